@@ -1,0 +1,1 @@
+"""NetBox through MCP: the built-in server, and the client that guards every server."""

@@ -1,0 +1,1 @@
+"""Network knowledge that NetBox's API does not give, computed in code."""

@@ -1,0 +1,1 @@
+"""What outlives a turn, in SQLite or Redis."""

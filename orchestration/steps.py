@@ -1,0 +1,120 @@
+"""The vocabulary that both planners write and the executor runs. Buttons store it, so changes must stay readable."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, JsonValue
+
+
+class _Node(BaseModel, extra="forbid"):
+    pass
+
+
+class Ref(_Node, frozen=True):
+    """One NetBox object."""
+
+    type: str  # dcim.device
+    id: int
+    label: str
+
+
+class Name(_Node):
+    """Words that `resolve` turns into a `Ref`. Without `type`, the filter's field gives it."""
+
+    name: str
+    type: str | None = None
+
+
+class Column(_Node):
+    """The values of one column of an earlier step's result, such as `site.id`."""
+
+    step: str
+    column: str = "id"
+
+
+Value = bool | int | float | str | Ref | Name | Column
+Operator = Literal["is", "contains", "starts", "ends", "gt", "gte", "lt", "lte", "empty"]
+
+
+class Filter(_Node):
+    """`field` is NetBox's filter name without `_id` or a lookup. Values are alternatives; filters all apply."""
+
+    field: str
+    op: Operator = "is"
+    values: list[Value] = []
+    negate: bool = False
+
+
+class Fetch(_Node):
+    """Objects of one type. `show` matters when this step is the answer.
+
+    `one` is a card for a single object, or its `fields` if any are given; `sum` adds up `fields`.
+    """
+
+    kind: Literal["fetch"] = "fetch"
+    id: str = "answer"
+    type: str
+    filters: list[Filter] = []
+    fields: list[str] = []  # paths such as `serial`, `site`, `custom_fields.owner`
+    order: list[str] = []
+    limit: int | None = Field(None, gt=0)
+    show: Literal["list", "count", "group", "sum", "one"] = "list"
+    group_by: str | None = None
+
+
+class Report(_Node):
+    """A named piece of network knowledge, applied to the objects of the earlier fetch steps in `of`."""
+
+    kind: Literal["report"] = "report"
+    id: str = "answer"
+    name: str
+    of: list[str] = []
+    args: dict[str, JsonValue] = {}
+
+
+class Compute(_Node):
+    """One SELECT over earlier results, each a table named by its step id."""
+
+    kind: Literal["compute"] = "compute"
+    id: str = "answer"
+    sql: str
+
+
+class Call(_Node):
+    """A read-only tool of a further MCP server."""
+
+    kind: Literal["call"] = "call"
+    id: str = "answer"
+    tool: str
+    arguments: dict[str, JsonValue] = {}
+
+
+Step = Annotated[Fetch | Report | Compute | Call, Field(discriminator="kind")]
+
+
+class Plan(_Node):
+    """Steps in order of dependence. The last one is the answer."""
+
+    steps: list[Step] = Field(min_length=1)
+    offset: int = 0  # the first row to show
+    fresh: bool = False  # bypass the cache
+
+    @property
+    def answer(self) -> Fetch | Report | Compute | Call:
+        return self.steps[-1]
+
+
+def fetch_ref(ref: Ref, step_id: str = "answer") -> Fetch:
+    return Fetch(id=step_id, type=ref.type, filters=[Filter(field="id", values=[ref])], show="one")
+
+
+def card_plan(ref: Ref) -> Plan:
+    return Plan(steps=[fetch_ref(ref)])
+
+
+def list_plan(object_type: str, *filters: Filter) -> Plan:
+    return Plan(steps=[Fetch(type=object_type, filters=list(filters))])
+
+
+def report_plan(name: str, *subjects: Ref, **args: JsonValue) -> Plan:
+    fetches = [fetch_ref(ref, f"subject{index}") for index, ref in enumerate(subjects)]
+    return Plan(steps=[*fetches, Report(name=name, of=[fetch.id for fetch in fetches], args=args)])

@@ -1,0 +1,70 @@
+"""Fixtures for every test. Those of one area live in that area's own conftest."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+
+from orchestration.settings import Settings, variable
+
+# Read before `clean_environment` hides them from the code under test.
+LAB = {name: value for name, value in os.environ.items() if name.startswith(("LAB_", "NETBOX_URL", "NETBOX_TOKEN"))}
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter.stats.get("skipped"):
+        reporter.write_line("A skipped test fails CI.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path):
+    """Keep the developer's settings, `.env` and proxies out of the tests."""
+    for name in [*map(variable, Settings.model_fields), "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"]:
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.lower(), raising=False)
+    monkeypatch.setenv("NETBOX_BOT_STATE_DIR", str(tmp_path / "state"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def lab():
+    """The variables that `netbox-lab up` exported."""
+    if "LAB_TOKEN_V1" not in LAB:
+        pytest.skip("the lab is not running")
+    return LAB
+
+
+@pytest.fixture
+def lab_settings(lab):
+    return Settings(netbox_url=lab["NETBOX_URL"], netbox_token=lab["NETBOX_TOKEN"], http_port=0)
+
+
+@pytest.fixture
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    """An empty redis-server of this test's own."""
+    if not shutil.which("redis-server"):
+        pytest.skip("redis-server is not installed")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", str(tmp_path)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        for _ in range(200):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.025)
+        yield f"redis://127.0.0.1:{port}/0"
+        server.terminate()
