@@ -1,0 +1,1 @@
+"""`netbox-bot ask` and `netbox-bot chat`: the assistant without Slack."""

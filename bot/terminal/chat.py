@@ -1,0 +1,104 @@
+"""`chat`: a conversation in the terminal, where a number stands for a Slack button."""
+
+import asyncio
+import itertools
+import sys
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from pathlib import Path
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.history import FileHistory
+
+from bot.terminal.screen import Screen
+from bot.terminal.session import input_lines, local_assistant, new_thread
+from orchestration.assistant import Assistant
+from orchestration.errors import BotError
+from orchestration.principal import Principal
+from orchestration.reply import Action, Reply
+from orchestration.wording import counted
+
+PAGE_ROWS = 20
+FAREWELLS = {"exit", "quit"}
+
+
+class Conversation:
+    def __init__(self, assistant: Assistant, screen: Screen) -> None:
+        self.assistant = assistant
+        self.screen = screen
+        self.thread = new_thread()
+        self.buttons: dict[str, tuple[Action, str]] = {}  # by the number that a person types
+
+    async def take(self, line: str) -> None:
+        action, button = self.buttons.get(line, (None, ""))
+        if action and action.kind == "export":
+            await self._export(button)
+            return
+        with self.screen.working() as progress:
+            if action:
+                reply = await self.assistant.press(
+                    button, thread=self.thread, principal=Principal(), event_id=None, rows=PAGE_ROWS, progress=progress
+                )
+            else:
+                reply = await self.assistant.ask(line, thread=self.thread, rows=PAGE_ROWS, progress=progress)
+        self._show(reply)
+
+    def _show(self, reply: Reply) -> None:
+        self.screen.show(reply)
+        # The assistant itself reads a number as the answer to its own question.
+        actions = [] if reply.options else [action for action in reply.actions if action.kind != "link"]
+        self.buttons = {str(number): (action, reply.button(action)) for number, action in enumerate(actions, 1)}
+        if labels := reply.options or [": ".join(filter(None, [action.menu, action.label])) for action in actions]:
+            self.screen.show_numbered(labels)
+
+    async def _export(self, button: str) -> None:
+        try:
+            with self.screen.working() as progress:
+                file = await self.assistant.export(button, thread=self.thread, principal=Principal(), progress=progress)
+            path = _unused_path(file.name)
+            path.write_bytes(file.content)
+        except BotError as error:
+            self.screen.show(Reply(kind="error", headline=str(error)))
+        except OSError as error:
+            headline = (
+                f"I cannot save the file here: {error.strerror}. Start the chat in a folder that you can write to."
+            )
+            self.screen.show(Reply(kind="error", headline=headline))
+        else:
+            self.screen.show(Reply(headline=f"Saved {counted(file.rows, 'row')} to {path}."))
+
+
+def _unused_path(name: str) -> Path:
+    path = Path(Path(name).name)
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(candidate for candidate in itertools.chain([path], numbered) if not candidate.exists())
+
+
+async def _typed_lines(history: Path) -> AsyncIterator[str]:
+    session: PromptSession[str] = PromptSession(history=FileHistory(history), auto_suggest=AutoSuggestFromHistory())
+    with suppress(EOFError):
+        while True:
+            with suppress(KeyboardInterrupt):  # Ctrl-C drops the line, as in a shell
+                if line := (await session.prompt_async([("bold ansicyan", "\nnetbox> ")])).strip():
+                    yield line
+
+
+async def chat_in_terminal(*, sample: bool) -> None:
+    screen = Screen()
+    async with local_assistant(sample=sample) as assistant:
+        warming = asyncio.create_task(assistant.warm_up())
+        settings = assistant.settings
+        if sys.stdin.isatty():
+            estate = "the sample estate" if sample else settings.public_url or settings.netbox_url or "NetBox"
+            screen.hint(f"Ask about {estate}. A number picks from a list; also: help, reset, exit.")
+            settings.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lines = _typed_lines(settings.state_dir / "chat-history")
+        else:
+            lines = input_lines()
+        conversation = Conversation(assistant, screen)
+        async for line in lines:
+            if line.lower() in FAREWELLS:
+                break
+            await conversation.take(line)
+        warming.cancel()

@@ -1,0 +1,119 @@
+"""A Reply in the terminal. Every string passes through `plain`, so none can act as markup or as an escape code."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.columns import Columns
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.style import Style
+from rich.table import Table
+from rich.text import Text
+
+from orchestration.reply import Cell, Reply, Row, Section
+from orchestration.wording import figure
+
+BAR_WIDTH = 20
+PIPE_WIDTH = 1000  # keeps a row on one line, for grep
+HEADLINE_STYLES = {"answer": "bold", "error": "bold red"}
+
+# Control characters other than newline and tab, and the marks that reverse the direction of text.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str, style: Style | str = "") -> Text:
+    return Text(_UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n")), style)
+
+
+class Screen:
+    def __init__(self, console: Console | None = None) -> None:
+        self.console = console or Console()
+        if not self.console.is_terminal:
+            self.console.width = PIPE_WIDTH
+
+    def show(self, reply: Reply) -> None:
+        self.console.print(plain(reply.headline, HEADLINE_STYLES.get(reply.kind, "bold yellow")))
+        for part in _body(reply):
+            self.console.print(Padding(part, (1, 0, 0, 2), expand=False))
+        if reply.sections or reply.bars or reply.groups or reply.rows:
+            self.console.print()
+        for note in reply.notes:
+            self.console.print(plain(note, "yellow"))
+        cached = f"cached {reply.age_seconds:.0f} s ago" if (reply.age_seconds or 0) >= 1 else ""
+        self.hint(" · ".join(filter(None, [reply.reading, cached])))
+        self.hint(reply.link or "")
+        for action in reply.actions:
+            if action.kind == "link" and action.text != reply.link:
+                self.hint(f"{action.label}: {action.text}")
+
+    def show_numbered(self, labels: list[str]) -> None:
+        entries = [Text.assemble((f"[{number}] ", "cyan"), plain(label)) for number, label in enumerate(labels, 1)]
+        self.console.print(Columns(entries, padding=(0, 3), column_first=True))
+
+    def hint(self, text: str) -> None:
+        if text:
+            self.console.print(plain(text, "dim"), soft_wrap=True)  # a wrapped address could not be clicked
+
+    @contextmanager
+    def working(self) -> Iterator[Callable[[str], None]]:
+        """Show a spinner, on standard error if that is a terminal. Yields the function that sets its text."""
+        with Console(stderr=True).status("Asking NetBox…") as status:
+            yield lambda text: status.update(plain(text))
+
+
+def _body(reply: Reply) -> Iterator[RenderableType]:
+    yield from map(_section, reply.sections)
+    if reply.bars:
+        yield _bars([(bar.label, bar.percent / 100, f"{bar.percent:.1f}%", bar.detail) for bar in reply.bars])
+    if reply.groups:
+        largest = max(reply.groups.values()) or 1
+        yield _bars([(label, value / largest, figure(value), "") for label, value in reply.groups.items()])
+    if reply.rows:
+        yield _table(reply.rows)
+
+
+def _cell(cell: Cell) -> Text:
+    return plain(cell.text or "–", Style(link=plain(cell.link).plain) if cell.link else "")
+
+
+def _grid(columns: int) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    for _ in range(columns):
+        grid.add_column(overflow="fold")  # a name cut short could be read as another name
+    return grid
+
+
+def _section(section: Section) -> Table:
+    whole, facts = _grid(1), _grid(2)
+    for name, cell in section.facts.items():
+        facts.add_row(plain(name, "dim"), _cell(cell))
+    if section.title:
+        whole.add_row(plain(section.title, "bold"))
+    if section.facts:
+        whole.add_row(facts)
+    for line in section.lines:
+        whole.add_row(plain(line))
+    return whole
+
+
+def _bars(bars: list[tuple[str, float, str, str]]) -> Table:
+    grid = _grid(4)
+    grid.columns[2].justify = "right"
+    for label, share, amount, detail in bars:
+        filled = min(BAR_WIDTH, max(1, round(share * BAR_WIDTH))) if share > 0 else 0
+        bar = Text.assemble(("█" * filled, "cyan"), ("·" * (BAR_WIDTH - filled), "dim"))
+        grid.add_row(plain(label), bar, plain(amount), plain(detail, "dim"))
+    return grid
+
+
+def _table(rows: list[Row]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    names = list(dict.fromkeys(name for row in rows for name in row.cells))
+    for name in names:
+        is_figure = any(name in row.cells and row.cells[name].number is not None for row in rows)
+        table.add_column(plain(name), justify="right" if is_figure else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(_cell(row.cells.get(name, Cell(text=""))) for name in names))
+    return table
