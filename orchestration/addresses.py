@@ -1,0 +1,37 @@
+"""The ways in which people write MAC addresses and parts of IP addresses."""
+
+import re
+
+_MAC = re.compile(
+    r"""
+      [0-9a-f]{1,2} ([:-]) [0-9a-f]{1,2} (?: \1 [0-9a-f]{1,2} ){4}   # BSD's arp drops leading zeros
+    | [0-9a-f]{2} ([. ]) [0-9a-f]{2} (?: \2 [0-9a-f]{2} ){4}
+    | [0-9a-f]{4} ([.:\- ]) [0-9a-f]{4} \3 [0-9a-f]{4}               # Cisco, Huawei
+    | [0-9a-f]{6} [:-]? [0-9a-f]{6}                                  # HP, or bare
+    """,
+    re.VERBOSE,
+)
+_PARTIAL = re.compile(r"([0-9]{1,3}(?:\.[0-9]{1,3}){0,2})((?:\.(?:\*|x{1,3})){1,3})")
+
+
+def parse_mac(text: str) -> str | None:
+    """`001c.73ab.3206`, in any usual spelling, as NetBox writes it: `00:1C:73:AB:32:06`.
+
+    Twelve bare hex digits count, although they could as well be a serial number.
+    """
+    text = text.strip().lower()
+    if not _MAC.fullmatch(text):
+        return None
+    digits = "".join(group.zfill(2) for group in re.split(r"[.:\- ]", text)).upper()
+    return ":".join(digits[start : start + 2] for start in range(0, 12, 2))
+
+
+def parse_partial(text: str) -> str | None:
+    """`10.200.*.*`, `10.200.x.x` or `10.200.*` as `10.200.0.0/16`."""
+    match = _PARTIAL.fullmatch(text.strip().lower())
+    if not match:
+        return None
+    octets = [int(octet) for octet in match[1].split(".")]
+    if max(octets) > 255 or len(octets) + match[2].count(".") > 4:
+        return None
+    return ".".join(map(str, [*octets, 0, 0, 0][:4])) + f"/{8 * len(octets)}"
