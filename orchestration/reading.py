@@ -1,0 +1,57 @@
+"""Filters in words, so that a reader can check what was asked of NetBox."""
+
+from collections.abc import Mapping
+
+from orchestration.attributes import spec_of, spoken
+from orchestration.netbox.schema import ObjectType, Schema
+from orchestration.relations import carriers, filter_name
+from orchestration.steps import Column, Fetch, Filter, Ref, Value
+from orchestration.wording import listed
+
+_OPERATORS = {
+    "is": ("", "not "),
+    "contains": ("contains ", "does not contain "),
+    "starts": ("starts with ", "does not start with "),
+    "ends": ("ends with ", "does not end with "),
+    "gt": ("> ", "not > "),
+    "gte": ("≥ ", "not ≥ "),
+    "lt": ("< ", "not < "),
+    "lte": ("≤ ", "not ≤ "),
+}
+_FILTER_WORDS = {"parent": "in", "within": "inside", "within_include": "in", "ancestor": "in", "q": "matching"}
+
+
+def read_fetch(schema: Schema, step: Fetch, earlier: Mapping[str, str]) -> str:
+    """`devices · site Lisbon · status offline`. `earlier` holds the readings of the steps that this one uses."""
+    object_type = schema.types[step.type]
+    return " · ".join([object_type.plural, *(read_filter(schema, object_type, each, earlier) for each in step.filters)])
+
+
+def read_filter(schema: Schema, object_type: ObjectType, condition: Filter, earlier: Mapping[str, str]) -> str:
+    field, negate = condition.field, condition.negate
+    name = spoken(object_type, field)
+    if condition.op == "empty":
+        return f"with {name}" if negate else f"no {name}"
+    if len(condition.values) == 1 and isinstance(flag := condition.values[0], bool):
+        return name if flag != negate else f"not {name}"
+    values = listed((_read_value(schema, object_type, field, v, earlier) for v in condition.values), "or", 6) or "(none)"
+    operator = _OPERATORS[condition.op][negate]
+    if field == "id" and condition.op == "is" and not all(isinstance(value, int) for value in condition.values):
+        return operator + values
+    if field in _FILTER_WORDS and field not in object_type.fields:
+        return f"{operator}{_FILTER_WORDS[field]} {values}"
+    if not filter_name(object_type, field) and (routes := carriers(schema, object_type, field)):
+        return f"on a {listed((spoken(object_type, parent) for parent, _, _ in routes), 'or')} with {name} {operator}{values}"
+    return f"{name} {operator}{values}"
+
+
+def _read_value(schema: Schema, object_type: ObjectType, field: str, value: Value, earlier: Mapping[str, str]) -> str:
+    if isinstance(value, Ref):
+        return value.label
+    if isinstance(value, Column):
+        source = f"({earlier.get(value.step, value.step)})"
+        column = value.column.removesuffix(".id").replace("_", " ")
+        return f"among {source}" if column == "id" else f"the {column} of {source}"
+    spec = spec_of(schema, object_type, field)
+    choices = spec.choices if spec else {}
+    return str(value) if field == "status" else choices.get(str(value), str(value))
