@@ -1,0 +1,1 @@
+"""The Slack adapter. `service.py` puts the parts together."""

@@ -1,0 +1,174 @@
+"""Who and what is in the stand-in's workspace."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+TEAM = "T0HOME"
+APP = "A0NETBOX"
+BOT = "U0NETBOX"
+BOT_ID = "B0NETBOX"
+USER = "U0ALEX"
+CHANNEL = "C0NETOPS"
+
+
+@dataclass
+class User:
+    id: str
+    name: str
+    kind: Literal["member", "guest", "external", "bot"] = "member"
+    timezone: str = "UTC"
+
+    @property
+    def team(self) -> str:
+        return "T0OTHER" if self.kind == "external" else TEAM
+
+
+@dataclass
+class Channel:
+    id: str
+    name: str
+    kind: Literal["public", "private", "im", "mpim"] = "public"
+    has_bot: bool = True
+    shared: bool = False  # through Slack Connect
+
+
+@dataclass
+class File:
+    id: str
+    name: str
+    content: bytes = b""
+    title: str = ""
+    alt_text: str = ""
+
+
+@dataclass
+class Message:
+    channel: str
+    user: str
+    text: str  # as Slack holds it: escaped, with links and mentions in angle brackets
+    ts: str = ""
+    thread_ts: str | None = None
+    blocks: list[Json] = field(default_factory=list)
+    attachments: list[Json] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)  # keys of `Workspace.files`
+    visible_to: str | None = None  # the one reader of an ephemeral message
+    edits: int = 0
+    changed_at: float = 0  # time.monotonic() of the post or the last edit
+    acknowledged: bool = False  # the app has acknowledged an event for it
+
+    @property
+    def root(self) -> str:
+        return self.thread_ts or self.ts
+
+    @property
+    def is_answer(self) -> bool:
+        """From the app, and not a note of progress."""
+        in_progress = any(block.get("block_id", "").startswith("progress") for block in self.blocks)
+        return self.user == BOT and not in_progress
+
+
+def nodes(value: Any) -> Iterator[Json]:
+    """Every object in a piece of JSON, outermost first."""
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for member in value:
+            yield from nodes(member)
+
+
+class Workspace:
+    """Starts with one member (`USER`) and one public channel (`CHANNEL`) that the app is in."""
+
+    def __init__(self) -> None:
+        self.users = {USER: User(USER, "alex"), BOT: User(BOT, "netbox", "bot")}
+        self.channels = {CHANNEL: Channel(CHANNEL, "netops")}
+        self.groups: dict[str, list[str]] = {}  # user group id to its members
+        self.messages: list[Message] = []  # oldest first, of all channels
+        self.files: dict[str, File] = {}
+        self.homes: dict[str, Json] = {}  # user id to the App Home view
+        self.modals: dict[str, Json] = {}  # user id to the open modal
+        self.version = 0  # grows with every change
+        self._threads: defaultdict[tuple[str, str], list[Message]] = defaultdict(list)
+        self._change = asyncio.Event()
+        self._last_microsecond = 0
+
+    def add_user(self, user: User) -> str:
+        self.users[user.id] = user
+        return user.id
+
+    def add_channel(self, channel: Channel) -> str:
+        self.channels[channel.id] = channel
+        return channel.id
+
+    def dm_channel(self, user: str = USER) -> str:
+        """The id of that person's conversation with the app."""
+        return self.add_channel(Channel(f"D{user[1:]}", "directmessage", "im"))
+
+    def thread(self, message: Message) -> list[Message]:
+        """All of the thread that `message` starts or is in."""
+        return self.thread_at(message.channel, message.root)
+
+    def thread_at(self, channel: str, root: str) -> list[Message]:
+        return list(self._threads.get((channel, root), []))
+
+    def find(self, channel: str, ts: str) -> Message | None:
+        return next((m for m in reversed(self.messages) if m.ts == ts and m.channel == channel), None)
+
+    async def wait_for(self, condition: Callable[[], T | None], timeout: float | None = 10) -> T:
+        """The first true value of `condition`, which is tried after each change. Raises `TimeoutError`."""
+        async with asyncio.timeout(timeout):
+            while not (value := condition()):
+                await self._change.wait()
+            return value
+
+    async def changed(self, version: int) -> int:
+        """Wait until the workspace is newer than `version`; give the new one."""
+        await self.wait_for(lambda: self.version > version, None)
+        return self.version
+
+    def notify(self) -> None:
+        self.version += 1
+        self._change.set()
+        self._change = asyncio.Event()
+
+    def next_ts(self) -> str:
+        self._last_microsecond = max(self._last_microsecond + 1, time.time_ns() // 1000)
+        return "{}.{:06}".format(*divmod(self._last_microsecond, 1_000_000))
+
+    def post(self, message: Message) -> Message:
+        message.ts, message.changed_at = self.next_ts(), time.monotonic()
+        self.messages.append(message)
+        self._threads[message.channel, message.root].append(message)
+        self.notify()
+        return message
+
+    def edit(self, message: Message, text: str, blocks: list[Json]) -> None:
+        message.text, message.blocks, message.changed_at = text, blocks, time.monotonic()
+        message.edits += 1
+        self.notify()
+
+    def delete(self, message: Message) -> None:
+        self.messages.remove(message)
+        self._threads[message.channel, message.root].remove(message)
+        self.notify()
+
+    def wire(self, message: Message) -> Json:
+        """`message` as events and the Web API give it."""
+        author = self.users[message.user]
+        shape: Json = {"type": "message", "user": author.id, "team": author.team, "ts": message.ts}
+        shape |= {"text": message.text, "blocks": message.blocks}
+        if author.kind == "bot":
+            shape["bot_id"] = f"B{author.id[1:]}"
+        if message.attachments:
+            shape["attachments"] = message.attachments
+        if message.thread_ts:
+            shape |= {"thread_ts": message.thread_ts, "parent_user_id": self.thread(message)[0].user}
+        return shape
