@@ -1,0 +1,249 @@
+"""A `Reply` as a Slack message. Pure functions: whatever the reply holds, the result is within Slack's limits."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+from urllib.parse import quote
+
+from bot.slack.blocks import Json, Line, context, is_link, person, plain, rich_text, section, words
+from bot.slack.controls import controls
+from bot.slack.text import escaped
+from orchestration.reply import Cell, Reply, Section
+from orchestration.wording import counted, figure, shortened
+
+T = TypeVar("T")
+
+PAGE_ROWS = 10
+PREFACE, HEADLINE, PROGRESS = "preface", "headline", "progress"  # how those blocks' ids start
+
+_MOST_JSON = 12_000  # Slack has refused blocks of about 13,200 characters
+_MOST_CELL_TEXT = 10_000
+_MOST_TEXT = 3_000
+_BOLD_UP_TO = 120
+_BAR_WIDTH = 10
+_CHART_POINTS, _CHART_LABEL = 12, 20
+_NOTHING = "–"
+_CUT_NOTICE = "This is too long for one message. The whole answer follows as a file."
+
+
+@dataclass(frozen=True)
+class Content:
+    """One form of a message. Beside blocks, the text is for notifications and screen readers."""
+
+    text: str
+    blocks: list[Json]
+    whole: bool = True  # False if part of the reply is left out
+
+
+@dataclass(frozen=True)
+class _Room:
+    text: int  # characters of a fact, line or note
+    cell: int
+    lines: int  # of one list
+    rows: int
+    columns: int
+    linked_columns: int
+    options: int
+
+
+# Tried in turn. Links go first, then text, then columns; a page of rows survives them all.
+_ROOMS = (
+    _Room(text=2000, cell=200, lines=40, rows=50, columns=20, linked_columns=20, options=100),
+    _Room(text=2000, cell=120, lines=40, rows=50, columns=20, linked_columns=1, options=60),
+    _Room(text=1000, cell=60, lines=25, rows=25, columns=12, linked_columns=1, options=25),
+    _Room(text=300, cell=40, lines=12, rows=PAGE_ROWS, columns=8, linked_columns=1, options=15),
+    _Room(text=150, cell=30, lines=5, rows=PAGE_ROWS, columns=4, linked_columns=0, options=5),
+)
+
+
+def render(reply: Reply, topic: str = "", preface: Json | None = None) -> list[Content]:
+    """The forms to offer Slack, richest first. The last is bare text."""
+    lead = [preface | {"block_id": f"{PREFACE}:{reply.id}"}] if preface else []
+    full = full_text(reply)
+    is_whole = len(escaped(full)) <= _MOST_TEXT
+    text = full if is_whole else f"{_fitted(full, _MOST_TEXT - 100)}\n{_CUT_NOTICE}"
+    summary = escaped(_fitted(reply.text, _MOST_TEXT)) or _NOTHING
+    forms = []
+    for room in _ROOMS:
+        layout = _Layout(reply, room)
+        buttons, left_out = controls(reply, topic, room.options)
+        blocks = lead + layout.blocks(left_out) + buttons
+        if _fits(blocks):
+            # Tables and charts are the newest blocks, so the second form keeps the buttons without them.
+            forms = [Content(summary, blocks, layout.whole), Content(summary, [section(text), *buttons], is_whole)]
+            break
+    # In a code block Slack reads no emphasis into a name, and no emoji into a MAC address.
+    return [*forms, Content("```" + escaped(text).replace("`", "'") + "```", [], is_whole)]
+
+
+def full_text(reply: Reply) -> str:
+    """All of a reply, rows included."""
+    rows = [" · ".join(f"{name}: {cell.text}" for name, cell in row.cells.items() if cell.text) for row in reply.rows]
+    options = [f"• {label}" for label in reply.options]
+    return "\n".join(filter(None, [reply.text, *_remarks(reply), _span(reply, len(rows)), *rows, *options])) or _NOTHING
+
+
+def notice(text: str) -> Content:
+    return Content(escaped(text), [section(text)])
+
+
+def asked(user: str, question: str) -> Json:
+    """The preface of an answer whose question Slack does not show."""
+    return rich_text([[person(user), words(" asked: "), words(shortened(question, 500), "italic")]])
+
+
+def working(note: str, preface: Json | None = None) -> Content:
+    text = f"⏳ {shortened(note, 200)}"
+    return Content(escaped(text), [*filter(None, [preface]), context(plain(text)) | {"block_id": PROGRESS}])
+
+
+def settled(question: list[Json], user: str, label: str) -> Content:
+    """A clarification, once it has been answered."""
+    choice = rich_text([[words("✓ "), person(user), words(" chose "), words(shortened(label, 300), "bold")]])
+    kept = [{key: value for key, value in block.items() if key != "block_id"} for block in question]
+    return Content(escaped(f"Chosen: {shortened(label, 300)}"), [*kept, choice])
+
+
+class _Layout:
+    """The blocks of one reply in a given room. Whatever it leaves out, it says so."""
+
+    def __init__(self, reply: Reply, room: _Room) -> None:
+        self._reply, self._room = reply, room
+        self.whole = True
+
+    def blocks(self, options_left_out: int) -> list[Json]:
+        reply, room = self._reply, self._room
+        cards = [self._card(part) for part in self._first(reply.sections, room.lines)]
+        blocks = [self._headline(), *(rich_text(lines) for lines in [*cards, self._bars(), self._groups()] if lines)]
+        blocks += [*_chart(reply.groups or {}), *self._table()]
+        notes = [self._clipped(note) for note in self._first(reply.notes, room.lines) if note]
+        if options_left_out and reply.options:
+            notes.append(f"The menu leaves out {counted(options_left_out, 'choice')}. You can also type yours.")
+        footer = self._footer()
+        if not self.whole:
+            notes.append(_CUT_NOTICE)
+        if notes:
+            blocks.append(rich_text([words(f"ℹ️ {note}")] for note in notes))
+        return [*blocks, context(*footer)] if footer else blocks
+
+    def _first(self, items: Sequence[T], most: int) -> Sequence[T]:
+        self.whole &= len(items) <= most
+        return items[:most]
+
+    def _clipped(self, text: str) -> str:
+        self.whole &= len(text) <= self._room.text
+        return shortened(text, self._room.text)
+
+    def _headline(self) -> Json:
+        kind, text = self._reply.kind, self._clipped(self._reply.headline) or _NOTHING
+        style = "bold" if kind in ("answer", "clarify") and len(text) <= _BOLD_UP_TO else ""
+        line = [words(f"⚠️ {text}" if kind == "error" else text, style)]
+        return rich_text([line]) | {"block_id": f"{HEADLINE}:{self._reply.id}"}
+
+    def _card(self, part: Section) -> list[Line]:
+        lines = [[words(self._clipped(part.title), "bold")]] if part.title else []
+        for name, cell in self._first(list(part.facts.items()), self._room.lines):
+            link = cell.link if self._room.linked_columns else None
+            lines.append([words(self._clipped(name) + ": "), words(self._clipped(cell.text) or _NOTHING, link=link)])
+        return lines + [[words(self._clipped(line))] for line in self._first(part.lines, self._room.lines) if line]
+
+    def _bars(self) -> list[Line]:
+        return [
+            _bar(
+                bar.percent / 100,
+                f"{bar.percent:.1f}%",
+                self._clipped(" · ".join(filter(None, [bar.label, bar.detail]))),
+            )
+            for bar in self._first(self._reply.bars, self._room.lines)
+        ]
+
+    def _groups(self) -> list[Line]:
+        groups = self._reply.groups or {}
+        largest = max(groups.values(), default=0)
+        return [
+            _bar(number / largest if largest > 0 else 0, figure(number), self._clipped(label))
+            for label, number in self._first(list(groups.items()), self._room.lines)
+        ]
+
+    def _table(self) -> list[Json]:
+        rows = self._first(self._reply.rows, self._room.rows)
+        names = self._first(list(dict.fromkeys(name for row in rows for name in row.cells)), self._room.columns)
+        if not names:
+            return []
+        grid = [[row.cells.get(name, Cell(text="")) for name in names] for row in rows]
+        numeric = [
+            all(cell.number is not None for cell in column if cell.text) and any(cell.text for cell in column)
+            for column in zip(*grid, strict=True)
+        ]
+        table = {
+            "type": "table",
+            "column_settings": [{"align": "right"} if is_number else {"is_wrapped": True} for is_number in numeric],
+            "rows": [self._row(cells) for cells in [[Cell(text=name) for name in names], *grid]],
+        }
+        span = _span(self._reply, len(rows))
+        return [table, context(plain(span))] if span else [table]
+
+    def _row(self, cells: list[Cell]) -> list[Json]:
+        row = []
+        for index, cell in enumerate(cells):
+            text = shortened(" ".join(cell.text.split()), self._room.cell) or _NOTHING
+            is_linked = is_link(cell.link) and index < self._room.linked_columns
+            row.append(rich_text([[words(text, link=cell.link)]]) if is_linked else {"type": "raw_text", "text": text})
+        return row
+
+    def _footer(self) -> list[Json]:
+        reply = self._reply
+        elements = [plain(text) for text in [self._clipped(reply.reading), *_remarks(reply)] if text]
+        if reply.link and is_link(reply.link):
+            address = escaped(quote(reply.link, safe=":/?#[]@&=+,;%"))
+            if len(address) < _MOST_TEXT - 20:
+                elements.append({"type": "mrkdwn", "text": f"<{address}|Open in NetBox>", "verbatim": True})
+        return elements
+
+
+def _remarks(reply: Reply) -> list[str]:
+    remarks = ["Planned by a model: check what it asked"] if reply.usage.planner == "model" else []
+    if (age := round(reply.age_seconds or 0)) > 0:
+        remarks.append(f"As of {counted(age, 'second') if age < 90 else counted(round(age / 60), 'minute')} ago")
+    return remarks
+
+
+def _span(reply: Reply, shown: int) -> str:
+    """Which rows are shown, unless all are."""
+    total = max(reply.total or 0, reply.offset + len(reply.rows))
+    return f"{reply.offset + 1:,}–{reply.offset + shown:,} of {total:,}" if 0 < shown < total else ""
+
+
+def _bar(share: float, amount: str, label: str) -> Line:
+    # Only nothing looks empty, and only all of it looks full.
+    filled = 0 if share <= 0 else _BAR_WIDTH if share >= 1 else min(max(round(share * _BAR_WIDTH), 1), _BAR_WIDTH - 1)
+    return [words("█" * filled + "░" * (_BAR_WIDTH - filled), "code"), words(f" {amount}  {label}")]
+
+
+def _chart(groups: dict[str, int | float]) -> list[Json]:
+    largest = sorted(groups.items(), key=lambda group: -group[1])[:_CHART_POINTS]
+    points = [{"label": shortened(label or _NOTHING, _CHART_LABEL), "value": value} for label, value in largest]
+    labels = [point["label"] for point in points]
+    if len(labels) < 3 or len(set(labels)) < len(labels):  # labels that were cut alike would mislead
+        return []
+    title = f"The largest {len(labels)} of {len(groups):,}" if len(labels) < len(groups) else "Largest first"
+    chart = {"type": "bar", "series": [{"name": "Total", "data": points}], "axis_config": {"categories": labels}}
+    return [{"type": "data_visualization", "title": title, "chart": chart}]
+
+
+def _fits(blocks: list[Json]) -> bool:
+    def size(value: object) -> int:  # in UTF-16 units, the larger of the ways Slack may count
+        return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode("utf-16-le", "replace")) // 2
+
+    cells = [cell for block in blocks for row in block.get("rows", []) for cell in row]
+    cell_text = sum(len(cell.get("text") or cell["elements"][0]["elements"][0]["text"]) for cell in cells)
+    return len(blocks) <= 50 and size(blocks) <= _MOST_JSON and cell_text <= _MOST_CELL_TEXT
+
+
+def _fitted(text: str, most: int) -> str:
+    """`text`, cut so that it has at most `most` characters once escaped."""
+    room = most
+    while (excess := len(escaped(cut := shortened(text, room))) - most) > 0:
+        room -= excess // len("&amp;") + 1
+    return cut

@@ -1,0 +1,47 @@
+"""A question or click as the inbox keeps it: only what is needed to answer, never Slack's whole payload."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bot.slack.blocks import Json
+
+
+class Request(BaseModel):
+    """ask       a mention, direct message or shortcut     overhear  a message without a mention, in a joined thread
+    command   a question that has no message yet        click     a button or menu entry; `text` is its reference
+    home      App Home was opened                       stats, logout
+    """
+
+    format: Literal[1] = 1
+    kind: Literal["ask", "overhear", "command", "click", "home", "stats", "logout"]
+    team: str
+    channel: str  # a user id stands for that person's direct messages
+    user: str
+    topic: str  # names the conversation within the channel: the thread's ts, if there is a thread
+    root: str = ""  # the ts of the thread to answer in
+    in_thread: bool = False  # the person is looking at that thread already
+    shared: bool = False  # Slack said that the channel is a Slack Connect channel
+    private: bool = False  # the person wants an answer that nobody else sees
+    response_url: str = ""
+
+    text: str = ""
+    quoted: str = ""
+    sent_at: float = 0
+    preface: Json | None = None  # a block to put above the answer
+    placeholder: str = ""  # the ts of the bot's message that the answer replaces
+
+    source: str = ""  # the ts of the message that was clicked
+    source_blocks: list[Json] = []  # its preface and headline
+
+    @property
+    def thread(self) -> str:
+        """The queue in which this waits its turn."""
+        return self.conversation(self.topic.partition("/")[0])
+
+    @property
+    def direct(self) -> bool:
+        return self.channel.startswith(("D", "U", "W"))
+
+    def conversation(self, topic: str) -> str:
+        return f"{self.team}:{self.channel}:{topic}"

@@ -1,0 +1,319 @@
+"""Turns a request from the inbox into its answer in Slack."""
+
+import asyncio
+import time
+
+import structlog
+from orchestration.stats import stats_reply
+
+from bot.slack.access import Access, Denied
+from bot.slack.api import SlackApi, SlackError, SlackRefused, slack_errors
+from bot.slack.courier import Courier
+from bot.slack.home import home_view
+from bot.slack.render import PAGE_ROWS, PREFACE, Content, full_text, notice, render, settled
+from bot.slack.request import Request
+from bot.slack.text import mentioned, message_text
+from bot.slack.threads import ThreadNote, Threads
+from orchestration.assistant import Assistant
+from orchestration.audit import record_turn
+from orchestration.errors import BadToken, BotError, OverLimit, StoreError
+from orchestration.masking import masked
+from orchestration.principal import Principal
+from orchestration.reply import Reply
+from orchestration.state.inbox import Inbox, Job
+from orchestration.state.limits import RateLimits
+from orchestration.state.vault import TokenVault
+from orchestration.wording import counted
+
+BUSY = "I have too many questions waiting, and could not take this one. Ask again in a minute."
+_APOLOGY = "Sorry, I kept failing on this and have given up. Ask again, and if it fails again give an admin this id: "
+_EXPIRED = "That button has expired. Ask the question again."
+_UNREAD = "I could not read the first message of this thread. Paste it if the question is about it."
+
+log = structlog.get_logger()
+
+
+class Responder:
+    def __init__(
+        self, api: SlackApi, assistant: Assistant, inbox: Inbox, access: Access, threads: Threads, vault: TokenVault
+    ) -> None:
+        self.api, self.assistant, self.inbox = api, assistant, inbox
+        self.access, self.threads, self.vault = access, threads, vault
+        self.limits = RateLimits(assistant.store, assistant.settings)
+
+    async def handle(self, job: Job) -> None:
+        exchange = _Exchange(self, job)
+        if job.attempt == 1 or not await exchange.courier.resume():
+            await exchange.answer()
+
+    async def give_up(self, job: Job) -> None:
+        exchange = _Exchange(self, job)
+        if not await exchange.courier.resume():
+            await exchange.apologise()
+
+
+class _Exchange:
+    """One request, from the access check to the last upload."""
+
+    def __init__(self, bot: Responder, job: Job) -> None:
+        self._bot, self._assistant, self._event_id = bot, bot.assistant, job.event_id
+        self._request = Request.model_validate(job.payload)
+        self._topic = self._request.topic
+        self._principal = Principal(self._request.user, self._request.channel, self._request.private)
+        self.courier = Courier(bot.api, bot.assistant.store, job.event_id, self._request)
+
+    async def answer(self) -> None:
+        kind = self._request.kind
+        handlers = {
+            "ask": self._ask,
+            "overhear": self._overhear,
+            "command": self._command,
+            "click": self._click,
+            "home": self._home,
+            "stats": self._stats,
+            "logout": self._logout,
+        }
+        try:
+            # Whoever has lost access may still take their token back. `_overhear` checks for itself, in silence.
+            if kind not in ("logout", "overhear"):
+                await self._authorise()
+            await handlers[kind]()
+        except (Denied, BadToken) as error:
+            await self._deny(error)
+        except OverLimit as error:
+            await self._audit(refusal := Reply(kind="refusal", headline=str(error)))
+            await self._tell(refusal, quietly=kind in ("command", "click"))
+
+    async def apologise(self) -> None:
+        request = self._request
+        if request.kind != "home" and (request.kind != "overhear" or request.text):
+            apology = Reply(kind="error", headline=_APOLOGY + self._event_id)
+            await self._tell(apology, quietly=request.kind == "overhear")
+
+    async def _authorise(self) -> None:
+        request = self._request
+        self._principal = await self._bot.access.principal(request)
+        self._keep_private(request.private or (self._principal.private and not request.direct))
+
+    def _keep_private(self, private: bool) -> None:
+        self.courier.private = private
+        if private and "/" not in self._topic:  # what one person asks unseen must not become the thread's "it"
+            self._topic += f"/{self._request.user}"
+
+    @property
+    def _conversation(self) -> str:
+        return self._request.conversation(self._topic)
+
+    async def _deny(self, error: BotError) -> None:
+        request, threads = self._request, self._bot.threads
+        await self._audit(refusal := Reply(kind="refusal", headline=str(error)))
+        if request.kind == "home":
+            await self._publish(refusal)
+            return
+        if request.kind == "ask" and (note := await threads.note(request.thread)) and note.answered_at is None:
+            await threads.leave(request.thread)
+        await self._tell(refusal, quietly=True)
+
+    async def _command(self) -> None:
+        request = self._request
+        await self._admit()
+        if self.courier.private or (opened := await self.courier.open_thread()) is None:
+            self._keep_private(True)
+            await self._ask()
+            return
+        # The question now has a thread, and waits in that thread's queue so that follow-ups come after it.
+        channel, ts = opened
+        place = {"channel": channel, "topic": ts, "root": ts, "placeholder": ts}
+        question = request.model_copy(update={"kind": "ask", **place})
+        await self._bot.threads.join(question.thread, began_with_question=True)
+        if await self._bot.inbox.accept(f"{self._event_id}:asked", question.thread, question.model_dump()) == "full":
+            await self._tell(Reply(kind="refusal", headline=BUSY))
+
+    async def _ask(self) -> None:
+        request = self._request
+        if not request.placeholder:  # else it was counted as a command
+            await self._admit()
+        note = await self._bot.threads.note(request.thread) or ThreadNote()
+        async with self.courier.progress() as progress:
+            first = await self._first_message() if request.in_thread and not note.began_with_question else ""
+            reply = await self._assistant.ask(
+                request.text,
+                thread=self._conversation,
+                principal=self._principal,
+                event_id=self._event_id,
+                rows=PAGE_ROWS,
+                progress=progress,
+                quoted=request.quoted or first or "",
+            )
+        if first is None:
+            reply = reply.model_copy(update={"notes": [*reply.notes, _UNREAD]})
+        await self._show(reply, note)
+
+    async def _first_message(self) -> str | None:
+        """The text that the thread began with, unless the bot wrote it or was asked in it. None if it is unreadable."""
+        request, api = self._request, self._bot.api
+        if request.quoted:
+            return ""
+        try:
+            with slack_errors():
+                thread = await api.impatient.conversations_replies(channel=request.channel, ts=request.root, limit=1)
+        except SlackError as error:
+            log.warning("thread_unreadable", error=str(error))
+            return None
+        first = thread["messages"][0]
+        return (
+            "" if api.me.user in {first.get("user"), *mentioned(first.get("text", ""))} else masked(message_text(first))
+        )
+
+    async def _overhear(self) -> None:
+        request, threads = self._request, self._bot.threads
+        note = await threads.note(request.thread)
+        if note is None or note.answered_at is None:
+            return
+        try:
+            reply = await self._follow_up(note) if request.text else None
+        except (Denied, BadToken):
+            reply = None  # it may be people's talk, so not even a refusal is due
+        if reply:
+            await self._show(reply, note)
+            return
+        await threads.keep(request.thread, note.model_copy(update={"last_asker": ""}))
+        await self.courier.finish()
+
+    async def _follow_up(self, note: ThreadNote) -> Reply | None:
+        request = self._request
+        await self._authorise()
+        use_model = note.expects(request.user, request.sent_at)
+        if use_model and self._assistant.settings.has_model:
+            try:
+                await self._admit()
+            except OverLimit:
+                use_model = False
+        async with self.courier.progress("") as progress:
+            reply = await self._assistant.overhear(
+                request.text,
+                thread=self._conversation,
+                principal=self._principal,
+                event_id=self._event_id,
+                rows=PAGE_ROWS,
+                progress=progress,
+                use_model=use_model,
+            )
+        if reply:  # only now is it known to be a question
+            await self._admit()
+        return reply
+
+    async def _click(self) -> None:
+        request = self._request
+        if (action := await self._assistant.action(request.text, self._principal)) is None:
+            await self._tell(Reply(kind="refusal", headline=_EXPIRED), quietly=True)
+            return
+        if action.kind in ("run", "ask", "export"):  # the others continue a question that was counted
+            await self._admit()
+        if action.kind == "export":
+            await self._export()
+            return
+        async with self.courier.progress() as progress:
+            reply = await self._assistant.press(
+                request.text,
+                thread=self._conversation,
+                principal=self._principal,
+                event_id=self._event_id,
+                rows=PAGE_ROWS,
+                progress=progress,
+            )
+        is_stale = action.kind == "choose" and reply.kind == "refusal" and reply.plan is None
+        if is_stale or (action.kind == "page" and reply.kind != "answer"):
+            await self._tell(reply, quietly=True)  # the message that others are reading stays as it is
+        elif action.kind == "page":
+            preface = next((block for block in request.source_blocks if block["block_id"].startswith(PREFACE)), None)
+            sent = await self.courier.replace_source(render(reply, self._topic, preface))
+            await self.courier.finish()
+            await self._attach(reply, sent)
+        else:
+            if action.kind == "choose":
+                await self.courier.amend_source(settled(request.source_blocks, request.user, action.label))
+            await self._show(reply, await self._bot.threads.note(request.thread) or ThreadNote())
+
+    async def _export(self) -> None:
+        try:
+            async with self.courier.progress("Collecting the rows…") as progress:
+                file = await self._assistant.export(
+                    self._request.text, thread=self._conversation, principal=self._principal, progress=progress
+                )
+            await self.courier.upload(file.name, file.content, f"{counted(file.rows, 'row')} as CSV")
+        except SlackRefused as error:
+            problem = f"Slack would not take the file ({error.code}). An admin can check with netbox-bot doctor."
+            await self._tell(Reply(kind="error", headline=problem))
+            return
+        except (SlackError, StoreError):
+            raise
+        except BotError as error:
+            await self._tell(Reply(kind="error", headline=str(error)))
+            return
+        if self.courier.private:
+            await self.courier.send([notice("I sent you the file in a direct message.")])
+        await self.courier.finish()
+
+    async def _home(self) -> None:
+        reply = await self._assistant.ask("help", thread=self._conversation, principal=self._principal)
+        await self._publish(reply)
+
+    async def _publish(self, reply: Reply) -> None:
+        view = home_view(reply, can_log_in=bool(self._assistant.settings.encryption_key))
+        try:
+            with slack_errors():
+                await self._bot.api.web.views_publish(user_id=self._request.user, view=view)
+        except SlackRefused as error:
+            log.error("home_refused", code=error.code)
+
+    async def _stats(self) -> None:
+        await self._tell(await stats_reply(self._assistant.store, self._assistant.settings))
+
+    async def _logout(self) -> None:
+        was_linked = await self._bot.vault.unlink(self._request.user)
+        outcome = "I have deleted your NetBox token. It stays valid until you revoke it in NetBox."
+        await self._tell(Reply(headline=outcome if was_linked else "You had no NetBox token linked."))
+
+    async def _admit(self) -> None:
+        await self._bot.limits.admit(self._request.user, self._request.thread, self._event_id)
+
+    async def _audit(self, reply: Reply) -> None:
+        """For a refusal that never reached the assistant, which records its own turns."""
+        request = self._request
+        await record_turn(
+            self._assistant.store,
+            self._assistant.settings,
+            principal=self._principal,
+            thread=self._conversation,
+            question=request.text or request.kind,
+            reply=reply,
+            correlation_id=self._event_id,
+        )
+
+    async def _tell(self, reply: Reply, *, quietly: bool = False) -> None:
+        """Send a reply that is no part of the conversation."""
+        forms = render(reply, self._topic, self._request.preface)
+        await (self.courier.whisper(forms) if quietly else self.courier.send(forms))
+        await self.courier.finish()
+
+    async def _show(self, reply: Reply, note: ThreadNote) -> None:
+        request = self._request
+        if request.root:
+            answered = {"answered_at": time.time(), "last_asker": request.user}
+            await self._bot.threads.keep(request.thread, note.model_copy(update=answered))
+        sent = await self.courier.send(render(reply, self._topic, request.preface))
+        await self.courier.finish()
+        await self._attach(reply, sent)
+
+    async def _attach(self, reply: Reply, sent: Content | None) -> None:
+        try:
+            if sent and not sent.whole:
+                await self.courier.upload("answer.txt", full_text(reply).encode(), "The whole answer")
+            if sent and reply.elevation:
+                from bot.elevation import draw_elevation  # Pillow is slow to load, and seldom needed
+
+                picture = await asyncio.to_thread(draw_elevation, reply.elevation)
+                await self.courier.upload("rack.png", picture, f"Elevation of {reply.elevation.rack}")
+        except SlackError as error:
+            await self.courier.send([notice(f"I could not attach the file. {error}")])

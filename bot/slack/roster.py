@@ -1,0 +1,103 @@
+"""What Slack says about people, channels and user groups. None means that it could not say."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import structlog
+
+from bot.slack.api import SlackApi, SlackError, slack_errors
+
+T = TypeVar("T")
+
+REMEMBER_SECONDS = 60  # so long can a change of someone's standing go unnoticed
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Person:
+    standing: Literal["member", "guest", "external"]
+    timezone: str | None
+
+
+@dataclass(frozen=True)
+class Place:
+    shared: bool  # with another organisation
+    has_bot: bool
+
+
+class _Lookups(Generic[T]):
+    """One call to Slack for each id, however many ask at once. Failures are not remembered."""
+
+    def __init__(self, fetch: Callable[[str], Awaitable[T]]) -> None:
+        self._fetch = fetch
+        self._answers: dict[str, asyncio.Future[T]] = {}
+        self._forget_at = 0.0
+
+    async def get(self, key: str) -> T | None:
+        if time.monotonic() >= self._forget_at:
+            self._answers.clear()
+            self._forget_at = time.monotonic() + REMEMBER_SECONDS
+        if key not in self._answers:
+            self._answers[key] = asyncio.ensure_future(self._fetch(key))
+        try:
+            with slack_errors():
+                return await asyncio.shield(self._answers[key])
+        except SlackError as error:
+            self.forget(key)
+            log.warning("slack_lookup_failed", id=key, error=str(error))
+            return None
+
+    def forget(self, key: str) -> None:
+        self._answers.pop(key, None)
+
+
+class Roster:
+    def __init__(self, api: SlackApi) -> None:
+        self._api = api
+        self._people = _Lookups(self._fetch_person)
+        self._places = _Lookups(self._fetch_place)
+        self._groups = _Lookups(self._fetch_members)
+
+    async def person(self, user: str) -> Person | None:
+        return await self._people.get(user)
+
+    async def place(self, channel: str) -> Place | None:
+        place = await self._places.get(channel)
+        if place and not place.has_bot:  # an invitation should work at once
+            self._places.forget(channel)
+        return place
+
+    async def members(self, group: str) -> frozenset[str] | None:
+        return await self._groups.get(group)
+
+    async def _fetch_person(self, user: str) -> Person | None:
+        found, me = (await self._api.web.users_info(user=user))["user"], self._api.me
+        if found.get("deleted") or found.get("is_bot"):
+            return None
+        enterprise = (found.get("enterprise_user") or {}).get("enterprise_id")
+        is_ours = found.get("team_id") == me.team or (enterprise is not None and enterprise == me.enterprise)
+        timezone = _known_timezone(found.get("tz") or "")
+        if found.get("is_stranger") or not is_ours:
+            return Person("external", timezone)
+        is_guest = found.get("is_restricted") or found.get("is_ultra_restricted")
+        return Person("guest" if is_guest else "member", timezone)
+
+    async def _fetch_place(self, channel: str) -> Place:
+        found = (await self._api.web.conversations_info(channel=channel))["channel"]
+        shared = found.get("is_ext_shared") or found.get("is_pending_ext_shared")
+        return Place(shared=bool(shared), has_bot=bool(found.get("is_member")))
+
+    async def _fetch_members(self, group: str) -> frozenset[str]:
+        return frozenset((await self._api.web.usergroups_users_list(usergroup=group))["users"])
+
+
+def _known_timezone(name: str) -> str | None:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError):
+        return None
