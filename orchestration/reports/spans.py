@@ -1,6 +1,7 @@
 """Sets of whole numbers (addresses, VLAN ids, half rack units) as runs, so that a /48 costs no more than a /24."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 Span = tuple[int, int]  # first and last, both included
@@ -30,6 +31,12 @@ def gaps(bounds: Span, taken: Iterable[Span]) -> list[Span]:
             left.append((start, min(first - 1, end)))
         start = max(start, last + 1)
     return [(first, last) for first, last in [*left, (start, end)] if first <= last]
+
+
+def contains(runs: Sequence[Span], number: int) -> bool:
+    """`runs` must be merged."""
+    index = bisect_right(runs, number, key=lambda run: run[0])
+    return index > 0 and number <= runs[index - 1][1]
 
 
 def holds(outer: Span, inner: Span) -> bool:
