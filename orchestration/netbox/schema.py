@@ -8,6 +8,8 @@ Params = dict[str, list[str]]  # filter name, with any lookup, to its values
 
 Kind = Literal["text", "number", "boolean", "date", "datetime", "choice", "object", "objects", "json"]
 
+CHANGES = "core.objectchange"
+
 
 @dataclass(frozen=True)
 class FieldSpec:
@@ -22,6 +24,7 @@ class FilterSpec:
     lookups: frozenset[str] = frozenset()  # n, ic, empty, gte...
     choices: dict[str, str] = field(default_factory=dict)
     many: bool = True  # False when a repeated key would keep only its last value
+    loose: bool = False  # NetBox matches any part of the text, so the client checks for equality
 
 
 @dataclass(frozen=True)
@@ -46,3 +49,10 @@ class ObjectType:
 class Schema:
     version: str
     types: dict[str, ObjectType]
+    live: bool = True  # False for the bundled snapshot, which this NetBox may differ from
+
+
+@dataclass(frozen=True)
+class Page:
+    count: int  # of all matches, not only of those on this page
+    objects: list[Object]

@@ -1,0 +1,163 @@
+"""NetBox as one turn sees it. Every call is checked, then goes through MCP."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from orchestration.errors import Forbidden, NotFound, Refused
+from orchestration.netbox.guards import check_fields, check_order, check_params, check_type
+from orchestration.netbox.paging import URL_BUDGET, Pager, Query, gathered
+from orchestration.netbox.schema import CHANGES, Object, ObjectType, Page, Params
+from orchestration.netbox.session import Session
+from orchestration.settings import Settings
+
+__all__ = ["NetBox", "Page"]
+
+SEARCH_ROWS = 20
+_OBJECT_URL = re.compile(r"/api/((?:plugins/)?[^/]+/[^/]+)/\d+/?$")
+
+
+class NetBox:
+    def __init__(
+        self, session: Session, settings: Settings, progress: Callable[[str], None] | None = None, fresh: bool = False
+    ) -> None:
+        self.schema = session.schema
+        self.scope = session.scope
+        self.web_root = settings.public_url or settings.netbox_url
+        self.progress: Callable[[str], None] = progress or (lambda _: None)
+        self.fresh = fresh
+        self.calls = 0
+        self.cache_hits = 0
+        self.age_seconds: float | None = None
+        self._session = session
+        self._types_by_endpoint = {entry.endpoint: name for name, entry in self.schema.types.items()}
+        self._pager = Pager(
+            self.schema, self._fetch, session.tools.page_size, settings.export_rows, lambda text: self.progress(text)
+        )
+
+    async def page(
+        self,
+        type: str,
+        params: Params,
+        *,
+        fields: Iterable[str],
+        order: Sequence[str] = (),
+        limit: int = 50,
+        offset: int = 0,
+    ) -> Page:
+        if limit < 0 or offset < 0:
+            raise Refused("A limit or an offset cannot be negative.")
+        return await self._pager.page(self._query(type, params, fields, order), limit, offset)
+
+    async def count(self, type: str, params: Params) -> int:
+        return (await self.page(type, params, fields=(), limit=0)).count
+
+    async def all(
+        self, type: str, params: Params, *, fields: Iterable[str], order: Sequence[str] = (), fresh: bool = False
+    ) -> list[Object]:
+        """Every match, or `TooManyRows`. Never a part."""
+        return await self._pager.all(self._query(type, params, fields, order, cached=not fresh))
+
+    async def get(self, type: str, id: int, *, fields: Iterable[str] = ()) -> Object:
+        """No `fields` means all of them."""
+        object_type = check_type(self.schema, type)
+        page = await self.page(type, {"id": [str(id)]}, fields=list(fields) or object_type.fields, limit=1)
+        if not page.objects:
+            raise NotFound(f"NetBox has no {object_type.singular} with id {id}, or this token cannot see it.")
+        return page.objects[0]
+
+    async def search(self, text: str, types: Iterable[str]) -> dict[str, list[Object]]:
+        """The first matches of NetBox's quick search. A type that the token may not view has no key."""
+        denied: list[Forbidden] = []
+
+        async def matches(type: str) -> tuple[str, list[Object] | None]:
+            fields = check_type(self.schema, type).fields.keys() & {"display", "name", "description"}
+            try:
+                return type, (await self.page(type, {"q": [text]}, fields=fields, limit=SEARCH_ROWS)).objects
+            except Forbidden as error:
+                denied.append(error)
+                return type, None
+
+        found = {type: objects for type, objects in await gathered(map(matches, types)) if objects is not None}
+        if denied and not found:
+            raise denied[0]
+        return found
+
+    async def trace(self, type: str, id: int) -> list[Any]:
+        """NetBox's `trace/`, or `paths/` for panel ports and circuit terminations."""
+        object_type = check_type(self.schema, type)
+        if "link_peers" not in object_type.fields and type != "circuits.virtualcircuittermination":
+            raise Refused(f"NetBox traces ports, power feeds and circuit terminations, not {object_type.plural}.")
+        self._require("netbox_trace", "trace cables")
+        return list(await self._read("netbox_trace", object_type, {"object_id": int(id)}))
+
+    async def status(self) -> Object:
+        self._require("netbox_get_status", "report NetBox's version and health")
+        self.calls += 1
+        return dict(await self._session.call("netbox_get_status", {}))
+
+    async def sees_all(self, type: str) -> bool:
+        """True only if the token is known to view every object of the type."""
+        return False
+
+    async def version_of(self, type: str) -> str:
+        """Changes when objects of the type may have changed."""
+        return str(int(time.time() // 30))
+
+    def type_of(self, nested: Object) -> str | None:
+        match = _OBJECT_URL.search(str(nested.get("url", "")))
+        return self._types_by_endpoint.get(match[1]) if match else None
+
+    def link(self, type: str, id: int) -> str | None:
+        listing = self.list_link(type, {})
+        return listing and f"{listing}{id}/"
+
+    def list_link(self, type: str, params: Params) -> str | None:
+        """None when NetBox's web page would not show the same objects."""
+        if not self.web_root or type not in self.schema.types:
+            return None
+        object_type = self.schema.types[type]
+        try:
+            params = check_params(self.schema, object_type, params)
+        except Refused:
+            return None
+        path = object_type.endpoint.replace("object-changes", "changelog") if type == CHANGES else object_type.endpoint
+        query = urlencode(params, doseq=True)
+        if not all(params.values()) or len(query) > URL_BUDGET:
+            return None
+        return f"{self.web_root}/{path}/{'?' if query else ''}{query}"
+
+    def _query(
+        self, type: str, params: Params, fields: Iterable[str], order: Sequence[str], cached: bool = True
+    ) -> Query:
+        object_type = check_type(self.schema, type)
+        order = check_order(object_type, order)
+        # NetBox fails when it sorts by a count that is not among the fields.
+        fields = check_fields(object_type, [*fields, *(key.removeprefix("-") for key in order)])
+        return Query(object_type, check_params(self.schema, object_type, params), fields, order, cached)
+
+    async def _fetch(self, query: Query, limit: int, offset: int) -> Page:
+        arguments = {"filters": query.params, "fields": query.fields, "limit": limit, "offset": offset}
+        if query.order:
+            arguments["ordering"] = ",".join(query.order)
+        page = await self._read("netbox_get_objects", query.type, arguments)
+        listing = f"{self.web_root or ''}/api/{query.type.endpoint}"
+        for item in page["results"]:
+            item["url"] = f"{listing}/{item['id']}/"
+        return Page(page["count"], page["results"])
+
+    async def _read(self, tool: str, object_type: ObjectType, arguments: dict[str, Any]) -> Any:
+        self.calls += 1
+        try:
+            return await self._session.call(tool, {"object_type": object_type.name, **arguments})
+        except Forbidden as error:
+            raise Forbidden(
+                f"The NetBox token may not view {object_type.plural}. "
+                f"Ask a NetBox admin for the view permission on {object_type.name}."
+            ) from error
+
+    def _require(self, tool: str, purpose: str) -> None:
+        if tool not in self._session.tools.names:
+            raise Refused(f"The external MCP server cannot {purpose}. The bot's built-in server can.")

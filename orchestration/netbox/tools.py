@@ -1,0 +1,95 @@
+"""Calls the NetBox tools of an MCP server, ours or the official one, and turns their failures into our errors."""
+
+import asyncio
+import re
+from typing import Any
+
+from mcp.types import CallToolResult
+from pydantic import SecretStr
+from pydantic_core import from_json
+
+from orchestration.errors import BadToken, BotError, Forbidden, NetBoxError, NotFound, Refused, Unreachable
+from orchestration.netbox.connection import Connection, text_of
+from orchestration.netbox.redaction import scrub
+from orchestration.netbox.rest import RETRY_PAUSES, failure
+from orchestration.netbox.server import TOKEN_KEY
+
+MOST_IN_FLIGHT = 10
+OFFICIAL_PAGE_SIZE = 100
+_ERRORS = {error.__name__: error for error in (BadToken, Forbidden, NetBoxError, NotFound, Refused, Unreachable)}
+
+
+class Tools:
+    def __init__(self, connection: Connection, *, external: bool) -> None:
+        self.external = external
+        self.names: frozenset[str] = frozenset()
+        self.page_size = OFFICIAL_PAGE_SIZE
+        self._connection = connection
+        self._slots = asyncio.Semaphore(MOST_IN_FLIGHT)
+
+    async def discover(self) -> None:
+        tools = {tool.name: tool for tool in await self._connection.list_tools()}
+        if "netbox_get_objects" not in tools:
+            raise NetBoxError(
+                "The MCP server has no netbox_get_objects tool. "
+                "Point NETBOX_MCP_URL or NETBOX_MCP_COMMAND at netboxlabs/netbox-mcp-server, or unset it."
+            )
+        self.names = frozenset(tools)
+        limit = tools["netbox_get_objects"].input_schema.get("properties", {}).get("limit", {})
+        self.page_size = int(limit.get("maximum", OFFICIAL_PAGE_SIZE))
+
+    async def call(self, tool: str, arguments: dict[str, Any], token: SecretStr | None, timeout: float = 0) -> Any:
+        """The tool's JSON result, without secrets."""
+        # Only the in-process server ever sees a NetBox token.
+        meta = {TOKEN_KEY: token.get_secret_value()} if token and not self.external else None
+        pauses = list(RETRY_PAUSES) if self.external else []  # the built-in server retries by itself
+        while True:
+            async with self._slots:
+                result = await self._connection.call_tool(tool, arguments, meta=meta, timeout=timeout)
+            if not result.is_error:
+                return _scrubbed(tool, arguments.get("object_type", ""), _parsed(result))
+            error = _error(result)
+            if not (pauses and isinstance(error, Unreachable)):
+                raise error
+            await asyncio.sleep(pauses.pop(0))
+
+
+def _parsed(result: CallToolResult) -> Any:
+    try:
+        return result.structured_content or from_json(text_of(result))
+    except ValueError as error:
+        raise NetBoxError(
+            "NetBox's reply was not complete JSON. Try again; if that persists, check its proxy."
+        ) from error
+
+
+def _scrubbed(tool: str, object_type: str, data: Any) -> Any:
+    if tool == "netbox_get_objects":
+        if not (
+            isinstance(data, dict) and isinstance(data.get("count"), int) and isinstance(data.get("results"), list)
+        ):
+            raise NetBoxError("The reply was not a page of NetBox objects. Check that the bot points at NetBox 4.")
+        for item in data["results"]:
+            scrub(object_type, item)
+        return {"count": data["count"], "results": data["results"]}  # `next` names a host, and is never followed
+    if tool in ("netbox_get_object_by_id", "netbox_trace"):
+        scrub(object_type if isinstance(data, dict) else "", data)
+    return data
+
+
+def _error(result: CallToolResult) -> BotError:
+    text = text_of(result)
+    if known := _ERRORS.get((result.structured_content or {}).get("error", "")):
+        return known(text)
+    # The official server's errors are prose with NetBox's internal address in it, so none is passed on.
+    if status := re.search(r"(?:error|response) '(\d{3}) ", text):
+        if status[1] == "403":
+            return Forbidden("NetBox denied the MCP server access. Check that server's token and its permissions.")
+        return failure(int(status[1]))
+    if "Invalid object_type" in text:
+        return Refused("The external MCP server does not offer this object type. The built-in server does.")
+    if "Invalid filter" in text:
+        return Refused("The external MCP server does not accept one of these filters. The built-in server does.")
+    if re.search(r"connect|timed out|errno|ssl|rate limit", text, re.IGNORECASE):
+        return Unreachable("The MCP server cannot reach NetBox. Check that NetBox is up, and that server's settings.")
+    return NetBoxError("The MCP server failed to read NetBox. Ask its admin to check its log.")
