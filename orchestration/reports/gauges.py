@@ -65,7 +65,7 @@ class Gauge:
 
     @property
     def bar(self) -> Bar:
-        detail = f"{self.share} {self.unit.verb}, {figure(self.free)} free"
+        detail = f"{self.share} {self.unit.verb}, {figure(self.free)}{self.unit.symbol} free"
         return Bar(label=self.title, percent=self.percent, detail=detail)
 
 

@@ -161,8 +161,8 @@ async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around:
     subjects += [*(ref(ADDRESS, address) for address in addresses), *(block.ref for block in blocks)]
     if lookup.lead == "prefix":
         headline = f"{host} is in {listed(map(_placed, blocks), most=4) or 'no prefix of its VRF'}."
-        subjects = list(dict.fromkeys([*(block.ref for block in blocks), *subjects]))
-    reply = Reply(headline=headline, subjects=subjects)
+        subjects = [*(block.ref for block in blocks), *subjects]
+    reply = Reply(headline=headline, subjects=list(dict.fromkeys(subjects)))
     cards = [
         (ref(ADDRESS, one), vrf_phrase(one), _address_facts(netbox, one, holder, block))
         for one, holder, block in zip(addresses, holders, homes, strict=True)

@@ -19,15 +19,15 @@ class PortType:
 
 
 INTERFACES = PortType("dcim.interface", "physical interface", "interface_count", {"kind": ["physical"]})
-_OUTLETS = PortType("dcim.poweroutlet", "power outlet", "power_outlet_count")
+OUTLETS = PortType("dcim.poweroutlet", "power outlet", "power_outlet_count")
 _FRONT = PortType("dcim.frontport", "front port", "front_port_count")
 _CONSOLE_SERVER = PortType("dcim.consoleserverport", "console server port", "console_server_port_count")
 _CONSOLE = PortType("dcim.consoleport", "console port", "console_port_count")
 
 # People say "ports" of a patch panel and a PDU too.
 _MEANINGS: dict[PortKind, tuple[PortType, ...]] = {
-    "interface": (INTERFACES, _FRONT, _OUTLETS, _CONSOLE_SERVER),
-    "outlet": (_OUTLETS,),
+    "interface": (INTERFACES, _FRONT, OUTLETS, _CONSOLE_SERVER),
+    "outlet": (OUTLETS,),
     "console": (_CONSOLE_SERVER, _CONSOLE),
     "front": (_FRONT,),
 }

@@ -118,7 +118,8 @@ def _sentence(gauge: Gauge, lead: str) -> str:
     unit = gauge.unit
     if lead == "free":
         return f"has {unit.amount(gauge.free)} free: {gauge.share} {unit.verb} ({gauge.percent:.1f}%)"
-    return f"is {gauge.percent:.1f}% {unit.verb}: {gauge.share}, with {unit.amount(gauge.free)} free"
+    state = f"has {gauge.percent:.1f}% of its power allocated" if unit is WATTS else f"is {gauge.percent:.1f}% used"
+    return f"{state}: {gauge.share}, with {figure(gauge.free)}{unit.symbol} free"
 
 
 def _one(gauge: Gauge, kind: ObjectType, lead: str) -> Reply:
@@ -145,7 +146,7 @@ def _next_steps(gauge: Gauge) -> list[Action]:
         FEED: {"What depends on it": "impact"},
     }[gauge.ref.type]
     if gauge.ref.type == PREFIX:
-        del reports["Next free address" if gauge.about["Note"] else "Free blocks"]
+        del reports["Next free address" if gauge.about["Note"] == "container" else "Free blocks"]
     return [Action(label=text, plan=report_plan(name, gauge.ref)) for text, name in reports.items()]
 
 
@@ -165,7 +166,7 @@ def _many(netbox: NetBox, found: list[Gauge], kind: ObjectType, args: Utilisatio
     shown = kept[: args.limit]
     notes = []
     if tied := sum(args.rank(gauge) == args.rank(shown[-1]) for gauge in kept[len(shown) :]):
-        notes.append(f"Tied with the last one shown: {count_of(tied, kind)} more.")
+        notes.append(f"Not shown, although tied with the last row: {count_of(tied, kind)}.")
     if len(shown) == 1:
         notes += shown[0].notes
     elif found[0].unit is WATTS and any(gauge.notes for gauge in shown):
@@ -195,14 +196,14 @@ def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: Util
         emptiest = args.order == "emptiest"
         title = {
             "percent": "emptiest" if emptiest else "fullest",
-            "used": f"one with the {'least' if emptiest else 'most'} {unit.verb}",
+            "used": "least loaded" if emptiest else "most loaded",
             "free": f"one with the {'most' if emptiest else 'least'} free",
         }[args.ranked_by]
         ties = sum(args.rank(gauge) == args.rank(kept[0]) for gauge in kept) - 1
         name = kept[0].title + (f", tied with {ties:,} more" if ties else "")
         return f"Of {everything}, the {title} is {name}. It {_sentence(kept[0], args.lead)}."
     used, size, free = (sum(getattr(gauge, name) for gauge in found) for name in ("used", "size", "free"))
-    return f"Across {everything}, the total {_sentence(Gauge(found[0].ref, '', unit, used, size, free), args.lead)}."
+    return f"Taken together, this set of {everything} {_sentence(Gauge(found[0].ref, '', unit, used, size, free), args.lead)}."
 
 
 def _row(netbox: NetBox, gauge: Gauge, kind: ObjectType, columns: list[str]) -> Row:
