@@ -1,7 +1,7 @@
 """The connection to Slack's Web API."""
 
 import logging
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -78,25 +78,27 @@ class SlackApi:
             raise SlackRefused(response.body)
 
 
-@asynccontextmanager
-async def open_api(settings: Settings) -> AsyncIterator[SlackApi]:
+def web_client(
+    settings: Settings, *, session: aiohttp.ClientSession | None = None, retries: Sequence[AsyncRetryHandler] = ()
+) -> AsyncWebClient:
     settings.require("slack_bot_token", "slack_app_token")
     assert settings.slack_bot_token
-    token = settings.slack_bot_token.get_secret_value()
+    token, url = settings.slack_bot_token.get_secret_value(), settings.slack_api_url
+    client = AsyncWebClient(token, url, session=session, logger=library_log, retry_handlers=list(retries))
+    if urlsplit(url).hostname in _LOOPBACK:  # the SDK obeys HTTPS_PROXY and ignores NO_PROXY
+        client.proxy = None
+    return client
+
+
+@asynccontextmanager
+async def open_api(settings: Settings) -> AsyncIterator[SlackApi]:
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=_REQUEST_SECONDS)) as session:
-
-        def client(*retries: AsyncRetryHandler) -> AsyncWebClient:
-            url = settings.slack_api_url
-            made = AsyncWebClient(token, url, session=session, logger=library_log, retry_handlers=list(retries))
-            if urlsplit(url).hostname in _LOOPBACK:  # the SDK obeys HTTPS_PROXY and ignores NO_PROXY
-                made.proxy = None
-            return made
-
         # Other failures are left to the inbox, which tries the job again.
-        web = client(AsyncRateLimitErrorRetryHandler(max_retry_count=5))
+        web = web_client(settings, session=session, retries=[AsyncRateLimitErrorRetryHandler(max_retry_count=5)])
         try:
             with slack_errors():
                 me = await web.auth_test()
         except SlackRefused as error:
             raise SettingsError(f"Slack refused SLACK_BOT_TOKEN ({error.code}). Run netbox-bot doctor.") from error
-        yield SlackApi(web, client(), Identity(me["user_id"], me["team_id"], me.get("enterprise_id")))
+        identity = Identity(me["user_id"], me["team_id"], me.get("enterprise_id"))
+        yield SlackApi(web, web_client(settings, session=session), identity)

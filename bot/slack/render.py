@@ -22,7 +22,7 @@ _MOST_CELL_TEXT = 10_000
 _MOST_TEXT = 3_000
 _BOLD_UP_TO = 120
 _BAR_WIDTH = 10
-_CHART_POINTS, _CHART_LABEL = 12, 20
+_CHART_FROM, _CHART_POINTS, _CHART_LABEL = 6, 12, 20
 _NOTHING = "–"
 _CUT_NOTICE = "This is too long for one message. The whole answer follows as a file."
 
@@ -115,8 +115,9 @@ class _Layout:
     def blocks(self, options_left_out: int) -> list[Json]:
         reply, room = self._reply, self._room
         cards = [self._card(part) for part in self._first(reply.sections, room.lines)]
-        blocks = [self._headline(), *(rich_text(lines) for lines in [*cards, self._bars(), self._groups()] if lines)]
-        blocks += [*_chart(reply.groups or {}), *self._table()]
+        chart = _chart(reply.groups or {})
+        lists = [*cards, self._bars(), self._groups(with_bars=not chart)]
+        blocks = [self._headline(), *(rich_text(lines) for lines in lists if lines), *chart, *self._table()]
         notes = [self._clipped(note) for note in self._first(reply.notes, room.lines) if note]
         if options_left_out and reply.options:
             notes.append(f"The menu leaves out {counted(options_left_out, 'choice')}. You can also type yours.")
@@ -158,11 +159,13 @@ class _Layout:
             for bar in self._first(self._reply.bars, self._room.lines)
         ]
 
-    def _groups(self) -> list[Line]:
+    def _groups(self, *, with_bars: bool) -> list[Line]:
         groups = self._reply.groups or {}
         largest = max(groups.values(), default=0)
         return [
             _bar(number / largest if largest > 0 else 0, figure(number), self._clipped(label))
+            if with_bars
+            else [words(f"{self._clipped(label)}: {figure(number)}")]
             for label, number in self._first(list(groups.items()), self._room.lines)
         ]
 
@@ -225,7 +228,7 @@ def _chart(groups: dict[str, int | float]) -> list[Json]:
     largest = sorted(groups.items(), key=lambda group: -group[1])[:_CHART_POINTS]
     points = [{"label": shortened(label or _NOTHING, _CHART_LABEL), "value": value} for label, value in largest]
     labels = [point["label"] for point in points]
-    if len(labels) < 3 or len(set(labels)) < len(labels):  # labels that were cut alike would mislead
+    if len(labels) < _CHART_FROM or len(set(labels)) < len(labels):  # labels that were cut alike would mislead
         return []
     title = f"The largest {len(labels)} of {len(groups):,}" if len(labels) < len(groups) else "Largest first"
     chart = {"type": "bar", "series": [{"name": "Total", "data": points}], "axis_config": {"categories": labels}}

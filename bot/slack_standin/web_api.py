@@ -96,6 +96,7 @@ class WebApi:
         arguments = {**request.query, **body}
         self.calls[method] += 1
         if error := self._injected(method):
+            self._workspace.notify()
             status = 429 if error == "ratelimited" else 200
             headers = {"Retry-After": str(self.retry_after)}
             return web.json_response({"ok": False, "error": error}, status=status, headers=headers)
