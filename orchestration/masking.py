@@ -1,0 +1,39 @@
+"""Hides anything that looks like a token, in text that is about to be logged or stored."""
+
+import re
+from typing import Any
+
+MASK = "[masked]"
+
+_TOKEN = re.compile(
+    r"""
+      (?<![a-z0-9])(?:
+          (?:xox[a-z]|xapp)[-.][\w.-]{6,}       # Slack
+        | nbt_[a-z0-9]+\.[a-z0-9]+              # NetBox, version 2
+        | [a-z0-9]{40}(?![a-z0-9])              # NetBox, version 1, or the secret half of version 2
+        | sk-[\w-]{32,}                         # OpenAI; shorter ones may be names, such as sk-bratislava-sw01
+      )
+    | (?<=\bbearer\ )[\w.~+/=-]{16,}
+    | (?<=://)[^\s/@:]*:[^\s/]+(?=@)            # a password in a URL
+    | (?<=[?&]ticket=)[\w-]+                    # Socket Mode's address
+    | (?<=hooks\.slack\.com/)[\w/-]+            # a response URL lets its holder post
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def masked(text: str) -> str:
+    return _TOKEN.sub(MASK, text)
+
+
+def masked_json(value: Any) -> Any:
+    """A copy of JSON data with every string value masked."""
+    match value:
+        case str():
+            return masked(value)
+        case list():
+            return [masked_json(member) for member in value]
+        case dict():
+            return {name: masked_json(member) for name, member in value.items()}
+        case _:
+            return value
