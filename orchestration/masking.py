@@ -31,7 +31,7 @@ def masked_json(value: Any) -> Any:
     match value:
         case str():
             return masked(value)
-        case list():
+        case list() | tuple():
             return [masked_json(member) for member in value]
         case dict():
             return {name: masked_json(member) for name, member in value.items()}
