@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
 
 import typer
 
 from orchestration.errors import BotError
-
-if TYPE_CHECKING:
-    from orchestration.settings import Settings
 
 app = typer.Typer(
     help="Answers questions about NetBox, in Slack or here. To try it with no accounts: netbox-bot demo",
@@ -44,15 +42,6 @@ def _explained() -> Iterator[None]:
         raise SystemExit(1) from None
 
 
-def _service_settings() -> "Settings":
-    from bot.logs import configure_logging
-    from orchestration.settings import load_settings
-
-    settings = load_settings()
-    configure_logging(settings)
-    return settings
-
-
 @app.callback()
 def options(
     version: Annotated[
@@ -67,10 +56,14 @@ def run() -> None:
     """Run the Slack bot, in Socket Mode."""
     import asyncio
 
+    from bot.doctor.checkup import require_ready
     from bot.slack.service import run_until_signalled
+    from bot.start import start
 
     with _explained():
-        asyncio.run(run_until_signalled(_service_settings()))
+        settings = start()
+        asyncio.run(require_ready(settings))
+        asyncio.run(run_until_signalled(settings))
 
 
 @app.command()
@@ -110,11 +103,72 @@ def chat(
 
 
 @app.command()
+def demo(
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="Any free one, if not given.")] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
+    sample: Sample = False,
+) -> None:
+    """Try the bot on a local web page, with no accounts.
+
+    It shows your NetBox if NETBOX_URL and NETBOX_TOKEN are set, and a sample estate if not.
+    """
+    import asyncio
+
+    from bot.demo.service import serve_demo
+    from bot.start import start
+
+    with _explained():
+        asyncio.run(serve_demo(start(quiet=True), sample=sample, port=port, open_browser=not no_browser))
+
+
+@app.command()
+def doctor() -> None:
+    """Check every setting and connection, and name the fixes."""
+    import asyncio
+
+    from bot.doctor.checkup import examine, show
+    from bot.start import start
+    from bot.terminal.screen import Screen
+
+    screen = Screen()
+    with _explained(), screen.working("Checking…"):
+        report = asyncio.run(examine(start(quiet=True)))
+    raise typer.Exit(show(report, screen) > 0)
+
+
+@app.command()
+def audit(
+    since: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M"], metavar="DATE[THH:MM]", help="From then on, in UTC."),
+    ] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, not lines of JSON.")] = False,
+) -> None:
+    """Print the audit log: who asked what, and how it ended."""
+    import asyncio
+    import sys
+
+    from bot.start import start
+    from orchestration.audit import AuditRecord, audit_records, write_csv, write_json_lines
+    from orchestration.state.store import open_store
+
+    async def read() -> list[AuditRecord]:
+        settings = start(quiet=True)
+        oldest = datetime.now(UTC) - timedelta(days=settings.audit_days + 1)
+        async with open_store(settings) as store:
+            return await audit_records(store, since.replace(tzinfo=UTC) if since else oldest)
+
+    with _explained():
+        (write_csv if as_csv else write_json_lines)(asyncio.run(read()), sys.stdout)
+
+
+@app.command()
 def mcp() -> None:
     """Serve NetBox, read-only, to another MCP client over stdio."""
     import asyncio
 
+    from bot.start import start
     from orchestration.netbox.stdio import serve_stdio
 
     with _explained():
-        asyncio.run(serve_stdio(_service_settings()))
+        asyncio.run(serve_stdio(start()))

@@ -84,10 +84,15 @@ async def _typed_lines(history: Path) -> AsyncIterator[str]:
                     yield line
 
 
+async def _warm_up(assistant: Assistant) -> None:
+    with suppress(BotError):  # the first question will meet the same failure, and explain it
+        await assistant.warm_up()
+
+
 async def chat_in_terminal(*, sample: bool) -> None:
     screen = Screen()
     async with local_assistant(sample=sample) as assistant:
-        warming = asyncio.create_task(assistant.warm_up())
+        warming = asyncio.create_task(_warm_up(assistant))
         settings = assistant.settings
         if sys.stdin.isatty():
             estate = "the sample estate" if sample else settings.public_url or settings.netbox_url or "NetBox"

@@ -12,6 +12,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
+from bot.layout import filled_cells, remarks, span
 from orchestration.reply import Cell, Reply, Row, Section
 from orchestration.wording import figure
 
@@ -35,14 +36,13 @@ class Screen:
 
     def show(self, reply: Reply) -> None:
         self.console.print(plain(reply.headline, HEADLINE_STYLES.get(reply.kind, "bold yellow")))
-        for part in _body(reply):
+        for part in _body(reply, self.console.width):
             self.console.print(Padding(part, (1, 0, 0, 2), expand=False))
         if reply.sections or reply.bars or reply.groups or reply.rows:
             self.console.print()
         for note in reply.notes:
             self.console.print(plain(note, "yellow"))
-        cached = f"cached {reply.age_seconds:.0f} s ago" if (reply.age_seconds or 0) >= 1 else ""
-        self.hint(" · ".join(filter(None, [reply.reading, cached])))
+        self.hint(" · ".join(filter(None, [span(reply, len(reply.rows)), reply.reading, *remarks(reply)])))
         self.hint(reply.link or "")
         for action in reply.actions:
             if action.kind == "link" and action.text != reply.link:
@@ -57,13 +57,13 @@ class Screen:
             self.console.print(plain(text, "dim"), soft_wrap=True)  # a wrapped address could not be clicked
 
     @contextmanager
-    def working(self) -> Iterator[Callable[[str], None]]:
+    def working(self, text: str = "Asking NetBox…") -> Iterator[Callable[[str], None]]:
         """Show a spinner, on standard error if that is a terminal. Yields the function that sets its text."""
-        with Console(stderr=True).status("Asking NetBox…") as status:
-            yield lambda text: status.update(plain(text))
+        with Console(stderr=True).status(text) as status:
+            yield lambda note: status.update(plain(note))
 
 
-def _body(reply: Reply) -> Iterator[RenderableType]:
+def _body(reply: Reply, width: int) -> Iterator[RenderableType]:
     yield from map(_section, reply.sections)
     if reply.bars:
         yield _bars([(bar.label, bar.percent / 100, f"{bar.percent:.1f}%", bar.detail) for bar in reply.bars])
@@ -71,7 +71,7 @@ def _body(reply: Reply) -> Iterator[RenderableType]:
         largest = max(reply.groups.values()) or 1
         yield _bars([(label, value / largest, figure(value), "") for label, value in reply.groups.items()])
     if reply.rows:
-        yield _table(reply.rows)
+        yield from _rows(reply.rows, width)
 
 
 def _cell(cell: Cell) -> Text:
@@ -102,18 +102,25 @@ def _bars(bars: list[tuple[str, float, str, str]]) -> Table:
     grid = _grid(4)
     grid.columns[2].justify = "right"
     for label, share, amount, detail in bars:
-        filled = min(BAR_WIDTH, max(1, round(share * BAR_WIDTH))) if share > 0 else 0
+        filled = filled_cells(share, BAR_WIDTH)
         bar = Text.assemble(("█" * filled, "cyan"), ("·" * (BAR_WIDTH - filled), "dim"))
         grid.add_row(plain(label), bar, plain(amount), plain(detail, "dim"))
     return grid
 
 
-def _table(rows: list[Row]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+def _rows(rows: list[Row], width: int) -> list[Table]:
+    """One table, or a card for each row where the columns would be too narrow to read."""
     names = list(dict.fromkeys(name for row in rows for name in row.cells))
-    for name in names:
-        is_figure = any(name in row.cells and row.cells[name].number is not None for row in rows)
-        table.add_column(plain(name), justify="right" if is_figure else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(_cell(row.cells.get(name, Cell(text=""))) for name in names))
-    return table
+    columns = {name: [row.cells.get(name, Cell(text="")) for row in rows] for name in names}
+    longest_words = [
+        max(map(len, " ".join([name, "–", *(cell.text for cell in cells)]).split())) for name, cells in columns.items()
+    ]
+    if sum(longest_words) + 2 * len(names) > width:
+        return [_section(Section(facts={name: cell for name, cell in row.cells.items() if cell.text})) for row in rows]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for (name, cells), least in zip(columns.items(), longest_words, strict=True):
+        is_figure = any(cell.number is not None for cell in cells)
+        table.add_column(plain(name), justify="right" if is_figure else "left", overflow="fold", min_width=least)
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*map(_cell, row))
+    return [table]

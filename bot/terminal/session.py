@@ -8,26 +8,20 @@ import uuid
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.logs import configure_logging
+from bot.start import start
 from orchestration.assistant import Assistant, open_assistant
 from orchestration.errors import SettingsError
-from orchestration.settings import Settings, load_settings
-
-
-def quiet(settings: Settings) -> Settings:
-    """Keep routine logs out from between a person's replies, unless a level was asked for."""
-    return settings if "log_level" in settings.model_fields_set else settings.model_copy(update={"log_level": "error"})
 
 
 @asynccontextmanager
 async def local_assistant(*, sample: bool) -> AsyncIterator[Assistant]:
-    settings = load_settings()
-    configure_logging(quiet(settings))
+    settings = start(quiet=True)
     async with AsyncExitStack() as stack:
         if sample:
             from bot.sample import sample_netbox  # its web server is slow to import
 
-            settings = await stack.enter_async_context(sample_netbox(settings))
+            apart = {"redis_url": None, "state_dir": settings.state_dir / "sample"}  # from the real bot's audit log
+            settings = await stack.enter_async_context(sample_netbox(settings.model_copy(update=apart)))
         try:
             settings.require_netbox()
         except SettingsError as error:

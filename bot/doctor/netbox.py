@@ -1,0 +1,106 @@
+"""Checks of NetBox and of the MCP servers."""
+
+import asyncio
+import json
+from urllib.parse import urlsplit
+
+from bot.doctor.finding import Check, Finding
+from orchestration.errors import BadToken, Forbidden, NetBoxError, NotFound, Refused
+from orchestration.netbox.client import NetBox
+from orchestration.netbox.connection import Connection, command_target
+from orchestration.netbox.gateway import open_gateway
+from orchestration.netbox.rest import RestApi
+from orchestration.netbox.schema import CHANGES
+from orchestration.netbox.source import RestSource
+from orchestration.principal import Principal
+from orchestration.settings import Settings, variable
+from orchestration.state.store import open_store
+from orchestration.wording import count_of, listed
+
+OLDEST_VERSION = 4
+_MAIN_TYPES = ("dcim.site", "dcim.device", "ipam.prefix")
+_OTHER_TYPES = (
+    "dcim.rack",
+    "dcim.interface",
+    "dcim.cable",
+    "dcim.powerfeed",
+    "ipam.ipaddress",
+    "ipam.vlan",
+    "circuits.circuit",
+    "virtualization.virtualmachine",
+    "tenancy.tenant",
+    "tenancy.contactassignment",
+    "extras.customfield",
+    CHANGES,
+)
+
+
+async def check_netbox(settings: Settings) -> Check:
+    """Reach, TLS, version and tokens. This asks only for the status, since the schema can take ten seconds."""
+    settings.require_netbox()
+    if settings.external_server:
+        return
+    async with RestApi(settings) as api:
+        source = RestSource(api, settings)
+        try:
+            version = str(json.loads(await source.status(None)).get("netbox-version", ""))
+        except BadToken as error:
+            raise BadToken(f"NETBOX_TOKEN: {error}") from error
+        address = urlsplit(settings.netbox_url or "")
+        found = f"NetBox {version} at {address.hostname} takes the token"
+        if version.partition(".")[0] in map(str, range(OLDEST_VERSION)):
+            yield Finding("broken", f"This is NetBox {version}. Upgrade it to {OLDEST_VERSION}.0 or later.")
+        elif address.scheme == "https":
+            yield Finding("ok", f"{found}, over trusted TLS.")
+        elif address.hostname in ("localhost", "127.0.0.1", "::1"):
+            yield Finding("ok", f"{found}.")
+        else:
+            yield Finding("warning", f"{found}, which travels unencrypted. Use https:// in NETBOX_URL.")
+        for channel, token in settings.channel_tokens.items():
+            try:
+                await source.status(token.get_secret_value())
+            except BadToken as error:  # the other channels still work
+                yield Finding("down", f"{variable('channel_tokens')}, {channel}: {error}")
+
+
+async def check_reading(settings: Settings) -> Check:
+    """What the bot's token can read, by the same path as a question."""
+    async with open_store(settings) as store, open_gateway(settings, store) as gateway:
+        netbox = await gateway.open(Principal(), fresh=True)
+        names = [name for name in (*_MAIN_TYPES, *_OTHER_TYPES) if name in netbox.schema.types]
+        counts = dict(zip(names, await asyncio.gather(*(_count(netbox, name) for name in names)), strict=True))
+    types = netbox.schema.types
+    readable = [count_of(count, types[name]) for name, count in counts.items() if count is not None]
+    denied = [types[name].plural for name, count in counts.items() if count is None]
+    server = "The external server" if settings.external_server else "The built-in server"
+    fix = "Give the token's user the view permission on them in NetBox, under Admin > Permissions."
+    if not readable:
+        yield Finding("down", f"{server} can read no sites, devices or prefixes. {fix}")
+        return
+    yield Finding("ok", f"{server} reads {listed(readable[: len(_MAIN_TYPES)])}.")
+    if denied:
+        yield Finding("warning", f"It cannot read {listed(denied, 'or', most=len(denied))}. {fix}")
+
+
+async def check_further_servers(settings: Settings) -> Check:
+    for name, server in settings.mcp_servers.items():
+        target = server.url or command_target(server.command or "", server.env)
+        title = f"The MCP server {name}"
+        try:
+            async with Connection(target, name=title, timeout=settings.request_seconds, token=server.token) as link:
+                tools = await link.list_tools()
+        except NetBoxError as error:
+            yield Finding("down", str(error))
+            continue
+        read_only = {tool.name for tool in tools if tool.annotations and tool.annotations.read_only_hint}
+        if usable := [tool.name for tool in tools if tool.name in read_only or tool.name in server.tools]:
+            yield Finding("ok", f"{title} offers {listed(usable)}.")
+        else:
+            yield Finding("warning", f'{title} marks no tool read-only. List the safe ones under its "tools".')
+
+
+async def _count(netbox: NetBox, name: str) -> int | None:
+    try:
+        return await netbox.count(name, {})
+    except (Forbidden, NotFound, Refused):
+        return None

@@ -1,0 +1,60 @@
+"""Checks of both Slack tokens, and of the bot's scopes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pydantic import SecretStr
+
+from bot.doctor.finding import Check, Finding
+from bot.slack.api import SlackError, SlackRefused, slack_errors, web_client
+from bot.slack.scopes import required_scopes
+from orchestration.errors import SettingsError
+from orchestration.settings import Settings
+from orchestration.wording import listed
+
+_BOT_FIX = "Copy the Bot User OAuth Token (xoxb-…) from the Slack app's OAuth & Permissions page."
+_APP_FIX = "Make an app-level token (xapp-…) with connections:write on the Slack app's Basic Information page."
+
+
+async def check_bot_token(settings: Settings) -> Check:
+    _usable(settings.slack_bot_token, "SLACK_BOT_TOKEN", "xoxb-", _BOT_FIX)
+    with _refusals("SLACK_BOT_TOKEN", _BOT_FIX):
+        me = await web_client(settings).auth_test()
+    granted = {scope.strip() for scope in me.headers.get("x-oauth-scopes", "").split(",")} - {""}
+    missing = [f"{scope} (for {use})" for scope, use in required_scopes(settings).items() if scope not in granted]
+    who = f"@{me.get('user')} in {me.get('team')}"
+    if not granted:
+        yield Finding("warning", f"{who}. Slack did not list its scopes: compare them with manifest.yml yourself.")
+    elif missing:
+        fix = "Add that under Bot Token Scopes on the app's OAuth & Permissions page, and reinstall the app."
+        yield Finding("broken", f"SLACK_BOT_TOKEN lacks {listed(missing, most=len(missing))}. {fix}")
+    else:
+        yield Finding("ok", f"{who}, with every scope that it needs.")
+
+
+async def check_app_token(settings: Settings) -> Check:
+    token = _usable(settings.slack_app_token, "SLACK_APP_TOKEN", "xapp-", _APP_FIX)
+    with _refusals("SLACK_APP_TOKEN", _APP_FIX):
+        # Only the address is asked for. Connecting would take events away from a running bot.
+        await web_client(settings).apps_connections_open(app_token=token)
+    yield Finding("ok", "The app-level token can open a Socket Mode connection.")
+
+
+def _usable(secret: SecretStr | None, name: str, prefix: str, fix: str) -> str:
+    token = secret.get_secret_value() if secret else ""
+    if not token:
+        raise SettingsError(f"{name} is not set. {fix}")
+    if not token.startswith(prefix) or not all("!" <= character <= "~" for character in token):
+        raise SettingsError(f"{name} does not look like a {prefix}… token. {fix}")
+    return token
+
+
+@contextmanager
+def _refusals(name: str, fix: str) -> Iterator[None]:
+    try:
+        with slack_errors():
+            yield
+    except SlackRefused as error:
+        raise SettingsError(f"Slack refused {name} ({error.code}). {fix}") from error
+    except SlackError as error:
+        raise SlackError(f"{error} Check the network, HTTPS_PROXY and SLACK_API_URL.") from error
