@@ -11,7 +11,7 @@ from orchestration.netbox.client import NetBox
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports import spans
 from orchestration.reports.gauges import ADDRESSES
-from orchestration.reports.ip_numbers import address_of, network_around, span_text
+from orchestration.reports.ip_numbers import address_of, network_around, span_text, whole_blocks
 from orchestration.reports.ip_space import (
     ADDRESS,
     AGGREGATE,
@@ -152,18 +152,6 @@ async def _free_addresses(turn: Turn, selections: list[Selection], args: FreeAdd
     return reader.finished(reply)
 
 
-def _whole_blocks(free: Sequence[Span]) -> list[Span]:
-    """`free` as the fewest aligned blocks."""
-    blocks = []
-    for first, last in free:
-        while first <= last:
-            size = 1 << (last - first + 1).bit_length() - 1
-            size = min(size, first & -first or size)
-            blocks.append((first, first + size - 1))
-            first += size
-    return blocks
-
-
 def _prefix_warnings(space: AddressSpace, block: Block, offered: Sequence[Span]) -> list[str]:
     warnings = _block_warnings(block)
     if not block.is_container:
@@ -182,13 +170,13 @@ def _prefix_warnings(space: AddressSpace, block: Block, offered: Sequence[Span])
 
 
 def _largest(free: Sequence[Span]) -> str:
-    return str(network_around(max(_whole_blocks(free), key=lambda span: span[1] - span[0]))) if free else ""
+    return str(network_around(max(whole_blocks(free), key=lambda span: span[1] - span[0]))) if free else ""
 
 
 def _all_blocks(block: Block, free: Sequence[Span]) -> Reply:
     rows = [
         Row(cells={"Block": Cell(text=str(network_around(span))), "Addresses": Cell(text=f"{spans.size([span]):,}")})
-        for span in _whole_blocks(free)
+        for span in whole_blocks(free)
     ]
     largest = f"; the largest is {_largest(free)}" if free else ""
     headline = f"{counted(len(rows), 'block is', 'blocks are')} free in {_place(block)}{largest}."

@@ -34,6 +34,18 @@ def network_around(span: Span) -> Network:
     return ip_network((first, first.max_prefixlen - (span[0] ^ span[1]).bit_length()), strict=False)
 
 
+def whole_blocks(free: Iterable[Span]) -> list[Span]:
+    """`free` as the fewest aligned blocks."""
+    blocks = []
+    for first, last in free:
+        while first <= last:
+            size = 1 << (last - first + 1).bit_length() - 1
+            size = min(size, first & -first or size)
+            blocks.append((first, first + size - 1))
+            first += size
+    return blocks
+
+
 def usable(network: Network, *, pool: bool = False) -> Span:
     """The hosts that may be handed out. IPv6 keeps its first address for the subnet's routers."""
     first, last = span_of(network)

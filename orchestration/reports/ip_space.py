@@ -160,8 +160,8 @@ class AddressSpace:
         if block.utilized:
             return Use(size, size, 0)
         if block.is_container:
-            free = spans.size(self.free_blocks(block))
-            return Use(size - free, size, free)
+            uncarved = spans.size(self.free_blocks(block))
+            return Use(size - uncarved, size, uncarved)
         hosts, ranges = self.hosts_in(block), self.ranges_in(block)
         used = spans.merged([*hosts, *(one.span for one in ranges if one.utilized or "mark_populated" not in one.item)])
         taken = [block] if block.item.get("mark_populated") else [one for one in ranges if one.populated]

@@ -78,6 +78,10 @@ async def _or_unreadable(hint: Awaitable[Hint]) -> Hint:
         return Hint("", "this token may not read the records for it")
 
 
+def _thing(brief: Brief, noun: str) -> str:
+    return f"{RACK_UNITS.amount(brief.height)} {noun}"
+
+
 def _rack_reason(best: _Candidate, brief: Brief, others: int) -> str:
     powered, switched, has_peer, _, _ = best.merit(brief)
     reasons = [
@@ -119,7 +123,8 @@ async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], wat
     facts["Rack"].link = reader.netbox.link(RACK, rack["id"])
     facts |= {title: Cell(text=one.label) for title, one in (("Role", brief.role), ("Tenant", brief.tenant)) if one}
     left_out = [f"{title}: {hint.reason}." for title, hint in parts.items() if not hint.value]
-    after, notes = [(space_gauge(best.space), brief.height, "Space afterwards")], []
+    after = [(space_gauge(best.space), brief.height, "Space afterwards")]
+    notes: list[str] = []
     if best.feeds and watts is not None:
         after.append((rack_power_gauge(rack, best.feeds), watts, "Power afterwards"))
         notes += after[-1][0].notes
@@ -144,7 +149,7 @@ async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], wat
     if form and (address.value or ports.value):
         notes.append("The form makes the device only. Add its address and cables afterwards.")
     return Reply(
-        headline=f"The {RACK_UNITS.amount(brief.height)} {noun} fits in rack {label(rack)} at {label(brief.site)}, {units}.",
+        headline=f"The {_thing(brief, noun)} fits in rack {label(rack)} at {label(brief.site)}, {units}.",
         sections=[Section(facts=facts), *([Section(title="Left out", lines=left_out)] if left_out else [])],
         bars=[
             replace(gauge, title=title, used=gauge.used + more, free=max(gauge.free - more, 0)).bar
@@ -163,7 +168,7 @@ def _no_room(brief: Brief, candidates: list[_Candidate], watts: int | None, noun
     for candidate in candidates:
         racks.setdefault(candidate.objection(brief, watts), []).append(candidate.space.ref.label)
     which = "No rack" if len(candidates) > 1 else f"Rack {candidates[0].space.ref.label}"
-    thing = f"the {RACK_UNITS.amount(brief.height)} {noun}" + (f" at {WATTS.amount(watts)}" if watts else "")
+    thing = f"the {_thing(brief, noun)}" + (f" at {WATTS.amount(watts)}" if watts else "")
     return Reply(
         headline=f"{which} at {label(brief.site)} {'can' if len(candidates) > 1 else 'cannot'} take {thing}.",
         sections=[Section(lines=[f"{listed(names)}: {objection}." for objection, names in racks.items()])],

@@ -130,8 +130,7 @@ async def _only(reader: Reader, selections: Sequence[Selection], object_type: st
 
 async def settle_brief(turn: Turn, reader: Reader, selections: Sequence[Selection], args: PlacementArgs) -> Brief:
     role, model, tenant = [await _only(reader, selections, kind) for kind in (ROLE, DEVICE_TYPE, TENANT)]
-    named_racks = await reader.subjects([one for one in selections if one.type == RACK], *RACK_FIELDS, "tenant")
-    await reader.refs([] if named_racks else selections, RACK)  # racks that match nothing are an error
+    named_racks = await reader.lookup(RACK, {"id": ref_ids(await reader.refs(selections, RACK))}, "site")
     sites = await reader.refs(selections, SITE) or [ref(SITE, rack["site"]) for rack in named_racks]
     fitting = [] if role else [one for one in await reader.extra(ROLE, {}, "name") if _is_a(args.noun, one)]
     site = await _site(turn, reader, sites, ref_ids([role]) if role else ids(fitting), tenant, args.noun)
@@ -154,4 +153,4 @@ async def settle_brief(turn: Turn, reader: Reader, selections: Sequence[Selectio
     height = args.height or _height(turn, (heights.get(one["id"], 0) for one in usual))
     same = next((one for one in usual if heights.get(one["id"]) == height), None)
     like = next((peer for peer in peers if id_of(peer["device_type"]) == id_of(same)), None)
-    return Brief(site, racks, devices, peers, height, role, same and ref(DEVICE_TYPE, same) or None, like, tenant)
+    return Brief(site, racks, devices, peers, height, role, ref(DEVICE_TYPE, same) if same else None, like, tenant)

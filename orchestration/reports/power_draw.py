@@ -20,8 +20,8 @@ class FeedLoad:
     @property
     def capacity(self) -> int:
         feed = self.feed
-        power = abs(feed["voltage"]) * feed["amperage"] * (feed["max_utilization"] / 100)
-        return int(round(power * 1.732 if choice(feed, "phase") == "three-phase" else power))
+        power: float = abs(feed["voltage"]) * feed["amperage"] * (feed["max_utilization"] / 100)
+        return round(power * 1.732 if choice(feed, "phase") == "three-phase" else power)
 
 
 class _Wiring:

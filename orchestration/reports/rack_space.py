@@ -24,7 +24,7 @@ def halves(position: float, height: float) -> Span:
 
 
 def units_text(span: Span) -> str:
-    """`U7` or `U7–U9`, with `.5` where it starts or ends inside a unit."""
+    """One unit or a run of them, with `.5` where it starts or ends inside a unit."""
     low, high = span[0] / 2, span[1] / 2
     if span[0] % 2 == 0 and span[1] % 2 == 1:
         high -= 0.5

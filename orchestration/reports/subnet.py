@@ -66,7 +66,7 @@ def _split(network: Network, length: int, *, bare: bool) -> Reply:
     if not network.prefixlen <= length <= network.max_prefixlen:
         lengths = f"/{network.prefixlen} to /{network.max_prefixlen}"
         raise Refused(f"{name} cannot be split into /{length}s. The length must be from {lengths}.")
-    count, first = 1 << length - network.prefixlen, next(network.subnets(new_prefix=length))
+    count, first = 1 << length - network.prefixlen, ip_network((network.network_address, length))
     each = f", each with {counted(_hosts(first), 'usable host')}" if network.version == 4 else ""
     reply = Reply(headline=f"{'A ' if bare else ''}{name} splits into {counted(count, f'/{length}')}{each}.")
     if bare:

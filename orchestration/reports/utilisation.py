@@ -1,7 +1,7 @@
 """How full one thing is, or which of many are the fullest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import Field
@@ -203,7 +203,8 @@ def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: Util
         name = kept[0].title + (f", tied with {ties:,} more" if ties else "")
         return f"Of {everything}, the {title} is {name}. It {_sentence(kept[0], args.lead)}."
     used, size, free = (sum(getattr(gauge, name) for gauge in found) for name in ("used", "size", "free"))
-    return f"Taken together, this set of {everything} {_sentence(Gauge(found[0].ref, '', unit, used, size, free), args.lead)}."
+    total = replace(found[0], used=used, size=size, free=free)
+    return f"Taken together, the set of {everything} {_sentence(total, args.lead)}."
 
 
 def _row(netbox: NetBox, gauge: Gauge, kind: ObjectType, columns: list[str]) -> Row:
