@@ -106,7 +106,7 @@ class Mention:
     kind: Kind
     text: str
     line: int
-    sure: bool  # its label or its shape says that it is an identifier, so its absence from NetBox is worth telling
+    sure: bool  # a name's label or shape marks it as one; an address is labelled as the alert's host
 
     @property
     def host(self) -> str:
@@ -163,7 +163,7 @@ def _read(token: str, before: str, about_circuits: bool) -> list[tuple[Kind, str
     if len(word) > _LONGEST_NAME:
         return []
     if address := _address(token.rstrip(".")) or _address(word):
-        return [("address", address, True)]
+        return [("address", address, bool(_NAME_LABEL.search(before)))]
     if _PORT.fullmatch(word):
         return [("port", word, True)]
     if _DATE_OR_FIGURE.fullmatch(word) and not re.fullmatch(r"\d{5,}(?:[/-]\d+)*", word):

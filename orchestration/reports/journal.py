@@ -1,0 +1,126 @@
+"""The notes that people have left on objects."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from orchestration.cells import cell, text_of
+from orchestration.errors import Forbidden, Refused
+from orchestration.netbox.client import NetBox
+from orchestration.netbox.schema import CHANGES, Object, Params
+from orchestration.reply import Action, Cell, Reply, Row
+from orchestration.reports.cable_paths import numbers
+from orchestration.reports.change_log import visible
+from orchestration.reports.periods import Period, PeriodArgs
+from orchestration.reports.reader import reading
+from orchestration.reports.spec import ReportSpec
+from orchestration.reports.subjects import Reach, named, subject_refs
+from orchestration.selection import Selection
+from orchestration.steps import Ref, report_plan
+from orchestration.turn import Turn
+from orchestration.wording import counted, fold, shortened
+
+ENTRY, USER = "extras.journalentry", "users.user"
+_FIELDS = ("assigned_object_type", "assigned_object_id", "assigned_object", "created", "created_by", "kind", "comments")
+_LONGEST_LINE = 200
+
+
+@dataclass(frozen=True)
+class Entry:
+    item: Object
+    author: str  # empty if the token can't learn it
+
+    def line(self, period: Period) -> str:
+        words = shortened(" ".join(self.item["comments"].split()), _LONGEST_LINE)
+        about = [text_of(self.item["assigned_object"]), self.author, period.stamp(self.item["created"])]
+        return f"“{words}” ({', '.join(filter(None, about))})"
+
+
+async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> Reply:
+    netbox, period = turn.netbox, Period.of(args, turn.now)
+    subjects: list[Ref] = []
+    if any(selection.params for selection in selections):
+        reach = Reach(netbox, subjects := await subject_refs(netbox, selections))
+        await reach.add_contents()
+        asked = about(reach)
+    else:
+        asked = [{"assigned_object_type": [selection.type]} for selection in selections] or [{}]
+    entries = await read_entries(netbox, asked, period)
+    notes = []
+    if args.user:
+        if unknown := sum(not entry.author for entry in entries):
+            notes.append(f"I can't tell who wrote {counted(unknown, 'further entry', 'further entries')}.")
+        entries = [entry for entry in entries if fold(entry.author) == fold(args.user)]
+
+    qualifiers = [f"by {args.user}" if args.user else "", period.text]
+    scope = "".join(f" {part}" for part in [subjects and f"for {named(netbox, subjects)}", *qualifiers] if part)
+    number = counted(len(entries), "journal entry", "journal entries")
+    newest = ":" if len(entries) == 1 else ". Newest:"
+    return Reply(
+        headline=f"{number}{scope}{newest} {entries[0].line(period)}" if entries else f"No journal entry{scope}.",
+        rows=[_row(netbox, entry, period) for entry in entries],
+        total=len(entries),
+        notes=notes,
+        reading=reading(selections, "journal", *qualifiers),
+        link=netbox.list_link(ENTRY, asked[0] | period.params("created"))
+        if len(asked) == 1 and not args.user
+        else None,
+        subjects=subjects[:3],
+        actions=[Action(label="Changes", plan=report_plan("changes", *subjects))] if 0 < len(subjects) <= 3 else [],
+    )
+
+
+def about(reach: Reach) -> list[Params]:
+    return [
+        {"assigned_object_type": [kind], "assigned_object_id": numbers(own)}
+        for kind, own in sorted(reach.ids.items())
+        if own
+    ]
+
+
+async def read_entries(netbox: NetBox, asked: list[Params], period: Period) -> list[Entry]:
+    """Newest first, without those on objects that the token may not see."""
+    pages = await asyncio.gather(*(netbox.all(ENTRY, one | period.params("created"), fields=_FIELDS) for one in asked))
+    items = [item for page in pages for item in page]
+    shown = await visible(netbox, ((item["assigned_object_type"], item["assigned_object_id"]) for item in items))
+    items = [item for item in items if (item["assigned_object_type"], item["assigned_object_id"]) in shown]
+    authors = await _authors(netbox, items)
+    items.sort(key=lambda item: (datetime.fromisoformat(item["created"]), item["id"]), reverse=True)
+    return [Entry(item, authors.get(item["created_by"], "")) for item in items]
+
+
+async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
+    """An entry gives only its author's id. Few tokens may list users, but the change log names them too."""
+    newest = {item["created_by"]: item["id"] for item in sorted(items, key=lambda one: one["id"]) if item["created_by"]}
+    with suppress(Forbidden, Refused):
+        users = await netbox.all(USER, {"id": numbers(newest)}, fields=["username"])
+        if len(users) == len(newest):
+            return {user["id"]: user["username"] for user in users}
+    with suppress(Forbidden):
+        params = {"changed_object_type": [ENTRY], "changed_object_id": numbers(newest.values()), "action": ["create"]}
+        changes = await netbox.all(CHANGES, params, fields=["user"])
+        return {change["user"]["id"]: change["user"]["username"] for change in changes if change["user"]}
+    return {}
+
+
+def _row(netbox: NetBox, entry: Entry, period: Period) -> Row:
+    item = entry.item
+    cells = {
+        "When": Cell(text=period.stamp(item["created"]), link=netbox.link(ENTRY, item["id"])),
+        "Who": Cell(text=entry.author),
+        "Object": cell(netbox, item["assigned_object"]),
+        "Kind": cell(netbox, item["kind"]),
+        "Entry": Cell(text=item["comments"]),
+    }
+    return Row(object=Ref(type=ENTRY, id=item["id"], label=cells["When"].text), cells=cells)
+
+
+JOURNAL = ReportSpec(
+    name="journal",
+    summary="Journal entries (people's notes) on objects, newest first. A site means everything at it.",
+    run=journal,
+    args=PeriodArgs,
+    subjects=None,
+    needs_subject=False,
+)

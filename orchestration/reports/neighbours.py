@@ -1,0 +1,140 @@
+"""What a device is cabled to."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import Field
+
+from orchestration.cells import label, ref
+from orchestration.netbox.client import NetBox
+from orchestration.reply import Action, Cell, Reply, Row
+from orchestration.reports import path_text
+from orchestration.reports.cable_paths import (
+    CONSOLE_PORT,
+    CONSOLE_SERVER_PORT,
+    INTERFACE,
+    PANEL_PORTS,
+    Path,
+    Plant,
+)
+from orchestration.reports.path_text import circuit_name, far_cell, nodes_cell, via
+from orchestration.reports.power_draw import OUTLET, POWER_PORT
+from orchestration.reports.rack_space import DEVICE
+from orchestration.reports.reader import Reader, link_to, none_match, reading
+from orchestration.reports.spec import Args, ReportSpec
+from orchestration.selection import Selection
+from orchestration.steps import Ref, report_plan
+from orchestration.turn import Turn
+from orchestration.wording import counted, listed
+
+Medium = Literal["network", "power", "console"]
+_PORTS: dict[Medium, tuple[str, ...]] = {
+    "network": (INTERFACE,),
+    "power": (POWER_PORT, OUTLET),
+    "console": (CONSOLE_PORT, CONSOLE_SERVER_PORT),
+}
+_MEDIUM = {port_type: medium for medium, types in _PORTS.items() for port_type in types}
+
+
+class NeighboursArgs(Args):
+    medium: Medium | None = None
+    peer: int | None = Field(None, description="a device id: only the links to that device")
+
+
+async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursArgs) -> Reply:
+    netbox = turn.netbox
+    plant = Plant(reader := Reader(netbox))
+    devices = [ref(DEVICE, device) for device in await reader.subjects(selections, "name", "display")]
+    if not devices:
+        raise none_match(netbox, selections)
+    own = {device.id for device in devices}
+    types = _PORTS[args.medium] if args.medium else tuple(_MEDIUM)
+    ports = await plant.ports_of(own, *types, *PANEL_PORTS)
+    paths = await plant.paths(port for port in ports if port.type in types)
+    patched = await plant.crossing([port for port in ports if port.type in PANEL_PORTS])
+    patched = [path for path in path_text.each_once(patched) if path.origin.type in types and path not in paths]
+
+    name = listed((device.label for device in devices), most=3) if len(devices) <= 3 else counted(len(own), "device")
+    kind = f"{args.medium} link" if args.medium else "link"
+    links = [*paths, *patched]
+    if args.peer is not None:
+        links = [path for path in links if args.peer in _devices_on(path)]
+        peers = await reader.lookup(DEVICE, {"id": [str(args.peer)]}, "name", "display")
+        headline = _between(name, label(peers[0]) if peers else "that device", links, kind)
+    elif not links:
+        headline = f"NetBox records no {kind}s for {name}."
+    else:
+        headline = _overview(name, paths, patched, kind, plural=len(devices) > 1)
+
+    reply = Reply(
+        headline=headline,
+        rows=[_row(netbox, path, own if len(own) == 1 else set(), show_medium=not args.medium) for path in links],
+        total=len(links),
+        notes=path_text.caution_notes(links),
+        reading=reading(selections, f"{kind}s"),
+        link=link_to(netbox, selections),
+    )
+    if len(devices) == 1:
+        reply.subjects = devices
+        reply.actions = _actions(devices[0], {_MEDIUM[path.origin.type] for path in links})
+    return reader.finished(reply)
+
+
+def _devices_on(path: Path) -> set[int | None]:
+    return {node.device_id for node in path.nodes}
+
+
+def _neighbours_on(path: Path) -> list[str]:
+    if path.ends:
+        return [label(end.item["device"]) if end.device_id else end.name for end in path.ends]
+    return [circuit_name(circuit) for circuit in path.circuits[-1:]]
+
+
+def _overview(name: str, paths: list[Path], patched: list[Path], kind: str, *, plural: bool) -> str:
+    clauses = []
+    if found := Counter(neighbour for path in paths for neighbour in _neighbours_on(path)):
+        each = (f"{one} ({count} links)" if count > 1 else one for one, count in found.items())
+        clauses.append(f"{'are' if plural else 'is'} linked to {listed(each)}")
+    if loose := sum(not _neighbours_on(path) for path in paths):
+        clauses.append(f"{'have' if plural else 'has'} {counted(loose, kind)} with no far end that I can name")
+    if patched:
+        users = [label(port.item["device"]) for path in patched for port in (path.origin, *path.ends) if port.device_id]
+        verb = "pass" if plural else "passes"
+        clauses.append(f"{verb} through {counted(len(patched), kind)}, of {listed(dict.fromkeys(users))}")
+    return f"{name} {', and '.join(clauses)}."
+
+
+def _between(name: str, peer: str, links: list[Path], kind: str) -> str:
+    if not links:
+        return f"NetBox records no direct {kind} between {name} and {peer}."
+    pairs = listed((f"{path.origin.name} to {path_text.far_end(path)}" for path in links), most=4)
+    return f"{name} and {peer} share {counted(len(links), kind)}: {pairs}."
+
+
+def _row(netbox: NetBox, path: Path, implied: set[int], *, show_medium: bool) -> Row:
+    port = nodes_cell(netbox, [path.origin])
+    if path.origin.device_id in implied:
+        port.text = label(path.origin.item)
+    cells = {"Port": port, "Far end": far_cell(netbox, path)}
+    if show_medium:
+        cells["Medium"] = Cell(text=_MEDIUM[path.origin.type])
+    cells["Cable"] = path_text.cable_cell(netbox, path.hops[0]) if path.hops else Cell(text="")
+    cells["Via"] = Cell(text=via(path) if path.ends else "")
+    return Row(object=path.origin.ref, cells=cells)
+
+
+def _actions(device: Ref, media: set[Medium]) -> list[Action]:
+    narrower = sorted(media) if len(media) > 1 else []
+    return [
+        Action(label="Impact", plan=report_plan("impact", device)),
+        *(Action(label=f"Only {medium}", plan=report_plan("neighbours", device, medium=medium)) for medium in narrower),
+    ]
+
+
+NEIGHBOURS = ReportSpec(
+    name="neighbours",
+    summary="Every cabled port of a device with its far end; for a patch panel, the links that run through it.",
+    run=neighbours,
+    args=NeighboursArgs,
+    subjects=frozenset({DEVICE}),
+)

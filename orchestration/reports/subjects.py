@@ -1,0 +1,114 @@
+"""The objects that a report is about, and the objects that stand for them in the change log and the journal."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+
+from orchestration.cells import full_label
+from orchestration.entries import entry_fields
+from orchestration.errors import Forbidden, TooManyRows
+from orchestration.netbox.client import NetBox
+from orchestration.netbox.schema import Params
+from orchestration.reports.cable_paths import CABLE, CIRCUIT, INTERFACE, numbers
+from orchestration.reports.power_draw import FEED
+from orchestration.reports.rack_space import DEVICE, RACK, SITE
+from orchestration.reports.reader import none_match
+from orchestration.selection import Selection
+from orchestration.steps import Ref
+from orchestration.wording import count_of, counted, listed
+
+VM, VM_INTERFACE, CLUSTER = "virtualization.virtualmachine", "virtualization.vminterface", "virtualization.cluster"
+PANEL, LOCATION, TENANT = "dcim.powerpanel", "dcim.location", "tenancy.tenant"
+ADDRESS, PREFIX, VLAN = "ipam.ipaddress", "ipam.prefix", "ipam.vlan"
+MOST_SUBJECTS = 2_000
+
+# The filter that finds what each kind of holder holds.
+HOLDERS = {
+    SITE: "site_id",
+    LOCATION: "location_id",
+    RACK: "rack_id",
+    TENANT: "tenant_id",
+    CLUSTER: "cluster_id",
+    "dcim.region": "region_id",
+    "dcim.sitegroup": "site_group_id",
+}
+CONTENTS = (SITE, LOCATION, RACK, DEVICE, VM, CLUSTER, PREFIX, VLAN, ADDRESS, CIRCUIT, CABLE, PANEL, FEED)
+_PARTS = {
+    DEVICE: ("device_id", (INTERFACE, ADDRESS, CABLE)),
+    VM: ("virtual_machine_id", (VM_INTERFACE, ADDRESS)),
+    INTERFACE: ("interface_id", (CABLE,)),
+}
+
+Ids = dict[str, set[int]]  # by type
+
+
+async def subject_refs(netbox: NetBox, selections: Sequence[Selection]) -> list[Ref]:
+    """Every selected object that the token may see, or NotFound."""
+
+    async def refs(selection: Selection) -> list[Ref]:
+        if selection.refs and selection.params.keys() <= {"id"}:
+            return list(selection.refs)
+        fields = entry_fields(netbox, selection.type)
+        if (count := await netbox.count(selection.type, selection.params)) > MOST_SUBJECTS:
+            raise TooManyRows(netbox.schema.types[selection.type].plural, count, MOST_SUBJECTS)
+        items = await netbox.all(selection.type, selection.params, fields=fields)
+        return [Ref(type=selection.type, id=item["id"], label=full_label(item)) for item in items]
+
+    found = list(dict.fromkeys(one for own in await asyncio.gather(*map(refs, selections)) for one in own))
+    if not found:
+        raise none_match(netbox, selections)
+    return found
+
+
+def named(netbox: NetBox, subjects: Sequence[Ref]) -> str:
+    """Their names if they are few, else their number."""
+    if len(subjects) <= 3:
+        return listed(one.label for one in subjects)
+    types = {one.type for one in subjects}
+    return (
+        count_of(len(subjects), netbox.schema.types[types.pop()])
+        if len(types) == 1
+        else counted(len(subjects), "object")
+    )
+
+
+class Reach:
+    """The subjects, what is at or in them, and their interfaces, addresses and cables."""
+
+    def __init__(self, netbox: NetBox, subjects: Sequence[Ref]) -> None:
+        self.netbox = netbox
+        self.ids: Ids = defaultdict(set)
+        for one in subjects:
+            self.ids[one.type].add(one.id)
+        self.holders = {kind: set(own) for kind, own in self.ids.items() if kind in HOLDERS}
+        self.left_out: set[str] = set()  # types that the token may not read
+
+    async def add_contents(self, types: Sequence[str] = CONTENTS) -> None:
+        wanted = [
+            (kind, HOLDERS[holder], own) for holder, own in self.holders.items() for kind in types if kind != holder
+        ]
+        await asyncio.gather(*(self._add(kind, {name: numbers(own)}) for kind, name, own in wanted))
+
+    async def add_parts(self) -> None:
+        # A site's cables are among its contents, and its interfaces' changes are filed under their devices.
+        await asyncio.gather(
+            *(
+                self._add(part, {name: numbers(self.ids[kind])})
+                for kind, (name, parts) in _PARTS.items()
+                for part in parts
+                if self.ids.get(kind) and (part == ADDRESS or not self.holders)
+            )
+        )
+
+    async def _add(self, kind: str, params: Params) -> None:
+        object_type = self.netbox.schema.types[kind]
+        if not params.keys() <= object_type.filters.keys():
+            return
+        try:
+            page = await self.netbox.page(kind, params, fields=(), limit=MOST_SUBJECTS)
+        except Forbidden:
+            self.left_out.add(kind)
+            return
+        if page.count > MOST_SUBJECTS:
+            raise TooManyRows(object_type.plural, page.count, MOST_SUBJECTS)
+        self.ids[kind] |= {item["id"] for item in page.objects}
