@@ -1,17 +1,16 @@
 """NetBox as one turn sees it. Every call is checked, then goes through MCP."""
 
 import re
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
 from orchestration.errors import Forbidden, NotFound, Refused
 from orchestration.netbox.guards import check_fields, check_order, check_params, check_type
-from orchestration.netbox.paging import URL_BUDGET, Pager, Query, gathered
-from orchestration.netbox.schema import CHANGES, Object, ObjectType, Page, Params
+from orchestration.netbox.paging import URL_BUDGET, Query, expressible, gathered
+from orchestration.netbox.schema import Object, Page, Params
 from orchestration.netbox.session import Session
-from orchestration.settings import Settings
+from orchestration.netbox.staleness import Reading
 
 __all__ = ["NetBox", "Page"]
 
@@ -20,22 +19,17 @@ _OBJECT_URL = re.compile(r"/api/((?:plugins/)?[^/]+/[^/]+)/\d+/?$")
 
 
 class NetBox:
-    def __init__(
-        self, session: Session, settings: Settings, progress: Callable[[str], None] | None = None, fresh: bool = False
-    ) -> None:
+    def __init__(self, session: Session, progress: Callable[[str], None] | None = None, fresh: bool = False) -> None:
         self.schema = session.schema
         self.scope = session.scope
-        self.web_root = settings.public_url or settings.netbox_url
+        self.web_root = session.web_root
         self.progress: Callable[[str], None] = progress or (lambda _: None)
         self.fresh = fresh
         self.calls = 0
         self.cache_hits = 0
         self.age_seconds: float | None = None
         self._session = session
-        self._types_by_endpoint = {entry.endpoint: name for name, entry in self.schema.types.items()}
-        self._pager = Pager(
-            self.schema, self._fetch, session.tools.page_size, settings.export_rows, lambda text: self.progress(text)
-        )
+        self._pager = session.pager(self._fetch, lambda text: self.progress(text))
 
     async def page(
         self,
@@ -59,6 +53,13 @@ class NetBox:
     ) -> list[Object]:
         """Every match, or `TooManyRows`. Never a part."""
         return await self._pager.all(self._query(type, params, fields, order, cached=not fresh))
+
+    async def pages(
+        self, type: str, params: Params, *, fields: Iterable[str], order: Sequence[str] = ()
+    ) -> AsyncIterator[list[Object]]:
+        """What `all` returns, a page at a time. Rows that an edit moved during the walk come last."""
+        async for objects, _ in self._pager.pages(self._query(type, params, fields, order)):
+            yield objects
 
     async def get(self, type: str, id: int, *, fields: Iterable[str] = ()) -> Object:
         """No `fields` means all of them."""
@@ -91,7 +92,9 @@ class NetBox:
         if "link_peers" not in object_type.fields and type != "circuits.virtualcircuittermination":
             raise Refused(f"NetBox traces ports, power feeds and circuit terminations, not {object_type.plural}.")
         self._require("netbox_trace", "trace cables")
-        return list(await self._read("netbox_trace", object_type, {"object_id": int(id)}))
+        arguments = {"object_type": type, "object_id": id}
+        reading = Reading(object_type, ["link_peers"], [])
+        return list(await self._read(reading, ["trace", id], lambda: self._session.call("netbox_trace", arguments)))
 
     async def status(self) -> Object:
         self._require("netbox_get_status", "report NetBox's version and health")
@@ -100,15 +103,21 @@ class NetBox:
 
     async def sees_all(self, type: str) -> bool:
         """True only if the token is known to view every object of the type."""
-        return False
+        access = self._session.access
+        if type in access.all_or_none - access.whole:
+            try:
+                await self.count(type, {"id": ["0"]})
+            except Forbidden:
+                return False
+        return type in access.all_or_none
 
     async def version_of(self, type: str) -> str:
         """Changes when objects of the type may have changed."""
-        return str(int(time.time() // 30))
+        return await self._session.version_of(check_type(self.schema, type))
 
     def type_of(self, nested: Object) -> str | None:
         match = _OBJECT_URL.search(str(nested.get("url", "")))
-        return self._types_by_endpoint.get(match[1]) if match else None
+        return self._session.types_by_endpoint.get(match[1]) if match else None
 
     def link(self, type: str, id: int) -> str | None:
         listing = self.list_link(type, {})
@@ -116,18 +125,21 @@ class NetBox:
 
     def list_link(self, type: str, params: Params) -> str | None:
         """None when NetBox's web page would not show the same objects."""
-        if not self.web_root or type not in self.schema.types:
+        if not self.web_root:
             return None
-        object_type = self.schema.types[type]
         try:
-            params = check_params(self.schema, object_type, params)
+            query = self._query(type, params, (), ())
         except Refused:
             return None
-        path = object_type.endpoint.replace("object-changes", "changelog") if type == CHANGES else object_type.endpoint
-        query = urlencode(params, doseq=True)
-        if not all(params.values()) or len(query) > URL_BUDGET:
+        search = urlencode(query.sent_params(), doseq=True)
+        if len(search) > URL_BUDGET or not all(
+            values and expressible(query, key) for key, values in query.params.items()
+        ):
             return None
-        return f"{self.web_root}/{path}/{'?' if query else ''}{query}"
+        if not self._session.any_tag and any(key.endswith("__any") for key in params):
+            return None
+        path = query.type.endpoint.replace("/object-changes", "/changelog")
+        return f"{self.web_root}/{path}/{'?' if search else ''}{search}"
 
     def _query(
         self, type: str, params: Params, fields: Iterable[str], order: Sequence[str], cached: bool = True
@@ -139,24 +151,40 @@ class NetBox:
         return Query(object_type, check_params(self.schema, object_type, params), fields, order, cached)
 
     async def _fetch(self, query: Query, limit: int, offset: int) -> Page:
-        arguments = {"filters": query.params, "fields": query.fields, "limit": limit, "offset": offset}
-        if query.order:
-            arguments["ordering"] = ",".join(query.order)
-        page = await self._read("netbox_get_objects", query.type, arguments)
-        listing = f"{self.web_root or ''}/api/{query.type.endpoint}"
-        for item in page["results"]:
-            item["url"] = f"{listing}/{item['id']}/"
+        params = {key: sorted(values) for key, values in query.params.items()}
+        reading = Reading(query.type, query.fields, [*params, *query.order])
+        page = await self._read(
+            reading,
+            [params, query.order, limit, offset, self.web_root] if query.cached else None,
+            lambda: self._session.objects(query, limit, offset),
+        )
         return Page(page["count"], page["results"])
 
-    async def _read(self, tool: str, object_type: ObjectType, arguments: dict[str, Any]) -> Any:
-        self.calls += 1
+    async def _read(self, reading: Reading, request: list[Any] | None, load: Callable[[], Awaitable[Any]]) -> Any:
+        """`request` tells this call from others with the same reading; None keeps it out of the cache."""
+        object_type = reading.type
+
+        async def counted() -> Any:
+            self.calls += 1
+            return await load()
+
         try:
-            return await self._session.call(tool, {"object_type": object_type.name, **arguments})
+            if request is None:
+                return await counted()
+            data, age = await self._session.cached(reading, request, counted, fresh=self.fresh)
         except Forbidden as error:
+            # The official server reports a bad token and a missing permission alike.
+            doubt = (
+                " If all types are denied, check the MCP server's own token." if self._session.tools.external else ""
+            )
             raise Forbidden(
                 f"The NetBox token may not view {object_type.plural}. "
-                f"Ask a NetBox admin for the view permission on {object_type.name}."
+                f"Ask a NetBox admin for the view permission on {object_type.name}.{doubt}"
             ) from error
+        if age is not None:
+            self.cache_hits += 1
+            self.age_seconds = max(age, self.age_seconds or 0)
+        return data
 
     def _require(self, tool: str, purpose: str) -> None:
         if tool not in self._session.tools.names:

@@ -1,5 +1,7 @@
 """Adds custom fields to a schema. NetBox's OpenAPI document leaves them out."""
 
+import operator
+from collections.abc import Callable
 from dataclasses import replace
 
 from orchestration.netbox.redaction import is_secret
@@ -22,6 +24,13 @@ _KINDS: dict[str, Kind] = {
 }
 _TEXT_LOOKUPS = frozenset({"n", "ic", "nic", "ie", "nie", "isw", "nisw", "iew", "niew", "empty"})
 _NUMBER_LOOKUPS = frozenset({"n", "lt", "lte", "gt", "gte", "empty"})
+_TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "": operator.eq,
+    "ie": operator.eq,
+    "ic": operator.contains,
+    "isw": str.startswith,
+    "iew": str.endswith,
+}
 
 
 def with_custom_fields(schema: Schema, definitions: list[Object], choice_sets: list[Object]) -> Schema:
@@ -66,3 +75,12 @@ def _filter(definition: Object, spec: FieldSpec) -> FilterSpec | None:
     if spec.kind in ("object", "objects"):
         return FilterSpec("number", frozenset({"n", "empty"} if spec.kind == "object" else ()))
     return FilterSpec(spec.kind, _NUMBER_LOOKUPS)
+
+
+def text_matches(text: str | None, lookup: str, values: list[str]) -> bool:
+    """A text lookup, for the loose custom fields on which NetBox has only a substring match."""
+    if lookup == "empty":
+        return bool(text) == (values == ["false"])
+    test = _TEXT_TESTS[lookup.removeprefix("n")]
+    found = any(test(text.casefold(), value.casefold()) for value in values) if text else "null" in values
+    return found != lookup.startswith("n")

@@ -2,61 +2,62 @@
 
 import asyncio
 import hashlib
+import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Any
+from contextlib import AsyncExitStack, asynccontextmanager
 
-from orchestration.errors import Forbidden, NotFound, Refused
+from orchestration.netbox.cache import Cache
 from orchestration.netbox.client import NetBox
-from orchestration.netbox.condensed import bundled_schema, load_schema
 from orchestration.netbox.connection import Connection, Target, command_target
-from orchestration.netbox.custom_fields import with_custom_fields
 from orchestration.netbox.rest import RestApi
 from orchestration.netbox.server import build_server
 from orchestration.netbox.session import Session
-from orchestration.netbox.source import SCHEMA_SECONDS, RestSource
+from orchestration.netbox.source import RestSource
 from orchestration.netbox.tools import Tools
 from orchestration.principal import Principal
 from orchestration.settings import Settings
+from orchestration.state.store import Store
+
+IDLE_SECONDS = 3600  # after which a token's session is dropped, once another token needs one
 
 
 class Gateway:
-    def __init__(self, settings: Settings, tools: Tools) -> None:
+    def __init__(self, settings: Settings, tools: Tools, cache: Cache) -> None:
         self._settings = settings
         self._tools = tools
+        self._cache = cache
         self._sessions: dict[str, Session] = {}
-        self._lock = asyncio.Lock()
 
     async def open(
         self, principal: Principal, progress: Callable[[str], None] | None = None, fresh: bool = False
     ) -> NetBox:
+        """NetBox for one turn. Only a token's first turn waits for the schema."""
+        scope = self.scope_of(principal)
+        if scope not in self._sessions:
+            recently = time.monotonic() - IDLE_SECONDS
+            self._sessions = {key: session for key, session in self._sessions.items() if session.used > recently}
+            self._sessions[scope] = Session(self._settings, self._tools, self._cache, principal.token, scope)
+        session = self._sessions[scope]
+        await session.wake()
+        return NetBox(session, progress, fresh)
+
+    def scope_of(self, principal: Principal) -> str:
+        """An opaque hash of the server and the token that applies."""
         settings = self._settings
-        token = principal.token or settings.netbox_token
         server = settings.netbox_mcp_url or settings.netbox_mcp_command or settings.netbox_url
-        scope = hashlib.sha256(f"{server} {token and token.get_secret_value()}".encode()).hexdigest()[:24]
-        async with self._lock:
-            if scope not in self._sessions:
-                await self._tools.discover()
-                schema = bundled_schema()
-                if "netbox_get_schema" in self._tools.names:
-                    with suppress(NotFound):
-                        condensed = await self._tools.call("netbox_get_schema", {}, token, SCHEMA_SECONDS)
-                        schema = load_schema(condensed, live=True)
-                session = Session(self._tools, token, scope, schema)
-                netbox = NetBox(session, settings)
-                found = []
-                for name in ("extras.customfield", "extras.customfieldchoiceset"):
-                    try:
-                        found.append(await netbox.all(name, {}, fields=schema.types[name].fields))
-                    except (Forbidden, NotFound, Refused):
-                        found.append([])
-                session.schema = with_custom_fields(schema, *found)
-                self._sessions[scope] = session
-        return NetBox(self._sessions[scope], settings, progress, fresh)
+        environment = (value for _, value in sorted(settings.mcp_env.items()))
+        secrets = [principal.token or settings.netbox_token, settings.mcp_token, *environment]
+        identity = [server, *(secret and secret.get_secret_value() for secret in secrets)]
+        return hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
+
+    async def close(self) -> None:
+        await asyncio.gather(*(session.close() for session in self._sessions.values()))
+        await self._cache.close()
 
 
 @asynccontextmanager
-async def open_gateway(settings: Settings, store: Any) -> AsyncIterator[Gateway]:
+async def open_gateway(settings: Settings, store: Store) -> AsyncIterator[Gateway]:
+    """Does not touch NetBox, or start a server, until the first turn."""
     settings.require_netbox()
     async with AsyncExitStack() as stack:
         target: Target
@@ -70,4 +71,8 @@ async def open_gateway(settings: Settings, store: Any) -> AsyncIterator[Gateway]
             target, name="The NetBox MCP server", timeout=settings.request_seconds + 1, token=settings.mcp_token
         )
         await stack.enter_async_context(connection)
-        yield Gateway(settings, Tools(connection, external=settings.external_server))
+        gateway = Gateway(
+            settings, Tools(connection, external=settings.external_server), Cache(store, settings.cache_mb)
+        )
+        stack.push_async_callback(gateway.close)
+        yield gateway

@@ -2,12 +2,16 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Iterable
+from collections import deque
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import aclosing
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import quote_plus, urlencode
 
 from orchestration.errors import NetBoxError, Refused, TooManyRows
+from orchestration.netbox.custom_fields import text_matches
 from orchestration.netbox.schema import Object, ObjectType, Page, Params, Schema
 
 T = TypeVar("T")
@@ -30,6 +34,13 @@ class Query:
 
     def without(self, key: str) -> "Query":
         return replace(self, params={other: values for other, values in self.params.items() if other != key})
+
+    def sent_params(self) -> Params:
+        """A loose custom field takes no lookup: its bare name is the substring match."""
+        return {
+            key.removesuffix("__ic") if self.type.filter_for(key).loose else key: values
+            for key, values in self.params.items()
+        }
 
     def ids_only(self) -> "Query":
         return replace(self, fields=sorted({"id", *(key.removeprefix("-") for key in self.order)}))
@@ -59,15 +70,18 @@ class Pager:
     fetch: Callable[[Query, int, int], Awaitable[Page]]  # one request: query, limit, offset
     page_size: int
     most_rows: int
+    any_tag: bool  # whether the server takes tag__any
     progress: Callable[[str], None]
 
     async def page(self, query: Query, limit: int, offset: int) -> Page:
         if not all(query.params.values()):
             return Page(0, [])
-        key = _awkward_key(query)
+        key = self._awkward_key(query)
         if key is None:
-            return await self._slice(query, limit, offset)
-        if not (query.order and limit) and self._disjoint(query.type, key):
+            if page := await self._slice(query, limit, offset):
+                return page
+            query = replace(query, cached=False)
+        elif not (query.order and limit) and self._disjoint(query.type, key):
             pages = await gathered(self.page(part, limit and limit + offset, 0) for part in _parts(query, key))
             objects = [item for page in pages for item in page.objects]
             return Page(sum(page.count for page in pages), objects[offset : offset + limit])
@@ -78,92 +92,122 @@ class Pager:
         return Page(len(matches), [by_id[id_] for id_ in ids if id_ in by_id])
 
     async def all(self, query: Query) -> list[Object]:
+        objects: list[Object] = []
+        async for page, late in self.pages(query):
+            objects = _sorted(objects + page, query.order) if late else objects + page
+        return objects
+
+    async def pages(self, query: Query) -> AsyncIterator[tuple[list[Object], bool]]:
+        """Every match once. The flag marks a last page of rows that an edit moved past the walk."""
         if not all(query.params.values()):
-            return []
-        key = _awkward_key(query)
-        if key is None:
-            return await self._walk(query)
-        if key.endswith("__n"):
-            rest = query.without(key)
-            excluded = set(query.params[key])
+            return
+        if key := self._awkward_key(query):
+            yield await self._combined(query, key), False
+            return
+        first = await self.fetch(query, self.page_size, 0)
+        self._within_limit(query, first.count)
+        seen: set[int] = set()
+        steady = True
+        async with aclosing(self._onward(query, first, 0, first.count)) as pages:
+            async for page in pages:
+                steady = steady and page.count == first.count
+                unseen = [item for item in page.objects if item["id"] not in seen]
+                seen.update(item["id"] for item in unseen)
+                yield unseen, False
+        if not steady or len(seen) < first.count:
+            missed = [str(id_) for id_ in await self._ids_by_cursor(query) if id_ not in seen]
+            if missed and query.params == {"id": missed}:
+                raise _inconsistent(query)
+            if late := await self.all(replace(query, params={"id": missed}, cached=False)):
+                yield late, True
+
+    async def _slice(self, query: Query, limit: int, offset: int) -> Page | None:
+        """None if an edit shifted the pages."""
+        first = await self.fetch(query, max(1, min(limit, self.page_size)), offset)
+        wanted = max(0, min(limit, first.count - offset))
+        self._within_limit(query, wanted)
+        pages = [page async for page in self._onward(query, first, offset, wanted)]
+        objects = list({item["id"]: item for page in pages for item in page.objects}.values())
+        steady = all(page.count == first.count for page in pages) and len(objects) >= wanted
+        return Page(first.count, objects[:wanted]) if steady else None
+
+    async def _onward(self, query: Query, first: Page, offset: int, wanted: int) -> AsyncGenerator[Page, None]:
+        """`first`, then the pages after it in order, read a few ahead."""
+        size = len(first.objects)  # NetBox's MAX_PAGE_SIZE can be lower than ours
+        query = replace(query, cached=query.cached and wanted * len(query.fields) <= MOST_CELLS_CACHED)
+        fetches = (
+            asyncio.ensure_future(self.fetch(query, min(size, wanted - start), offset + start))
+            for start in (range(size, wanted, size) if size else ())
+        )
+        ahead = deque(islice(fetches, PAGES_AT_ONCE))
+        read = size
+        try:
+            yield first
+            while ahead:
+                self.progress(f"Read {read:,} of {wanted:,} {query.type.plural}")
+                page = await ahead.popleft()
+                ahead.extend(islice(fetches, 1))
+                read += len(page.objects)
+                yield page
+        finally:
+            for fetch in ahead:
+                fetch.cancel()
+            await asyncio.gather(*ahead, return_exceptions=True)
+
+    async def _ids_by_cursor(self, query: Query) -> list[int]:
+        """Slower than offsets, but an edit made meanwhile cannot shift a row out of sight."""
+        step = replace(query, fields=["id"], order=["id"], cached=False)
+        ids: list[int] = []
+        while True:
+            page = await self.fetch(step, self.page_size, 0)
+            self._within_limit(query, len(ids) + page.count)
+            if page.count and (not page.objects or (ids and page.objects[0]["id"] <= ids[-1])):
+                raise _inconsistent(query)
+            ids += (item["id"] for item in page.objects)
+            if len(page.objects) >= page.count:
+                return ids
+            step = step.where("id__gt", [str(ids[-1])])
+
+    async def _combined(self, query: Query, key: str) -> list[Object]:
+        """The matches of a query that NetBox cannot take in one piece, because of the filter `key`."""
+        name, _, lookup = key.partition("__")
+        values, rest = query.params[key], query.without(key)
+        if _needs_comparing(query.type, key):
+            if lookup in ("", "ie", "isw", "iew") and "null" not in values and f"{name}__ic" not in rest.params:
+                rest = rest.where(f"{name}__ic", values)
+            candidates = await self.all(replace(rest, fields=sorted({*query.fields, "custom_fields"})))
+            return [item for item in candidates if text_matches(item["custom_fields"].get(name[3:]), lookup, values)]
+        if lookup.startswith("n"):
+            excluded = set(values)
             if key != "id__n":
-                positive = replace(rest, order=[]).ids_only().where(key.removesuffix("__n"), query.params[key])
-                excluded = {str(item["id"]) for item in await self.all(positive)}
+                positive = f"{name}__{lookup[1:]}".removesuffix("__")
+                matches = await self.all(replace(rest, order=[]).ids_only().where(positive, values))
+                excluded = {str(item["id"]) for item in matches}
             return [item for item in await self.all(rest) if str(item["id"]) not in excluded]
 
-        merged: dict[int, Object] = {}
+        found: set[int] = set()
 
         async def collect(part: Query) -> list[Object]:
             objects = await self.all(part)
-            merged.update((item["id"], item) for item in objects)
-            if len(merged) > self.most_rows:
-                raise TooManyRows(query.type.plural, len(merged), self.most_rows)
+            found.update(item["id"] for item in objects)
+            self._within_limit(query, len(found))
             return objects
 
         parts = await gathered(map(collect, _parts(query, key)), PAGES_AT_ONCE)
         return _sorted(list({item["id"]: item for part in parts for item in part}.values()), query.order)
 
-    async def _slice(self, query: Query, limit: int, offset: int) -> Page:
-        first = await self.fetch(query, max(1, min(limit, self.page_size)), offset)
-        wanted = max(0, min(limit, first.count - offset))
-        if len(first.objects) >= wanted:
-            return Page(first.count, first.objects[:wanted])
-        if wanted > self.most_rows:
-            raise TooManyRows(query.type.plural, wanted, self.most_rows)
-        objects, steady = await self._remainder(query, first, offset, wanted)
-        if not steady:
-            objects = await self._walk_by_id(query, objects if offset == 0 else [])
-            return Page(len(objects), objects[offset : offset + limit])
-        return Page(first.count, objects)
+    def _within_limit(self, query: Query, count: int) -> None:
+        if count > self.most_rows:
+            raise TooManyRows(query.type.plural, count, self.most_rows)
 
-    async def _walk(self, query: Query) -> list[Object]:
-        first = await self.fetch(query, self.page_size, 0)
-        if first.count > self.most_rows:
-            raise TooManyRows(query.type.plural, first.count, self.most_rows)
-        if len(first.objects) >= first.count:
-            return first.objects
-        objects, steady = await self._remainder(query, first, 0, first.count)
-        return objects if steady else await self._walk_by_id(query, objects)
-
-    async def _remainder(self, query: Query, first: Page, offset: int, wanted: int) -> tuple[list[Object], bool]:
-        """`wanted` objects from `offset` on, and whether the pages fitted together."""
-        size = len(first.objects)  # NetBox's MAX_PAGE_SIZE can be lower than ours
-        if not size:
-            return [], False
-        query = replace(query, cached=query.cached and wanted * len(query.fields) <= MOST_CELLS_CACHED)
-        read = size
-
-        async def next_page(start: int) -> Page:
-            nonlocal read
-            page = await self.fetch(query, min(size, wanted - start), offset + start)
-            read += len(page.objects)
-            self.progress(f"Read {read:,} of {wanted:,} {query.type.plural}")
-            return page
-
-        pages = [first, *await gathered(map(next_page, range(size, wanted, size)), PAGES_AT_ONCE)]
-        objects = [item for page in pages for item in page.objects]
-        same_count = all(page.count == first.count for page in pages)
-        return objects, same_count and len({item["id"] for item in objects}) == wanted
-
-    async def _walk_by_id(self, query: Query, earlier: list[Object]) -> list[Object]:
-        """Slower than offsets, but an edit made meanwhile cannot shift a row out of sight."""
-        if "id" not in query.type.filters:
-            raise NetBoxError(f"The {query.type.plural} changed while I read them. Ask again.")
-        step = replace(query, order=["id"], cached=False)
-        objects: list[Object] = []
-        while True:
-            page = await self.fetch(step, self.page_size, 0)
-            if len(objects) + page.count > self.most_rows:
-                raise TooManyRows(query.type.plural, len(objects) + page.count, self.most_rows)
-            if page.count and (not page.objects or (objects and page.objects[0]["id"] <= objects[-1]["id"])):
-                raise NetBoxError(f"NetBox's pages of {query.type.plural} do not add up to its count. Ask again.")
-            objects += page.objects
-            self.progress(f"Read {len(objects):,} {query.type.plural} again, as they were being edited")
-            if len(page.objects) >= page.count:
-                break
-            step = step.where("id__gt", [str(objects[-1]["id"])])
-        rank = {item["id"]: index for index, item in enumerate(earlier)}
-        return _sorted(sorted(objects, key=lambda item: rank.get(item["id"], len(earlier))), query.order)
+    def _awkward_key(self, query: Query) -> str | None:
+        """A filter that one request cannot express."""
+        for key in query.params:
+            if not expressible(query, key) or (key.endswith("__any") and not self.any_tag):
+                return key
+        if _url_length(query) <= URL_BUDGET:
+            return None
+        return max(query.params, key=lambda key: len(urlencode({key: query.params[key]}, doseq=True)), default=None)
 
     def _disjoint(self, object_type: ObjectType, key: str) -> bool:
         """Whether no object can match two values of this filter, so that counts add up."""
@@ -172,18 +216,17 @@ class Pager:
         return key == "id" or (key.endswith("_id") and related is not None and "_depth" not in related.fields)
 
 
-def _awkward_key(query: Query) -> str | None:
-    """A filter whose values do not fit in one request."""
-    for key, values in query.params.items():
-        if len(values) > 1 and not _takes_many(query.type, key):
-            return key
-    if _url_length(query) <= URL_BUDGET:
-        return None
-    return max(query.params, key=lambda key: len(urlencode({key: query.params[key]}, doseq=True)), default=None)
+def expressible(query: Query, key: str) -> bool:
+    """Whether NetBox reads this filter's values as they are meant."""
+    return (len(query.params[key]) < 2 or query.type.filter_for(key).many) and not _needs_comparing(query.type, key)
 
 
-def _takes_many(object_type: ObjectType, key: str) -> bool:
-    return (object_type.filters.get(key) or object_type.filters[key.partition("__")[0]]).many
+def _needs_comparing(object_type: ObjectType, key: str) -> bool:
+    return object_type.filter_for(key).loose and not key.endswith("__ic")
+
+
+def _inconsistent(query: Query) -> NetBoxError:
+    return NetBoxError(f"NetBox's pages of {query.type.plural} do not add up to its own count. Ask again.")
 
 
 def _url_length(query: Query) -> int:
@@ -193,9 +236,12 @@ def _url_length(query: Query) -> int:
 def _parts(query: Query, key: str) -> list[Query]:
     """Queries whose union is `query`."""
     values = query.params[key]
-    if len(values) < 2 or key in ("tag", "tag_id") or key.partition("__")[2].startswith("n"):
+    if key.endswith("__any"):
+        name = key.removesuffix("__any")
+        return [query.without(key).where(name, [*query.params.get(name, []), value]) for value in values]
+    if len(values) < 2 or key in ("tag", "tag_id"):
         raise Refused(f"The filter {key} has more values than NetBox takes in one request. Use fewer.")
-    if not _takes_many(query.type, key):
+    if not query.type.filter_for(key).many:
         return [query.where(key, [value]) for value in values]
     # With a second long list there is no room yet: halve this one, and the other is split in its turn.
     room = URL_BUDGET - _url_length(query.without(key))

@@ -25,7 +25,7 @@ from orchestration.wording import shortened
 
 log = structlog.get_logger()
 
-RETRY_PAUSES = (0.1, 0.5)
+RETRY_PAUSES = (0, 0.4)  # the first retry is mostly for a kept-alive connection that NetBox has closed
 TRANSIENT = {429, 502, 503, 504}
 
 

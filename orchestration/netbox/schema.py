@@ -44,10 +44,14 @@ class ObjectType:
     filters: dict[str, FilterSpec]  # by name without a lookup: site, site_id, status, cf_owner
     custom_fields: dict[str, CustomField] = field(default_factory=dict)
 
+    def filter_for(self, key: str) -> FilterSpec:
+        """The filter behind a checked key such as `name__ic`."""
+        return self.filters.get(key) or self.filters[key.partition("__")[0]]
+
 
 @dataclass(frozen=True)
 class Schema:
-    version: str
+    version: str  # empty if the MCP server does not tell
     types: dict[str, ObjectType]
     live: bool = True  # False for the bundled snapshot, which this NetBox may differ from
 

@@ -113,7 +113,7 @@ def build_server(source: Source) -> MCPServer:
 
     @tool
     async def netbox_get_permissions(ctx: Context) -> CallToolResult:
-        """List the permissions given directly to the token's user (NetBox 4.5 and later)."""
+        """Tell what the token is known to be allowed to view (NetBox 4.5 and later)."""
         return await _result(source.permissions(_token(ctx)))
 
     return server

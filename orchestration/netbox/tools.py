@@ -1,22 +1,38 @@
 """Calls the NetBox tools of an MCP server, ours or the official one, and turns their failures into our errors."""
 
 import asyncio
+import hashlib
 import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mcp.types import CallToolResult
 from pydantic import SecretStr
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from orchestration.errors import BadToken, BotError, Forbidden, NetBoxError, NotFound, Refused, Unreachable
+from orchestration.netbox.condensed import bundled_schema, load_schema
 from orchestration.netbox.connection import Connection, text_of
 from orchestration.netbox.redaction import scrub
 from orchestration.netbox.rest import RETRY_PAUSES, failure
+from orchestration.netbox.schema import Schema
 from orchestration.netbox.server import TOKEN_KEY
+from orchestration.netbox.source import SCHEMA_SECONDS
+from orchestration.netbox.versions import modern_schema, release
 
 MOST_IN_FLIGHT = 10
 OFFICIAL_PAGE_SIZE = 100
 _ERRORS = {error.__name__: error for error in (BadToken, Forbidden, NetBoxError, NotFound, Refused, Unreachable)}
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """What a server and its NetBox offer, whichever token asks."""
+
+    schema: Schema
+    any_tag: bool  # tag__any reaches NetBox and works there
+    unverified: bool  # the schema is the snapshot, and NetBox may be of another release
 
 
 class Tools:
@@ -26,8 +42,29 @@ class Tools:
         self.page_size = OFFICIAL_PAGE_SIZE
         self._connection = connection
         self._slots = asyncio.Semaphore(MOST_IN_FLIGHT)
+        self._catalogue: tuple[bytes, Catalogue] | None = None
 
-    async def discover(self) -> None:
+    async def catalogue(self, token: SecretStr | None) -> Catalogue:
+        """Asks the server again, and returns the same object as before if nothing has changed."""
+        await self._discover()
+        condensed, version = None, ""
+        if "netbox_get_schema" in self.names and not self.external:
+            with suppress(NotFound):
+                condensed = await self.call("netbox_get_schema", {}, token, SCHEMA_SECONDS)
+        if condensed is None and "netbox_get_status" in self.names:
+            version = str((await self.call("netbox_get_status", {}, token)).get("netbox-version", ""))
+        digest = hashlib.sha256(to_json([condensed, version])).digest()
+        if self._catalogue is None or self._catalogue[0] != digest:
+            schema = load_schema(condensed, live=True) if condensed else replace(bundled_schema(), version=version)
+            unverified = not schema.live and release(version) != release(bundled_schema().version)
+            tags = schema.types["dcim.device"].filters["tag"]
+            self._catalogue = (
+                digest,
+                Catalogue(modern_schema(schema), not unverified and "any" in tags.lookups, unverified),
+            )
+        return self._catalogue[1]
+
+    async def _discover(self) -> None:
         tools = {tool.name: tool for tool in await self._connection.list_tools()}
         if "netbox_get_objects" not in tools:
             raise NetBoxError(
@@ -83,8 +120,6 @@ def _error(result: CallToolResult) -> BotError:
         return known(text)
     # The official server's errors are prose with NetBox's internal address in it, so none is passed on.
     if status := re.search(r"(?:error|response) '(\d{3}) ", text):
-        if status[1] == "403":
-            return Forbidden("NetBox denied the MCP server access. Check that server's token and its permissions.")
         return failure(int(status[1]))
     if "Invalid object_type" in text:
         return Refused("The external MCP server does not offer this object type. The built-in server does.")

@@ -1,0 +1,79 @@
+"""Follows NetBox's change log, as one token sees it."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from orchestration.errors import BadToken, NetBoxError, NotFound, Refused, Unreachable
+from orchestration.netbox.schema import Params
+from orchestration.netbox.staleness import Change
+
+TRUSTED_SECONDS = 4.0  # how long one look at the log vouches for the cache
+MOST_AT_ONCE = 100  # after more changes than this, everything counts as changed
+MOST_KEPT = 1000
+MOST_COUNTED = 10_000
+_DETAILS = ["id", "changed_object_type", "changed_object_id", "prechange_data", "postchange_data"]
+
+
+class ChangeLog:
+    """Holds every change with an id above `floor`, up to `newest`."""
+
+    def __init__(self, newest_first: Callable[[Params, list[str], int], Awaitable[Any]]) -> None:
+        self.readable = True
+        self.newest = -1
+        self.floor = 0
+        self.doubt_until = 0.0  # results read before this Unix time may have missed a change
+        self.changes: deque[Change] = deque()
+        self._newest_first = newest_first  # filters, fields, limit
+        self._anchor = 0  # only entries above it are counted, which keeps the look cheap on a long log
+        self._count = 0
+        self._looked = float("-inf")
+        self._lock = asyncio.Lock()
+        self._failure: NetBoxError | None = None
+        self._failures = 0
+
+    async def catch_up(self, within: float = TRUSTED_SECONDS) -> None:
+        """Look at the log unless that was done `within` so many seconds. Raises if NetBox is down."""
+        if not self.readable or time.monotonic() - self._looked < within:
+            return
+        failures = self._failures
+        async with self._lock:
+            if self._failure and self._failures > failures:
+                raise self._failure  # those who queued behind a failed look do not each wait for another
+            started = time.monotonic()
+            if started - self._looked < within:
+                return
+            try:
+                await self._look()
+            except (Unreachable, BadToken) as error:
+                self._failure, self._failures, self._looked = error, self._failures + 1, float("-inf")
+                raise
+            except (NetBoxError, NotFound, Refused):
+                self.readable = False
+            else:
+                self._looked = started
+
+    async def _look(self) -> None:
+        started = self.newest >= 0
+        page = await self._newest_first({"id__gt": [str(self._anchor)]} if started else {}, ["id"], 1)
+        newest = page["results"][0]["id"] if page["results"] else self._anchor
+        added = page["count"] - self._count
+        if started and (newest, added) == (self.newest, 0):
+            return
+        if started and 0 < added <= MOST_AT_ONCE and page["count"] < MOST_COUNTED:
+            between = {"id__gt": [str(self.newest)], "id__lte": [str(newest)]}
+            entries = (await self._newest_first(between, _DETAILS, MOST_AT_ONCE))["results"]
+            # Fewer than the count grew by: a slow transaction has committed an id below one already seen.
+            if len(entries) == added:
+                self.changes.extend(map(Change.from_log, reversed(entries)))
+                self.newest, self._count = newest, page["count"]
+                while len(self.changes) > MOST_KEPT:
+                    self.floor = self.changes.popleft().id
+                return
+        if started:
+            self.doubt_until = time.time()
+        self.changes.clear()
+        self.newest = self.floor = self._anchor = newest
+        self._count = 0
