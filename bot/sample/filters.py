@@ -1,0 +1,259 @@
+"""NetBox's filters over the recorded objects. One that no rule covers is refused, never ignored."""
+
+import operator
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from ipaddress import IPv4Network, IPv6Network, ip_interface, ip_network
+from typing import Any
+
+from bot.sample.recording import Recording
+from orchestration.netbox.schema import FilterSpec, Object, ObjectType
+
+Test = Callable[[Object], bool]
+Network = IPv4Network | IPv6Network
+
+# What a filter's values name, where no field of the same name says so.
+RELATED = {
+    "asn": "ipam.asn",
+    "available_at_site": "dcim.site",
+    "available_on_device": "dcim.device",
+    "cluster": "virtualization.cluster",
+    "cluster_type": "virtualization.clustertype",
+    "contact": "tenancy.contact",
+    "contact_role": "tenancy.contactrole",
+    "device": "dcim.device",
+    "device_role": "dcim.devicerole",
+    "device_type": "dcim.devicetype",
+    "location": "dcim.location",
+    "manufacturer": "dcim.manufacturer",
+    "present_in_vrf": "ipam.vrf",
+    "provider": "circuits.provider",
+    "provider_network": "circuits.providernetwork",
+    "rack": "dcim.rack",
+    "region": "dcim.region",
+    "related_to_site": "dcim.site",
+    "site": "dcim.site",
+    "site_group": "dcim.sitegroup",
+    "tag": "extras.tag",
+    "tenant": "tenancy.tenant",
+    "tenant_group": "tenancy.tenantgroup",
+    "virtual_machine": "virtualization.virtualmachine",
+    "vlan_group": "ipam.vlangroup",
+}
+# Where a filter looks, unless in the field of its own name.
+PATHS = {
+    "created_after": "created",
+    "created_before": "created",
+    "depth": "_depth",
+    "mac_address": "mac_address mac_addresses.mac_address",
+    "power_port_id": "power_port.id",
+    "rear_port_id": "rear_ports.rear_port",
+    "related_object_id": "changed_object.device.id",
+    "tag": "tags.slug",
+    "tag_id": "tags.id",
+    "time_after": "time",
+    "time_before": "time",
+    "vlan_vid": "vlan.vid",
+}
+PORT_FILTER = re.compile(r"(\w*(?:interface|port)|circuittermination|power(?:feed|outlet))_id")
+SEARCHED = "name label model cid ssid rd vid dns_name serial asset_tag facility physical_address description comments"
+CASELESS = {"dcim.device": "name serial", "dcim.rack": "serial", "virtualization.virtualmachine": "name serial"}
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "": operator.eq,
+    "ie": lambda held, given: held.lower() == given.lower(),
+    "ic": lambda held, given: given.lower() in held.lower(),
+    "isw": lambda held, given: held.lower().startswith(given.lower()),
+    "iew": lambda held, given: held.lower().endswith(given.lower()),
+    "regex": lambda held, given: bool(re.search(given, held)),
+    "iregex": lambda held, given: bool(re.search(given, held, re.IGNORECASE)),
+    "gt": operator.gt,
+    "gte": operator.ge,
+    "lt": operator.lt,
+    "lte": operator.le,
+}
+CONTAINMENT: dict[tuple[str, str], Callable[[Object, str], bool]] = {
+    ("ipam.ipaddress", "address"): lambda item, text: _is_address(item["address"], text),
+    ("ipam.ipaddress", "parent"): lambda item, text: _inside(_host(item["address"]), text),
+    ("ipam.ipaddress", "mask_length"): lambda item, text: item["address"].endswith(f"/{text}"),
+    ("ipam.iprange", "parent"): lambda item, text: all(_inside(_host(end), text) for end in _ends(item)),
+    ("ipam.iprange", "contains"): lambda item, text: _in_range(item, text),
+    ("ipam.aggregate", "prefix"): lambda item, text: _network(item["prefix"]) == _network(text),
+    ("ipam.prefix", "prefix"): lambda item, text: _network(item["prefix"]) == _network(text),
+    ("ipam.prefix", "mask_length"): lambda item, text: item["prefix"].endswith(f"/{text}"),
+    ("ipam.prefix", "within_include"): lambda item, text: _inside(item["prefix"], text),
+    ("ipam.prefix", "within"): lambda item, text: _inside(item["prefix"], text, strictly=True),
+    ("ipam.prefix", "contains"): lambda item, text: _inside(text, item["prefix"], strictly="/" not in text),
+}
+
+
+class Unserved(Exception):
+    """The message says why the sample cannot apply a filter or an ordering."""
+
+
+def related_type(object_type: ObjectType, name: str) -> str | None:
+    """The type of the objects that a filter's values name."""
+    stem = name.removesuffix("_id")
+    if stem == "ancestor":
+        return object_type.name
+    field = object_type.fields.get(stem) or object_type.fields.get(f"{stem}s")
+    return field.related if field and field.related else RELATED.get(stem)
+
+
+def matcher(recording: Recording, object_type: ObjectType, key: str, values: list[str]) -> Test:
+    name, _, lookup = key.partition("__")
+    spec = object_type.filters.get(name) or _custom_filter(recording, object_type, name)
+    if spec is None or (lookup and lookup not in spec.lookups) or "" in values:
+        raise Unserved("No such filter, or no value.")
+    if spec.choices and lookup in ("", "n") and not set(values) <= {*spec.choices, "null"}:
+        raise Unserved("Select a valid choice.")
+    if not recording.objects[object_type.name]:
+        return lambda _: False
+    negated = lookup.startswith("n")
+    if name.endswith(("_after", "_before")):
+        lookup = "gte" if name.endswith("_after") else "lte"
+    every = name in ("tag", "tag_id") and lookup != "any"
+    lookup = "" if lookup == "any" else lookup.removeprefix("n")
+    tests = [_test(recording, object_type, name, lookup, spec, text) for text in (values if spec.many else values[-1:])]
+    return lambda item: negated != (all if every and not negated else any)(test(item) for test in tests)
+
+
+def _test(recording: Recording, object_type: ObjectType, name: str, lookup: str, spec: FilterSpec, text: str) -> Test:
+    recorded = recording.matches[object_type.name]
+    related = recording.objects.get(related_type(object_type, name) or "")
+    if name in recorded and not lookup:
+        if text not in recorded[name]:
+            raise Unserved("Select a valid choice.")
+        ids = set(recorded[name][text])
+        return lambda item: item["id"] in ids
+    if related is not None and f"{name}_id" in object_type.filters and name not in PATHS and not lookup:
+        by_id = object_type.filters[f"{name}_id"]
+        named = ["null"] if text == "null" else [str(other["id"]) for other in related if _key(other) == text]
+        if not named:
+            raise Unserved("Select a valid choice.")
+        tests = [_test(recording, object_type, f"{name}_id", "", by_id, other) for other in named]
+        return lambda item: any(test(item) for test in tests)
+    if (rule := CONTAINMENT.get((object_type.name, name))) and not lookup:
+        return lambda item: rule(item, text)
+    if name == "q":
+        return lambda item: _mentions(item, text.strip())
+    if (port := PORT_FILTER.fullmatch(name)) and object_type.name in (
+        "dcim.cable",
+        "dcim.macaddress",
+        "ipam.ipaddress",
+    ):
+        return lambda item: (port[1], text) in _ports(item)
+    return _field_test(object_type, name, lookup, spec, text)
+
+
+def _field_test(object_type: ObjectType, name: str, lookup: str, spec: FilterSpec, text: str) -> Test:
+    field = object_type.fields.get(name)
+    if name.startswith("cf_"):
+        paths = [f"custom_fields.{name.removeprefix('cf_')}"]
+    elif name in PATHS:
+        paths = [path for path in PATHS[name].split() if path.partition(".")[0] in object_type.fields]
+    elif field:
+        paths = [] if field.kind in ("object", "objects", "json") else [name]
+    else:
+        stem = name.removesuffix("_id")
+        paths = [f"{path}.id" for path in (stem, f"{stem}s") if stem != name and path in object_type.fields]
+    if not paths or lookup not in (*COMPARISONS, "empty"):
+        raise Unserved("The sample estate does not have this filter. A real NetBox does.")
+
+    def held(item: Object) -> list[Any]:
+        return [value for path in paths for value in _walk(item, path)]
+
+    if lookup == "empty":
+        return lambda item: all(value == "" for value in held(item)) == _typed(text, "boolean")
+    if text == "null" and not lookup:
+        return lambda item: not held(item)
+    if name == "mac_address" or name in CASELESS.get(object_type.name, "").split():
+        lookup = lookup or "ie"
+    elif name.startswith("cf_") and spec.kind == "text":
+        lookup = lookup or "ic"  # NetBox's "loose" matching
+    given = _typed(text, spec.kind)
+    return lambda item: any(COMPARISONS[lookup](_typed(value, spec.kind), given) for value in held(item))
+
+
+def _custom_filter(recording: Recording, object_type: ObjectType, name: str) -> FilterSpec | None:
+    for field in recording.objects["extras.customfield"]:
+        if name == f"cf_{field['name']}" and object_type.name in field["object_types"]:
+            kind = field["type"]["value"]
+            return FilterSpec("choice" if kind == "select" else kind, frozenset({*COMPARISONS, "n", "nic", "empty"}))
+    return None
+
+
+def _walk(value: Any, path: str) -> list[Any]:
+    """The values at a dotted path, through lists; a choice gives its stored value."""
+    if isinstance(value, list):
+        return [found for member in value for found in _walk(member, path)]
+    if value is None:
+        return []
+    if not path:
+        return [value["value"] if isinstance(value, dict) else value]
+    step, _, rest = path.partition(".")
+    return _walk(value.get(step), rest)
+
+
+def _typed(value: object, kind: str) -> Any:
+    text = str(value)
+    if kind == "number":
+        return float(text)
+    if kind == "boolean":
+        return bool(["false", "true"].index(text.lower()))
+    if kind in ("date", "datetime"):
+        moment = datetime.fromisoformat(text)
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return text
+
+
+def _key(related: Object) -> str:
+    """What NetBox's filters call an object when they do not use its id."""
+    return str(next((related[key] for key in ("slug", "rd", "name", "asn", "address") if key in related), None))
+
+
+def _ports(item: Object) -> list[tuple[str, str]]:
+    """The ports that a cable joins or that an address is on, as model and id."""
+    ends = [*item.get("a_terminations", ()), *item.get("b_terminations", ())]
+    pairs = [(end["object_type"], end["object_id"]) for end in ends]
+    pairs.append((item.get("assigned_object_type") or "", item.get("assigned_object_id")))
+    return [(kind.partition(".")[2], str(port_id)) for kind, port_id in pairs]
+
+
+def _mentions(item: Object, text: str) -> bool:
+    if any(text.lower() in str(item.get(field) or "").lower() for field in SEARCHED.split()):
+        return True
+    if "prefix" in item:
+        with suppress(ValueError):
+            return text in item["prefix"] or _inside(text, item["prefix"])
+    primaries = [*_walk(item, "primary_ip4.address"), *_walk(item, "primary_ip6.address")]
+    return text in map(_host, primaries) or ("family" in item and item.get("address", "").startswith(text.lower()))
+
+
+def _network(text: str) -> Network:
+    return ip_network(text, strict=False)
+
+
+def _host(address: str) -> str:
+    return address.partition("/")[0]
+
+
+def _ends(address_range: Object) -> tuple[str, str]:
+    return address_range["start_address"], address_range["end_address"]
+
+
+def _inside(inner: str, outer: str, *, strictly: bool = False) -> bool:
+    small, large = _network(inner), _network(outer)
+    return small.network_address in large and small.prefixlen >= large.prefixlen + strictly
+
+
+def _is_address(address: str, text: str) -> bool:
+    held, given = ip_interface(address), ip_interface(text)
+    return held == given if "/" in text else held.ip == given.ip
+
+
+def _in_range(address_range: Object, text: str) -> bool:
+    # PostgreSQL compares the masks before the hosts, so NetBox finds only an address given with the range's mask.
+    given, (first, last) = ip_interface(text), map(ip_interface, _ends(address_range))
+    return given.network == first.network and int(first) <= int(given) <= int(last)

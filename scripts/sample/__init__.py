@@ -1,0 +1,1 @@
+"""Builds the sample estate in a real NetBox and records it for bot/sample. See docs/sample.md."""
