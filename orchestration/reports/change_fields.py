@@ -8,7 +8,7 @@ from typing import Any
 
 from orchestration.cells import full_label, text_of
 from orchestration.entries import name_field
-from orchestration.errors import Forbidden
+from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import FieldSpec, Object
 from orchestration.reports.cable_paths import numbers
@@ -127,7 +127,7 @@ class Edits:
         try:
             fields = [name for name in wanted if name in object_type.fields]
             return await self._netbox.all(kind, {"id": numbers(ids)}, fields=fields)
-        except Forbidden:
+        except (Forbidden, Refused):
             return []
 
     def _text(self, change: Object, name: str, snapshot: Object) -> str:

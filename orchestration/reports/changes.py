@@ -17,6 +17,7 @@ from orchestration.netbox.schema import Object, Params
 from orchestration.reply import NO_GROUP, Action, Cell, Reply, Row
 from orchestration.reports.change_fields import Edit, Edits, field_names
 from orchestration.reports.change_log import BRIEF, WHOLE, Found, deleted_from, newest_first, queries, read_changes
+from orchestration.reports.journal import ENTRY
 from orchestration.reports.periods import Period, PeriodArgs
 from orchestration.reports.reader import choice, reading
 from orchestration.reports.spec import ReportSpec
@@ -24,7 +25,7 @@ from orchestration.reports.subjects import Reach, named, subject_refs
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
-from orchestration.wording import capitalised, counted, listed
+from orchestration.wording import capitalised, counted, listed, shortened
 
 MOST_LISTED = 1_000  # each brings two whole snapshots
 _USUAL_RETENTION = timedelta(days=90)
@@ -122,7 +123,8 @@ async def _find(
         found.withheld |= other.withheld
     if args.last and not by_field:
         found.changes = found.changes[: args.last]
-    edits = await Edits(turn.netbox).of(found.changes if fields is WHOLE else ())
+    detailed = [one for one in found.changes if by_field or (not tallied and choice(one, "action") == "update")]
+    edits = await Edits(turn.netbox).of(detailed)
     if by_field:
         for change in found.changes:
             edits[change["id"]].sort(key=lambda edit: not _is_asked(edit, args))
@@ -224,6 +226,8 @@ def _row(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> R
         _edits_text(change, edits) if action == "update" else "",
         change.get("message") and f"“{change['message']}”",
     ]
+    if change["changed_object_type"] == ENTRY and action == "create":
+        what.append(f"“{shortened(' '.join(change['postchange_data'].get('comments', '').split()), 80)}”")
     cells = {
         "When": Cell(text=period.stamp(change["time"]), link=netbox.link(CHANGE, change["id"])),
         "Who": Cell(text=change["user_name"]),

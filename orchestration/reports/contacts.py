@@ -23,6 +23,7 @@ from orchestration.wording import capitalised, counted, fold, listed
 
 CONTACT, ASSIGNMENT = "tenancy.contact", "tenancy.contactassignment"
 _DETAILS = ("name", "title", "phone", "email")
+_WAYS = {"phone": "a phone number", "email": "an e-mail address"}
 _PRIORITIES = ("primary", "secondary", "tertiary", None, "inactive")
 # Whose contacts stand in for an object that has none. A part leads to its whole, and from there on to the rest.
 _WHOLES = (
@@ -144,7 +145,11 @@ async def contacts(turn: Turn, selections: list[Selection], args: ContactsArgs) 
         every = {ref(CONTACT, person): [Contact(person, ref(CONTACT, person))] for person in people}
     else:
         every = await candidates(reader, subjects, required=True)
-    chosen = [nearest(one, [contact for contact in own if contact.is_a(args.role)]) for one, own in every.items()]
+    chosen = []
+    for subject, own in every.items():
+        fitting = [contact for contact in own if contact.is_a(args.role)]
+        reachable = [contact for contact in fitting if not args.detail or contact.person[args.detail]]
+        chosen.append(nearest(subject, reachable or fitting))
     found = list({(one.person["id"], one.of, one.role): one for own in chosen for one in own}.values())
 
     name, kind = named(netbox, subjects), f"{args.role} contact" if args.role else "contact"
@@ -159,8 +164,9 @@ async def contacts(turn: Turn, selections: list[Selection], args: ContactsArgs) 
     )
     keys = {(one.type, one.id) for one in subjects}
     if borrowed := dict.fromkeys(owner_of(netbox, one) for one in found if (one.of.type, one.of.id) not in keys):
+        way = f" with {_WAYS[args.detail]}" if args.detail else ""
         lacking = f"{name} has no {kind} of its own" if len(subjects) == 1 else f"Some have no {kind} of their own"
-        reply.notes.append(f"{lacking}, so these include those of {listed(borrowed)}.")
+        reply.notes.append(f"{lacking}{way}, so I give those of {listed(borrowed)}.")
     if not found and (others := contact_lines(netbox, [one for own in every.values() for one in own])):
         reply.notes += ["Other contacts:", *others]
     return reader.finished(reply)
@@ -171,9 +177,8 @@ def _headline(netbox: NetBox, subjects: list[Ref], found: list[Contact], kind: s
     if not found:
         return f"NetBox records no {kind} for {name}, directly or through a site, tenant or provider."
     usable = [one for one in found if not detail or one.person.get(detail)]
-    if not usable:
-        way = "phone number" if detail == "phone" else "e-mail address"
-        return f"NetBox records no {way} for {listed(label(one.person) for one in found)}."
+    if detail and not usable:
+        return f"NetBox records {listed(label(one.person) for one in found)} for {name}, but without {_WAYS[detail]}."
     if len(subjects) > 1:
         return f"{counted(len(found), kind)} for {name}."
     first = usable[0]

@@ -24,7 +24,7 @@ from orchestration.reports.subjects import PANEL, TENANT, VM, named
 from orchestration.selection import Selection
 from orchestration.steps import Ref, report_plan
 from orchestration.turn import Turn
-from orchestration.wording import capitalised, count_of, counted, listed
+from orchestration.wording import count_of, counted, listed
 
 _ROW_TYPES = (DEVICE, VM, CIRCUIT, INTERFACE, SITE, TENANT, CONTACT)
 _MOST_NAMED = 5
@@ -78,7 +78,7 @@ async def impact(turn: Turn, selections: list[Selection], args: ImpactArgs) -> R
 
     facts = {}
     if args.only:
-        facts["In all"] = Cell(text=capitalised(consequences(outage)))
+        facts["In all"] = Cell(text=consequences(outage))
         reply.headline = f"{opening}, {_only_clause(netbox, args, reply.rows)}."
         if args.only == VM and args.loses != "power" and outage.stranded_vms:
             stranded = counted(len(outage.stranded_vms), "VM")
@@ -143,7 +143,7 @@ def consequences(outage: Outage) -> str:
         others([one.item for one in _circuits(outage)], "circuit", "is interrupted", "are interrupted"),
         devices(outage.power.keys() - outage.down, "still has another supply", "still have another supply"),
         devices(linked, "loses a link but has another", "lose a link but have another"),
-        clause(consoles, "device", "loses its console", "lose their consoles"),
+        clause(consoles, "device", "loses console access", "lose console access"),
     ]
     return "; ".join(filter(None, clauses)) or "NetBox records nothing that depends on it"
 
@@ -257,7 +257,9 @@ def _limits(outage: Outage) -> list[str]:
         for path in loss.idle
     ]
     if unusable := [path.origin for path in idle if path.state != "uncabled"]:
-        notes.append(f"Not counted as a fallback: {path_text.names(unusable)} (not in service, or for management).")
+        notes.append(
+            f"Not counted as a fallback: {path_text.names(unusable)} (out of service, a dead end, or for management)."
+        )
     if stacked := [number for number in outage.isolated if outage.devices[number]["virtual_chassis"]]:
         notes.append(f"A virtual chassis may keep {names(stacked)} reachable: its stack links are not recorded.")
     if outage.cut_off:
@@ -274,8 +276,8 @@ def _limits(outage: Outage) -> list[str]:
         notes.append(f"I can't name the far end of {path_text.names(loose)}.")
     if any(path.circuits and not any(end.device_id for end in path.ends) for path in outage.broken):
         notes.append("What lies beyond a circuit's last recorded port is not known.")
-    failover = ", routing or whether VMs restart elsewhere" if outage.vms else " or routing"
-    return [*notes, f"This follows recorded cables and hosts. NetBox does not know about unrecorded cables{failover}."]
+    unknown = "routing, or whether VMs restart elsewhere" if outage.vms else "routing"
+    return [*notes, f"This follows recorded cables and hosts only. It knows nothing of {unknown}."]
 
 
 def _actions(outage: Outage, args: ImpactArgs, types: set[str]) -> list[Action]:

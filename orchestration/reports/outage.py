@@ -72,6 +72,7 @@ class Outage:
         self.stranded_vms: list[Object] = []  # still running, on a host that is cut off
         self.unplaced_vms: list[Object] = []  # no host is recorded, and their cluster keeps one
         self._plant = Plant(reader)
+        self._live_splits: set[Node] = set()  # ports on a trunk of which some strand leads on
         self._links: dict[int, list[Path]] = {}
 
     @property
@@ -146,6 +147,8 @@ class Outage:
     async def _paths_by_device(self, ports: list[Node]) -> dict[int, list[Path]]:
         paths = await self._plant.paths(ports)
         await self._meet(port.device_id for path in paths for port in (path.origin, *path.ends))
+        strands = await self._plant.outward(path.origin for path in paths if path.state == "split")
+        self._live_splits |= {strand.origin for strand in strands if strand.state != "incomplete" or strand.circuits}
         grouped = defaultdict(list)
         for path in paths:
             if path.origin.device_id in self.devices:
@@ -228,6 +231,8 @@ class Outage:
     def _works(self, path: Path) -> bool:
         if path.state == "uncabled":
             return bool(path.origin.item.get("mark_connected"))
+        if path.state == "split" and path.origin not in self._live_splits:
+            return False
         leads_on = path.state != "incomplete" or (path.circuits and not any(n.type in PANEL_PORTS for n in path.last))
         items = [node.item for node in (path.origin, *path.ends, *path.circuits)]
         items += [self.devices[end.device_id] for end in path.ends if end.device_id in self.devices]

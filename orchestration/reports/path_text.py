@@ -6,7 +6,7 @@ from orchestration.cells import label, ref_cell, text_of
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object
 from orchestration.reply import Cell
-from orchestration.reports.cable_paths import PANEL_PORTS, TERMINATION, Hop, Node, Path
+from orchestration.reports.cable_paths import CABLE, PANEL_PORTS, TERMINATION, Hop, Node, Path
 from orchestration.reports.reader import choice
 from orchestration.wording import listed
 
@@ -86,7 +86,9 @@ def cable_cell(netbox: NetBox, hop: Hop) -> Cell:
     cable = hop.cable.item
     length = f"{text_of(cable['length'])} {choice(cable, 'length_unit')}" if cable["length"] else ""
     status = "" if choice(cable, "status") == "connected" else text_of(cable["status"]).lower()
-    details = ", ".join(filter(None, [text_of(cable["type"]), length, status]))
+    kind = text_of(cable["type"])
+    kind = netbox.schema.types[CABLE].fields["type"].choices.get(kind, kind)
+    details = ", ".join(filter(None, [kind, length, status]))
     return Cell(text=label(cable) + (f" ({details})" if details else ""), link=netbox.link(*hop.cable.key))
 
 

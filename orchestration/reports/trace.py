@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
-from orchestration.cells import cell, label, nested_ref, ref_cell
+from orchestration.cells import cell, label, nested_ref, ref_cell, text_of
 from orchestration.netbox.client import NetBox
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports import path_text
@@ -67,6 +67,8 @@ def port_sentence(path: Path) -> str:
     match path.state:
         case "complete":
             through = f", through {passed}" if (passed := via(path)) else ""
+            if idle := path.idle_cables:
+                through += f", but cable {label(idle[0].item)} is {text_of(idle[0].item['status']).lower()}"
             return f"{names(path.ends)} {'is' if len(path.ends) == 1 else 'are'} the far end of {port}{through}."
         case "uncabled" if path.origin.item.get("mark_connected"):
             return f"{port} is marked as connected, but NetBox records no cable or far end."
