@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from bot.sample import sample_netbox
+from orchestration.assistant import open_assistant
 from orchestration.settings import Settings, variable
 
 # Read before `clean_environment` hides them from the code under test.
@@ -42,6 +44,19 @@ def lab():
 @pytest.fixture
 def lab_settings(lab):
     return Settings(netbox_url=lab["NETBOX_URL"], netbox_token=lab["NETBOX_TOKEN"], http_port=0)
+
+
+@pytest.fixture
+async def sample_settings():
+    async with sample_netbox(Settings(http_port=0)) as settings:
+        yield settings
+
+
+@pytest.fixture
+async def assistant(sample_settings):
+    """The whole pipeline, on the sample estate."""
+    async with open_assistant(sample_settings) as opened:
+        yield opened
 
 
 @pytest.fixture

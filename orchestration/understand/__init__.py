@@ -1,0 +1,9 @@
+"""Words to steps without a model: a small grammar that understands a question whole, or declines it.
+
+tokens -> tagger -> lookups -> binding -> clauses -> a report's rule, a follow-up, or a fetch question
+"""
+
+from orchestration.understand.message import is_addressed_to_bot, is_reset, understand
+from orchestration.understand.spans import Declined
+
+__all__ = ["Declined", "is_addressed_to_bot", "is_reset", "understand"]

@@ -1,0 +1,97 @@
+"""What surrounds a question: small talk, and a remark that only names its subject."""
+
+from orchestration.name_index import THINGS
+from orchestration.understand.spans import LITERALS, Sentence, Span
+from orchestration.understand.words import RELATIONAL
+
+_STOPS = (".", "?", "!", ";")
+_BREAKS = (*_STOPS, ",", "-", ":")
+_QUALIFYING = ("not", "except", "excluded", "only", "count", "by", "sorted", "most", "top", "gt", "lt", "gte", "lte")
+_QUALIFYING += ("those", "blank", "same", "free", "latest", "recent")
+_ASKING = ("count", "list", "where", "who", "when", "detail")
+_NARRATING = frozenset({"i", "im", "ive", "we", "my", "sorry", "need", "boss", "someone", "somebody"})
+_ADDING = frozenset({"too", "include", "also", "spares", "rest", "others", "unless", "provided", "assuming"})
+
+
+def split(sentence: Sentence, marks: tuple[str, ...] = _BREAKS) -> list[Sentence]:
+    clauses = [Sentence()]
+    for span in sentence:
+        clauses[-1].append(span)
+        if span.key in marks:
+            clauses.append(Sentence())
+    return [clause for clause in clauses if clause]
+
+
+def is_question(clause: Sentence) -> bool:
+    opener = clause.first(lambda span: not span.has("filler", "and", "pause") or span.key in ("do", "does", "did"))
+    opens = opener and (opener.has("is", "which", *_ASKING) or opener.key in ("do", "does", "did", "how", "any"))
+    return bool(opens) or clause[-1].key == "?"
+
+
+def drop_small_talk(sentence: Sentence) -> Sentence:
+    """Without the sentences, and the remarks about oneself, that say nothing about NetBox."""
+    if not any(span.is_domain or span.has("those", "it") for span in sentence):
+        return sentence
+    kept = Sentence()
+    for whole in split(sentence, _STOPS):
+        if _is_small_talk(whole):
+            continue
+        for clause in split(whole):
+            if not (_is_small_talk(clause) and any(span.key in _NARRATING for span in clause)):
+                kept += clause
+    return kept or sentence
+
+
+def _is_small_talk(clause: Sentence) -> bool:
+    words = [span for span in clause if span.shape != "mark"]
+    if any(span.is_domain or span.period or span.has(*_QUALIFYING) or span.key in _ADDING for span in words):
+        return False
+    if any(span.is_unknown and span.text[0].isupper() for span in words[1:]):
+        return False  # perhaps a name
+    return len(words) > 1 and any(span.is_unknown for span in words) and not is_question(clause)
+
+
+def adopt_topic(sentence: Sentence) -> Sentence:
+    """`standing at rack A01, what is in it?` as `what is in rack A01?`.
+
+    Only a remark that names one object and nothing that could point from it to another is reduced like this.
+    """
+    clauses = [clause for clause in split(sentence) if clause.leftovers()]
+    questions = [clause for clause in clauses if is_question(clause)]
+    if len(clauses) != 2 or len(questions) != 1:
+        return sentence
+    [question], [remark] = questions, [clause for clause in clauses if clause is not questions[0]]
+    subjects = [span for span in remark if _is_specific(span)] or [
+        span for span in remark if span.names and not span.recalled
+    ]
+    if len(subjects) != 1 or subjects[0].is_role or any(_is_specific(span) for span in question):
+        return sentence
+    [subject] = subjects
+    for span in remark:
+        provider = any(entry.type == "circuits.provider" for entry in span.names)
+        other_thing = (span.type and not (span.fields and span is remark[0])) or (span.names and not provider)
+        qualifies = span.has(*_QUALIFYING) or span.key in RELATIONAL or span.shape not in ("word", "mark")
+        if span is not subject and not span.recalled and (other_thing or qualifies):
+            return sentence
+    pronouns = [span for span in question if span.recalled]
+    if pronouns:
+        question[question.index(pronouns[0])] = subject
+        question.take_if(lambda span: span.recalled)
+    elif question.has("impact", "loses_power", "loses_network") or not any(span.plural for span in question):
+        question += [Span("for", "for", tags=frozenset({"prep"})), subject]
+    else:
+        return sentence
+    return question
+
+
+def drop_inner_pronouns(sentence: Sentence) -> None:
+    """In `who provides circuit X and where does it land`, "it" is X."""
+    for span in list(sentence):
+        earlier = sentence[: sentence.index(span)]
+        if span.recalled and not sentence.beside(span, -1).has("prep") and any(map(_is_specific, earlier)):
+            sentence.remove(span)
+
+
+def _is_specific(span: Span) -> bool:
+    thing = any(entry.type in THINGS and entry.type != "ipam.vlan" for entry in span.entries)
+    return not span.recalled and (thing or span.shape in LITERALS or bool(span.cue) or span.shape == "identifier")

@@ -1,0 +1,22 @@
+"""What the bot says when neither the grammar nor a model can read a message."""
+
+from orchestration.reply import Action, Reply
+from orchestration.reports.about import examples
+from orchestration.turn import Turn
+from orchestration.understand.spans import Declined
+from orchestration.wording import listed, shortened
+
+_SUGGESTIONS = 3
+
+
+def declined_reply(turn: Turn, declined: Declined) -> Reply:
+    nearby = [entry.ref.label for entry in declined.named[:1]]
+    nearby += [f"how many {turn.netbox.schema.types[name].plural} are there?" for name in declined.types[:1]]
+    questions = list(dict.fromkeys([*nearby, *examples(turn.directory)]))[:_SUGGESTIONS]
+    actions = [Action(label=text, kind="ask", text=text) for text in questions]
+    if not declined.on_topic:
+        return Reply(kind="refusal", headline="I can only help with questions about NetBox.", actions=actions)
+    words = listed((f"“{shortened(word, 40)}”" for word in dict.fromkeys(declined.words)), most=5)
+    unread = f"I can't tell: I didn't understand {words} in that question." if words else "I can't tell what that asks."
+    headline = declined.reason if declined.reason and not words else f"{unread} {declined.reason}".strip()
+    return Reply(kind="unsure", headline=headline, actions=actions)

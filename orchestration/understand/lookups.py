@@ -1,0 +1,191 @@
+"""Words that the index does not know, looked up in NetBox: names of large types, ports, serials, DNS names."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+
+from orchestration.addresses import parse_mac
+from orchestration.cells import label, nested_ref
+from orchestration.choosing import pick_one
+from orchestration.entries import Entry, entry_fields, entry_of, name_field
+from orchestration.errors import Forbidden
+from orchestration.name_index import THINGS
+from orchestration.ports import PORT_TYPES, port_matches
+from orchestration.relations import ADDRESS, DEVICE, VM
+from orchestration.resolve import narrowed
+from orchestration.steps import Ref
+from orchestration.turn import Turn
+from orchestration.understand.spans import Sentence, Span
+from orchestration.wording import fold
+
+VM_INTERFACE = "virtualization.vminterface"
+MOST_LOOKUPS = 8
+CODE_FIELDS = {
+    "serial": (DEVICE, VM, "dcim.module", "dcim.inventoryitem", "dcim.rack"),
+    "asset_tag": (DEVICE, "dcim.module", "dcim.inventoryitem", "dcim.rack"),
+    "dns_name": (ADDRESS,),
+    "label": ("dcim.cable",),
+}
+_LOOKS_LIKE_PORT = re.compile(r"[a-z-]+ ?\d+([/:.]\d+)+|(eth|et|en[ops]|ge|gi|te|xe|po|ae|lo|vlan)\d+")
+
+
+async def look_up_names(turn: Turn, sentence: Sentence) -> None:
+    """Names of types too large for the index. The likeliest type goes first, to spare NetBox the others."""
+    for types in ([DEVICE, VM], [name for name in THINGS if name not in (DEVICE, VM)]):
+        wanted = [
+            span
+            for span in sentence
+            if (span.is_unknown or _is_long_number(span)) and not code_field(sentence, span) and span.shape != "mark"
+            if not _LOOKS_LIKE_PORT.fullmatch(fold(span.text))
+        ][:MOST_LOOKUPS]
+        found = await turn.directory.find_all([span.text for span in wanted], types)
+        for span in wanted:
+            span.entries = found[span.text]
+
+
+async def look_up_codes(turn: Turn, sentence: Sentence) -> None:
+    """Serials, asset tags, DNS names and cable labels, and prefixes."""
+    wanted = [
+        span
+        for span in sentence
+        if not span.names
+        and (
+            code_field(sentence, span)
+            or _is_long_number(span)
+            or span.shape == "prefix"
+            or (span.is_unknown and span.shape in ("identifier", "text"))
+        )
+    ][:MOST_LOOKUPS]
+    await asyncio.gather(*(_look_up_code(turn, span, code_field(sentence, span)) for span in wanted))
+
+
+def code_field(sentence: Sentence, span: Span) -> str | None:
+    """The field that the word before an identifier says it is: `serial ABC123`."""
+    if span.shape not in ("identifier", "number", "text") and not (span.is_unknown and span.text.isupper()):
+        return None
+    before = sentence.beside(span, -1, "is")
+    return next((name for name in before.fields if name in ("serial", "asset_tag")), None)
+
+
+async def _look_up_code(turn: Turn, span: Span, field: str | None) -> None:
+    if span.shape == "prefix":
+        found = await turn.directory.where("ipam.prefix", {"prefix": [span.value]})
+        span.entries = found or await turn.directory.where("ipam.aggregate", {"prefix": [span.value]})
+        return
+    types = turn.netbox.schema.types
+    fields = [field] if field else [name for name in CODE_FIELDS if name != "dns_name" or "." in span.text]
+    places = [
+        (name, each) for name in fields for each in CODE_FIELDS[name] if each in types and name in types[each].filters
+    ]
+    likeliest = [place for place in places if place[1] in (DEVICE, ADDRESS, "dcim.cable")]
+    for batch in (likeliest, [place for place in places if place not in likeliest]):
+        queries = [(each, f"{name}__ie" if "ie" in types[each].filters[name].lookups else name) for name, each in batch]
+        results = await asyncio.gather(*(turn.directory.where(each, {key: [span.text]}) for each, key in queries))
+        if found := list(dict.fromkeys(entry for entries in results for entry in entries)):
+            span.entries = found
+            return
+    if not field and (mac := parse_mac(span.text)):
+        span.shape, span.value = "mac", mac
+
+
+async def look_up_ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -> None:
+    """Joins a device and the name of one of its ports into one span."""
+    owners = [span for span in sentence if any(entry.type in (DEVICE, VM) for entry in span.entries)]
+    words = [span for span in sentence if span not in owners and _could_be_port(sentence, span, bool(owners))]
+    if not words or len(owners) > 1:
+        return
+    entries = owners[0].entries if owners else [Entry(ref) for ref in recent]
+    entries = [entry for entry in entries if entry.type in (DEVICE, VM)]
+    if not entries:
+        return
+    if not owners or owners[0].recalled:
+        entries = entries[:1]
+    places = [entry.ref for span in sentence if len(span.names) == 1 for entry in span.names]
+    entries = narrowed(entries, [] if sentence.has("not", "except") else places)
+    for span in words[:MOST_LOOKUPS]:
+        cue, number = sentence.beside(span, -1), sentence.beside(span, 1)
+        spelt_apart = f"{span.text} {number.text}" if re.fullmatch(r"\d+([/:.]\d+)*", number.text) else ""
+        spellings = [spelt_apart, f"{cue.text} {span.text}" if cue.type else "", span.text]
+        ports = await _ports(turn, entries, [text for text in spellings if text], cue.type)
+        if not ports:
+            continue
+        if len(entries) > 1:
+            owner = pick_one(turn, owners[0].text, entries).ref
+            ports = [port for port in ports if owner in port.context.values()]
+        if spelt_apart and ports and port_matches(spelt_apart, ports[0].aliases[0]):
+            sentence.remove(number)
+        span.entries, span.partial, span.shape, span.choice, span.tags = ports, [], "identifier", False, frozenset()
+        span.type, span.fields = None, ()
+    if owners and any(entry.type in (*PORT_TYPES, VM_INTERFACE) for span in words for entry in span.entries):
+        sentence.remove(owners[0])
+
+
+def _could_be_port(sentence: Sentence, span: Span, has_owner: bool) -> bool:
+    if not has_owner:
+        return span.is_unknown and bool(_LOOKS_LIKE_PORT.fullmatch(fold(span.text)))
+    before, after = sentence.beside(span, -1), sentence.beside(span, 1)
+    cued = any(each.type in PORT_TYPES and not each.plural for each in (before, after))
+    unknown = span.is_unknown and span.shape != "mark"
+    return unknown or (
+        cued and not span.tags and not span.type and not span.fields and span.shape in ("number", "word", "identifier")
+    )
+
+
+async def _ports(turn: Turn, owners: Sequence[Entry], spellings: Sequence[str], cue: str | None) -> list[Entry]:
+    kinds = [cue] if cue in PORT_TYPES[1:] else PORT_TYPES
+    for batch in ([*kinds[:1], VM_INTERFACE], kinds[1:]):
+        lists = await asyncio.gather(*(_all_ports(turn, owners, kind) for kind in batch if kind))
+        ports = [port for each in lists for port in each]
+        for text in spellings:
+            exact = [port for port in ports if fold(port.aliases[0]) == fold(text)]
+            numbered = [port for port in ports if text.isdigit() and re.fullmatch(rf"\D*{text}", port.aliases[0])]
+            if found := exact or [port for port in ports if port_matches(text, port.aliases[0])] or numbered:
+                return found
+    return []
+
+
+async def _all_ports(turn: Turn, owners: Sequence[Entry], kind: str) -> list[Entry]:
+    owner_type, field = (VM, "virtual_machine") if kind == VM_INTERFACE else (DEVICE, "device")
+    ids = [str(owner.ref.id) for owner in owners if owner.type == owner_type]
+    try:
+        items = await turn.netbox.all(kind, {f"{field}_id": ids}, fields=["name", field])
+    except Forbidden:
+        return []
+    by_id = {owner.ref.id: owner for owner in owners if owner.type == owner_type}
+    return [
+        Entry(
+            Ref(type=kind, id=item["id"], label=f"{label(item[field])} {item['name']}"),
+            {**by_id[item[field]["id"]].context, field: by_id[item[field]["id"]].ref},
+            (item["name"],),
+        )
+        for item in items
+    ]
+
+
+async def addresses_named(turn: Turn, span: Span) -> list[Entry]:
+    """The records of a typed IP address, followed by the devices and VMs that hold them."""
+    params = {"address": [span.value]} if span.shape == "address" else {"id": [str(e.ref.id) for e in span.entries]}
+    items = await turn.netbox.all(ADDRESS, params, fields=[*entry_fields(turn.netbox, ADDRESS), "assigned_object"])
+    entries = [entry_of(turn.netbox, ADDRESS, item) for item in items]
+    for item, entry in zip(items, list(entries), strict=True):
+        port = item["assigned_object"] or {}
+        if holder := nested_ref(turn.netbox, port.get("device") or port.get("virtual_machine") or {}):
+            entries.append(Entry(holder, turn.directory.entry(holder).context | entry.context))
+    return list(dict.fromkeys(entries))
+
+
+async def by_own_name(turn: Turn, span: Span, object_type: str) -> list[Entry]:
+    """What a name could be once a noun has said its type: `vlan 20`, `the web01 vm`."""
+    schema_type = turn.netbox.schema.types[object_type]
+    if span.shape == "number" and object_type == "ipam.vlan":
+        in_range = span.value.isdigit() and 0 < int(span.value) < 4096
+        return await turn.directory.where(object_type, {"vid": [span.value]}) if in_range else []
+    if name_field(object_type) not in schema_type.filters or object_type in (*PORT_TYPES, ADDRESS, "ipam.prefix"):
+        return []
+    return await turn.directory.find(span.text, [object_type]) or await turn.directory.containing(
+        span.text, [object_type]
+    )
+
+
+def _is_long_number(span: Span) -> bool:
+    return span.shape == "number" and span.text.isdigit() and len(span.text) > 5 and not span.entries

@@ -1,0 +1,207 @@
+"""One message, from its text to a plan or a direct reply."""
+
+import copy
+import re
+
+from orchestration.alerts import looks_like_alert, split_question
+from orchestration.errors import NotFound
+from orchestration.focus import Focus
+from orchestration.name_index import CATEGORIES
+from orchestration.relations import ADDRESS
+from orchestration.reply import Reply
+from orchestration.reports.sightings import alert_subjects
+from orchestration.steps import Plan, report_plan
+from orchestration.turn import NeedsChoice, Turn
+from orchestration.understand import dependency_rules, record_rules, space_rules
+from orchestration.understand.binding import bind_cues, bind_lists, bind_pronouns, settle_unknown_names
+from orchestration.understand.clauses import adopt_topic, drop_inner_pronouns, drop_small_talk, is_question
+from orchestration.understand.followups import substitute, take_continuation
+from orchestration.understand.lookups import addresses_named, look_up_codes, look_up_names, look_up_ports
+from orchestration.understand.phrases import PhraseReader
+from orchestration.understand.questions import read_fetch_question
+from orchestration.understand.report_rules import Rule
+from orchestration.understand.requests import refuse_write, write_verb
+from orchestration.understand.spans import Declined, Sentence
+from orchestration.understand.tagger import tag
+from orchestration.understand.tokens import Token, tokenise
+from orchestration.understand.vocabulary import vocabulary_of
+
+_MOST_TOKENS = 120
+_RULES: tuple[Rule, ...] = (
+    space_rules.subnet_arithmetic,
+    space_rules.identify,
+    space_rules.placement,
+    record_rules.changes,
+    record_rules.audit,
+    record_rules.summary,
+    record_rules.elevation,
+    record_rules.contacts,
+    dependency_rules.impact,
+    space_rules.free_space,
+    space_rules.utilisation,
+    dependency_rules.cabling,
+)
+_HELP = re.compile(
+    r"((hi|hello|hey|yo|good \w+|morning)( there| bot| all)? ?)?(help( me)?|what can (you|i) (do|ask)( you)?|usage|commands|examples|who are you|how do(es)? (i use )?(you|this)( work)?)?( please)?"
+)
+_HEALTH = re.compile(
+    r"(is )?netbox (up|down|ok|alive|healthy|reachable|working|health|status|version)|(health( check)?|status|ping|version)( of netbox)?|are you (up|there|alive|ok)|(what|which) (version of netbox|netbox version)( is this| are we (on|running))?|what version is netbox( on| running)?"
+)
+_THANKS = re.compile(
+    r"((ok|okay|great|cool|nice|perfect|many|got it) ?)*(thanks|thank you|thx|ty|cheers)?( a lot| so much| bot)?"
+)
+_ABOUT_AN_ALERT = re.compile(
+    r"(triage|context|help|look|thoughts|whats? (is )?(this|that)( about)?|(triage|explain|check|look at) (this|that)( alert)?)?"
+)
+_HOW_TO = re.compile(r"how (do|should|can|would) (we|i|you) |how to |.*\b(runbooks?|playbooks?|procedure)\b")
+_RESET = ("reset", "start over", "forget everything", "new conversation")
+
+
+def is_reset(text: str) -> bool:
+    return _plain(tokenise(text[:100])) in _RESET
+
+
+async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> Plan | Reply:
+    """Raises `Declined`, `NeedsChoice` or `NotFound`. `quoted` is an alert that the message was typed under."""
+    await turn.directory.load()
+    if pasted := looks_like_alert(text):
+        text, quoted = split_question(text)
+    tokens = tokenise(text)
+    plain = _plain(tokens)
+    if quoted and _ABOUT_AN_ALERT.fullmatch(plain):
+        return report_plan("triage", text=quoted)
+    if _HELP.fullmatch(plain):
+        return report_plan("help")
+    if _HEALTH.fullmatch(plain) and not (plain == "status" and focus.subjects):
+        return report_plan("health")
+    if _THANKS.fullmatch(plain):
+        return Reply(headline="You're welcome.")
+    if len(tokens) > _MOST_TOKENS:
+        raise Declined([], "That is more than I can read as one question. Please ask it in a sentence or two.")
+    if quoted and (pasted or not focus.subjects):
+        focus = Focus(subjects=await alert_subjects(turn, quoted))
+
+    sentence = drop_small_talk(tag(turn, tokens))
+    try:
+        return await _read(turn, tokens, sentence, focus)
+    except Declined as declined:
+        sentence = tag(turn, tokens)
+        declined.refers_back = sentence.has("those", "it", "only", "same", "except") or not any(
+            s.is_domain for s in sentence
+        )
+        declined.on_topic = any(
+            span.is_domain or (span.tags and not span.is_idle and not span.has("it", "not")) for span in sentence
+        )
+        declined.named = [
+            entry
+            for span in sentence
+            if len(span.entries) == 1
+            for entry in span.entries
+            if entry.type not in CATEGORIES
+        ]
+        declined.types = [span.type for span in sentence if span.type and span.plural]
+        raise
+
+
+async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: bool) -> bool:
+    """Whether an unmentioned message in the bot's thread is for it. `expected`: the last asker speaks next."""
+    await turn.directory.load()
+    tokens = tokenise(text)
+    sentence = tag(turn, tokens[:_MOST_TOKENS])
+    if not sentence or _THANKS.fullmatch(_plain(tokens)) or looks_like_alert(text):
+        return False
+    if expected and (is_reset(text) or _plain(tokens) == "help"):
+        return True
+    asks = is_question(sentence)
+    states = any(span.has("is") for span in sentence) and not sentence.has("only", "those", "same")
+    about_netbox = any(span.is_domain for span in sentence) or sentence.has("those")
+    if (states and not asks) or (not asks and any(span.key in ("i", "we", "ill", "im") for span in sentence)):
+        return False
+    if expected and asks and about_netbox:
+        return True
+    if not asks and not any(span.is_domain or not span.is_idle for span in sentence):
+        return False
+    try:
+        reading = await understand(turn, text, focus)
+    except NeedsChoice:
+        return True
+    except NotFound:
+        return asks or expected
+    except Declined:
+        return expected and about_netbox and turn.settings.has_model
+    if isinstance(reading, Reply):
+        return expected
+    return getattr(reading.answer, "name", "") not in ("help", "health") or (expected and asks)
+
+
+async def _read(turn: Turn, tokens: list[Token], sentence: Sentence, focus: Focus) -> Plan | Reply:
+    await look_up_names(turn, sentence)
+    if corrected := _respelt(turn, tokens, sentence):
+        sentence = drop_small_talk(tag(turn, corrected))
+        await look_up_names(turn, sentence)
+    bind_pronouns(turn, sentence, focus)
+    verb = write_verb(sentence)
+    await look_up_ports(turn, sentence, focus.subjects)
+    await look_up_codes(turn, sentence)
+    if verb:
+        return refuse_write(turn, sentence, verb)
+
+    await bind_cues(turn, sentence)
+    sentence = adopt_topic(sentence)
+    drop_inner_pronouns(sentence)
+    await settle_unknown_names(turn, sentence)
+    bind_lists(sentence)
+    continues = take_continuation(sentence) and focus.plan is not None
+    reader = PhraseReader(turn, focus, sentence)
+    if plan := await substitute(reader, _copied(sentence), continues):
+        return plan
+
+    objection = None
+    for rule in _RULES:
+        try:
+            if plan := await rule(PhraseReader(turn, focus, sentence), _copied(sentence)):
+                return plan
+        except Declined as declined:
+            objection = objection or declined
+        if rule is space_rules.identify:
+            await _name_addresses(turn, sentence)
+    try:
+        return await read_fetch_question(reader, sentence, continues)
+    except Declined as declined:
+        raise objection or declined from None
+
+
+async def _name_addresses(turn: Turn, sentence: Sentence) -> None:
+    """An address that is not itself the question stands for its record, or for the device that holds it."""
+    for span in sentence:
+        if span.shape == "address" or (span.entries and span.entries[0].type == ADDRESS and not span.recalled):
+            span.entries, span.shape = await addresses_named(turn, span), "address"
+            if not span.entries and not sentence.has("changed", "deleted"):
+                raise NotFound(f"NetBox has no record of the address {span.text}.")
+        elif span.shape == "prefix" and not span.entries and not any(each.plural for each in sentence):
+            raise NotFound(f"NetBox has no prefix {span.value}.")
+
+
+def _respelt(turn: Turn, tokens: list[Token], sentence: Sentence) -> list[Token] | None:
+    """The tokens with misspelt ordinary words put right. A capital or a digit marks a name, which stays."""
+    vocabulary = vocabulary_of(turn.netbox.schema)
+    unknown = [
+        span
+        for span in sentence
+        if span.is_unknown and span.shape == "word" and not sentence.beside(span, -1).has("named")
+    ]
+    if not unknown:
+        return None
+    roles = {word for role in turn.directory.entries("dcim.devicerole") for word in role.words}
+    more = sorted({*roles, *(word + ("es" if word.endswith("ch") else "s") for word in roles)})
+    words = {span.text for span in unknown if not span.text[0].isupper() or span is sentence[0]}
+    fixes = {text: fixed for text in words if (fixed := vocabulary.corrected(text.lower(), more))}
+    return [Token(fixes[t.text], fixes[t.text], "word") if t.text in fixes else t for t in tokens] if fixes else None
+
+
+def _copied(sentence: Sentence) -> Sentence:
+    return Sentence(copy.copy(span) for span in sentence)
+
+
+def _plain(tokens: list[Token]) -> str:
+    return " ".join(token.key for token in tokens if token.shape != "mark")

@@ -1,0 +1,185 @@
+"""Questions about an object's records: changes, journal, contacts, summaries, audits and rack pictures."""
+
+from pydantic import JsonValue
+
+from orchestration.relations import ADDRESS, DEVICE, SITE
+from orchestration.steps import Plan, Report, fetch_ref, report_plan
+from orchestration.turn import Option
+from orchestration.understand.conditions import choice_filter, field_on
+from orchestration.understand.phrases import Phrase, PhraseReader
+from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
+from orchestration.understand.spans import Declined, Sentence, Span
+from orchestration.understand.times import period_at
+
+_ACTIONS = {"created": "create", "deleted": "delete", "updated": "update"}
+_SUMMARISED = (SITE, "dcim.rack", "tenancy.tenant")
+
+
+async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    who_did = sentence.has("who") and any(span.key in ("set", "marked", "moved", "renamed") for span in sentence)
+    if not (sentence.has("changed", "journal", *_ACTIONS) or who_did) or sentence.has("not", "except"):
+        return None
+    args = _take_period(reader, sentence)
+    args["user"] = await _take_user(reader, sentence)
+    sentence.take("anything", "recent", "when")
+    sentence.take_if(
+        lambda span: span.key in ("when", "made", "notes", "log") or (span.has("who") and not span.is_idle)
+    )
+    if sentence.take("journal"):
+        subject = await subject_of(reader, sentence, "journal") if sentence.leftovers() else None
+        return report_on("journal", subject, **args)
+
+    actions = {action for tag, action in _ACTIONS.items() if sentence.take(tag)}
+    if len(actions) > 1:
+        raise Declined([], "Ask for one kind of change at a time, or for all changes.")
+    single = not sentence.first(lambda span: span.key in ("changes", "history", "changelog"))
+    asks_who = sentence.has("who")
+    sentence.take("changed")
+    # "Who modified it" means any change; only "updates" singles that action out.
+    args["action"] = None if asks_who and actions == {"update"} else next(iter(actions), None)
+    if sentence.take("latest"):
+        args["last"] = take_number(sentence) or (1 if single else None)
+    if (cue := sentence.first(lambda span: span.has("by"))) and (by := sentence.beside(cue, 1)).has("user", "action"):
+        args["group_by"] = "user" if by.has("user") else "action"
+        sentence.take_if(lambda span: span in (cue, by))
+    args["count"] = True if sentence.take("count") and not args.get("group_by") else None
+    sentence.take_if(lambda span: span.key == "set")
+    args |= _take_changed_field(reader, sentence)
+    if not sentence.leftovers():
+        return report_on("changes", None, **args)
+    return report_on("changes", await subject_of(reader, sentence, "changes"), **args)
+
+
+def _take_period(reader: PhraseReader, sentence: Sentence) -> dict[str, JsonValue]:
+    periods = sentence.take_if(lambda span: span.period)
+    if len(periods) > 1 or (periods and sentence.has("gt", "lt")):
+        raise Declined([], "Give one period, such as “since Monday” or “in the last 7 days”.")
+    if not periods or not (period := periods[0].period):
+        return {}
+    if periods[0].key.removeprefix("in ") in ("last week", "last month"):
+        unit = periods[0].key.split()[-1]
+        options = [
+            Option(label=f"The past {7 if unit == 'week' else 30} days", value="rolling"),
+            Option(label=f"The previous calendar {unit}", value="calendar"),
+        ]
+        rolling = period_at(["past", unit], reader.turn.now)
+        if reader.turn.choose("last period", f"Which do you mean by “last {unit}”?", options) == "rolling" and rolling:
+            period = rolling[1]
+    return {name: moment and moment.isoformat() for name, moment in zip(("since", "until"), period, strict=True)}
+
+
+async def _take_user(reader: PhraseReader, sentence: Sentence) -> str | None:
+    """A word is a user's name only if the change log knows it, so that "by vendor" never becomes an empty answer."""
+    for span in sentence:
+        before = sentence.beside(span, -1)
+        placed = before.key in ("by", "did", "has", "from", "user") or sentence.beside(span, 1).has(
+            "changed", *_ACTIONS
+        )
+        if (
+            placed
+            and span.shape in ("word", "identifier")
+            and not (span.tags or span.type or span.fields or span.period)
+        ):
+            if await reader.turn.netbox.count("core.objectchange", {"user_name__ie": [span.text]}):
+                sentence.take_if(lambda each, user=span: each is user or (each is before and before.has("user")))
+                return span.text
+            if span.is_unknown:
+                raise Declined([span.text], f"The change log has no entries by a user called “{span.text}”.")
+    return None
+
+
+def _take_changed_field(reader: PhraseReader, sentence: Sentence) -> dict[str, JsonValue]:
+    """ "Who set sw01 to failed" and "who changed its serial"."""
+    subject = sentence.first(lambda span: span.entries and not span.is_role and not span.choice)
+    if subject is None:
+        return {}
+    object_type = reader.turn.netbox.schema.types[subject.entries[0].type]
+    args: dict[str, JsonValue] = {}
+    for span in list(sentence):
+        if span is subject or span.cue or (span.type and span.plural):
+            continue
+        value = choice_filter(object_type, span) if sentence.index(span) > sentence.index(subject) else None
+        if value and len(value.values) == 1 and not value.negate and value.op == "is":
+            args |= {"field": value.field, "value": str(value.values[0])}
+            sentence.remove(span)
+        elif (name := field_on(object_type, span)) and "field" not in args:
+            args["field"] = name.removeprefix("cf_")
+            sentence.remove(span)
+    return args
+
+
+async def contacts(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    details = [span for span in sentence if {"phone", "email"} & set(span.fields)]
+    if not (sentence.has("contact") or details) or sentence.has("not", "except", "count"):
+        return None
+    if not sentence.first(lambda span: span.recalled or any("contact" not in entry.type for entry in span.names)):
+        if (
+            sentence.first(lambda span: span.names or (span.type == "tenancy.contact" and span.plural))
+            or not reader.focus.subjects
+        ):
+            return None
+    roles = sentence.take_if(lambda span: any(entry.type == "tenancy.contactrole" for entry in span.entries))
+    sentence.take_if(lambda span: span in details or span.has("contact") or span.key in ("how", "should"))
+    wanted = {name for span in details for name in span.fields} & {"phone", "email"}
+    role = next((entry.ref.label for span in roles for entry in span.entries), None)
+    if len(roles) > 1 or any(span.others for span in roles):
+        return None
+    subject = await subject_of(reader, sentence, "contacts")
+    return report_on("contacts", subject, role=role, detail=wanted.pop() if len(wanted) == 1 else None)
+
+
+async def summary(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    if sentence.take("compare"):
+        sentence.take_if(lambda span: span.key in ("with", "to"))
+        sites = [member for span in sentence.leftovers() for member in (span, *span.others)]
+        if len(sites) != 2 or not all(names_any(Sentence([span]), SITE) for span in sites):
+            return None
+        alone = [
+            Sentence([Span(s.text, s.key, entries=s.entries, partial=s.partial, recalled=s.recalled)]) for s in sites
+        ]
+        refs = [(await reader.read(each, want=[SITE])).named[0] for each in alone]
+        return report_plan("summary", *refs)
+    if not sentence.take("summary") or sentence.has("by"):
+        return None
+    if sentence.leftovers() and not names_any(sentence, *_SUMMARISED):
+        return None
+    return _single("summary", await subject_of(reader, sentence, "summary"))
+
+
+async def elevation(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    if (
+        (sentence.has("power", "used")
+        and not any(span.key == "draw" for span in sentence[:1]))
+        or not sentence.take("elevation")
+    ):
+        return None
+    return _single("elevation", await subject_of(reader, sentence, "elevation"))
+
+
+def _single(name: str, subject: Phrase) -> Plan | None:
+    if len(subject.named) != 1:
+        return None
+    return Plan(steps=[fetch_ref(subject.named[0], "subject"), Report(name=name, of=["subject"])])
+
+
+async def audit(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    nouns = [span.type for span in sentence if span.type and not span.cue]
+    outside = sentence.has("not") and nouns == [ADDRESS, "ipam.prefix"] and not any(span.names for span in sentence)
+    if sentence.take("duplicate"):
+        of_names = sentence.take_if(lambda span: "name" in span.fields)
+        if not (take_nouns(sentence, ADDRESS) or of_names):
+            return None
+        take_nouns(sentence, DEVICE if of_names else ADDRESS)
+        check = "duplicate_names" if of_names else "duplicate_addresses"
+    elif outside or (sentence.has("orphan") and ADDRESS in nouns):
+        sentence.take("not", "orphan")
+        sentence.take_if(lambda span: span.type in (ADDRESS, "ipam.prefix") or span.key in ("parent", "covered"))
+        check = "addresses_outside_prefixes"
+    elif sentence.take("audit"):
+        check = None
+    else:
+        return None
+    sentence.take("count")
+    return report_on(
+        "audit", await subject_of(reader, sentence, "audit") if sentence.leftovers() else None, check=check
+    )

@@ -1,0 +1,237 @@
+"""Questions about addresses and room: identify, utilisation, free space, subnet arithmetic, placement."""
+
+from pydantic import JsonValue
+
+from orchestration.relations import ADDRESS, DEVICE, SITE, VM
+from orchestration.steps import Plan, Ref, report_plan
+from orchestration.understand.conditions import COMPARISONS
+from orchestration.understand.naming import candidates, pick_subject
+from orchestration.understand.phrases import PhraseReader
+from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
+from orchestration.understand.spans import Declined, Sentence, Span
+
+PREFIX, RACK, VLAN = "ipam.prefix", "dcim.rack", "ipam.vlan"
+_PORT_KINDS = {
+    "dcim.interface": "interface",
+    "dcim.poweroutlet": "outlet",
+    "dcim.consoleserverport": "console",
+    "dcim.frontport": "front",
+}
+_TOLD_BY_IDENTIFY = (DEVICE, VM, "dcim.interface", ADDRESS, "dcim.macaddress", PREFIX, VLAN, SITE, "ipam.vrf")
+
+
+async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    typed = [span for span in sentence if span.shape in ("address", "mac", "partial")]
+    if len(typed) != 1 or sentence.has("not", "except", "count", "changed", "impact", "link", "neighbours"):
+        return None
+    sentence.remove(typed[0])
+    nouns = sentence.take_if(lambda span: span.type in _TOLD_BY_IDENTIFY and not span.cue and not span.plural)
+    nouns += sentence.take_if(lambda span: span.key in ("ips", "addresses", "ip addresses", "server"))
+    sentence.take_if(
+        lambda span: span.has("where", "anything") or span.recalled or span.key in ("in use", "used", "taken")
+    )
+    sentence.take_if(lambda span: span.key in ("free", "available", "assigned", "allocated", "dns", "hostname"))
+    vrfs = [entry.ref for span in sentence for entry in span.names if entry.type == "ipam.vrf"]
+    sentence.take_if(lambda span: any(entry.type == "ipam.vrf" for entry in span.names))
+    if sentence.leftovers():
+        return None
+    lead = "prefix" if any(span.type in (PREFIX, VLAN) for span in nouns) else "holder"
+    return report_plan("identify", *vrfs, address=typed[0].value, lead=lead)
+
+
+async def subnet_arithmetic(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    blocks = [
+        span
+        for span in sentence
+        if span.shape in ("prefix", "length") or (span.shape == "address" and "/" in span.text)
+    ]
+    bare = (
+        len(blocks) == 1
+        and blocks[0].shape == "length"
+        and not any(span.names or span.type == PREFIX for span in sentence)
+    )
+    nested = len(blocks) == 2 and sentence.has("count") and blocks[0].shape == "length"
+    masks = [span for span in sentence if span.shape == "address" and span.value.startswith("255.")]
+    cued = sentence.has("subnetting", "split", "overlap") or bare or nested or masks
+    if not (blocks or masks) or not cued or sentence.has("free", "used", "next", "not"):
+        return None
+    args: dict[str, JsonValue] = {
+        "prefix": " ".join(s.text for s in sentence if s.shape == "address")
+        if masks
+        else blocks[-1 if nested else 0].text
+    }
+    if sentence.take("overlap") and len(blocks) == 2:
+        args["overlaps"] = blocks[1].text
+    elif nested or (sentence.has("split") and len(blocks) == 2 and blocks[1].shape == "length"):
+        args["split"] = int(blocks[0 if nested else 1].value)
+    elif sentence.has("split") and (parts := take_number(sentence)):
+        args["parts"] = parts
+    elif len(blocks) > 1 or sentence.has("split"):
+        return None
+    sentence.take_if(
+        lambda span: span in blocks or (masks and span.shape == "address") or span.has("subnetting", "split", "count")
+    )
+    sentence.take_if(
+        lambda span: span.type in (ADDRESS, PREFIX) or span.key in ("how", "fit", "s", "first", "last", "host")
+    )
+    return None if sentence.leftovers() else report_on("subnet", None, **args)
+
+
+async def placement(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    if not (sentence.has("place") and any(span.key == "where" for span in sentence)):
+        return None
+    height = take_number(sentence) if sentence.take("space") else None
+    watts = take_number(sentence) if sentence.take_if(lambda span: span.key in ("w", "watts")) else None
+    sentence.take("place", "next", "where")
+    kind = sentence.first(lambda span: span.is_role or span.type == DEVICE or span.key == "server")
+    subjects: list[Ref] = []
+    for span in [span for span in sentence if span.names]:
+        found = candidates(
+            span, lambda e: e.type in (SITE, RACK, "dcim.devicerole", "dcim.devicetype", "tenancy.tenant")
+        )
+        if found and not (span.is_role and (len(found) > 1 or span.key == "server")):
+            subjects.append((await pick_subject(reader.turn, span, found, [], reader.hints)).ref)
+            sentence.remove(span)
+    sentence.take_if(lambda span: span is kind)
+    sentence.finish()
+    args: dict[str, JsonValue] = {"height": height, "watts": watts, "noun": kind.key if kind else None}
+    return report_plan("placement", *subjects, **{key: value for key, value in args.items() if value})
+
+
+async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    if not (sentence.has("free", "next", "contiguous") or _asks_for_room(sentence)) or sentence.has("percent"):
+        return None
+    counts = bool(sentence.take("count", "total"))
+    nouns = [span.type for span in sentence if span.type and not span.cue]
+    length = sentence.first(lambda span: span.shape == "length")
+    if sentence.has("space", "contiguous") and not length and ADDRESS not in nouns:
+        return await _free_units(reader, sentence)
+    if ports := [name for name in nouns if name in _PORT_KINDS]:
+        sentence.take("free", "next")
+        take_nouns(sentence, ports[0])
+        subject = await subject_of(reader, sentence, "free_ports")
+        return report_on("free_ports", subject, port=_PORT_KINDS[ports[0]], lead="count" if counts else "list")
+    if VLAN in nouns or any("vid" in span.fields for span in sentence):
+        above = take_number(sentence) if sentence.take("gt") else None
+        count = take_number(sentence)
+        sentence.take_if(
+            lambda span: span.has("free", "next") or (not span.cue and "vid" in span.fields) or span.key == "vlan ids"
+        )
+        return report_on("free_vlans", await subject_of(reader, sentence, "free_vlans"), count=count, above=above)
+    if sentence.has("power") or any(span.has("most") for span in sentence):
+        return None
+    last = reader.focus.plan.answer if reader.focus.plan else None
+    in_block = names_any(sentence, PREFIX, "ipam.iprange") or getattr(last, "name", "") == "free_addresses"
+    wants_block = length or (nouns[:1] == [PREFIX] and names_any(sentence, PREFIX, "ipam.aggregate"))
+    if not (wants_block or ADDRESS in nouns or in_block):
+        return None
+    count = take_number(sentence)
+    sentence.take_if(
+        lambda span: span is length or span.has("free", "next", "space") or span.key in ("usable", "one", "s")
+    )
+    if wants_block:
+        sentence.take_if(lambda span: (span.type == PREFIX and not span.cue) or span.key in ("block", "blocks"))
+        subject = await subject_of(reader, sentence, "free_prefixes")
+        return report_on("free_prefixes", subject, length=int(length.value) if length else None, count=count)
+    take_nouns(sentence, ADDRESS)
+    subject = await subject_of(reader, sentence, "free_addresses")
+    return report_on("free_addresses", subject, count=count, lead="count" if counts else "next")
+
+
+def _asks_for_room(sentence: Sentence) -> bool:
+    return any(span.key == "room" for span in sentence)
+
+
+async def _free_units(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    if sentence.has("most", "fullest", "emptiest", *COMPARISONS):
+        return None
+    height = take_number(sentence)
+    contiguous = sentence.take("contiguous") or height
+    sentence.take("free", "next", "space", "where")
+    if height:
+        sentence.take_if(lambda span: span.is_role or span.type == DEVICE or span.key == "server")
+    if contiguous:
+        return report_on("free_units", await subject_of(reader, sentence, "free_units"), height=height)
+    subject = await subject_of(reader, sentence, "utilisation", (RACK, SITE))
+    return report_on("utilisation", subject, measure="space", lead="free")
+
+
+async def utilisation(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    by_free = sentence.has("free") and sentence.has("most", "power", "percent", *COMPARISONS)
+    asks_power = sentence.has("power") and sentence.has("total", "count")
+    if not (sentence.has("used", "fullest", "emptiest", "percent") or by_free or asks_power):
+        return None
+    if sentence.has("not", "except") and sentence.has("used") and not sentence.has("percent", "fullest", "emptiest"):
+        return None
+    args: dict[str, JsonValue] = {}
+    args["measure"] = "power" if sentence.take("power") else "space" if sentence.take("space") else None
+    if take_nouns(sentence, "dcim.interface"):
+        args["measure"] = "ports"
+    counted_addresses = take_nouns(sentence, ADDRESS)
+    free, percent = bool(sentence.take("free")), bool(sentence.take("percent"))
+    args["lead"] = "free" if free else None
+    if not free and not percent and args["measure"] and sentence.has(*COMPARISONS):
+        return None  # "more than 10U used" is an amount, and the report's thresholds for use are percentages
+    _take_threshold(sentence, args, in_units=free and not percent)
+    used = sentence.take("used")
+    if sentence.take("fullest") or (used and sentence.take("top")):
+        args["order"] = "fullest"
+    elif sentence.take("emptiest"):
+        args["order"] = "emptiest"
+    elif sentence.take("most"):
+        args["order"], args["by"] = ("emptiest", "free") if free else ("fullest", "percent" if percent else "used")
+    if args.get("order"):
+        sentence.take("top")
+        args["limit"] = take_number(sentence)
+        sentence.take_if(lambda span: span.key == "by")
+    if (
+        any(span.key == "full" for span in used)
+        and sentence.first(_is_plural_noun)
+        and not args.keys() & {"order", "above", "below"}
+    ):
+        args["above"] = 99.999
+    if (
+        sentence.take("count")
+        and sentence.first(_is_plural_noun)
+        and not args.keys() & {"above", "below", "free_above", "free_below"}
+    ):
+        return None
+    if [span.key for span in used] in (["used"], ["in use"], ["allocated"]) and not (
+        percent or counted_addresses or args["measure"] or args.get("order")
+    ):
+        return None
+    if (
+        counted_addresses
+        and counted_addresses[0].plural
+        and not sentence.has("total")
+        and not percent
+        and not args.get("order")
+    ):
+        return None
+    sentence.take("total")
+    sentence.take_if(lambda span: span.key == "how")
+    return report_on("utilisation", await subject_of(reader, sentence, "utilisation"), **args)
+
+
+def _is_plural_noun(span: Span) -> bool:
+    return bool(span.type and span.plural)
+
+
+def _take_threshold(sentence: Sentence, args: dict[str, JsonValue], *, in_units: bool) -> None:
+    cue = sentence.first(lambda span: span.has(*COMPARISONS) and sentence.beside(span, 1).shape == "number")
+    if cue is None:
+        return
+    amount = sentence.beside(cue, 1)
+    sentence.take_if(lambda span: span in (cue, amount))
+    number = float(amount.value)
+    # The report compares strictly.
+    number += -1e-6 if cue.has("gte") else 1e-6 if cue.has("lte") else 0
+    upwards = cue.has("gt", "gte")
+    if in_units:
+        args["free_above" if upwards else "free_below"] = number
+    elif args["lead"] == "free":
+        args["below" if upwards else "above"] = 100 - number
+    elif number <= 100:
+        args["above" if upwards else "below"] = number
+    else:
+        raise Declined([amount.text])

@@ -1,0 +1,228 @@
+"""The words for one NetBox's types, fields and choices: its own schema, plus what engineers call them."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from orchestration.netbox.schema import ObjectType, Schema
+from orchestration.relations import ADDRESS, DEVICE, VM
+from orchestration.understand.tokens import phrase_key
+from orchestration.understand.words import TAGS
+
+# Singular forms; a trailing * marks a word that stands for many as it is.
+_TYPE_WORDS = {
+    DEVICE: "box|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host",
+    VM: "vm|guest|virtual server",
+    ADDRESS: "ip|address|addr|ip addr",
+    "dcim.interface": "port|iface|intf|nic|switch port|switchport|device interface|network port",
+    "virtualization.vminterface": "vm interface|vm nic|virtual machine interface",
+    "dcim.poweroutlet": "outlet|socket",
+    "dcim.powerport": "psu|power supply|power inlet",
+    "dcim.powerfeed": "feed",
+    "dcim.rack": "cabinet",
+    "dcim.devicetype": "model|device model|hardware model",
+    "dcim.devicerole": "role",
+    "dcim.manufacturer": "vendor|maker|brand",
+    "dcim.macaddress": "mac",
+    "dcim.module": "line card|linecard",
+    "dcim.platform": "os|operating system",
+    "dcim.virtualchassis": "stack",
+    "ipam.prefix": "subnet|network|cidr|ip prefix",
+    "ipam.iprange": "range|address range",
+    "ipam.role": "ipam role|prefix role|vlan role",
+    "circuits.provider": "carrier|isp|telco|circuit provider",
+    "circuits.circuit": "wan link|wan circuit",
+    "wireless.wirelesslan": "ssid|wlan|wifi network|wireless network",
+}
+# A word may stand for several fields: a type uses the first that it has.
+_FIELD_WORDS = {
+    "serial": "serial number|serial no|serial num|s/n|sn|service tag",
+    "asset_tag": "asset number|asset id|asset",
+    "primary_ip": "ip|ip address|address|addr|mgmt ip|management ip|mgmt address|management address|mgmt ip address|"
+    "management ip address|primary ip address|primary address",
+    "primary_ip4": "ipv4|v4|ipv4 address|v4 address|primary ipv4|primary ipv4 address|v4 ip",
+    "primary_ip6": "ipv6|v6|ipv6 address|v6 address|primary ipv6|primary ipv6 address|v6 ip",
+    "oob_ip": "oob|oob address|out of band ip|out of band address",
+    "physical_address": "address|street address|postal address|mailing address",
+    "shipping_address": "delivery address",
+    "address": "ip|ip address",
+    "device_type": "model|hardware model|device model|type|hardware|kind",
+    "manufacturer": "vendor|make|maker|brand|makes",
+    "provider": "carrier|isp|telco|vendor|provides",
+    "platform": "os|operating system",
+    "position": "u|rack unit|rack position|unit|ru|u position",
+    "u_height": "height|tall|u|size",
+    "memory": "ram|mem",
+    "vcpus": "vcpu|cpu|cpus|cpu count|vcpu count",
+    "disk": "disk size|disk space|storage",
+    "device": "host|hypervisor|box",
+    "virtual_machine": "vm",
+    "tenant": "owner|customer|owns",
+    "status": "state",
+    "name": "hostname|host name",
+    "dns_name": "dns|fqdn|hostname|reverse dns|ptr",
+    "mac_address": "mac",
+    "vid": "vlan id|vlan number|id|vlan tag|vlan",
+    "untagged_vlan": "native vlan|access vlan",
+    "cid": "circuit id|circuit number",
+    "commit_rate": "bandwidth|speed|cir|commit|committed rate",
+    "xconnect_id": "xconnect|cross connect|cross connect id|xc|xc id|x connect",
+    "rd": "route distinguisher",
+    "auth_type": "auth|authentication|authentication type|security",
+    "time_zone": "timezone|tz",
+    "facility": "facility code|facility id",
+    "part_number": "p/n|part no",
+    "description": "desc|purpose",
+    "comments": "comment",
+    "tags": "tag",
+    "email": "e mail|email address|mail",
+    "phone": "phone number|telephone|tel",
+    "color": "colour",
+    "length": "long",
+    "voltage": "volts",
+    "amperage": "amps",
+    "asns": "asn|as number",
+    "site_group": "",
+    "cluster_group": "",
+    "cluster_type": "",
+}
+# Words that are a condition by themselves: the field, its value (None for "has none"), and whether that is negated.
+FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
+    "enabled": ("enabled", (True,), False),
+    "disabled": ("enabled", (False,), False),
+    "shut": ("enabled", (False,), False),
+    "shutdown": ("enabled", (False,), False),
+    "admin down": ("enabled", (False,), False),
+    **dict.fromkeys(["cabled", "connected", "patched", "plugged in"], ("cabled", (True,), False)),
+    **dict.fromkeys(["uncabled", "unconnected", "unpatched"], ("cabled", (False,), False)),
+    "management only": ("mgmt_only", (True,), False),
+    "physical": ("kind", ("physical",), False),
+    "pool": ("is_pool", (True,), False),
+    "pools": ("is_pool", (True,), False),
+    "inactive": ("status", ("active",), True),
+    "online": ("status", ("active",), False),
+    "down": ("status", ("offline", "failed"), False),
+    "decom": ("status", ("decommissioning",), False),
+    "being decommissioned": ("status", ("decommissioning",), False),
+    "racked": ("rack", None, True),
+    "unracked": ("rack", None, False),
+    "unnamed": ("name", None, False),
+    "nameless": ("name", None, False),
+    "unassigned": ("assigned_object", None, False),
+    "assigned": ("assigned_object", None, True),
+    "untagged": ("tags", None, False),
+}
+# Fields whose values are understood without the field's name: "offline devices".
+BARE_CHOICES = ("status", "type", "role", "mode", "face", "airflow", "auth_type")
+# Kinds of device that go by other names in a role: a hypervisor is a server.
+ROLE_KINDS = {"server": ("hypervisor", "compute"), "switch": ("leaf", "spine", "tor")}
+_ENDING = "end|ends|expire|expires|expiring|expiry|expiration|run out|runs out|ending"
+_HIDDEN_APPS = ("core.", "users.")
+
+
+@dataclass
+class Vocabulary:
+    types: dict[str, tuple[str, bool]] = field(default_factory=dict)  # word to type, and whether it is plural
+    fields: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    choices: set[str] = field(default_factory=set)
+    spellings: list[str] = field(default_factory=list)
+
+    def knows(self, key: str) -> bool:
+        return key in TAGS or key in self.types or key in self.fields or key in self.choices or key in FLAGS
+
+    def corrected(self, word: str, more: list[str]) -> str | None:
+        """The one ordinary word that is a single slip away. Another ending makes another word, not a slip."""
+        if len(word) < 5 or not word.isalpha():
+            return None
+        close = process.extract(word, [*self.spellings, *more], scorer=OSA.distance, score_cutoff=1, limit=4)
+        found = {known for known, _, _ in close if known[0] == word[0] and word[:-1] not in (known, known[:-1])}
+        plurals = {known for known in found if known.endswith("s") == word.endswith("s")}
+        return next(iter(plurals or found)) if len(plurals or found) == 1 else None
+
+
+def plural_of(word: str) -> str:
+    if re.search("[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def choice_values(object_type: ObjectType, name: str, key: str) -> list[str]:
+    """The stored values of a choice field that a word stands for. `dac` and `25g` each stand for a family."""
+    custom = object_type.custom_fields.get(name.removeprefix("cf_")) if name.startswith("cf_") else None
+    spec = custom.spec if custom else object_type.fields.get(name)
+    choices = spec.choices if spec else {}
+    exact = [value for value, label in choices.items() if key in (phrase_key(value), phrase_key(label))]
+    if name != "type":
+        return exact
+    return [value for value in choices if value in exact or _family(key) == _type_family(value)]
+
+
+def _family(key: str) -> str:
+    speed = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:g|gb|gbe|ge|gig|gbps)", key)
+    return ("1000base" if speed[1] == "1" else f"{speed[1]}gbase") if speed else key
+
+
+def _type_family(value: str) -> str | None:
+    family = value.partition("-")[0]
+    return family if family.endswith("base") or family in ("dac", "smf", "mmf") else None
+
+
+def is_choice(vocabulary: Vocabulary, key: str) -> bool:
+    return _family(key) in vocabulary.choices
+
+
+_built: dict[int, tuple[Schema, Vocabulary]] = {}
+
+
+def vocabulary_of(schema: Schema) -> Vocabulary:
+    if id(schema) not in _built:
+        if len(_built) > 64:
+            _built.clear()
+        _built[id(schema)] = (schema, _build(schema))  # holding the schema keeps its id from being reused
+    return _built[id(schema)][1]
+
+
+def _build(schema: Schema) -> Vocabulary:
+    vocabulary = Vocabulary()
+    object_types = [each for each in schema.types.values() if not each.name.startswith(_HIDDEN_APPS)]
+    for name, words in _TYPE_WORDS.items():
+        for word in words.split("|") if name in schema.types else ():
+            vocabulary.types[word.rstrip("*")] = (name, word.endswith("*"))
+            vocabulary.types[plural_of(word)] = (name, True)
+    for each in sorted(object_types, key=lambda each: not each.name.startswith("dcim.")):
+        vocabulary.types.setdefault(phrase_key(each.plural), (each.name, True))
+        vocabulary.types.setdefault(phrase_key(each.singular), (each.name, False))
+
+    def name_field(word: str, name: str) -> None:
+        for form in (word, plural_of(word)):
+            if word and name not in vocabulary.fields[form]:
+                vocabulary.fields[form].append(name)
+
+    for each in object_types:
+        for name, spec in each.fields.items():
+            if name[0] != "_" and not name.endswith("_count") and name not in ("display", "url", "display_url", "id"):
+                name_field(phrase_key(name), name)
+            if name in BARE_CHOICES:
+                vocabulary.choices |= {phrase_key(text) for pair in spec.choices.items() for text in pair}
+                vocabulary.choices |= {family for value in spec.choices if (family := _type_family(value))}
+        for custom in each.custom_fields.values():
+            for word in {phrase_key(custom.name), phrase_key(custom.label)}:
+                stem, _, last = word.rpartition(" ")
+                endings = _ENDING.split("|") if stem and last in _ENDING.split("|") else []
+                for form in (word, *(f"{stem} {ending}" for ending in endings)):
+                    name_field(form, f"cf_{custom.name}")
+                    name_field(f"{form} date" if custom.spec.kind == "date" else "", f"cf_{custom.name}")
+            vocabulary.choices |= {phrase_key(text) for pair in custom.spec.choices.items() for text in pair}
+    for name, words in _FIELD_WORDS.items():
+        for word in (phrase_key(name), *words.split("|")):
+            name_field(word, name)
+    vocabulary.fields = dict(vocabulary.fields)
+    vocabulary.choices = {key for key in vocabulary.choices if key and not key.isdigit()}
+    phrases = (*TAGS, *vocabulary.types, *vocabulary.fields, *vocabulary.choices, *FLAGS)
+    vocabulary.spellings = sorted(
+        {word for phrase in phrases for word in phrase.split() if word.isalpha() and len(word) > 3}
+    )
+    return vocabulary
