@@ -17,7 +17,7 @@ from orchestration.settings import Settings
 SHORTEST_SECRET = 8
 
 _OWN_PACKAGES = ("bot", "orchestration")
-_SLACK_PACKAGES = ("slack_bolt", "slack_sdk")
+_SLACK_LOGGERS = ("slack_bolt", "slack_sdk", "netbox_bot.slack")  # the last is the one that bot.slack hands them
 # Slack's libraries put payloads, and so people's messages, after the first clause of a warning.
 _FIRST_CLAUSE = re.compile(r"[^(\[{:'\"\n]*")
 
@@ -54,7 +54,7 @@ def configure_logging(settings: Settings) -> None:
 
 
 def _without_slack_payload(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:
-    if event["logger"].startswith(_SLACK_PACKAGES):
+    if event["logger"].startswith(_SLACK_LOGGERS):
         event["event"] = _FIRST_CLAUSE.findall(event["event"])[0].strip()
         if exc_info := event.pop("exc_info", None):
             event["error"] = type(exc_info[1]).__name__

@@ -10,6 +10,7 @@ import structlog
 from pydantic import BaseModel, JsonValue
 
 from orchestration import metrics
+from orchestration.csv_export import safe_cell
 from orchestration.errors import StoreError
 from orchestration.masking import masked, masked_json
 from orchestration.principal import Principal
@@ -70,10 +71,11 @@ async def record_turn(
         usage=reply.usage,
     )
     until = datetime.combine(record.time, time(), UTC) + timedelta(days=1 + settings.audit_days)
+    entry = json.dumps(record.model_dump(), default=str, ensure_ascii=False).encode(errors="replace")
     try:
-        await store.append(_log_of(record.time.date()), record.model_dump_json().encode(), until=until.timestamp())
+        await store.append(_log_of(record.time.date()), entry, until=until.timestamp())
     except StoreError as error:
-        log.error("audit_not_stored", error=str(error), record=record.model_dump(mode="json"))
+        log.error("audit_not_stored", error=str(error), record=json.loads(entry))
 
 
 async def audit_records(store: Store, since: datetime) -> list[AuditRecord]:
@@ -90,8 +92,6 @@ def write_json_lines(records: Iterable[AuditRecord], output: TextIO) -> None:
 
 
 def write_csv(records: Iterable[AuditRecord], output: TextIO) -> None:
-    from orchestration.csv_export import safe_cell
-
     columns = [*(name for name in AuditRecord.model_fields if name != "usage"), *Usage.model_fields]
     writer = csv.writer(output)
     writer.writerow(columns)

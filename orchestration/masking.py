@@ -5,15 +5,16 @@ from typing import Any
 
 MASK = "[masked]"
 
+# Questions pass through here too, so a name such as xapp-server01 or sk-bratislava-sw01 must not match.
 _TOKEN = re.compile(
     r"""
       (?<![a-z0-9])(?:
-          (?:xox[a-z]|xapp)[-.][\w.-]{6,}       # Slack
-        | nbt_[a-z0-9]+\.[a-z0-9]+              # NetBox, version 2
-        | [a-z0-9]{40}(?![a-z0-9])              # NetBox, version 1, or the secret half of version 2
-        | sk-[\w-]{32,}                         # OpenAI; shorter ones may be names, such as sk-bratislava-sw01
+          (?:xox[a-z]-|xoxe\.|xapp-(?:\d-|\w{20}))[\w.-]{6,}   # Slack
+        | nbt_[a-z0-9]+\.[a-z0-9]+                  # NetBox, version 2
+        | [a-z0-9]{40}(?![a-z0-9])                  # NetBox, version 1, or the secret half of version 2
+        | sk-(?:(?:proj|svcacct|admin)-[\w-]{20,}|[a-z0-9]{32,})   # OpenAI
       )
-    | (?<=\bbearer\ )[\w.~+/=-]{16,}
+    | (?<=authorization:\ bearer\ )[\w.~+/=-]+
     | (?<=://)[^\s/@:]*:[^\s/]+(?=@)            # a password in a URL
     | (?<=[?&]ticket=)[\w-]+                    # Socket Mode's address
     | (?<=hooks\.slack\.com/)[\w/-]+            # a response URL lets its holder post

@@ -24,6 +24,7 @@ RETRY_SECONDS: tuple[float, ...] = (1, 2, 4, 8, 15, 15, 15, 15)  # together long
 MOST_FAILURES = 240  # about an hour in which not even the apology could be sent
 CRASHES_TO_SUSPECT = 2
 CRASHES_ALONE = 2
+MOST_CRASHES = 20  # the apology ends the process too
 STOP_MARGIN_SECONDS = 10.0
 
 log = structlog.get_logger()
@@ -131,7 +132,8 @@ class _Workers:
         if not (room := self._settings.workers - len(self._in_hand)):
             return
         for claim in await self._store.queue.claim(self._owner, room, lease=LEASE_SECONDS):
-            if all(claim.event_id != other.event_id for other in self._in_hand.values()):
+            # A lease of this process's own can run out too, while its job is still going.
+            if (claim.event_id, claim.releases) not in {(own.event_id, own.releases) for own in self._in_hand.values()}:
                 task = asyncio.create_task(self._work(claim))
                 self._in_hand[task] = claim
                 task.add_done_callback(self._forget)
@@ -155,9 +157,14 @@ class _Workers:
 
     async def _attempt(self, claim: Claim) -> metrics.JobOutcome:
         job = Job(claim.event_id, claim.thread, json.loads(claim.payload), claim.attempt)
+        if (crashes := claim.attempt - 1 - claim.releases) >= MOST_CRASHES:
+            log.error("job_dropped", crashes=crashes)
+            return "dropped"
         try:
-            if await self._run(job, crashes=claim.attempt - 1 - claim.releases):
-                return "done"
+            # The lease is renewed for as long as this runs, so a handler that hangs would block its thread for good.
+            async with asyncio.timeout(self._settings.export_seconds + 2 * self._settings.turn_seconds):
+                if await self._run(job, crashes):
+                    return "done"
         except Exception:
             log.exception("job_failed", attempt=job.attempt)
             if claim.releases < len(RETRY_SECONDS):
@@ -167,7 +174,10 @@ class _Workers:
         except Exception:
             # If the apology fails too, the fault is probably not this job's, and it may yet get its answer.
             log.exception("apology_failed", attempt=job.attempt)
-            return "retried" if claim.releases < MOST_FAILURES else "dropped"
+            if claim.releases < MOST_FAILURES:
+                return "retried"
+            log.error("job_dropped", failures=claim.releases)
+            return "dropped"
         log.error("job_given_up", attempt=job.attempt)
         return "given_up"
 
