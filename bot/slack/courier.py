@@ -43,6 +43,7 @@ class Courier:
         self._key = f"slack:sent:{event_id}"
         self._record = _Record(channel=request.channel, placeholder=request.placeholder)
         self.private = request.private  # others must not see what is sent
+        self.posted = ""  # the ts of the answer, once it is in the thread for all to see
 
     async def resume(self) -> bool:
         """Pick up after an earlier attempt, and say whether it finished."""
@@ -69,10 +70,14 @@ class Courier:
             return await self.whisper(forms)
         return await self._deliver(forms, [self._replace_source, self._post], self._private_routes())
 
-    async def amend_source(self, content: Content) -> None:
-        """Change the message that was clicked, if Slack lets us."""
+    async def amend(self, ts: str, content: Content) -> None:
+        """Change an earlier message of the bot's, if Slack lets us."""
+        request = self._request
         with suppress(SlackError), slack_errors():
-            await (self._replace_ephemeral if self._request.private else self._replace_source)(_body(content))
+            if request.private and ts == request.source:
+                await self._replace_ephemeral(_body(content))
+            else:
+                await self._api.web.chat_update(channel=request.channel, ts=ts, **_body(content))
 
     async def open_thread(self) -> tuple[str, str] | None:
         """Post a command's question, and give the channel and ts. None if the bot cannot post there."""
@@ -121,7 +126,7 @@ class Courier:
 
         def tell(newer: str) -> None:
             nonlocal note
-            note = newer
+            note = newer or note or LOOKING
 
         async def show() -> None:
             shown, pause = LOOKING if self._record.placeholder else "", PROGRESS_AFTER_SECONDS
@@ -187,11 +192,12 @@ class Courier:
 
     async def _post(self, body: Json) -> None:
         request = self._request
-        await self._api.web.chat_postMessage(channel=request.channel, thread_ts=request.root or None, **body)
+        sent = await self._api.web.chat_postMessage(channel=request.channel, thread_ts=request.root or None, **body)
+        self.posted = sent["ts"]
 
     async def _replace_placeholder(self, body: Json) -> None:
         await self._api.web.chat_update(channel=self._record.channel, ts=self._record.placeholder, **body)
-        self._record.placeholder = ""
+        self.posted, self._record.placeholder = self._record.placeholder, ""
 
     async def _replace_source(self, body: Json) -> None:
         await self._api.web.chat_update(channel=self._request.channel, ts=self._request.source, **body)

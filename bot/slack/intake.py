@@ -17,7 +17,7 @@ from bot.slack.controls import topic_of
 from bot.slack.courier import Courier
 from bot.slack.home import HOME_ACTION
 from bot.slack.login import LOGIN_FORM, Login, checking
-from bot.slack.render import HEADLINE, PREFACE, asked, notice
+from bot.slack.render import asked, heading, notice
 from bot.slack.request import Request
 from bot.slack.responder import BUSY
 from bot.slack.text import mentioned, message_text, typed_text
@@ -48,7 +48,7 @@ class Intake:
         self._errands: set[asyncio.Task[None]] = set()
 
         self.app = AsyncApp(
-            name="netbox-bot",
+            name=library_log.name,  # Bolt names its loggers after the app
             client=api.web,
             logger=library_log,
             authorize=self._authorize,
@@ -157,7 +157,7 @@ class Intake:
 
     async def _on_action(self, ack: AsyncAck, body: Json, action: Json) -> None:
         kind, user = action["action_id"].partition(":")[0], body["user"]["id"]
-        value = action.get("value") or (action.get("selected_option") or {}).get("value")
+        value = action.get("value") or (action.get("selected_option") or {}).get("value", "")
         event_id = f"click:{user}:{action['action_ts']}"
         if kind == HOME_ACTION:
             where = {"team": self._api.me.team, "channel": user, "user": user, "topic": action["action_ts"]}
@@ -185,9 +185,7 @@ class Intake:
             response_url=body.get("response_url") or "",
             text=button,
             source=container["message_ts"],
-            source_blocks=[
-                b for b in message.get("blocks", []) if b.get("block_id", "").startswith((PREFACE, HEADLINE))
-            ],
+            source_blocks=heading(message.get("blocks", [])),
         )
 
     async def _on_shortcut(self, ack: AsyncAck, shortcut: Json) -> None:
@@ -228,6 +226,8 @@ class Intake:
                 f"slack:click:{request.user}:{click}", b"", ttl=DOUBLE_CLICK_SECONDS
             ):
                 return
+            if request.kind == "ask":
+                await self._threads.join(request.thread, began_with_question=False)
             problem = "" if await self._accept(event_id, request, queue) else BUSY
         except StoreError as error:
             log.warning("event_not_stored", error=str(error))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import quote
 
+from bot.layout import filled_cells, remarks, span
 from bot.slack.blocks import Json, Line, context, is_link, person, plain, rich_text, section, words
 from bot.slack.controls import controls
 from bot.slack.text import escaped
@@ -81,7 +82,7 @@ def full_text(reply: Reply) -> str:
     """All of a reply, rows included."""
     rows = [" · ".join(f"{name}: {cell.text}" for name, cell in row.cells.items() if cell.text) for row in reply.rows]
     options = [f"• {label}" for label in reply.options]
-    return "\n".join(filter(None, [reply.text, *_remarks(reply), _span(reply, len(rows)), *rows, *options])) or _NOTHING
+    return "\n".join(filter(None, [reply.text, *remarks(reply), span(reply, len(rows)), *rows, *options])) or _NOTHING
 
 
 def notice(text: str) -> Content:
@@ -98,11 +99,17 @@ def working(note: str, preface: Json | None = None) -> Content:
     return Content(escaped(text), [*filter(None, [preface]), context(plain(text)) | {"block_id": PROGRESS}])
 
 
-def settled(question: list[Json], user: str, label: str) -> Content:
-    """A clarification, once it has been answered."""
-    choice = rich_text([[words("✓ "), person(user), words(" chose "), words(shortened(label, 300), "bold")]])
+def heading(blocks: list[Json]) -> list[Json]:
+    """A message's preface and headline."""
+    return [block for block in blocks if block.get("block_id", "").startswith((PREFACE, HEADLINE))]
+
+
+def settled(question: list[Json], user: str, verb: str, answer: str) -> Content:
+    """A clarification's heading, with what became of it in place of its buttons."""
+    answer = shortened(answer, 200)
     kept = [{key: value for key, value in block.items() if key != "block_id"} for block in question]
-    return Content(escaped(f"Chosen: {shortened(label, 300)}"), [*kept, choice])
+    outcome = rich_text([[person(user), words(f" {verb} "), words(answer, "bold")]])
+    return Content(escaped(f"Settled: {answer}"), [*kept, outcome])
 
 
 class _Layout:
@@ -184,8 +191,8 @@ class _Layout:
             "column_settings": [{"align": "right"} if is_number else {"is_wrapped": True} for is_number in numeric],
             "rows": [self._row(cells) for cells in [[Cell(text=name) for name in names], *grid]],
         }
-        span = _span(self._reply, len(rows))
-        return [table, context(plain(span))] if span else [table]
+        position = span(self._reply, len(rows))
+        return [table, context(plain(position))] if position else [table]
 
     def _row(self, cells: list[Cell]) -> list[Json]:
         row = []
@@ -197,7 +204,7 @@ class _Layout:
 
     def _footer(self) -> list[Json]:
         reply = self._reply
-        elements = [plain(text) for text in [self._clipped(reply.reading), *_remarks(reply)] if text]
+        elements = [plain(text) for text in [self._clipped(reply.reading), *remarks(reply)] if text]
         if reply.link and is_link(reply.link):
             address = escaped(quote(reply.link, safe=":/?#[]@&=+,;%"))
             if len(address) < _MOST_TEXT - 20:
@@ -205,22 +212,8 @@ class _Layout:
         return elements
 
 
-def _remarks(reply: Reply) -> list[str]:
-    remarks = ["Planned by a model: check what it asked"] if reply.usage.planner == "model" else []
-    if (age := round(reply.age_seconds or 0)) > 0:
-        remarks.append(f"As of {counted(age, 'second') if age < 90 else counted(round(age / 60), 'minute')} ago")
-    return remarks
-
-
-def _span(reply: Reply, shown: int) -> str:
-    """Which rows are shown, unless all are."""
-    total = max(reply.total or 0, reply.offset + len(reply.rows))
-    return f"{reply.offset + 1:,}–{reply.offset + shown:,} of {total:,}" if 0 < shown < total else ""
-
-
 def _bar(share: float, amount: str, label: str) -> Line:
-    # Only nothing looks empty, and only all of it looks full.
-    filled = 0 if share <= 0 else _BAR_WIDTH if share >= 1 else min(max(round(share * _BAR_WIDTH), 1), _BAR_WIDTH - 1)
+    filled = filled_cells(share, _BAR_WIDTH)
     return [words("█" * filled + "░" * (_BAR_WIDTH - filled), "code"), words(f" {amount}  {label}")]
 
 

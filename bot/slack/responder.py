@@ -10,10 +10,10 @@ from bot.slack.access import Access, Denied
 from bot.slack.api import SlackApi, SlackError, SlackRefused, slack_errors
 from bot.slack.courier import Courier
 from bot.slack.home import home_view
-from bot.slack.render import PAGE_ROWS, PREFACE, Content, full_text, notice, render, settled
+from bot.slack.render import PAGE_ROWS, PREFACE, Content, full_text, heading, notice, render, settled
 from bot.slack.request import Request
 from bot.slack.text import mentioned, message_text
-from bot.slack.threads import ThreadNote, Threads
+from bot.slack.threads import OpenQuestion, ThreadNote, Threads
 from orchestration.assistant import Assistant
 from orchestration.audit import record_turn
 from orchestration.errors import BadToken, BotError, OverLimit, StoreError
@@ -97,7 +97,8 @@ class _Exchange:
 
     def _keep_private(self, private: bool) -> None:
         self.courier.private = private
-        if private and "/" not in self._topic:  # what one person asks unseen must not become the thread's "it"
+        # What one person asks unseen must not become the thread's "it". A private message's button names its own topic.
+        if private and not (self._request.source and self._request.private) and "/" not in self._topic:
             self._topic += f"/{self._request.user}"
 
     @property
@@ -231,9 +232,13 @@ class _Exchange:
             await self.courier.finish()
             await self._attach(reply, sent)
         else:
+            note = await self._bot.threads.note(request.thread) or ThreadNote()
             if action.kind == "choose":
-                await self.courier.amend_source(settled(request.source_blocks, request.user, action.label))
-            await self._show(reply, await self._bot.threads.note(request.thread) or ThreadNote())
+                await self.courier.amend(
+                    request.source, settled(request.source_blocks, request.user, "chose", action.label)
+                )
+                note.open_question = None
+            await self._show(reply, note)
 
     async def _export(self) -> None:
         try:
@@ -299,12 +304,25 @@ class _Exchange:
 
     async def _show(self, reply: Reply, note: ThreadNote) -> None:
         request = self._request
-        if request.root:
-            answered = {"answered_at": time.time(), "last_asker": request.user}
-            await self._bot.threads.keep(request.thread, note.model_copy(update=answered))
+        note = note.model_copy(update={"answered_at": time.time(), "last_asker": request.user})
+        if request.root:  # before the post, after which the job is never replayed
+            await self._bot.threads.keep(request.thread, note)
         sent = await self.courier.send(render(reply, self._topic, request.preface))
         await self.courier.finish()
+        if sent and self.courier.posted and request.root:
+            await self._track_question(reply, sent, note)
         await self._attach(reply, sent)
+
+    async def _track_question(self, reply: Reply, sent: Content, note: ThreadNote) -> None:
+        """Take the buttons off a clarification that a typed message has settled or replaced, and note a new one."""
+        request, question = self._request, note.open_question
+        if question and request.kind != "click" and reply.kind != "error":
+            await self.courier.amend(question.ts, settled(question.heading, request.user, "replied", request.text))
+            question = None
+        if reply.kind == "clarify":
+            question = OpenQuestion(ts=self.courier.posted, heading=heading(sent.blocks))
+        if question != note.open_question:
+            await self._bot.threads.keep(request.thread, note.model_copy(update={"open_question": question}))
 
     async def _attach(self, reply: Reply, sent: Content | None) -> None:
         try:

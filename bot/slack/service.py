@@ -18,7 +18,7 @@ from bot.slack.responder import Responder
 from bot.slack.roster import Roster
 from bot.slack.threads import Threads
 from orchestration.assistant import Assistant, open_assistant
-from orchestration.errors import BotError, SettingsError, StoreError
+from orchestration.errors import BotError, SettingsError
 from orchestration.settings import Settings
 from orchestration.state.inbox import Inbox
 from orchestration.state.vault import TokenVault
@@ -38,10 +38,8 @@ class Bot:
         return await self._socket.client.is_connected()
 
     async def store_is_up(self) -> bool:
-        try:
-            await self.assistant.store.ping()
-        except StoreError:
-            return False
+        """Raises `StoreError` if it is not."""
+        await self.assistant.store.ping()
         return True
 
 
@@ -92,10 +90,10 @@ async def _connected(intake: Intake, api: SlackApi, settings: Settings) -> Async
                 client.wss_uri = await client.issue_new_wss_url()
         except SlackRefused as error:
             raise SettingsError(f"Slack refused SLACK_APP_TOKEN ({error.code}). Run netbox-bot doctor.") from error
-        await client.connect()
+        await client.connect()  # type: ignore[no-untyped-call]
         yield handler
     finally:
-        await client.close()
+        await client.close()  # type: ignore[no-untyped-call]
 
 
 async def _warm_up(assistant: Assistant) -> None:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from bot.slack.blocks import Json
 from orchestration.settings import Settings
 from orchestration.state.store import Store
 
@@ -11,11 +12,19 @@ _UNANSWERED_SECONDS = 2 * 3600  # longer than a question can wait in the inbox
 _RIGHT_AFTER_SECONDS = 600
 
 
+class OpenQuestion(BaseModel):
+    """A clarification whose buttons are still on show."""
+
+    ts: str
+    heading: list[Json]
+
+
 class ThreadNote(BaseModel):
     format: Literal[1] = 1
     began_with_question: bool = False  # so its first message is not worth quoting
     answered_at: float | None = None
     last_asker: str = ""  # empty once anyone has said something else
+    open_question: OpenQuestion | None = None
 
     def expects(self, user: str, sent_at: float) -> bool:
         """Whether a message is the last asker's, right after the bot's reply."""

@@ -116,7 +116,8 @@ class SlackStandIn(Workspace):
     ) -> Delivery:
         """Press a button by its `action_id`, or pick the option with `value` from a menu."""
         blocks = message.blocks if message else self.homes[user]["blocks"]
-        payload = self._interaction("block_actions", user) | {"actions": [self._action(blocks, action_id, value)]}
+        payload: Json = self._interaction("block_actions", user)
+        payload |= {"actions": [self._action(blocks, action_id, value)]}
         if message is None:
             return await self._acknowledged(
                 "interactive", payload | {"container": {"type": "view"}, "view": self.homes[user]}
@@ -182,7 +183,7 @@ class SlackStandIn(Workspace):
         for index, block in enumerate(blocks):
             for element in nodes(block):
                 if element.get("action_id") == action_id:
-                    action = {key: element[key] for key in ("type", "action_id", "text", "value") if key in element}
+                    action = {key: given for key, given in element.items() if key not in ("options", "url")}
                     if "options" in element:
                         action["selected_option"] = {option["value"]: option for option in element["options"]}[value]
                     return action | {"block_id": block.get("block_id", str(index)), "action_ts": self.next_ts()}
@@ -193,7 +194,7 @@ class SlackStandIn(Workspace):
         return {"type": kind, "api_app_id": APP, "trigger_id": self.api.trigger_id(user)} | who
 
     def _event(self, event: Json, message: Message | None = None) -> Delivery:
-        payload = {"type": "event_callback", "team_id": TEAM, "api_app_id": APP, "event": event}
+        payload: Json = {"type": "event_callback", "team_id": TEAM, "api_app_id": APP, "event": event}
         payload |= {"event_id": f"Ev{uuid.uuid4().hex[:10]}", "event_time": int(float(event["event_ts"]))}
         payload |= {"authorizations": [{"team_id": TEAM, "user_id": BOT, "is_bot": True}]}
         payload |= {"is_ext_shared_channel": self.channels[event["channel"]].shared}
