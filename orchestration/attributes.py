@@ -85,7 +85,9 @@ _TITLES = {
     "virtual_machine": "VM",
     "mgmt_only": "Management only",
 }
-_ACRONYMS = frozenset({"ip", "vrf", "vlan", "vlans", "mtu", "mac", "dns", "rd", "ssid", "lag", "asn", "asns", "id", "rir"})
+_ACRONYMS = frozenset(
+    {"ip", "vrf", "vlan", "vlans", "mtu", "mac", "dns", "rd", "ssid", "lag", "asn", "asns", "id", "rir"}
+)
 
 
 def paths_of(object_type: ObjectType, name: str) -> tuple[str, ...]:
@@ -111,7 +113,11 @@ def spec_of(schema: Schema, object_type: ObjectType, name: str) -> FieldSpec | N
             return object_type.custom_fields[path.split(".")[1]].spec
         head, _, rest = path.partition(".")
         spec = object_type.fields.get(head)
-        deeper = spec_of(schema, schema.types[spec.related], rest) if spec and rest and spec.related in schema.types else None
+        deeper = (
+            spec_of(schema, schema.types[spec.related], rest)
+            if spec and rest and spec.related in schema.types
+            else None
+        )
         if name in _DERIVED_TYPES and name not in object_type.fields:
             return FieldSpec("object", _DERIVED_TYPES[name])
         return (deeper or FieldSpec("json")) if rest else spec
@@ -140,7 +146,9 @@ def fields_for(object_type: ObjectType, names: Iterable[str]) -> list[str]:
     for name in names:
         if not (paths := paths_of(object_type, name)):
             known = [*object_type.fields, *(CUSTOM + custom for custom in object_type.custom_fields)]
-            raise Refused(f"{capitalised(object_type.plural)} have no field “{name}”. They have {listed(known, most=60)}.")
+            raise Refused(
+                f"{capitalised(object_type.plural)} have no field “{name}”. They have {listed(known, most=60)}."
+            )
         fields += [path.partition(".")[0] for path in paths]
     return [name for name in dict.fromkeys(fields) if name in object_type.fields]
 

@@ -27,20 +27,22 @@ def pick(turn: Turn, text: str, entries: Sequence[Entry], *, allow_all: bool) ->
     """The entry that `text` means, or all of them where that is a fair reading and the person says so."""
     if len(entries) == 1:
         return list(entries)
-    options = _options(turn, entries[:_MOST_OPTIONS - 1])
+    options = _options(turn, entries[: _MOST_OPTIONS - 1])
     types = {entry.type for entry in entries}
     if allow_all and len(types) == 1 and len(entries) < _MOST_OPTIONS:
-        options.append(Option(label="Both" if len(entries) == 2 else f"All {len(entries)}", value=_ALL, aliases=["all"]))
+        options.append(
+            Option(label="Both" if len(entries) == 2 else f"All {len(entries)}", value=_ALL, aliases=["all"])
+        )
     noun = turn.netbox.schema.types[entries[0].type].plural if len(types) == 1 else "objects"
     count = f"{len(entries):,}" if len(entries) < _MOST_OPTIONS else f"At least {_MOST_OPTIONS}"
     chosen = turn.choose(f"name:{fold(text)}", f"{count} {noun} match “{text}”. Which do you mean?", options)
     return [entry for entry in entries if chosen in (_ALL, _value(entry))]
 
 
-async def offer_near(turn: Turn, text: str, types: Sequence[str], noun: str = "") -> Entry:
+async def offer_near(turn: Turn, text: str, types: Sequence[str], noun: str = "", close: Sequence[Entry] = ()) -> Entry:
     """For a name that nothing bears: the near miss that the person confirms, else `NotFound`."""
     known = [turn.netbox.schema.types[name] for name in types if name in turn.netbox.schema.types]
-    near = await turn.directory.near(text, types)
+    near = close or await turn.directory.near(text, types)
     hidden = [object_type.plural for object_type in known if turn.directory.forbidden(object_type.name)]
     if hidden and len(hidden) == len(known):
         raise Forbidden(f"This token may not read {listed(hidden)}. Ask a NetBox admin for view permission.")
@@ -57,11 +59,12 @@ async def offer_near(turn: Turn, text: str, types: Sequence[str], noun: str = ""
 def settle(question: Question, text: str) -> Option | None:
     """The one option that a typed reply picks, if it is such a reply."""
     options, typed = question.options, words_of(text)
-    if same := [option for option in options if words_of(option.label) == typed]:
-        return same[0] if len(same) == 1 else None
+    same = [option for option in options if words_of(option.label) == typed]
+    if len(same := same or [option for option in options if typed in map(words_of, option.aliases)]) == 1:
+        return same[0]
     words = [word for word in typed if word not in _PADDING]
     if words and set(words) <= _AGREEMENT:
-        return options[0] if len(options) == 1 else None
+        return options[0] if len(options) == 1 or "default" in options[0].aliases else None
     words = [word for word in words if word not in _AGREEMENT]
     if len(words) == 1:
         places = {name: index for index, name in enumerate(_ORDINALS)} | {"last": len(options) - 1}

@@ -2,11 +2,12 @@
 
 import csv
 import io
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from orchestration.reply import Row
+from orchestration.reply import Cell, Row
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass(frozen=True)
@@ -17,15 +18,24 @@ class CsvFile:
 
 
 def safe_cell(text: str) -> str:
-    return "'" + text if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS) else text
+    return "'" + text if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
-def csv_file(name: str, rows: list[Row]) -> CsvFile:
-    columns = list(dict.fromkeys(column for row in rows for column in row.cells))
-    text = io.StringIO()
-    writer = csv.DictWriter(text, columns)
-    writer.writerow({column: safe_cell(column) for column in columns})
-    for row in rows:
-        writer.writerow({column: safe_cell(cell.text) for column, cell in row.cells.items()})
+async def csv_file(name: str, batches: AsyncIterator[list[Row]]) -> CsvFile:
+    """The first batch's rows give the columns."""
+    text, count = io.StringIO(), 0
+    writer, columns = csv.writer(text), []
+    async for rows in batches:
+        if not count:
+            columns = list(dict.fromkeys(column for row in rows for column in row.cells))
+            writer.writerow(map(safe_cell, columns))
+        writer.writerows([_written(row.cells.get(column)) for column in columns] for row in rows)
+        count += len(rows)
     # Excel reads accents wrongly without the byte order mark.
-    return CsvFile(f"{name}.csv", text.getvalue().encode("utf-8-sig"), len(rows))
+    return CsvFile(f"{name}.csv", text.getvalue().encode("utf-8-sig"), count)
+
+
+def _written(cell: Cell | None) -> str:
+    if cell is None:
+        return ""
+    return cell.text if cell.number is not None else safe_cell(cell.text)

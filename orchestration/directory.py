@@ -40,6 +40,10 @@ class Directory:
         namesakes = self.exact(ref.label, [ref.type])
         return next((entry for entry in namesakes if entry.ref.id == ref.id), Entry(ref))
 
+    def is_unique(self, ref: Ref) -> bool:
+        """Whether the index knows this to be the only object of its type with its name."""
+        return len(self.exact(ref.label, [ref.type])) == 1
+
     def forbidden(self, object_type: str) -> bool:
         return any(index.forbidden for index in self._of([object_type]))
 
@@ -73,11 +77,18 @@ class Directory:
                     found[text].append(entry)
         return found
 
-    async def where(self, object_type: str, params: Params) -> list[Entry]:
+    async def by_ref(self, refs: Sequence[Ref]) -> list[Entry]:
+        """The entry of each of these objects of one type, indexed or not."""
+        object_type = refs[0].type
+        found = await self.where(object_type, {"id": [str(ref.id) for ref in refs]}, most=len(refs))
+        by_id = {entry.ref.id: entry for entry in found}
+        return [by_id.get(ref.id, Entry(ref)) for ref in refs]
+
+    async def where(self, object_type: str, params: Params, most: int = MOST_MATCHES) -> list[Entry]:
         """The first objects that match `params`; none if the token may not read the type."""
         fields = entry_fields(self._netbox, object_type)
         try:
-            page = await self._netbox.page(object_type, params, fields=fields, limit=MOST_MATCHES)
+            page = await self._netbox.page(object_type, params, fields=fields, limit=most)
         except Forbidden:
             return []
         return [entry_of(self._netbox, object_type, item) for item in page.objects]
@@ -101,10 +112,14 @@ class Directory:
                 # A single slip leaves either the start or the end of a name intact.
                 field, half = name_field(name), len(text) // 2
                 ends = ({f"{field}__isw": [text[: half + 1]]}, {f"{field}__iew": [text[half:]]})
-                pool += [entry for found in await asyncio.gather(*(self.where(name, p) for p in ends)) for entry in found]
+                pool += [
+                    entry for found in await asyncio.gather(*(self.where(name, p) for p in ends)) for entry in found
+                ]
         spellings = [(name, entry) for entry in pool for name in _spellings(entry)]
         slips = 0 if len(typed) < 3 else 1 if len(typed) < 9 else 2
-        close = process.extract(typed, [name for name, _ in spellings], scorer=OSA.distance, score_cutoff=slips, limit=25)
+        close = process.extract(
+            typed, [name for name, _ in spellings], scorer=OSA.distance, score_cutoff=slips, limit=25
+        )
         best = [spellings[position][1] for _, distance, position in close if distance == close[0][1]]
         return list(dict.fromkeys(best))[:_MOST_SUGGESTIONS]
 

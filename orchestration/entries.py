@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 from orchestration.cells import label, nested_ref
 from orchestration.netbox.client import NetBox
@@ -42,6 +43,10 @@ class Entry:
     def type(self) -> str:
         return self.ref.type
 
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return words_of(self.ref.label)
+
     @property
     def qualified(self) -> str:
         """`A01 (Lisbon)`."""
@@ -49,6 +54,7 @@ class Entry:
         return f"{self.ref.label} ({place.label})" if place and self.type != "dcim.site" else self.ref.label
 
 
+@lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
     """The words of a name, without case, accents or punctuation."""
     return tuple(re.findall(r"[^\W_]+", fold(text).replace("'", "").replace("’", "")))
@@ -66,7 +72,9 @@ def entry_fields(netbox: NetBox, object_type: str) -> list[str]:
 
 def entry_of(netbox: NetBox, object_type: str, item: Object) -> Entry:
     nested = {name: item.get(name) for name in (*_CONTEXT_FIELDS, *_PART_OF_FIELDS)}
-    context = {name: ref for name, value in nested.items() if isinstance(value, dict) and (ref := nested_ref(netbox, value))}
+    context = {
+        name: ref for name, value in nested.items() if isinstance(value, dict) and (ref := nested_ref(netbox, value))
+    }
     aliases = tuple(item[name] for name in _ALIAS_FIELDS if item.get(name))
     return Entry(Ref(type=object_type, id=item["id"], label=label(item)), context, aliases)
 

@@ -58,7 +58,12 @@ def _direct(object_type: ObjectType, condition: Filter) -> Params | None:
         return None
     if spec.kind == "boolean" and negate:
         return None  # the opposite value would lose the objects that have none
-    if name == field and field != "id" and not field.startswith("cf_") and any(isinstance(v, Ref) for v in condition.values):
+    if (
+        name == field
+        and field != "id"
+        and not field.startswith("cf_")
+        and any(isinstance(v, Ref) for v in condition.values)
+    ):
         return {name + "__n" * negate: values} if by_id and "n" in spec.lookups else None
     lookup = _LOOKUPS.get(condition.op, "ie" if spec.kind == "text" and "ie" in spec.lookups and not by_id else "")
     lookup = "n" + lookup if negate else lookup
@@ -90,7 +95,9 @@ async def _checked_here(netbox: NetBox, object_type: ObjectType, condition: Filt
     field = "tags" if condition.field == "tag" else condition.field
     if not paths_of(object_type, field):
         known = sorted({name.removesuffix("_id") for name in object_type.filters})
-        raise Refused(f"{capitalised(object_type.plural)} cannot be filtered by “{field}”. Try {listed(known, 'or', 80)}.")
+        raise Refused(
+            f"{capitalised(object_type.plural)} cannot be filtered by “{field}”. Try {listed(known, 'or', 80)}."
+        )
     if condition.op == "is" and related_type(object_type, field) in ("dcim.region", "dcim.sitegroup"):
         raise Refused(f"NetBox cannot find {object_type.plural} by {field}. Ask by site instead.")
     items = await netbox.all(object_type.name, within, fields=fields_for(object_type, [field]))

@@ -6,7 +6,7 @@ from orchestration.attributes import spec_of, spoken
 from orchestration.netbox.schema import ObjectType, Schema
 from orchestration.relations import carriers, filter_name
 from orchestration.steps import Column, Fetch, Filter, Ref, Value
-from orchestration.wording import listed
+from orchestration.wording import count_of, listed
 
 _OPERATORS = {
     "is": ("", "not "),
@@ -19,6 +19,29 @@ _OPERATORS = {
     "lte": ("≤ ", "not ≤ "),
 }
 _FILTER_WORDS = {"parent": "in", "within": "inside", "within_include": "in", "ancestor": "in", "q": "matching"}
+_PREPOSITIONS = {
+    **dict.fromkeys(["region", "site_group", "location", "rack", "cluster", "cluster_group", "parent"], "in"),
+    **dict.fromkeys(["device", "virtual_machine"], "on"),
+    **{"site": "at", "tenant": "of", "provider": "from", "manufacturer": "from", "tag": "tagged", "vrf": "in VRF"},
+}
+_LONGEST_DESCRIPTION = 110
+
+
+def describe(schema: Schema, step: Fetch, count: int) -> str:
+    """`2 devices at Lisbon (status offline)`, or `2 devices match` where that would not read well."""
+    object_type = schema.types[step.type]
+    counted = count_of(count, object_type) if count else f"No {object_type.plural}"
+    places, others = [], []
+    for each in step.filters:
+        if each.field == "id" or any(isinstance(value, Column) for value in each.values):
+            return f"{counted} {'matches' if count == 1 else 'match'}"
+        if each.op == "is" and each.field in _PREPOSITIONS and all(isinstance(value, Ref) for value in each.values):
+            names = listed((value.label for value in each.values if isinstance(value, Ref)), "or", 4)
+            places.append(f"{'not ' * each.negate}{_PREPOSITIONS[each.field]} {names}")
+        else:
+            others.append(read_filter(schema, object_type, each, {}))
+    phrase = " ".join([counted, *places]) + (f" ({', '.join(others)})" if others else "")
+    return phrase if len(phrase) <= _LONGEST_DESCRIPTION else f"{counted} {'matches' if count == 1 else 'match'}"
 
 
 def read_fetch(schema: Schema, step: Fetch, earlier: Mapping[str, str]) -> str:
@@ -34,7 +57,9 @@ def read_filter(schema: Schema, object_type: ObjectType, condition: Filter, earl
         return f"with {name}" if negate else f"no {name}"
     if len(condition.values) == 1 and isinstance(flag := condition.values[0], bool):
         return name if flag != negate else f"not {name}"
-    values = listed((_read_value(schema, object_type, field, v, earlier) for v in condition.values), "or", 6) or "(none)"
+    values = (
+        listed((_read_value(schema, object_type, field, v, earlier) for v in condition.values), "or", 6) or "(none)"
+    )
     operator = _OPERATORS[condition.op][negate]
     if field == "id" and condition.op == "is" and not all(isinstance(value, int) for value in condition.values):
         return operator + values

@@ -24,9 +24,14 @@ async def read_fetch_question(reader: PhraseReader, sentence: Sentence, continue
     order = _take_order(sentence)
     dimension, ranks = _take_dimension(sentence, counts)
     opener = sentence.first(lambda span: not span.has("filler", "pause", "and"))
-    if (opener and opener.has("where")) or sentence.first(lambda span: span.key in ("wheres", "whereabouts")) or ((asking := sentence.first(lambda span: span.key == "where")) and sentence.beside(asking, -1).has(
-        "and", "pause", "filler"
-    )):
+    if (
+        (opener and opener.has("where"))
+        or sentence.first(lambda span: span.key in ("wheres", "whereabouts"))
+        or (
+            (asking := sentence.first(lambda span: span.key == "where"))
+            and sentence.beside(asking, -1).has("and", "pause", "filler")
+        )
+    ):
         reader.asks_where = bool(sentence.take("where"))
     if sentence.first(lambda span: span.key == "owns") and sentence.has("who"):
         sentence[:] = [Span(s.text, s.key, fields=("tenant",)) if s.key == "owns" else s for s in sentence]

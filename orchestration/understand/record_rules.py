@@ -147,10 +147,8 @@ async def summary(reader: PhraseReader, sentence: Sentence) -> Plan | None:
 
 
 async def elevation(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    if (
-        (sentence.has("power", "used")
-        and not any(span.key == "draw" for span in sentence[:1]))
-        or not sentence.take("elevation")
+    if (sentence.has("power", "used") and not any(span.key == "draw" for span in sentence[:1])) or not sentence.take(
+        "elevation"
     ):
         return None
     return _single("elevation", await subject_of(reader, sentence, "elevation"))

@@ -1,0 +1,107 @@
+"""The answer to a fetch step: a list, a count, a sum, groups, or one object."""
+
+from orchestration.attributes import expand, paths_of, spec_of, spoken, value_of
+from orchestration.buttons import list_actions, reshaped
+from orchestration.cards import answer_card, answer_facts
+from orchestration.errors import NotFound, Refused
+from orchestration.grouping import answer_groups
+from orchestration.listing import list_fields, object_rows, usual_columns
+from orchestration.netbox.schema import ObjectType
+from orchestration.reading import describe
+from orchestration.reply import Action, Reply
+from orchestration.selection import Selection
+from orchestration.steps import Fetch, Plan, Ref
+from orchestration.turn import Turn
+from orchestration.wording import count_of, figure, listed
+
+_NAMED_IN_HEADLINE = 4
+_TELLS_APART = ("device", "virtual_machine", "site", "vrf")
+
+
+async def answer_fetch(turn: Turn, plan: Plan, step: Fetch, selection: Selection, rows: int) -> Reply:
+    netbox = turn.netbox
+    object_type = netbox.schema.types[step.type]
+    if step.show == "count":
+        total = await netbox.count(step.type, selection.params)
+        reply = Reply(headline=f"{describe(netbox.schema, step, total)}.", total=total)
+        reply.actions = [Action(label="List them", plan=reshaped(plan, show="list"))] if total else []
+    elif step.show == "group":
+        reply = await answer_groups(turn, plan, step, selection)
+    elif step.show == "sum":
+        reply = await _answer_sum(turn, step, selection)
+    elif step.show == "one" and len(selection.refs) == 1:
+        reply = await _answer_one(turn, step, selection)
+    else:
+        reply = await _answer_list(turn, plan, step, selection, rows)
+    if not selection.refs and not await netbox.sees_all(step.type):
+        reply.notes.append(f"This covers the {object_type.plural} that this token may see.")
+    reply.reading = reply.reading or selection.reading
+    reply.link = reply.link or netbox.list_link(step.type, selection.params)
+    named = [v for each in step.filters if not each.negate and len(each.values) == 1 for v in each.values]
+    reply.subjects += [value for value in named if isinstance(value, Ref)]
+    return reply
+
+
+def columns_for(object_type: ObjectType, step: Fetch) -> list[str]:
+    """The asked-for fields, else the usual ones and those that the question compares or sorts by."""
+    if step.fields:
+        context = [name for name in _TELLS_APART if name in object_type.fields][:1]
+        return list(dict.fromkeys([*step.fields, *context]))
+    compared = [
+        each.field for each in step.filters if each.op != "empty" and (each.op != "is" or each.field[:3] == "cf_")
+    ]
+    extra = [name for name in [*compared, *(key.lstrip("-") for key in step.order)] if paths_of(object_type, name)]
+    return list(dict.fromkeys([*usual_columns(object_type), *(name for name in extra if name != "id")]))
+
+
+async def _answer_one(turn: Turn, step: Fetch, selection: Selection) -> Reply:
+    [target] = selection.refs
+    answer = answer_facts(turn, target, step.fields) if step.fields else answer_card(turn, target)
+    try:
+        return await answer
+    except NotFound as error:
+        raise NotFound(f"{target.label} is no longer in NetBox.") from error
+
+
+async def _answer_list(turn: Turn, plan: Plan, step: Fetch, selection: Selection, most: int) -> Reply:
+    netbox, offset = turn.netbox, plan.offset
+    object_type = netbox.schema.types[step.type]
+    columns = columns_for(object_type, step)
+    size = max(1, min(most, step.limit - offset)) if step.limit else most
+    fields = list_fields(object_type, columns)
+    page = await netbox.page(step.type, selection.params, fields=fields, order=step.order, limit=size, offset=offset)
+    rows = object_rows(netbox, object_type, await expand(netbox, object_type, page.objects, columns), columns)
+    total = min(page.count, step.limit or page.count)
+    only = rows[0].object if page.count == 1 and rows else None
+    if only and step.fields:
+        reply = await answer_facts(turn, only, step.fields)
+        return reply.model_copy(update={"rows": rows, "total": 1, "reading": ""})
+
+    headline = describe(netbox.schema, step, page.count)
+    if total < page.count:
+        order = listed(
+            f"{spoken(object_type, k.lstrip('-'))}{', highest first' * k.startswith('-')}" for k in step.order
+        )
+        headline = f"The first {total:,} of {headline}" + (f", by {order}" if order else "")
+    elif 0 < total == len(rows) <= _NAMED_IN_HEADLINE and not selection.refs:
+        headline += ": " + listed(row.object.label for row in rows if row.object)
+    reply = Reply(headline=f"{headline}.", rows=rows, offset=offset, total=total, subjects=[only] if only else [])
+    reply.actions = list_actions(netbox, plan, step, page) if total > 1 else []
+    return reply
+
+
+async def _answer_sum(turn: Turn, step: Fetch, selection: Selection) -> Reply:
+    netbox = turn.netbox
+    object_type = netbox.schema.types[step.type]
+    for name in step.fields:
+        if (spec := spec_of(netbox.schema, object_type, name)) and spec.kind != "number":
+            raise Refused(f"{spoken(object_type, name)} is not a number, so it cannot be added up.")
+    items = await netbox.all(step.type, selection.params, fields=list_fields(object_type, step.fields))
+    items = await expand(netbox, object_type, items, step.fields)
+    sums, notes = [], []
+    for name in step.fields:
+        values = [value for item in items if (value := value_of(netbox, object_type, item, name)) is not None]
+        sums.append(f"{figure(sum(map(float, values)))} {spoken(object_type, name)}")
+        if unrecorded := len(items) - len(values):
+            notes.append(f"No {spoken(object_type, name)} recorded for {count_of(unrecorded, object_type)}.")
+    return Reply(headline=f"{listed(sums)} in total, over {describe(netbox.schema, step, len(items))}.", notes=notes)

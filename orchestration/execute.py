@@ -1,0 +1,112 @@
+"""Runs a resolved plan. Each step runs once, as soon as the steps it uses have."""
+
+import asyncio
+
+from orchestration.answers import answer_fetch
+from orchestration.attributes import expand, fields_for, value_of
+from orchestration.cells import nested_ref, ref
+from orchestration.errors import Refused
+from orchestration.netbox.schema import ObjectType
+from orchestration.pushdown import push_down
+from orchestration.reading import read_fetch
+from orchestration.relations import related_type
+from orchestration.reply import Reply
+from orchestration.reports.catalog import REPORTS
+from orchestration.resolve import inputs_of
+from orchestration.selection import Selection
+from orchestration.steps import Column, Fetch, Filter, Plan, Ref, Report, Step, Value
+from orchestration.turn import Turn
+from orchestration.wording import fold, listed
+
+Result = Selection | Reply  # a fetch stays a selection until something needs its objects
+
+
+class Execution:
+    def __init__(self, turn: Turn, plan: Plan) -> None:
+        self._turn = turn
+        self._plan = plan
+        self._steps = {step.id: step for step in plan.steps}
+        self._results: dict[str, Result] = {}
+        self._locks = {step.id: asyncio.Lock() for step in plan.steps}
+
+    async def answer(self, rows: int) -> Reply:
+        """The last step's result, with `rows` rows from the plan's offset on."""
+        step, offset = self._plan.answer, self._plan.offset
+        result = await self.result(step.id)
+        if isinstance(result, Selection):
+            assert isinstance(step, Fetch)
+            return await answer_fetch(self._turn, self._plan, step, result, rows)
+        total = len(result.rows) if result.total is None and len(result.rows) > rows else result.total
+        return result.model_copy(update={"rows": result.rows[offset : offset + rows], "offset": offset, "total": total})
+
+    async def result(self, step_id: str) -> Result:
+        async with self._locks[step_id]:
+            if step_id not in self._results:
+                self._results[step_id] = await self._run(self._steps[step_id])
+            return self._results[step_id]
+
+    async def _run(self, step: Step) -> Result:
+        names = inputs_of(step)
+        inputs = dict(zip(names, await asyncio.gather(*map(self.result, names)), strict=True))
+        match step:
+            case Fetch():
+                return await self._select(step, inputs)
+            case Report():
+                spec = REPORTS[step.name]
+                subjects = [result for result in inputs.values() if isinstance(result, Selection)]
+                return await spec.run(self._turn, subjects, spec.args.model_validate(step.args))
+            case _:
+                raise Refused(f"Steps of the kind “{step.kind}” need a model.")
+
+    async def _select(self, step: Fetch, inputs: dict[str, Result]) -> Selection:
+        netbox = self._turn.netbox
+        object_type = netbox.schema.types[step.type]
+        filters = await asyncio.gather(*(self._filled(object_type, each, inputs) for each in step.filters))
+        params = await push_down(netbox, object_type, filters)
+        reading = read_fetch(netbox.schema, step, {name: result.reading for name, result in inputs.items()})
+        if step.limit and step is not self._plan.answer:
+            page = await netbox.page(step.type, params, fields=["id"], order=step.order, limit=step.limit)
+            params = {"id": [str(item["id"]) for item in page.objects]}
+            reading += f" · first {step.limit:,}" + (f" by {listed(step.order)}" if step.order else "")
+        named = (
+            step.filters[0].values if len(step.filters) == 1 and list(params) == ["id"] == [filters[0].field] else []
+        )
+        return Selection(step.type, params, reading, tuple(value for value in named if isinstance(value, Ref)))
+
+    async def _filled(self, object_type: ObjectType, condition: Filter, inputs: dict[str, Result]) -> Filter:
+        values: list[Value] = []
+        for value in condition.values:
+            values += await self._column(inputs[value.step], value.column) if isinstance(value, Column) else [value]
+        wanted = related_type(object_type, condition.field)
+        refs = {value for value in values if isinstance(value, Ref)}
+        if wanted and refs and all(each.type != wanted for each in refs):
+            raise Refused(f"The filter “{condition.field}” takes {wanted}, but that column holds {refs.pop().type}.")
+        # An id of another type, such as a region in a prefix's scope, would select an unrelated object.
+        fitting = [value for value in values if not isinstance(value, Ref) or wanted in (None, value.type)]
+        return condition.model_copy(update={"values": fitting})
+
+    async def _column(self, source: Result, column: str) -> list[Value]:
+        if isinstance(source, Reply):
+            return _reply_column(source, column)
+        netbox, name = self._turn.netbox, column.removesuffix(".id")
+        object_type = netbox.schema.types[source.type]
+        items = await netbox.all(source.type, source.params, fields=fields_for(object_type, [name]))
+        if name == "id":
+            return [ref(source.type, item) for item in items]
+        values: dict[Value, None] = {}
+        for item in await expand(netbox, object_type, items, [name]):
+            value = value_of(netbox, object_type, item, name)
+            for each in value if isinstance(value, list) else [value]:
+                plain = (each.get("value") or nested_ref(netbox, each)) if isinstance(each, dict) else each
+                if plain not in (None, ""):
+                    values[plain] = None
+        return list(values)
+
+
+def _reply_column(source: Reply, column: str) -> list[Value]:
+    if column == "id" and all(row.object for row in source.rows):
+        return [row.object for row in source.rows if row.object]
+    cells = [cell for row in source.rows for name, cell in row.cells.items() if fold(name) == fold(column)]
+    if source.rows and not cells:
+        raise Refused(f"That result has no column “{column}”. It has {listed(source.rows[0].cells, most=30)}.")
+    return [cell.text if cell.number is None else cell.number for cell in cells if cell.text]
