@@ -64,10 +64,14 @@ class NetBox:
     async def get(self, type: str, id: int, *, fields: Iterable[str] = ()) -> Object:
         """No `fields` means all of them."""
         object_type = check_type(self.schema, type)
-        page = await self.page(type, {"id": [str(id)]}, fields=list(fields) or object_type.fields, limit=1)
-        if not page.objects:
+        fields = list(fields) or object_type.fields
+        if "id" in object_type.filters:
+            found = (await self.page(type, {"id": [str(id)]}, fields=fields, limit=1)).objects
+        else:
+            found = [item for item in await self.all(type, {}, fields=fields) if item["id"] == id]
+        if not found:
             raise NotFound(f"NetBox has no {object_type.singular} with id {id}, or this token cannot see it.")
-        return page.objects[0]
+        return found[0]
 
     async def search(self, text: str, types: Iterable[str]) -> dict[str, list[Object]]:
         """The first matches of NetBox's quick search. A type that the token may not view has no key."""

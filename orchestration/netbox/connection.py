@@ -132,5 +132,7 @@ class Connection:
         if isinstance(self._target, StdioServerParameters) and isinstance(error, OSError | ConnectionClosedError):
             return Unreachable(f"{self._name} did not start, or has stopped. Check its command and environment.")
         if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError | SessionNotFoundError):
-            return NetBoxError(f"{self._name} failed with MCP error {error.code}. Check its address and its log.")
+            return NetBoxError(
+                f"{self._name} failed with MCP error {error.code}. Check its address, bearer token and log."
+            )
         return Unreachable(f"{self._name} cannot be reached. Check that it is running, and its address.")

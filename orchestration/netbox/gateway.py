@@ -46,7 +46,8 @@ class Gateway:
         settings = self._settings
         server = settings.netbox_mcp_url or settings.netbox_mcp_command or settings.netbox_url
         environment = (value for _, value in sorted(settings.mcp_env.items()))
-        secrets = [principal.token or settings.netbox_token, settings.mcp_token, *environment]
+        token = settings.netbox_token if principal.token is None else principal.token
+        secrets = [token, settings.mcp_token, *environment]
         identity = [server, *(secret and secret.get_secret_value() for secret in secrets)]
         return hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
 

@@ -30,8 +30,19 @@ _ADDRESS_FILTERS = {
     "within_include",
 }
 _CONTENT_TYPE_FILTER = re.compile(r"(.*object|scope|termination(_[ab])?|interface|component|member)_type")
-# Computed after the query, so NetBox cannot sort by them although it can filter by them.
-_UNSORTABLE = {"family", "primary_ip", "parent_device", "mac_address", "l2vpn_termination"}
+# Computed after the query, so NetBox ignores them as orderings although they look like columns.
+_UNSORTABLE = {"family", "primary_ip", "parent_device", "l2vpn_termination", "children", "action_is_available"}
+_UNSORTABLE_ON = {
+    "dcim.interface": "mac_address",
+    "dcim.rackreservation": "unit_count",
+    "extras.customfieldchoiceset": "choices_count",
+    "extras.taggeditem": "object_type",
+    "ipam.asnrange": "asn_count",
+    "ipam.service": "protocol",
+    "ipam.servicetemplate": "protocol",
+    "virtualization.vminterface": "mac_address",
+}
+_SORTABLE_WITHOUT_FILTER = {"id", "comments", "utilization", "allocated_vcpus", "allocated_memory", "allocated_disk"}
 
 
 def check_type(schema: Schema, name: str) -> ObjectType:
@@ -57,11 +68,15 @@ def check_fields(object_type: ObjectType, fields: Iterable[str]) -> list[str]:
 
 def sortable(object_type: ObjectType, name: str) -> bool:
     spec = object_type.fields.get(name)
-    if spec is None or name in _UNSORTABLE or spec.kind in ("objects", "json"):
+    if spec is None or spec.kind in ("objects", "json"):
         return False
+    if name in _UNSORTABLE or name == _UNSORTABLE_ON.get(object_type.name):
+        return False
+    if name in _SORTABLE_WITHOUT_FILTER:
+        return True
     if spec.kind == "object":
         return spec.related is not None and f"{name}_id" in object_type.filters
-    return name in object_type.filters or name.endswith("_count") or spec.kind in ("date", "datetime") or name == "id"
+    return name in object_type.filters or name.endswith("_count") or spec.kind in ("date", "datetime")
 
 
 def check_order(object_type: ObjectType, order: Sequence[str]) -> list[str]:

@@ -25,7 +25,7 @@ _GENERIC_LISTS = {"link_peers", "connected_endpoints"}
 
 def condense(document: Node) -> Node:
     components = document["components"]["schemas"]
-    collections = {}
+    collections: dict[str, tuple[str, str, list[Node]]] = {}
     for path, methods in document["paths"].items():
         listing = methods.get("get", {})
         body = listing.get("responses", {}).get("200", {}).get("content", {}).get("application/json", {})
@@ -50,6 +50,10 @@ def condense(document: Node) -> Node:
     # A second pass, because a filter can take its choices from another type's field.
     for name, (_, _, parameters) in collections.items():
         types[name]["filters"] = _filters(parameters, types[name]["fields"], choices)
+    if "kind" in types.get("dcim.interface", {}).get("filters", {}):
+        # The document lists no values for it, and any other value silently matches nothing.
+        choices["interface-kind"] = {kind: kind.title() for kind in ("physical", "virtual", "wireless")}
+        types["dcim.interface"]["filters"]["kind"] = ["choice", "", "interface-kind", False]
     return {"format": FORMAT, "version": document["info"]["version"].split()[0], "choices": choices, "types": types}
 
 
@@ -58,7 +62,7 @@ def _reference(node: Node) -> str:
 
 
 def _bare(model: str) -> str:
-    return re.sub(r"^(Brief|Nested)|(WithConfigContext|Serializer_)$", "", model)
+    return re.sub(r"^(Brief|Nested|Circuit(?=Circuit))|(WithConfigContext|Serializer_)$", "", model)
 
 
 def _type_name(endpoint: str, model: str) -> str:

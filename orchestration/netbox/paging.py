@@ -156,6 +156,8 @@ class Pager:
 
     async def _ids_by_cursor(self, query: Query) -> list[int]:
         """Slower than offsets, but an edit made meanwhile cannot shift a row out of sight."""
+        if "id" not in query.type.filters:
+            raise _inconsistent(query)
         step = replace(query, fields=["id"], order=["id"], cached=False)
         ids: list[int] = []
         while True:
@@ -254,7 +256,7 @@ def _parts(query: Query, key: str) -> list[Query]:
 def _sorted(objects: list[Object], order: list[str]) -> list[Object]:
     for key in reversed(order):
         name = key.removeprefix("-")
-        objects.sort(key=lambda item: _sort_key(name, item.get(name)), reverse=key.startswith("-"))  # noqa: B023
+        objects.sort(key=lambda item: _sort_key(name, item.get(name)), reverse=key.startswith("-"))
     return objects
 
 

@@ -49,6 +49,8 @@ def scrub(object_type: str, item: Any) -> None:
     """Remove the secrets from one object of a type, in place and at any depth."""
     for name in _SECRET_FIELDS.get(object_type, ()):
         item.pop(name, None)
+    if object_type == "extras.customfield" and _secret_name(item.get("name", "secret")):
+        item.pop("default", None)
     if object_type == CHANGES:
         changed = item.get("changed_object_type") or ""
         for snapshot in filter(None, map(item.get, _SNAPSHOTS)):

@@ -88,7 +88,10 @@ class RestApi:
         self, path: str, query: Mapping[str, Any] | None = None, *, token: str | None = None, timeout: float = 0
     ) -> bytes:
         """The JSON at /api/`path`/. No `token` means the bot's own."""
-        headers = {"Authorization": _authorization(token or self._token), "Accept": "application/json, */*;q=0.1"}
+        headers = {
+            "Authorization": _authorization(self._token if token is None else token),
+            "Accept": "application/json, */*;q=0.1",
+        }
         request = self._http.build_request("GET", f"{self._root}{path}/", params=query, headers=headers)
         seconds = timeout or self._seconds
         try:

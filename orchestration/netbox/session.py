@@ -103,9 +103,12 @@ class Session:
             await self._refresh_if_due()
             check_params(self.schema, self.schema.types[query.type.name], custom)
         fields = fields_to_send(self.schema.version, query.type, query.fields)
-        if self._catalogue.unverified:
-            await self._probes.check(query)
-        page = await self._list(query.type.name, query.sent_params(), fields, limit, offset, query.order)
+        try:
+            if self._catalogue.unverified:
+                await self._probes.check(query)
+            page = await self._list(query.type.name, query.sent_params(), fields, limit, offset, query.order)
+        except NotFound as error:
+            raise Refused(f"This NetBox does not serve {query.type.plural}. It may be too old for them.") from error
         modernise(self.schema.version, query.type, query.fields, page["results"])
         listing = f"{self.web_root or ''}/api/{query.type.endpoint}"
         for item in page["results"]:

@@ -78,7 +78,7 @@ class Tools:
     async def call(self, tool: str, arguments: dict[str, Any], token: SecretStr | None, timeout: float = 0) -> Any:
         """The tool's JSON result, without secrets."""
         # Only the in-process server ever sees a NetBox token.
-        meta = {TOKEN_KEY: token.get_secret_value()} if token and not self.external else None
+        meta = {TOKEN_KEY: token.get_secret_value()} if token is not None and not self.external else None
         pauses = list(RETRY_PAUSES) if self.external else []  # the built-in server retries by itself
         while True:
             async with self._slots:
@@ -109,8 +109,8 @@ def _scrubbed(tool: str, object_type: str, data: Any) -> Any:
         for item in data["results"]:
             scrub(object_type, item)
         return {"count": data["count"], "results": data["results"]}  # `next` names a host, and is never followed
-    if tool in ("netbox_get_object_by_id", "netbox_trace"):
-        scrub(object_type if isinstance(data, dict) else "", data)
+    if tool == "netbox_trace":
+        scrub("", data)
     return data
 
 
