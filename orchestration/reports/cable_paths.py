@@ -189,7 +189,10 @@ class Plant:
         reached = [*await self.outward(ports), *await self.inward(passive)]
         ends = dict.fromkeys([*ports, *(end for path in reached for end in path.ends)])
         paths, wanted = await self.paths(end for end in ends if end.type in ENDPOINTS), set(ports)
-        return [path for path in paths if path.nodes & wanted]
+        paths = [path for path in paths if path.nodes & wanted]
+        # Where a trunk swaps strands, the walk misses an end that NetBox names.
+        missed = dict.fromkeys(end for path in paths for end in path.ends if end.type in ENDPOINTS and end not in ends)
+        return [*paths, *await self.paths(missed)]
 
     async def fill_gap(self, path: Path) -> None:
         """Take the hops from NetBox's own trace, which knows how breakout and trunk cables map their strands."""

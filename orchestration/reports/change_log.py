@@ -19,6 +19,7 @@ WHOLE = (*BRIEF, "object_repr", "message", "prechange_data", "postchange_data")
 # NetBox files a change to a part under its whole too: a port under its device, an address under its interface.
 _HAVE_PARTS = (DEVICE, VM, INTERFACE, VM_INTERFACE, CIRCUIT, RACK, SITE, TENANT, "dcim.devicetype", "vpn.tunnel")
 _MOST_DELETIONS = 1_000
+NAMELESS = "(name withheld)"
 
 
 @dataclass
@@ -86,14 +87,20 @@ async def deleted_from(turn: Turn, reach: Reach, params: Params, object_type: st
     snapshots = ((change, change["prechange_data"] or {}) for change in found.changes)
     kept = [change for change, old in snapshots if any(old.get(name) in own for name, own in places.items())]
     notes = [] if found.whole else [f"I looked through only the last {_MOST_DELETIONS:,} deletions."]
-    return Found(kept, withheld=found.withheld, notes=notes)
+    unplaced = any(change["object_repr"] == NAMELESS for change in found.changes)
+    return Found(kept, withheld=found.withheld or unplaced, notes=notes)
 
 
 async def _visible_changes(turn: Turn, changes: list[Object]) -> list[Object]:
     if turn.settings.external_server:  # it has one identity, whose rights cannot be learnt
         return changes
     shown = await visible(turn.netbox, ((one["changed_object_type"], one["changed_object_id"]) for one in changes))
-    return [change for change in changes if (change["changed_object_type"], change["changed_object_id"]) in shown]
+    unseen = {one["id"] for one in changes if (one["changed_object_type"], one["changed_object_id"]) not in shown}
+    if any(change["changed_object"] for change in changes if change["id"] in unseen):
+        return [change for change in changes if change["id"] not in unseen]
+    # Only deleted objects are in doubt, and the token may well see everything. "Nothing was deleted" would be wrong.
+    nameless = {"object_repr": NAMELESS, "message": "", "prechange_data": {}, "postchange_data": {}}
+    return [change | nameless if change["id"] in unseen else change for change in changes]
 
 
 async def visible(netbox: NetBox, keys: Iterable[tuple[str, int]]) -> set[tuple[str, int]]:

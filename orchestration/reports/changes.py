@@ -16,8 +16,16 @@ from orchestration.netbox.schema import CHANGES as CHANGE
 from orchestration.netbox.schema import Object, Params
 from orchestration.reply import NO_GROUP, Action, Cell, Reply, Row
 from orchestration.reports.change_fields import Edit, Edits, field_names
-from orchestration.reports.change_log import BRIEF, WHOLE, Found, deleted_from, newest_first, queries, read_changes
-from orchestration.reports.journal import ENTRY
+from orchestration.reports.change_log import (
+    BRIEF,
+    NAMELESS,
+    WHOLE,
+    Found,
+    deleted_from,
+    newest_first,
+    queries,
+    read_changes,
+)
 from orchestration.reports.periods import Period, PeriodArgs
 from orchestration.reports.reader import choice, reading
 from orchestration.reports.spec import ReportSpec
@@ -25,7 +33,7 @@ from orchestration.reports.subjects import Reach, named, subject_refs
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
-from orchestration.wording import capitalised, counted, listed, shortened
+from orchestration.wording import capitalised, counted, listed
 
 MOST_LISTED = 1_000  # each brings two whole snapshots
 _USUAL_RETENTION = timedelta(days=90)
@@ -192,7 +200,8 @@ def _line(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> 
 
 def _edits_text(change: Object, edits: list[Edit], most: int = _MOST_EDITS) -> str:
     if not edits:
-        return "no field that I may show" if change["prechange_data"] else "NetBox kept no earlier snapshot"
+        lacks_snapshot = change["postchange_data"] and not change["prechange_data"]
+        return "NetBox kept no earlier snapshot" if lacks_snapshot else "no field that I may show"
     more = [f"and {counted(len(edits) - most, 'more field')}"] if len(edits) > most else []
     return "; ".join([*(edit.text for edit in edits[:most]), *more])
 
@@ -226,8 +235,6 @@ def _row(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> R
         _edits_text(change, edits) if action == "update" else "",
         change.get("message") and f"“{change['message']}”",
     ]
-    if change["changed_object_type"] == ENTRY and action == "create":
-        what.append(f"“{shortened(' '.join(change['postchange_data'].get('comments', '').split()), 80)}”")
     cells = {
         "When": Cell(text=period.stamp(change["time"]), link=netbox.link(CHANGE, change["id"])),
         "Who": Cell(text=change["user_name"]),
@@ -243,6 +250,8 @@ def _limits(netbox: NetBox, reach: Reach | None, found: Found, args: ChangesArgs
     notes = []
     if found.withheld:
         notes.append("Changes to objects that this token can't see, deleted ones among them, are left out.")
+    if any(change.get("object_repr") == NAMELESS for change in found.changes):
+        notes.append("I can't check this token's right to a deleted object, so I leave out its name and fields.")
     if not found.whole and not args.last:
         notes.append("For older ones, name a period, a user or an object.")
     if reach and reach.holders:

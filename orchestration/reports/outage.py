@@ -204,6 +204,7 @@ class Outage:
         signal = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, *PASS_THROUGH)
         ports += sorted((node for node in self.failed if node.type in signal), key=_by_name)
         self.broken = [path for path in await self._plant.crossing(ports) if path.state != "uncabled"]
+        self.failed |= {end for path in self.broken if path.has_gap for end in path.ends}
         surviving = [path for path in self.broken if path.origin.device_id not in self.down]
         self.consoles = [path for path in surviving if path.origin.type == CONSOLE_PORT]
         touched = {path.origin.item["device"]["id"] for path in surviving if path.origin.type == INTERFACE}
