@@ -85,7 +85,11 @@ def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Span]
         warnings.append(f"The offer lies inside {listed(child.title for child in children)}.")
     ranges = space.ranges_in(block)
     for one in _holding(ranges, offered):
-        purpose = ", ".join(filter(None, [text_of(one.item["status"]), one.item["description"]]))
+        purpose = ", ".join(
+            filter(
+                None, [text_of(one.item["status"]), "marked utilized" if one.utilized else "", one.item["description"]]
+            )
+        )
         warnings.append(f"The offer falls in the IP range {one.ref.label} ({purpose}), which may be set aside.")
     if populated := [one.ref.label for one in ranges if one.populated]:
         warnings.append(f"Left out as marked populated: {listed(populated)}.")

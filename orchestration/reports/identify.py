@@ -150,7 +150,8 @@ async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around:
             f"{holder.phrase or 'unassigned'} ({vrf_phrase(one)})"
             for one, holder in zip(addresses, holders, strict=True)
         )
-        headline = f"{host} is recorded {len(addresses):,} times: {listed(places, most=4)}."
+        times = "twice" if len(addresses) == 2 else f"{len(addresses):,} times"
+        headline = f"{host} is recorded {times}: {listed(places, most=4)}."
     elif holders[0].phrase:
         headline = f"{host} is on {holders[0].placed} ({vrf_phrase(addresses[0])})."
     else:

@@ -23,6 +23,7 @@ BLOCK_FIELDS = {
     RANGE: RANGE_FIELDS,
     AGGREGATE: ("prefix", "description"),
 }
+_MANY_BLOCKS = 200
 
 
 @dataclass(frozen=True)
@@ -183,8 +184,15 @@ async def load_hosts(reader: Reader, area: Sequence[Span], vrf: int | None) -> t
     if not area:
         return [], []
     params = {"parent": covering(area)} | ({"vrf_id": [str(vrf)]} if vrf else {})
+    narrowing = params
+    if len(area) > _MANY_BLOCKS:
+        inside, everywhere = await asyncio.gather(
+            reader.netbox.count(ADDRESS, params), reader.netbox.count(ADDRESS, {})
+        )
+        if inside > 0.9 * everywhere:  # the filter would slow every page, and save few
+            narrowing = {}
     return await asyncio.gather(
-        reader.every(ADDRESS, params, "address", "vrf"), reader.optional(RANGE, params, *RANGE_FIELDS)
+        reader.every(ADDRESS, narrowing, "address", "vrf"), reader.optional(RANGE, params, *RANGE_FIELDS)
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from orchestration.netbox.schema import Object
+from orchestration.reports.rack_space import around
 from orchestration.reports.reader import Reader, choice, id_of, ids
 
 FEED, POWER_PORT, OUTLET = "dcim.powerfeed", "dcim.powerport", "dcim.poweroutlet"
@@ -69,7 +70,8 @@ async def load_feeds(reader: Reader, feeds: Sequence[Object]) -> list[FeedLoad]:
 
 async def load_rack_power(reader: Reader, racks: Sequence[Object]) -> dict[int, list[FeedLoad]]:
     """The feeds of each rack that has any."""
-    by_rack = defaultdict(list)
-    for load in await load_feeds(reader, await reader.every(FEED, {"rack_id": ids(racks)}, *FEED_FIELDS)):
+    wanted, by_rack = {rack["id"] for rack in racks}, defaultdict(list)
+    feeds = [feed for feed in await reader.every(FEED, around(racks), *FEED_FIELDS) if id_of(feed["rack"]) in wanted]
+    for load in await load_feeds(reader, feeds):
         by_rack[load.feed["rack"]["id"]].append(load)
     return dict(by_rack)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from orchestration.cells import label, ref
 from orchestration.errors import Forbidden
-from orchestration.netbox.schema import Object
+from orchestration.netbox.schema import Object, Params
 from orchestration.reports import spans
 from orchestration.reports.reader import Reader, ids, ref_ids, type_of_all
 from orchestration.reports.spans import Span
@@ -16,6 +16,7 @@ from orchestration.wording import figure
 
 RACK, SITE, DEVICE, DEVICE_TYPE = "dcim.rack", "dcim.site", "dcim.device", "dcim.devicetype"
 RACK_FIELDS = ("name", "site", "location", "status", "u_height", "starting_unit", "desc_units")
+_IDS_IN_A_REQUEST = 250
 
 
 def halves(position: float, height: float) -> Span:
@@ -24,11 +25,11 @@ def halves(position: float, height: float) -> Span:
 
 
 def units_text(span: Span) -> str:
-    """One unit or a run of them, with `.5` where it starts or ends inside a unit."""
-    low, high = span[0] / 2, span[1] / 2
-    if span[0] % 2 == 0 and span[1] % 2 == 1:
-        high -= 0.5
-    return f"U{figure(low)}" if low == high else f"U{figure(low)}–U{figure(high)}"
+    """One unit or a run of them. One that starts or ends inside a unit is given by its start and height."""
+    if span[0] % 2 or span[1] % 2 == 0:
+        return f"{figure(spans.size([span]) / 2)}U at U{figure(span[0] / 2)}"
+    low, high = span[0] // 2, span[1] // 2
+    return f"U{low}" if low == high else f"U{low}–U{high}"
 
 
 def rack_title(rack: Object) -> str:
@@ -112,11 +113,15 @@ async def racks_of(reader: Reader, selections: Sequence[Selection]) -> list[Obje
     return await reader.every(RACK, {"site_id": ref_ids(await reader.refs(selections, SITE))}, *RACK_FIELDS)
 
 
+def around(racks: Sequence[Object]) -> Params:
+    """For things of which a rack has few: past one request's worth of ids, it is quicker to read them all."""
+    return {"rack_id": ids(racks)} if len(racks) <= _IDS_IN_A_REQUEST else {}
+
+
 async def load_racks(reader: Reader, racks: Sequence[Object], *device_fields: str) -> list[RackSpace]:
-    in_racks = {"rack_id": ids(racks)}
     devices, reservations = await asyncio.gather(
-        reader.every(DEVICE, in_racks, "rack", "position", "device_type", *device_fields),
-        reader.optional("dcim.rackreservation", in_racks, "rack", "units", "description"),
+        reader.every(DEVICE, {"rack_id": ids(racks)}, "rack", "position", "device_type", *device_fields),
+        reader.optional("dcim.rackreservation", around(racks), "rack", "units", "description"),
     )
     wanted = {"id": ids(device["device_type"] for device in devices)}
     found = await reader.optional(DEVICE_TYPE, wanted, "u_height", "is_full_depth", "exclude_from_utilization")
@@ -130,7 +135,8 @@ async def load_racks(reader: Reader, racks: Sequence[Object], *device_fields: st
         else:
             space.loose.append(device)
     for reservation in reservations:
-        by_id[reservation["rack"]["id"]].reservations.append(reservation)
+        if reservation["rack"]["id"] in by_id:
+            by_id[reservation["rack"]["id"]].reservations.append(reservation)
     return list(by_id.values())
 
 

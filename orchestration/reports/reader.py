@@ -12,6 +12,8 @@ from orchestration.selection import Selection
 from orchestration.steps import Ref
 from orchestration.wording import listed
 
+_MOST_NAMED = 3
+
 
 class Reader:
     """Remembers the types of which the token may see only some objects, or none, so that the reply can say so."""
@@ -83,14 +85,15 @@ class Reader:
         return " ".join([self._hedged(text), *self._notes()])
 
     def _hedged(self, text: str) -> str:
-        unsure = self._partial or self._forbidden
-        return f"{text.removesuffix('.')}, as far as this token can see." if unsure else text
+        # Many tokens see everything and cannot prove it, so a mere doubt gets a note and leaves the headline alone.
+        return f"{text.removesuffix('.')}, as far as this token can see." if self._forbidden else text
 
     def _notes(self) -> list[str]:
         unread = self._forbidden | self._unread
         notes = []
         if partial := self._partial - unread:
-            notes.append(f"This covers only the {self._plurals(partial)} that this token can see.")
+            what = self._plurals(partial) if len(partial) <= _MOST_NAMED else "records"
+            notes.append(f"This covers only the {what} that this token can see.")
         if unread:
             notes.append(f"This token may not read {self._plurals(unread)}, so they are left out.")
         return notes

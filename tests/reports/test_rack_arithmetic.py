@@ -44,7 +44,7 @@ def test_a_blanking_panel_is_neither_used_nor_free():
 
 
 def test_units_are_named_as_on_the_rails():
-    assert [units_text(halves(*place)) for place in [(7, 1), (7, 3), (7.5, 0.5)]] == ["U7", "U7–U9", "U7.5"]
+    assert [units_text(halves(*place)) for place in [(7, 1), (7, 3), (7.5, 0.5)]] == ["U7", "U7–U9", "0.5U at U7.5"]
 
 
 def test_a_half_is_rounded_as_on_netboxs_page():
