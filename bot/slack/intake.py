@@ -47,11 +47,15 @@ class Intake:
         self._turnstiles: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._errands: set[asyncio.Task[None]] = set()
 
+        # Bolt's default calls auth.test on the first event, and acknowledges that event unheard if the call fails.
+        async def authorize() -> AuthorizeResult:
+            return AuthorizeResult(enterprise_id=api.me.enterprise, team_id=api.me.team, bot_user_id=api.me.user)
+
         self.app = AsyncApp(
             name=library_log.name,  # Bolt names its loggers after the app
             client=api.web,
             logger=library_log,
-            authorize=self._authorize,
+            authorize=authorize,
             process_before_response=True,
             request_verification_enabled=False,  # the socket is authenticated, and its payloads are not signed
         )
@@ -65,11 +69,6 @@ class Intake:
 
     async def drain(self) -> None:
         await asyncio.gather(*self._errands)
-
-    async def _authorize(self) -> AuthorizeResult:
-        # Bolt's default calls auth.test on the first event, and acknowledges that event unheard if the call fails.
-        me = self._api.me
-        return AuthorizeResult(enterprise_id=me.enterprise, team_id=me.team, bot_user_id=me.user)
 
     async def _on_message(self, body: Json, event: Json, req: AsyncBoltRequest) -> BoltResponse | None:
         if (request := self._message_request(body, event)) is None:
