@@ -136,6 +136,9 @@ _NAME_LABEL = re.compile(
 )
 _LOOSE_LABEL = re.compile(r"\b(?:circuit|device|host|on) $", re.IGNORECASE)
 _PORT_LABEL = re.compile(rf"\b(?:ifname|ifdescr|interface|port)(?:{_SEPARATOR}| $)", re.IGNORECASE)
+_LIST_HEADING = re.compile(r"\b(?:circuits?|services?|hosts|devices)\b[\w ()]{0,20}:\W{0,4}$", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"\W{0,8}(?=\w[^\s:]*\d[^\s:]*(?:\s|$))")
+_VERSION_LABEL = re.compile(r"\b(?:version|software|release|firmware)\W{1,4}$", re.IGNORECASE)
 _ABOUT_CIRCUITS = re.compile(r"\b(?:circuits?|cid|services?|fib(?:er|re)|maintenance)\b", re.IGNORECASE)
 _DATE_OR_FIGURE = re.compile(r"[\d:.+/-]*(?:t[\d:.+-]+)?(?:z|[a-z]{1,2}|[kmg]bps|%)?", re.IGNORECASE)
 _LONGEST_NAME = 253
@@ -146,12 +149,14 @@ def mentions(text: str) -> list[Mention]:
     """The possible identifiers in an alert, in order. The same one counts once a line."""
     text = _NOISE.sub(" ", _TARGET_URL.sub(r"\1\2", _SLACK_LINK.sub(r"\1", text)))
     about_circuits = bool(_ABOUT_CIRCUITS.search(text))
-    found = []
+    found, in_list = [], False
     for number, line in enumerate(text.splitlines()):
         sender = _SYSLOG_HOST.search(line)
+        item = _LIST_ITEM.match(line) if in_list else None
+        in_list = bool(item or _LIST_HEADING.search(line) or (in_list and not line.strip()))
         for token in _TOKEN.finditer(line):
             before = line[max(0, token.start() - _LABEL_REACH) : token.start()]
-            if sender and sender.end() == token.start():
+            if token.start() in (sender and sender.end(), item and item.end()):
                 before = "host="
             for kind, word, sure in _read(token[0], before, about_circuits):
                 found.append(Mention(kind, word, number, sure))
@@ -163,7 +168,7 @@ def _read(token: str, before: str, about_circuits: bool) -> list[tuple[Kind, str
     if len(word) > _LONGEST_NAME:
         return []
     if address := _address(token.rstrip(".")) or _address(word):
-        return [("address", address, bool(_NAME_LABEL.search(before)))]
+        return [] if _VERSION_LABEL.search(before) else [("address", address, bool(_NAME_LABEL.search(before)))]
     if _PORT.fullmatch(word):
         return [("port", word, True)]
     if _DATE_OR_FIGURE.fullmatch(word) and not re.fullmatch(r"\d{5,}(?:[/-]\d+)*", word):
@@ -191,4 +196,4 @@ def _address(word: str) -> str | None:
         address = ipaddress.ip_address(bare)
     except ValueError:
         return None
-    return None if address.is_unspecified else str(address)
+    return None if address.is_unspecified or address.is_reserved else str(address)  # a netmask is reserved

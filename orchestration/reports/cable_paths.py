@@ -14,6 +14,7 @@ from orchestration.cells import full_label, label
 from orchestration.errors import Refused
 from orchestration.netbox.schema import Object, Params
 from orchestration.reports.power_draw import FEED, OUTLET, POWER_PORT
+from orchestration.reports.rack_space import SITE
 from orchestration.reports.reader import Reader, choice
 from orchestration.steps import Ref
 
@@ -76,7 +77,7 @@ class Node:
     @property
     def place(self) -> Object | None:
         """The site or provider network at which a circuit termination is."""
-        return self.item.get("termination") or self.item.get("site") or self.item.get("provider_network")
+        return _place(self.item)
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,19 @@ class Plant:
         for cable in await self.reader.lookup(CABLE, {"id": numbers(cables)}, *ends):
             keys[cables[cable["id"]]] = [self.keys_of(one["object"] for one in cable[end]) for end in ends]
         await self.load(key for both in keys.values() for end in both for key in end)
+        await self._infer_terminations([node for node in subjects if node.type == CIRCUIT])
         return {node: [self._seen(end) or (None if end else []) for end in both] for node, both in keys.items()}
+
+    async def _infer_terminations(self, circuits: list[Node]) -> None:
+        """For a token that sees circuits and interfaces but not terminations, look from the interfaces' side."""
+        ends = [end for circuit in circuits for side in "az" if (end := circuit.item[f"termination_{side}"])]
+        places = {end["id"]: _place(end) for end in ends if not self._seen([(TERMINATION, end["id"])])}
+        sites = [number for kind, number in self.keys_of(filter(None, places.values())) if kind == SITE]
+        for port in await self.find(INTERFACE, {"site_id": numbers(sites), "cabled": ["true"]}):
+            for peer in port.item["link_peers"]:
+                if "circuit" in peer and peer["id"] in places:
+                    item = {**peer, "termination": places[peer["id"]], "link_peers": [port.item]}
+                    self._nodes[TERMINATION, peer["id"]] = Node(TERMINATION, peer["id"], item)
 
     async def physical(self, ports: Sequence[Node]) -> list[Node]:
         """The ports, with a subinterface replaced by its parent and a LAG by its members."""
@@ -316,6 +329,10 @@ class Plant:
 def numbers(ids: Iterable[int]) -> list[str]:
     """Ids as a filter's values, in one order so that the cache knows the query again."""
     return [str(number) for number in sorted(set(ids))]
+
+
+def _place(termination: Object) -> Object | None:
+    return termination.get("termination") or termination.get("site") or termination.get("provider_network")
 
 
 def _terminations(circuit: Node) -> list[list[Key]]:

@@ -2,19 +2,21 @@
 
 import asyncio
 from collections import Counter
+from contextlib import suppress
 from datetime import timedelta
 from typing import Literal
 
 from pydantic import Field
 
-from orchestration.cells import full_label
-from orchestration.errors import Refused
+from orchestration.cells import full_label, text_of
+from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.guards import check_fields, check_type
 from orchestration.netbox.redaction import is_secret
 from orchestration.netbox.schema import CHANGES as CHANGE
 from orchestration.netbox.schema import Object, Params
 from orchestration.reply import NO_GROUP, Action, Cell, Reply, Row
+from orchestration.reports.cable_paths import numbers
 from orchestration.reports.change_fields import Edit, Edits, field_names
 from orchestration.reports.change_log import (
     BRIEF,
@@ -26,25 +28,28 @@ from orchestration.reports.change_log import (
     queries,
     read_changes,
 )
+from orchestration.reports.journal import ENTRY, read_entries
 from orchestration.reports.periods import Period, PeriodArgs
 from orchestration.reports.reader import choice, reading
 from orchestration.reports.spec import ReportSpec
-from orchestration.reports.subjects import Reach, named, subject_refs
+from orchestration.reports.subjects import HOLDERS, Reach, named, subject_refs
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
-from orchestration.wording import capitalised, counted, listed
+from orchestration.wording import capitalised, counted, fold, listed
 
 MOST_LISTED = 1_000  # each brings two whole snapshots
 _USUAL_RETENTION = timedelta(days=90)
 _DONE = {"create": "created", "update": "updated", "delete": "deleted"}
 _NOUNS = {"create": "creation", "update": "update", "delete": "deletion", None: "change"}
 _MOST_EDITS = 8
+_MOST_NAMED = 5
 
 
 class ChangesArgs(PeriodArgs):
     action: Literal["create", "update", "delete"] | None = None
     object_type: str | None = Field(None, description="such as dcim.device")
+    name: str | None = Field(None, description="the name or address of an object that may have been deleted")
     field: str | None = Field(None, description="only changes to this field")
     value: str | None = Field(None, description="only changes that set this new value")
     last: int | None = Field(None, gt=0, le=MOST_LISTED, description="only the newest N")
@@ -60,11 +65,16 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
     subjects = await subject_refs(netbox, selections) if selections else []
     reach = await _reach_of(netbox, subjects) if subjects else None
     params = period.params("time")
-    params |= {name: [value] for name, value in (("user_name__ie", args.user), ("action", args.action)) if value}
+    narrowing = {"user_name__ie": args.user, "action": args.action, "object_repr__isw": args.name}
+    params |= {name: [value] for name, value in narrowing.items() if value}
     found, edits = await _find(turn, reach, params, args)
 
     about = _about(netbox, subjects, reach, args, period)
     reply = Reply(headline=_headline(netbox, found, edits, args, about, period), notes=found.notes, total=found.count)
+    if args.action == "create" and len(subjects) == 1 and subjects[0].type not in HOLDERS and not _is_tally(args):
+        # A new device brings its ports along, but the question is about the device.
+        for change in (one for one in found.changes if one["changed_object_type"] == subjects[0].type):
+            reply.headline = f"{_line(netbox, change, [], period)}."
     if found.whole or args.last:
         reply.total = len(found.changes)
     if args.group_by:
@@ -73,7 +83,7 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
         reply.rows = [_row(netbox, change, edits[change["id"]], period) for change in found.changes]
     reply.notes += _limits(netbox, reach, found, args, period)
     reply.reading = reading(selections, "change log", *_qualifiers(netbox, args, period))
-    if not reach and not (args.field or args.value):
+    if not reach and not (args.field or args.value or args.name):
         reply.link = netbox.list_link(CHANGE, queries(None, params, args.object_type)[0])
     elif len(subjects) == 1 and not (reach and reach.holders):
         reply.link = (page := netbox.link(subjects[0].type, subjects[0].id)) and f"{page}changelog/"
@@ -81,6 +91,10 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
     reply.subjects = subjects[:3] or (changed if len(changed) == 1 else [])
     reply.actions = _actions(subjects, changed, args, len(found.changes))
     return reply
+
+
+def _is_tally(args: ChangesArgs) -> bool:
+    return bool(args.count or args.group_by)
 
 
 def _check(netbox: NetBox, args: ChangesArgs) -> None:
@@ -114,12 +128,14 @@ async def _reach_of(netbox: NetBox, subjects: list[Ref]) -> Reach:
 async def _find(
     turn: Turn, reach: Reach | None, params: Params, args: ChangesArgs
 ) -> tuple[Found, dict[int, list[Edit]]]:
-    by_field, tallied = bool(args.field or args.value), bool(args.count or args.group_by)
+    by_field, tallied = bool(args.field or args.value), _is_tally(args)
     if by_field:
         params = {"action": ["update"], **params}
     # Some of the newest may be hidden from this token, so a few more are read.
-    limit = None if by_field or (tallied and not args.last) else args.last + 20 if args.last else MOST_LISTED
-    fields = BRIEF if tallied and not by_field else WHOLE
+    limit = (
+        None if by_field or args.name or (tallied and not args.last) else args.last + 20 if args.last else MOST_LISTED
+    )
+    fields = BRIEF if tallied and not (by_field or args.name) else WHOLE
     reads = [read_changes(turn, queries(reach, params, args.object_type), fields, limit)]
     if reach:
         reads.append(deleted_from(turn, reach, params, args.object_type))
@@ -129,8 +145,13 @@ async def _find(
         found.changes = merged if found.whole else merged[: len(found.changes)]
         found.notes += other.notes
         found.withheld |= other.withheld
+    if args.name:
+        found.withheld |= any(change["object_repr"] == NAMELESS for change in found.changes)
+        found.changes = [change for change in found.changes if _is_named(change, args.name)]
     if args.last and not by_field:
         found.changes = found.changes[: args.last]
+    if not tallied:
+        await _name_entries(turn, found.changes)
     detailed = [one for one in found.changes if by_field or (not tallied and choice(one, "action") == "update")]
     edits = await Edits(turn.netbox).of(detailed)
     if by_field:
@@ -141,6 +162,24 @@ async def _find(
     return found, edits
 
 
+async def _name_entries(turn: Turn, changes: list[Object]) -> None:
+    """The log calls a journal entry by its date. What it is on, and what it says, tell more."""
+    of_entries = [change for change in changes if change["changed_object_type"] == ENTRY and change["changed_object"]]
+    wanted = {"id": numbers(change["changed_object_id"] for change in of_entries)}
+    with suppress(Forbidden):
+        entries = {entry.item["id"]: entry for entry in await read_entries(turn.netbox, [wanted], Period(turn.now))}
+        for change in of_entries:
+            if entry := entries.get(change["changed_object_id"]):
+                change["object_repr"] = f"for {text_of(entry.item['assigned_object'])}"
+                change["message"] = change.get("message") or entry.words
+
+
+def _is_named(change: Object, name: str) -> bool:
+    """The log adds an asset tag to a device's name, and a mask to an address."""
+    logged = fold(change["object_repr"])
+    return logged == fold(name) or logged.startswith((f"{fold(name)} (", f"{fold(name)}/"))
+
+
 def _is_asked(edit: Edit, args: ChangesArgs) -> bool:
     return (not args.field or edit.field in field_names(args.field)) and (not args.value or edit.sets(args.value))
 
@@ -148,6 +187,7 @@ def _is_asked(edit: Edit, args: ChangesArgs) -> bool:
 def _qualifiers(netbox: NetBox, args: ChangesArgs, period: Period) -> list[str]:
     return [
         netbox.schema.types[args.object_type].plural if args.object_type else "",
+        args.name or "",
         _DONE.get(args.action or "", ""),
         " ".join(filter(None, [args.field, args.value and f"set to {args.value}"])),
         f"by {args.user}" if args.user else "",
@@ -163,6 +203,7 @@ def _about(netbox: NetBox, subjects: list[Ref], reach: Reach | None, args: Chang
     place = "for" if plural or (reach and reach.holders) else preposition
     parts = [
         plural and f"{preposition} {plural}",
+        args.name and f"{place} {args.name}",
         subjects and f"{place} {named(netbox, subjects)}",
         f"that set {args.field or 'a field'} to {args.value}" if args.value else args.field and f"in {args.field}",
         args.user and f"by {args.user}",
@@ -178,7 +219,7 @@ def _headline(
     if not number:
         seen = ", as far as this token can see" if found.withheld else ""
         return f"The change log holds no {noun}{about}{seen}."
-    if args.count or args.group_by:
+    if _is_tally(args):
         return f"{counted(number, noun)}{about}{f', by {args.group_by}' if args.group_by else ''}."
     newest = _line(netbox, found.changes[0], edits[found.changes[0]["id"]], period)
     if number == 1:
@@ -187,7 +228,9 @@ def _headline(
         return f"The last {counted(number, noun)}{about}. Newest: {newest}."
     if not found.whole:
         return f"These are the newest {number:,} of {f'{found.count:,}' if found.count else 'more'} {noun}s{about}."
-    return f"{counted(number, noun)}{about}. Newest: {newest}."
+    objects = list(dict.fromkeys(_name(change).removeprefix("for ") for change in found.changes))
+    which = f": {listed(objects)}" if 1 < len(objects) <= _MOST_NAMED else ""
+    return f"{counted(number, noun)}{about}{which}. Newest: {newest}."
 
 
 def _line(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> str:
@@ -272,7 +315,7 @@ def _actions(subjects: list[Ref], changed: list[Ref], args: ChangesArgs, number:
     if len(subjects) > 3:
         return actions
     same = args.model_dump(mode="json", exclude_defaults=True, exclude={"group_by", "count"})
-    if number and (args.count or args.group_by):
+    if number and _is_tally(args):
         actions.append(Action(label="List them", plan=report_plan("changes", *subjects, **same)))
     elif number > 3 and not args.user:
         actions.append(Action(label="By user", plan=report_plan("changes", *subjects, group_by="user", **same)))

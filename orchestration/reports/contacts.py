@@ -71,7 +71,7 @@ async def assigned(reader: Reader, objects: Iterable[Ref], *, required: bool = F
     if not owners:
         return []
     params = {"object_type": sorted({kind for kind, _ in owners}), "object_id": numbers(n for _, n in owners)}
-    read = reader.every if required else reader.optional
+    read = reader.every if required else reader.extra
     found = await read(ASSIGNMENT, params, "object_type", "object_id", "contact", "role", "priority")
     links = [one for one in found if (one["object_type"], one["object_id"]) in owners]
     people = await read(CONTACT, {"id": ids(one["contact"] for one in links)}, *_DETAILS) if links else []
@@ -185,8 +185,8 @@ def _headline(netbox: NetBox, subjects: list[Ref], found: list[Contact], kind: s
     line = first.line(detail) if detail else first.line()
     if first.of.type == CONTACT:
         return line
-    which = f"first of {counted(len(found), kind)}" if len(found) > 1 else kind
-    return f"{line} · {which}, for {owner_of(netbox, first)}."
+    more = f", and {len(found) - 1:,} more below" if len(found) > 1 else ""
+    return f"{line} · {kind} for {owner_of(netbox, first)}{more}."
 
 
 def contact_row(netbox: NetBox, contact: Contact) -> Row:

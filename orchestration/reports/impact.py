@@ -75,6 +75,8 @@ async def impact(turn: Turn, selections: list[Selection], args: ImpactArgs) -> R
         shown = _ports(outage) if args.only == INTERFACE else shown
         reply.rows = [_row(netbox, one, args.only) for one in shown if args.only in (None, one.ref.type)]
     reply.total = len(reply.rows)
+    if args.only and not reply.rows and not await netbox.sees_all(args.only):
+        await netbox.count(args.only, {"id": ["0"]})  # a forbidden type raises, and so is not reported as none
 
     facts = {}
     if args.only:
@@ -108,7 +110,7 @@ def _only_clause(netbox: NetBox, args: ImpactArgs, rows: list[Row]) -> str:
     be = "is" if one else "are"
     verb = {
         None: "goes down or loses its last link" if args.only == VM and not rows else f"{be} affected",
-        "power": "goes down" if one else "go down",
+        "power": ("goes " if one else "go ") + ("down" if args.only == VM else "dark"),
         "network": f"{be} left with no usable link",
     }[args.loses if args.only in (DEVICE, VM) else None]
     if not rows:
@@ -145,7 +147,7 @@ def consequences(outage: Outage) -> str:
         devices(linked, "loses a link but has another", "lose a link but have another"),
         clause(consoles, "device", "loses console access", "lose console access"),
     ]
-    return "; ".join(filter(None, clauses)) or "NetBox records nothing that depends on it"
+    return "; ".join(filter(None, clauses)) or "I find nothing recorded that depends on it"
 
 
 def _devices(outage: Outage) -> list[Affected]:

@@ -31,10 +31,13 @@ class Entry:
     item: Object
     author: str  # empty if the token can't learn it
 
+    @property
+    def words(self) -> str:
+        return shortened(" ".join(self.item["comments"].split()), _LONGEST_LINE)
+
     def line(self, period: Period) -> str:
-        words = shortened(" ".join(self.item["comments"].split()), _LONGEST_LINE)
         about = [text_of(self.item["assigned_object"]), self.author, period.stamp(self.item["created"])]
-        return f"“{words}” ({', '.join(filter(None, about))})"
+        return f"“{self.words}” ({', '.join(filter(None, about))})"
 
 
 async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> Reply:

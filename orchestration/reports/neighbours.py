@@ -22,6 +22,7 @@ from orchestration.reports.power_draw import OUTLET, POWER_PORT
 from orchestration.reports.rack_space import DEVICE
 from orchestration.reports.reader import Reader, link_to, none_match, reading
 from orchestration.reports.spec import Args, ReportSpec
+from orchestration.reports.trace import port_sentence, sentence_case
 from orchestration.selection import Selection
 from orchestration.steps import Ref, report_plan
 from orchestration.turn import Turn
@@ -32,6 +33,12 @@ _PORTS: dict[Medium, tuple[str, ...]] = {
     "network": (INTERFACE,),
     "power": (POWER_PORT, OUTLET),
     "console": (CONSOLE_PORT, CONSOLE_SERVER_PORT),
+}
+_RELATIONS = {
+    "linked to": (INTERFACE,),
+    "powered by": (POWER_PORT,),
+    "powering": (OUTLET,),
+    "linked by console to": _PORTS["console"],
 }
 _MEDIUM = {port_type: medium for medium, types in _PORTS.items() for port_type in types}
 
@@ -63,6 +70,8 @@ async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursAr
         headline = _between(name, label(peers[0]) if peers else "that device", links, kind)
     elif not links:
         headline = f"NetBox records no {kind}s for {name}."
+    elif len(paths) == len(links) == 1:
+        headline = sentence_case(port_sentence(paths[0]))
     else:
         headline = _overview(name, paths, patched, kind, plural=len(devices) > 1)
 
@@ -92,16 +101,17 @@ def _neighbours_on(path: Path) -> list[str]:
 
 def _overview(name: str, paths: list[Path], patched: list[Path], kind: str, *, plural: bool) -> str:
     clauses = []
-    if found := Counter(neighbour for path in paths for neighbour in _neighbours_on(path)):
-        each = (f"{one} ({count} links)" if count > 1 else one for one, count in found.items())
-        clauses.append(f"{'are' if plural else 'is'} linked to {listed(each)}")
+    for relation, types in _RELATIONS.items():
+        if found := Counter(one for path in paths if path.origin.type in types for one in _neighbours_on(path)):
+            each = (f"{one} ({count} links)" if count > 1 else one for one, count in found.items())
+            clauses.append(f"{'are' if plural else 'is'} {relation} {listed(each)}")
     if loose := sum(not _neighbours_on(path) for path in paths):
         clauses.append(f"{'have' if plural else 'has'} {counted(loose, kind)} with no far end that I can name")
     if patched:
         users = [label(port.item["device"]) for path in patched for port in (path.origin, *path.ends) if port.device_id]
         verb = "pass" if plural else "passes"
         clauses.append(f"{verb} through {counted(len(patched), kind)}, of {listed(dict.fromkeys(users))}")
-    return f"{name} {', and '.join(clauses)}."
+    return f"{name} {'; '.join(clauses)}."
 
 
 def _between(name: str, peer: str, links: list[Path], kind: str) -> str:

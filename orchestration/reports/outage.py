@@ -100,6 +100,7 @@ class Outage:
         ends = await self._plant.ends_of(sorted(self.failed, key=_by_name))
         self.failed |= {port for both in ends.values() for end in both for port in end or ()}
         await self._follow_power()
+        self.reader.netbox.progress("Following cables")
         await self._follow_links()
         await self._find_cut_off()
         await self._find_vms()

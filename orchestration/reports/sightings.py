@@ -53,7 +53,10 @@ async def sight(turn: Turn, reader: Reader, text: str) -> Sightings:
     for written, own in candidates.items():
         if own:
             chosen[written] = _settle(turn, text, written, own, certain, seen.notes)
-    unknown = [one for one in hosts if one.text not in chosen and (one.sure or one.kind == "address")]
+    # A word shaped like a name that was found is most likely another of its kind.
+    shapes = set(map(_shape, chosen))
+    likely = [one for one in hosts if one.sure or one.kind == "address" or _shape(one.text) in shapes]
+    unknown = [one for one in likely if one.text not in chosen]
     seen.missing = [one.text for one in sorted(unknown, key=lambda one: not one.sure)]
 
     # The labelled hosts are the alert's own; then come names in its prose, and then addresses.
@@ -72,6 +75,10 @@ async def sight(turn: Turn, reader: Reader, text: str) -> Sightings:
     await _find_ports(turn, reader, found, next(filter(None, owners), []), chosen, seen)
     seen.missing = list(dict.fromkeys(seen.missing))
     return seen
+
+
+def _shape(name: str) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", name))
 
 
 async def _candidates(turn: Turn, reader: Reader, hosts: list[Mention]) -> dict[str, list[Entry]]:

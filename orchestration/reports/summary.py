@@ -138,7 +138,7 @@ def _card(netbox: NetBox, overview: Overview) -> Reply:
     subject, kind = overview.ref, overview.ref.type
     facts = {title: one for title, one in _about(netbox, overview).items() if one.text}
     if overview.roles:
-        facts["Devices"] = Cell(text=listed(f"{number:,} {role}" for role, number in overview.roles.most_common()))
+        facts["Devices"] = Cell(text=listed(f"{role} ({number:,})" for role, number in overview.roles.most_common()))
     if overview.not_active:
         each = (f"{label(device)} ({text_of(device['status']).lower()})" for device in overview.not_active)
         facts["Not active"] = Cell(text=listed(each, most=5))

@@ -88,14 +88,14 @@ async def _from_port(plant: Plant, path: Path) -> Reply:
     netbox = plant.reader.netbox
     if path.has_gap and path.ends:
         await plant.fill_gap(path)
-    reply = Reply(headline=_sentence_case(port_sentence(path)), notes=path_text.caution_notes([path]))
+    reply = Reply(headline=sentence_case(port_sentence(path)), notes=path_text.caution_notes([path]))
     facts = {"Path": Cell(text=str(path.state))} if path.state in ("complete", "incomplete", "split") else {}
-    if len(path.hops) == 1 and not path.has_gap:
-        facts["Cable"] = path_text.cable_cell(netbox, path.hops[0])
-    elif not path.has_gap:
+    if path.has_gap:
+        reply.notes += ["I can't show the hops in between."] if path.ends else []
+    elif len(path.hops) > 1:
         reply.rows = _hop_rows(netbox, path.hops)
-    else:
-        reply.notes.append("I can't show the hops in between.")
+    elif path.hops and path.hops[0].cable:
+        facts["Cable"] = path_text.cable_cell(netbox, path.hops[0])
     if path.ends:
         facts = {"Far end": nodes_cell(netbox, path.ends), **await _whereabouts(plant, path.ends), **facts}
     if path.state == "split":
@@ -114,7 +114,7 @@ async def _from_port(plant: Plant, path: Path) -> Reply:
 async def _whereabouts(plant: Plant, ends: list[Node]) -> dict[str, Cell]:
     if len(ends) > 1 or not ends[0].device_id:
         return {}
-    found = await plant.reader.optional(DEVICE, {"id": [str(ends[0].device_id)]}, "site", "rack", "position", "status")
+    found = await plant.reader.extra(DEVICE, {"id": [str(ends[0].device_id)]}, "site", "rack", "position", "status")
     if not found:
         return {}
     device = found[0]
@@ -226,10 +226,10 @@ async def _from_middle(plant: Plant, subject: Node, sides: list[Side]) -> Reply:
 def _title(subject: Node) -> str:
     if subject.type == CIRCUIT:
         return capitalised(path_text.circuit_name(subject))
-    return f"Cable {label(subject.item)}" if subject.type == CABLE else _sentence_case(subject.name)
+    return f"Cable {label(subject.item)}" if subject.type == CABLE else sentence_case(subject.name)
 
 
-def _sentence_case(text: str) -> str:
+def sentence_case(text: str) -> str:
     """A capital for our own words, never for a device's name."""
     return capitalised(text) if text.startswith(("power feed ", "provider network ", "circuit ")) else text
 
@@ -244,7 +244,7 @@ def _table(netbox: NetBox, paths: list[Path], middles: dict[Node, list[Side]]) -
     tally = listed(f"{states.count(state):,} {state}" for state in dict.fromkeys(states))
     headline = f"{counted(len(rows), 'path')}: {tally.replace('hidden', 'hidden from this token')}."
     if len(rows) <= 4 and not middles:
-        headline = _sentence_case(" ".join(map(port_sentence, paths)))
+        headline = sentence_case(" ".join(map(port_sentence, paths)))
     return Reply(headline=headline, rows=rows, total=len(rows), notes=path_text.caution_notes(paths))
 
 

@@ -11,7 +11,7 @@ from orchestration.errors import NotFound
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports import path_text
-from orchestration.reports.cable_paths import CIRCUIT, INTERFACE, Path, Plant, numbers
+from orchestration.reports.cable_paths import CIRCUIT, INTERFACE, Plant, numbers
 from orchestration.reports.cards import lines_or, whom_to_call
 from orchestration.reports.changes import recent
 from orchestration.reports.impact import consequences
@@ -19,11 +19,11 @@ from orchestration.reports.journal import about, read_entries
 from orchestration.reports.outage import Outage
 from orchestration.reports.periods import Period
 from orchestration.reports.rack_space import DEVICE
-from orchestration.reports.reader import Reader
+from orchestration.reports.reader import Reader, choice
 from orchestration.reports.sightings import Sightings, sight
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.reports.subjects import ADDRESS, VM, Reach, named
-from orchestration.reports.trace import middle_sentence, port_sentence, sides_of
+from orchestration.reports.trace import middle_sentence, port_sentence, sentence_case, sides_of
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
@@ -48,33 +48,33 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
     netbox, plant = turn.netbox, Plant(reader := Reader(turn.netbox))
     seen = await sight(turn, reader, args.text)
     if not seen.subjects:
-        raise NotFound(reader.finished(Reply(headline=_nothing_found(seen))).text.replace("\n", " "))
+        raise NotFound(reader.sentence(_nothing_found(seen)))
     shown = [*seen.subjects, *seen.others][:_MOST_SHOWN]
     ports = await plant.load((port.type, port.id) for port in seen.ports if port.type == INTERFACE)
     # An alert about a port is not about the whole of its device.
     whole = [one for one in seen.subjects if one.type in (DEVICE, CIRCUIT) and one not in seen.ports.values()]
     failing = [*(port.ref for port in ports), *whole]
 
-    async def cabling() -> tuple[list[Path], list[str]]:
-        paths = await plant.paths(await plant.physical(ports))
-        circuits = await plant.load((one.type, one.id) for one in shown if one.type == CIRCUIT)
-        return paths, [middle_sentence(circuit, sides) for circuit, sides in (await sides_of(plant, circuits)).items()]
+    paths = await plant.paths(await plant.physical(ports))
+    # The cause of a port's alert is often at its other end.
+    nested = (nested_ref(netbox, end.item["device"]) for path in paths for end in path.ends if end.device_id)
+    far_ends = [device for device in dict.fromkeys(nested) if device and device not in seen.subjects][:_MOST_SHOWN]
 
-    details, (paths, landings), dependants, past, people = await asyncio.gather(
-        _details(reader, shown),
-        cabling(),
+    details, landings, dependants, past, people = await asyncio.gather(
+        _details(reader, [*shown, *far_ends]),
+        _landings(plant, shown),
         _dependants(reader, failing),
-        _history(turn, seen.subjects),
+        _history(turn, [*seen.subjects, *far_ends]),
         whom_to_call(reader, seen.subjects),
     )
     facts: dict[str, Cell] = {}
     for one, item in details.items():
         name = one.label if one.label not in facts else f"{one.label} #{one.id}"
         facts[name] = Cell(text=_description(one, item), link=netbox.link(one.type, one.id))
-    sentences = [*map(port_sentence, paths), *landings]
-    far_ends = [
-        far for path in paths for end in path.ends if end.device_id and (far := nested_ref(netbox, end.item["device"]))
-    ]
+    sentences = [*(sentence_case(port_sentence(path)) for path in paths), *landings]
+    for device in far_ends if len(paths) == 1 else ():
+        if (item := details.get(device)) and choice(item, "status") != "active":
+            sentences[0] += f" {device.label} is recorded as {text_of(item['status'])}."
     notes = [*seen.notes, *path_text.caution_notes(paths)]
     if unshown := [*seen.subjects, *seen.others][_MOST_SHOWN:]:
         notes.append(f"Also in the alert: {listed(one.label for one in unshown)}.")
@@ -96,6 +96,11 @@ def _nothing_found(seen: Sightings) -> str:
     if seen.missing:
         return f"Nothing in that alert is in NetBox. I looked for {listed(seen.missing)}."
     return "I found no host, address or circuit id in that text that NetBox knows. Name the device and I'll look it up."
+
+
+async def _landings(plant: Plant, objects: Sequence[Ref]) -> list[str]:
+    circuits = await plant.load((one.type, one.id) for one in objects if one.type == CIRCUIT)
+    return [middle_sentence(circuit, sides) for circuit, sides in (await sides_of(plant, circuits)).items()]
 
 
 async def _details(reader: Reader, objects: Sequence[Ref]) -> dict[Ref, Object]:
@@ -123,6 +128,8 @@ def _opening(turn: Turn, seen: Sightings, details: dict[Ref, Object]) -> str:
     if len(subjects) > 1 or not (item := details.get(subjects[0])):
         return f"The alert is about {named(turn.netbox, subjects)}."
     one = subjects[0]
+    if one.type == CIRCUIT:  # the next sentence says where it lands
+        return f"{one.label} is recorded as {text_of(item['status'])}."
     kind = text_of(item.get("role")) if one.type == DEVICE else turn.netbox.schema.types[one.type].singular
     place = f" at {where}" if (where := _place(item)) else ""
     return f"{one.label} ({kind}{place}) is recorded as {text_of(item['status'])}."

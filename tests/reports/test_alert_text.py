@@ -39,6 +39,7 @@ SHAPES = [
     ("[FIRING:1] Probe instance=https://web-1.dc1.example.net/health", {"web-1.dc1.example.net"}),
     ("PROBLEM: <http://sw1.dc1.example.net|sw1.dc1.example.net> is unreachable", {"sw1.dc1.example.net"}),
     ("Dec 25 11:02:13 mx1 mib2d[1873]: SNMP_TRAP_LINK_DOWN: ifIndex 526, ifName xe-0/0/5", {"mx1", "xe-0/0/5"}),
+    ("Emergency maintenance\nAffected services:\n- AB-77 Oslo 10G\n- 350927\nRef: CHG0048213", {"AB-77", "350927"}),
     ("Planned maintenance on circuit AB-77 from 2026-12-28 02:00 UTC", {"AB-77"}),
 ]
 
@@ -83,6 +84,10 @@ def test_a_question_is_split_from_the_alert_wherever_it_was_typed(alert, layout)
 @pytest.mark.parametrize("request_", ["what's this?", "can you take a look at this:", "triage"])
 def test_asking_what_an_alert_is_counts_as_no_question(request_):
     assert split_question(f"{request_}\n{SYSLOG}") == ("", SYSLOG)
+
+
+def test_a_netmask_or_a_version_is_no_address():
+    assert not mentions("mask 255.255.255.0, Software 17.9.4.1")
 
 
 def test_a_bare_number_is_a_possible_circuit_only_in_a_text_about_circuits():

@@ -58,6 +58,9 @@ async def test_a_site_covers_what_is_at_it_and_what_was_deleted_from_it(on_sampl
     ("args", "objects"),
     [
         ({"field": "Serial"}, ["ams-leaf-01"]),
+        ({"name": "MTL-AP-04"}, ["mtl-ap-04"]),
+        ({"name": "10.20.10.14"}, ["10.20.10.14/24"]),
+        ({"name": "10.20.10.1"}, []),
         ({"value": "OFFLINE"}, ["mal-ap-03"]),
         ({"field": "tenant", "value": "back office"}, ["chi-db-01"]),
         ({"user": "Priya", "action": "create"}, ["10.20.10.14/24"]),
@@ -68,6 +71,16 @@ async def test_a_site_covers_what_is_at_it_and_what_was_deleted_from_it(on_sampl
 async def test_each_qualifier_narrows_the_rows(on_sample, args, objects):
     reply = await on_sample.run(CHANGES, **args)
     assert (column(reply, "Object"), reply.total) == (objects, len(objects))
+
+
+async def test_who_created_a_device_is_answered_by_the_device_not_its_ports(on_sample):
+    assert (await of_device(on_sample, "mal-ap-04", action="create")).headline.startswith("femke created device")
+
+
+async def test_a_new_journal_entry_is_shown_by_its_object_and_words(on_sample):
+    reply = await on_sample.run(CHANGES, object_type="extras.journalentry", last=1)
+    assert reply.headline.startswith("femke created journal entry for mal-ap-03")
+    assert "forklift" in column(reply, "Change")[0]
 
 
 async def test_counts_and_groups_have_no_rows(on_sample):

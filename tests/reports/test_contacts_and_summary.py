@@ -51,7 +51,7 @@ async def test_forbidden_contacts_are_not_passed_off_as_none(on_edited):
 async def test_a_site_card_counts_what_is_there_and_leads_into_it(on_sample):
     reply = await on_sample.run(SUMMARY, await on_sample.named("dcim.site", name="Chicago"))
     assert reply.headline.startswith("Site Chicago has 12 devices, 1 rack, 4 virtual machines, 2 circuits")
-    assert all(words in reply.text for words in ("chi-esx-03 (planned)", "Marcus Oyelaran", "3 Hypervisor"))
+    assert all(words in reply.text for words in ("chi-esx-03 (planned)", "Marcus Oyelaran", "Hypervisor (3)"))
     assert [bar.label for bar in reply.bars] == ["Rack space", "Power"]
     assert {"Devices (12)", "Circuits (2)", "Changes"} <= {action.label for action in reply.actions}
 

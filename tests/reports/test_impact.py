@@ -1,6 +1,6 @@
 import pytest
 
-from orchestration.errors import Refused, TooManyRows
+from orchestration.errors import Forbidden, Refused, TooManyRows
 from orchestration.reports import outage
 from orchestration.reports.impact import IMPACT
 from tests.reports import edited_sample
@@ -114,10 +114,13 @@ async def test_too_many_subjects_are_refused_before_any_work(on_sample, monkeypa
 async def test_a_hidden_dependant_stays_unseen(on_edited):
     reply = await impact(await on_edited(hide_device("chi-db-01")), "chi-leaf-01")
     assert "chi-db-01" not in everything_in(reply)
-    assert "as far as this token can see" in reply.headline
+    assert all(words in reply.text for words in ("can't name the far end of chi-leaf-01 Ethernet3", "token can see"))
 
 
 async def test_forbidden_vms_are_not_passed_off_as_none(on_edited):
-    reply = await impact(await on_edited(forbid(VM, "tenancy.contactassignment")), "ams-esx-01")
+    reports = await on_edited(forbid(VM, "tenancy.contactassignment"))
+    with pytest.raises(Forbidden):
+        await impact(reports, "ams-esx-01", only=VM)
+    reply = await impact(reports, "ams-esx-01")
     assert "ams-leaf-01" in labels(reply)
     assert "may not read contact assignments and virtual machines" in reply.text

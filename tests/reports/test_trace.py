@@ -115,6 +115,7 @@ async def test_neighbours_are_far_ends_and_can_be_narrowed(on_sample):
     assert "ams-spine-01" in network.headline
     assert "ams-pp" not in network.headline + "".join(column(network, "Far end"))
     assert column(await neighbours(on_sample, "ams-edge-01", medium="console"), "Far end") == ["ams-con-01 Port 1"]
+    assert "is powered by ams-pdu-03 and ams-pdu-04" in (await neighbours(on_sample, "ams-db-01")).headline
     [spine] = await on_sample.objects("dcim.device", "name", name="ams-spine-02")
     assert column(await neighbours(on_sample, "ams-leaf-02", peer=spine["id"]), "Port") == ["Ethernet26"]
     assert "no direct link" in (await neighbours(on_sample, "chi-db-01", peer=spine["id"])).headline
@@ -137,6 +138,12 @@ async def test_hidden_panels_and_cables_stay_unseen_but_the_far_end_is_given(on_
     assert reply.headline.startswith("ams-spine-01 Ethernet1 is the far end")
     assert "ams-pp" not in everything_in(reply)
     assert "C10" not in everything_in(reply)
+
+
+async def test_a_circuits_ports_are_found_without_the_right_to_its_terminations(on_edited):
+    reports = await on_edited(forbid("circuits.circuittermination"))
+    reply = await reports.run(TRACE, await reports.named("circuits.circuit", cid="KF-WAVE-2208"))
+    assert "ams-edge-01 xe-0/1/1 at Amsterdam to chi-edge-01 xe-0/1/1 at Chicago" in reply.headline
 
 
 @pytest.mark.lab

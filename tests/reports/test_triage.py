@@ -30,6 +30,12 @@ async def test_a_port_alert_gives_the_whole_card(on_sample):
     assert {"Trace", "Impact", "Changes", "Journal", "Contacts"} <= {action.label for action in reply.actions}
 
 
+async def test_the_far_ends_status_and_history_are_on_the_card(on_sample):
+    reply = await on_sample.run(TRIAGE, text="%LINK-3-UPDOWN: mal-sw-02 Interface Gi1/0/1, changed state to down")
+    assert reply.headline.endswith("mal-ap-03 is recorded as Offline.")
+    assert "forklift" in reply.text
+
+
 async def test_changes_older_than_a_week_are_left_out(on_sample):
     assert "No changes." in (await on_sample.run(TRIAGE, text="PROBLEM: chi-db-01 is unreachable")).text
 
@@ -65,6 +71,11 @@ async def test_hosts_addresses_and_short_port_names_are_resolved(on_sample, text
 async def test_a_near_identifier_is_never_taken(on_sample, host):
     with pytest.raises(NotFound, match=host):
         await on_sample.run(TRIAGE, text=f"[FIRING:1] NodeDown instance={host}:9100")
+
+
+async def test_an_unlabelled_id_shaped_like_a_known_one_is_said_to_be_missing(on_sample):
+    reply = await on_sample.run(TRIAGE, text="A fibre cut takes out KF-WAVE-2208 and KF-EPL-3399 (ticket INC4471).")
+    assert "Not found in NetBox: KF-EPL-3399." in reply.notes
 
 
 async def test_an_unknown_port_is_said_to_be_missing(on_sample):
