@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from orchestration.cells import label
+from orchestration.entries import name_field
 from orchestration.errors import Forbidden, TooManyRows
 from orchestration.listing import list_fields, object_rows
 from orchestration.netbox.schema import Object, Params
@@ -193,7 +194,7 @@ _CHECKS: dict[Check, _Check] = {
 async def _one_check(scope: _Scope, check: _Check) -> Reply:
     netbox = scope.reader.netbox
     kind, finding = netbox.schema.types[check.type], await check.find(scope)
-    objects = await netbox.all(check.type, finding.params, fields=list_fields(kind))
+    objects = await netbox.all(check.type, finding.params, fields=list_fields(kind), order=[name_field(check.type)])
     count = count_of(len(objects), kind) if objects else f"No {kind.plural}"
     names = f": {listed(finding.names)}" if finding.names else ""
     return Reply(

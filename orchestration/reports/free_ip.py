@@ -83,6 +83,8 @@ def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Span]
         )
     if children := _holding(space.prefixes_in(block), offered):
         warnings.append(f"The offer lies inside {listed(child.title for child in children)}.")
+    if offered and offered[0][0] == block.hosts[0] != block.span[0] and not block.is_container:
+        warnings.append(f"{span_text(offered[0])} is the first host, which is often the gateway even if not recorded.")
     ranges = space.ranges_in(block)
     for one in _holding(ranges, offered):
         purpose = ", ".join(

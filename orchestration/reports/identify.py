@@ -126,7 +126,8 @@ def _show(reply: Reply, cards: Sequence[tuple[Ref, str, dict[str, Cell]]]) -> No
 
 
 def _placed(block: Block) -> str:
-    return block.title + (f" at {label(block.site)}" if block.site else "")
+    vlan = f", on VLAN {block.item['vlan']['vid']}" if block.item["vlan"] else ""
+    return block.title + (f" at {label(block.site)}" if block.site else "") + vlan
 
 
 def _prefix_actions(blocks: Sequence[Block]) -> list[Action]:
@@ -145,11 +146,10 @@ async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around:
     innermost = {block.vrf: block for block in _innermost(around)}
     homes = [innermost.get(id_of(address["vrf"])) for address in addresses]
     blocks = list({block.ref: block for block in homes if block}.values())
+    places = [
+        f"{holder.phrase or 'unassigned'} ({vrf_phrase(one)})" for one, holder in zip(addresses, holders, strict=True)
+    ]
     if len(addresses) > 1:
-        places = (
-            f"{holder.phrase or 'unassigned'} ({vrf_phrase(one)})"
-            for one, holder in zip(addresses, holders, strict=True)
-        )
         times = "twice" if len(addresses) == 2 else f"{len(addresses):,} times"
         headline = f"{host} is recorded {times}: {listed(places, most=4)}."
     elif holders[0].phrase:
@@ -165,8 +165,8 @@ async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around:
         subjects = [*(block.ref for block in blocks), *subjects]
     reply = Reply(headline=headline, subjects=list(dict.fromkeys(subjects)))
     cards = [
-        (ref(ADDRESS, one), vrf_phrase(one), _address_facts(netbox, one, holder, block))
-        for one, holder, block in zip(addresses, holders, homes, strict=True)
+        (ref(ADDRESS, one), place, _address_facts(netbox, one, holder, block))
+        for one, place, holder, block in zip(addresses, places, holders, homes, strict=True)
     ]
     _show(reply, cards)
     if others := [block.title for block in innermost.values() if block not in blocks and not block.is_container]:
@@ -185,7 +185,7 @@ async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around:
 def _in_prefixes(netbox: NetBox, headline: str, blocks: Sequence[Block]) -> Reply:
     link = netbox.link(PREFIX, blocks[0].ref.id) if len(blocks) == 1 else None
     reply = Reply(headline=headline, link=link, subjects=[one.ref for one in blocks], actions=_prefix_actions(blocks))
-    _show(reply, [(block.ref, vrf_phrase(block.item), _prefix_facts(netbox, block)) for block in blocks])
+    _show(reply, [(block.ref, block.title, _prefix_facts(netbox, block)) for block in blocks])
     return reply
 
 
@@ -200,17 +200,23 @@ async def _host(lookup: _Lookup, network: Network) -> Reply:
     await reader.depends_on(ADDRESS)
     if not (blocks := _innermost(around)):
         raise lookup.missing(f"address {host}, and no prefix that contains it")
+    # The ranges' own `contains` filter compares masks as well as hosts.
+    found = await reader.extra(RANGE, {"parent": [str(blocks[-1].network)], **lookup.scope}, *RANGE_FIELDS)
+    ranges = [one for item in found if spans.holds((one := Block(RANGE, item)).span, span_of(network))]
     places = listed(map(_placed, blocks), most=4)
-    headline = f"{host} is in {places}; the address itself is not recorded."
-    if lookup.lead == "holder":
+    if lookup.lead == "prefix":
+        headline = f"{host} is in {places}; the address itself is not recorded."
+    elif ranges:  # "not recorded" alone would read as "free"
+        headline = f"{host} is not recorded on its own, but is in an IP range of {places}."
+    else:
         headline = f"{host} is not recorded in NetBox; it lies in {places}."
     reply = _in_prefixes(lookup.netbox, headline, blocks)
-    # The ranges' own `contains` filter compares masks as well as hosts.
-    ranges = await reader.extra(RANGE, {"parent": [str(blocks[-1].network)], **lookup.scope}, *RANGE_FIELDS)
-    for one in (Block(RANGE, item) for item in ranges):
-        if spans.holds(one.span, span_of(network)):
-            purpose = f": {one.item['description']}" if one.item["description"] else "."
-            reply.notes.append(f"It is inside the IP range {one.title}{purpose}")
+    reply.notes = [f"IP range {one.title}: {one.item['description'] or one.item['status']['label']}" for one in ranges]
+    for block in blocks:
+        if block.utilized:
+            reply.notes.append(f"{block.title} is marked utilized, so the address may be in use all the same.")
+        elif not spans.holds(block.hosts, span_of(network)):
+            reply.notes.append(f"It is not a usable host of {block.title}.")
     return reply
 
 

@@ -162,8 +162,6 @@ async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], wat
 
 
 def _no_room(brief: Brief, candidates: list[_Candidate], watts: int | None, noun: str) -> Reply:
-    if not candidates:
-        return Reply(headline=f"I found no such rack at {label(brief.site)}.")
     racks: dict[str, list[str]] = {}
     for candidate in candidates:
         racks.setdefault(candidate.objection(brief, watts), []).append(candidate.space.ref.label)

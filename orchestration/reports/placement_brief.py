@@ -24,6 +24,7 @@ from orchestration.wording import figure, fold
 ROLE, TENANT = "dcim.devicerole", "tenancy.tenant"
 _DEVICE_FIELDS = ("name", "role", "device_type", "rack", "status", "primary_ip4", "oob_ip")
 _SAME_THING = ({"server", "host", "hypervisor", "compute"}, {"switch", "leaf", "spine"})
+_OTHER_THING = {"console", "terminal", "kvm", "transfer"}  # a console server is no server
 _RECENT = 200  # devices looked at to guess the site
 _UNKNOWN = "unknown"
 
@@ -60,10 +61,15 @@ def _by_frequency(items: Iterable[Object]) -> list[Object]:
     return sorted({item["id"]: item for item in found}.values(), key=lambda item: -counts[item["id"]])
 
 
-def _is_a(noun: str, role: Object) -> bool:
-    wanted = {fold(noun).rpartition(" ")[2]}
-    wanted = next((words for words in _SAME_THING if wanted <= words), wanted)
-    return bool(wanted & set(re.findall(r"\w+", fold(label(role)))))
+def _roles_for(noun: str, roles: Sequence[Object]) -> list[Object]:
+    """The roles that such a thing could have, the closest name first."""
+    words = set(fold(noun).split())
+    kinds = next((same for same in _SAME_THING if words & same), words)
+    named = [(role, set(re.findall(r"\w+", fold(label(role))))) for role in roles]
+    fitting = [(role, own) for role, own in named if own & kinds and own & _OTHER_THING <= words]
+    if len(words) > 1:  # "access switch"
+        fitting = [(role, own) for role, own in fitting if words <= own] or fitting
+    return [role for role, own in sorted(fitting, key=lambda pair: len(pair[1] ^ words))]
 
 
 async def _site(
@@ -132,13 +138,15 @@ async def settle_brief(turn: Turn, reader: Reader, selections: Sequence[Selectio
     role, model, tenant = [await _only(reader, selections, kind) for kind in (ROLE, DEVICE_TYPE, TENANT)]
     named_racks = await reader.lookup(RACK, {"id": ref_ids(await reader.refs(selections, RACK))}, "site")
     sites = await reader.refs(selections, SITE) or [ref(SITE, rack["site"]) for rack in named_racks]
-    fitting = [] if role else [one for one in await reader.extra(ROLE, {}, "name") if _is_a(args.noun, one)]
+    fitting = [] if role else _roles_for(args.noun, await reader.extra(ROLE, {}, "name"))
     site = await _site(turn, reader, sites, ref_ids([role]) if role else ids(fitting), tenant, args.noun)
     at_site = {"site_id": ids([site])}
     racks, devices = await asyncio.gather(
         reader.every(RACK, at_site | ({"id": ids(named_racks)} if named_racks else {}), *RACK_FIELDS, "tenant"),
         reader.every(DEVICE, at_site, *_DEVICE_FIELDS),
     )
+    if not racks:
+        raise NotFound(reader.sentence(f"NetBox records no {'such ' if named_racks else ''}rack at {label(site)}."))
     twins = [device for device in devices if model and device["device_type"]["id"] == model.id]
     role = role or _role(turn, args.noun, _by_frequency(twin["role"] for twin in twins) or fitting, devices)
     peers = [device for device in devices if role and id_of(device["role"]) == role.id]

@@ -137,7 +137,8 @@ async def load_racks(reader: Reader, racks: Sequence[Object], *device_fields: st
     for reservation in reservations:
         if reservation["rack"]["id"] in by_id:
             by_id[reservation["rack"]["id"]].reservations.append(reservation)
-    return list(by_id.values())
+    # NetBox lists racks in no steady order, and ties must fall the same way on every page.
+    return sorted(by_id.values(), key=lambda space: (space.ref.label, space.ref.id))
 
 
 async def measure_racks(reader: Reader, racks: Sequence[Object]) -> list[RackSpace]:

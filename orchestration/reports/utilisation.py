@@ -88,7 +88,7 @@ async def _measure(reader: Reader, selections: list[Selection], measure: str | N
         return _Measured(FEED, feeds, await gauges.feed_gauges(reader, feeds))
     if subject == DEVICE or measure == "ports":
         devices = await _devices(reader, selections)
-        return _Measured(DEVICE, devices, await gauges.port_gauges(reader, devices), "ports to measure")
+        return _Measured(DEVICE, devices, await gauges.port_gauges(reader, devices), "ports of this kind")
     racks = await racks_of(reader, selections)
     if measure == "power":
         return _Measured(RACK, racks, await gauges.power_gauges(reader, racks), "power feed")
@@ -162,7 +162,7 @@ async def _add_power(reader: Reader, reply: Reply, racks: Sequence[Object]) -> N
 
 
 def _many(netbox: NetBox, found: list[Gauge], kind: ObjectType, args: UtilisationArgs) -> Reply:
-    kept = sorted(filter(args.keeps, found), key=args.rank)
+    kept = sorted(filter(args.keeps, found), key=lambda gauge: (args.rank(gauge), gauge.ref.id))
     shown = kept[: args.limit]
     notes = []
     if tied := sum(args.rank(gauge) == args.rank(shown[-1]) for gauge in kept[len(shown) :]):
@@ -204,7 +204,10 @@ def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: Util
         return f"Of {everything}, the {title} is {name}. It {_sentence(kept[0], args.lead)}."
     used, size, free = (sum(getattr(gauge, name) for gauge in found) for name in ("used", "size", "free"))
     total = replace(found[0], used=used, size=size, free=free)
-    return f"Taken together, the set of {everything} {_sentence(total, args.lead)}."
+    share = f"{total.share} {unit.verb} ({total.percent:.1f}%)"
+    if args.lead == "free":
+        return f"{unit.amount(free)} free across {everything}, with {share}."
+    return f"{share} across {everything}, with {figure(free)}{unit.symbol} free."
 
 
 def _row(netbox: NetBox, gauge: Gauge, kind: ObjectType, columns: list[str]) -> Row:

@@ -13,6 +13,7 @@ from orchestration.principal import Principal
 from orchestration.selection import Selection
 from orchestration.state.store import open_store
 from orchestration.turn import Turn
+from tests.reports.edited_sample import on_edited  # noqa: F401 (a fixture)
 
 
 class Reports:
