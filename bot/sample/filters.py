@@ -46,19 +46,43 @@ RELATED = {
 PATHS = {
     "created_after": "created",
     "created_before": "created",
+    "created_by_id": "created_by",
     "depth": "_depth",
+    "front_port_id": "front_ports.front_port",
     "mac_address": "mac_address mac_addresses.mac_address",
-    "power_port_id": "power_port.id",
+    "mask_length": "prefix address",
     "rear_port_id": "rear_ports.rear_port",
-    "related_object_id": "changed_object.device.id",
+    "related_object_id": "prechange_data.device postchange_data.device",
     "tag": "tags.slug",
     "tag_id": "tags.id",
     "time_after": "time",
     "time_before": "time",
+    "vlan": "untagged_vlan.vid tagged_vlans.vid",
+    "vlan_id": "vlan.id untagged_vlan.id tagged_vlans.id",
     "vlan_vid": "vlan.vid",
 }
+CONTENT_TYPES = ("object_type", "scope_type", "termination_type")
+LACKING = "The sample estate does not have this filter. A real NetBox does."
 PORT_FILTER = re.compile(r"(\w*(?:interface|port)|circuittermination|power(?:feed|outlet))_id")
-SEARCHED = "name label model cid ssid rd vid dns_name serial asset_tag facility physical_address description comments"
+# Where `q` looks, besides the description and comments.
+SEARCHED = {
+    "circuits.circuit": "cid",
+    "circuits.provider": "name",
+    "dcim.cable": "label",
+    "dcim.device": "name serial asset_tag",
+    "dcim.interface": "name label",
+    "dcim.macaddress": "mac_address",
+    "dcim.rack": "name serial asset_tag facility_id",
+    "dcim.site": "name facility physical_address",
+    "ipam.ipaddress": "dns_name",
+    "ipam.prefix": "",
+    "ipam.vlan": "name",
+    "ipam.vrf": "name rd",
+    "tenancy.contact": "name title phone email",
+    "tenancy.tenant": "name slug",
+    "virtualization.cluster": "name",
+    "virtualization.virtualmachine": "name serial",
+}
 CASELESS = {"dcim.device": "name serial", "dcim.rack": "serial", "virtualization.virtualmachine": "name serial"}
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "": operator.eq,
@@ -76,12 +100,10 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 CONTAINMENT: dict[tuple[str, str], Callable[[Object, str], bool]] = {
     ("ipam.ipaddress", "address"): lambda item, text: _is_address(item["address"], text),
     ("ipam.ipaddress", "parent"): lambda item, text: _inside(_host(item["address"]), text),
-    ("ipam.ipaddress", "mask_length"): lambda item, text: item["address"].endswith(f"/{text}"),
     ("ipam.iprange", "parent"): lambda item, text: all(_inside(_host(end), text) for end in _ends(item)),
     ("ipam.iprange", "contains"): lambda item, text: _in_range(item, text),
     ("ipam.aggregate", "prefix"): lambda item, text: _network(item["prefix"]) == _network(text),
     ("ipam.prefix", "prefix"): lambda item, text: _network(item["prefix"]) == _network(text),
-    ("ipam.prefix", "mask_length"): lambda item, text: item["prefix"].endswith(f"/{text}"),
     ("ipam.prefix", "within_include"): lambda item, text: _inside(item["prefix"], text),
     ("ipam.prefix", "within"): lambda item, text: _inside(item["prefix"], text, strictly=True),
     ("ipam.prefix", "contains"): lambda item, text: _inside(text, item["prefix"], strictly="/" not in text),
@@ -101,13 +123,22 @@ def related_type(object_type: ObjectType, name: str) -> str | None:
     return field.related if field and field.related else RELATED.get(stem)
 
 
+def own_relations(object_type: ObjectType, name: str) -> list[str]:
+    """The object's own field, if any, that holds what an `_id` filter asks about."""
+    stem = name.removesuffix("_id")
+    fields = [field for field in (stem, f"{stem}s") if field in object_type.fields and stem != name]
+    return [field for field in fields if object_type.fields[field].related]
+
+
 def matcher(recording: Recording, object_type: ObjectType, key: str, values: list[str]) -> Test:
     name, _, lookup = key.partition("__")
     spec = object_type.filters.get(name) or _custom_filter(recording, object_type, name)
     if spec is None or (lookup and lookup not in spec.lookups) or "" in values:
         raise Unserved("No such filter, or no value.")
-    if spec.choices and lookup in ("", "n") and not set(values) <= {*spec.choices, "null"}:
-        raise Unserved("Select a valid choice.")
+    if spec.choices and lookup != "empty":
+        _require(set(values) <= {*spec.choices, "null"})
+    if name.endswith(CONTENT_TYPES) and lookup:
+        raise Unserved(LACKING)  # NetBox itself drops the negation from some of these
     if not recording.objects[object_type.name]:
         return lambda _: False
     negated = lookup.startswith("n")
@@ -123,21 +154,23 @@ def _test(recording: Recording, object_type: ObjectType, name: str, lookup: str,
     recorded = recording.matches[object_type.name]
     related = recording.objects.get(related_type(object_type, name) or "")
     if name in recorded and not lookup:
-        if text not in recorded[name]:
-            raise Unserved("Select a valid choice.")
+        _require(text in recorded[name])
         ids = set(recorded[name][text])
         return lambda item: item["id"] in ids
     if related is not None and f"{name}_id" in object_type.filters and name not in PATHS and not lookup:
         by_id = object_type.filters[f"{name}_id"]
-        named = ["null"] if text == "null" else [str(other["id"]) for other in related if _key(other) == text]
-        if not named:
-            raise Unserved("Select a valid choice.")
+        named = (
+            ["null"] if text == "null" else [str(other["id"]) for other in related if _key(object_type, other) == text]
+        )
+        _require(bool(named))
         tests = [_test(recording, object_type, f"{name}_id", "", by_id, other) for other in named]
         return lambda item: any(test(item) for test in tests)
+    if related is not None and own_relations(object_type, name):
+        _require(text in ("null", *(str(other["id"]) for other in related)))
     if (rule := CONTAINMENT.get((object_type.name, name))) and not lookup:
         return lambda item: rule(item, text)
-    if name == "q":
-        return lambda item: _mentions(item, text.strip())
+    if name == "q" and object_type.name in SEARCHED:
+        return lambda item: _mentions(object_type.name, item, text.strip().lower())
     if (port := PORT_FILTER.fullmatch(name)) and object_type.name in (
         "dcim.cable",
         "dcim.macaddress",
@@ -156,13 +189,13 @@ def _field_test(object_type: ObjectType, name: str, lookup: str, spec: FilterSpe
     elif field:
         paths = [] if field.kind in ("object", "objects", "json") else [name]
     else:
-        stem = name.removesuffix("_id")
-        paths = [f"{path}.id" for path in (stem, f"{stem}s") if stem != name and path in object_type.fields]
+        paths = [f"{relation}.id" for relation in own_relations(object_type, name)]
     if not paths or lookup not in (*COMPARISONS, "empty"):
-        raise Unserved("The sample estate does not have this filter. A real NetBox does.")
+        raise Unserved(LACKING)
 
     def held(item: Object) -> list[Any]:
-        return [value for path in paths for value in _walk(item, path)]
+        values = [value for path in paths for value in _walk(item, path)]
+        return [value.partition("/")[2] for value in values] if name == "mask_length" else values
 
     if lookup == "empty":
         return lambda item: all(value == "" for value in held(item)) == _typed(text, "boolean")
@@ -208,8 +241,15 @@ def _typed(value: object, kind: str) -> Any:
     return text
 
 
-def _key(related: Object) -> str:
+def _require(known: bool) -> None:
+    if not known:
+        raise Unserved("Select a valid choice.")
+
+
+def _key(filtered: ObjectType, related: Object) -> str:
     """What NetBox's filters call an object when they do not use its id."""
+    if "model" in related and "device" in filtered.fields:
+        return str(related["model"])
     return str(next((related[key] for key in ("slug", "rd", "name", "asn", "address") if key in related), None))
 
 
@@ -221,14 +261,17 @@ def _ports(item: Object) -> list[tuple[str, str]]:
     return [(kind.partition(".")[2], str(port_id)) for kind, port_id in pairs]
 
 
-def _mentions(item: Object, text: str) -> bool:
-    if any(text.lower() in str(item.get(field) or "").lower() for field in SEARCHED.split()):
+def _mentions(type_name: str, item: Object, text: str) -> bool:
+    fields = [*SEARCHED[type_name].split(), "description", "comments"]
+    if any(text in (item.get(field) or "").lower() for field in fields):
         return True
-    if "prefix" in item:
+    if type_name == "ipam.prefix":
         with suppress(ValueError):
             return text in item["prefix"] or _inside(text, item["prefix"])
-    primaries = [*_walk(item, "primary_ip4.address"), *_walk(item, "primary_ip6.address")]
-    return text in map(_host, primaries) or ("family" in item and item.get("address", "").startswith(text.lower()))
+    if type_name == "ipam.ipaddress":
+        return bool(item["address"].startswith(text))
+    exact = [*_walk(item, "primary_ip4.address"), *_walk(item, "primary_ip6.address"), *_walk(item, "vid")]
+    return text in (_host(str(value)) for value in exact)
 
 
 def _network(text: str) -> Network:

@@ -14,12 +14,12 @@ from orchestration.netbox.schema import Object
 FORMAT = 1
 FILE = Path(__file__).with_name("recording.json.gz")
 ROOT = "@root@"  # stands for NetBox's own address
-_AGE = re.compile(r"@ago (\d+)@")
+_AGE = re.compile(r"@ago (\d+) ([^@]+)@")
 
 
-def age_marker(age: timedelta) -> str:
+def age_marker(age: timedelta, layout: str = "%Y-%m-%dT%H:%M:%SZ") -> str:
     """Stands for a time, so that the history is as recent on any day as when it was written."""
-    return f"@ago {age.total_seconds():.0f}@"
+    return f"@ago {age.total_seconds():.0f} {layout}@"
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Recording:
     @classmethod
     def read(cls, root: str, now: datetime) -> Self:
         def moment(age: re.Match[str]) -> str:
-            return f"{now - timedelta(seconds=int(age[1])):%Y-%m-%dT%H:%M:%SZ}"
+            return (now - timedelta(seconds=int(age[1]))).strftime(age[2])
 
         text = gzip.decompress(FILE.read_bytes()).decode()
         parts = json.loads(_AGE.sub(moment, text.replace(ROOT, root)))

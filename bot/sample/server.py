@@ -12,9 +12,10 @@ from typing import Any
 from aiohttp import web
 from pydantic import SecretStr
 
-from bot.sample.filters import Unserved, matcher
+from bot.sample.filters import CONTENT_TYPES, Unserved, matcher
 from bot.sample.recording import Recording
 from orchestration.netbox.condensed import bundled_schema
+from orchestration.netbox.guards import sortable
 from orchestration.netbox.schema import Object, ObjectType
 from orchestration.settings import Settings
 
@@ -63,7 +64,8 @@ class RecordedApi:
         path = request.match_info["path"]
         if path in self._recording.replies:
             return web.json_response(self._recording.replies[path])
-        endpoint, object_id, view = re.fullmatch(r"(?s)(.*?)(?:/(\d+)(/.*)?)?", path).groups()  # type: ignore[union-attr]
+        parts = path.split("/")
+        endpoint, object_id, view = "/".join(parts[:2]), "".join(parts[2:3]), parts[3:]
         object_type = self._types.get(endpoint)
         if object_type is None:
             return _problem(404, detail="Not found.")
@@ -72,9 +74,9 @@ class RecordedApi:
         objects = self._recording.objects.get(object_type.name)
         if objects is None:
             return _problem(400, detail=f"The sample estate does not record {object_type.plural}.")
-        if object_id is None:
+        if not object_id:
             return self._list(request, object_type, objects)
-        found = next((item for item in objects if item["id"] == int(object_id)), None)
+        found = next((item for item in objects if str(item["id"]) == object_id), None)
         if found is None:
             return _problem(404, detail="Not found.")
         if view:
@@ -120,12 +122,12 @@ class RecordedApi:
     def _sorted(self, object_type: ObjectType, objects: list[Object], ordering: str) -> list[Object]:
         name = ordering.removeprefix("-")
         field = object_type.fields.get(name)
-        if field is None or field.kind in ("objects", "json") or (field.kind == "object" and not field.related):
+        if field is None or not sortable(object_type, name) or name.endswith(CONTENT_TYPES):
             raise Unserved(f"The sample estate cannot sort by {name}.")
         ranks = {other["id"]: rank for rank, other in enumerate(self._recording.objects.get(field.related or "", []))}
 
         def position(item: Object) -> tuple[Any, ...]:
-            value = item.get(name)
+            value: Any = item.get(name)
             if isinstance(value, dict):
                 value = ranks.get(value["id"], value["display"]) if field.related else value["value"]
             if value is None:
@@ -133,8 +135,8 @@ class RecordedApi:
             if name in ("prefix", "address") and "family" in item:
                 address = ip_interface(value)
                 return (0, address.version, address.network, address)
-            if name == "name":
-                return (0, [int(part) if part.isdigit() else part for part in re.split(r"(\d+)", value.lower())])
+            if name == "name" and "_depth" not in item:  # trees are sorted by code point
+                return (0, [int(part) if part.isdigit() else part for part in re.split(r"(\d+)", str(value).lower())])
             return (0, value)
 
         return sorted(objects, key=position, reverse=ordering.startswith("-"))

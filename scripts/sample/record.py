@@ -6,25 +6,24 @@ Use a token that can view everything and change nothing.
 import gzip
 import json
 import re
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 
 from bot.sample import recording
-from bot.sample.filters import related_type
+from bot.sample.filters import own_relations, related_type
 from bot.sample.recording import Recording
 from orchestration.netbox.condensed import bundled_schema
 from orchestration.netbox.schema import CHANGES, Object, ObjectType
 from scripts.sample.api import Api, LoadError, run
 from scripts.sample.history import HISTORY, LOAD_AGE, USERS
 
-NOT_OF_THE_ESTATE = ("core.job", "core.objecttype")
+NOT_OF_THE_ESTATE = ("core.job",)
 TRACED = ("interface", "consoleport", "consoleserverport", "powerport", "poweroutlet", "powerfeed")
 PASSED_THROUGH = ("frontport", "rearport", "circuittermination")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
-WORKERS = 3
+JOURNAL = "extras.journalentry"
+JOURNAL_TITLE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d")
 
 
 def record(api: Api) -> None:
@@ -35,15 +34,13 @@ def record(api: Api) -> None:
     types = bundled_schema().types
     for object_type in types.values():
         _record_objects(api, made, object_type)
-    with ThreadPoolExecutor(WORKERS) as pool:
-        list(pool.map(lambda name: _record_matches(api, made, types[name]), made.objects))
-        paths = list(_trace_paths(made))
-        made.replies.update(zip(paths, pool.map(lambda path: api.send("GET", path), paths), strict=True))
+    for name in made.objects:
+        _record_matches(api, made, types[name])
+        _record_traces(api, made, types[name])
     status, user = api.send("GET", "status"), api.send("GET", "authentication-check")
     made.replies["status"] = status | {"hostname": "sample"}
     made.replies["authentication-check"] = {"username": "sample", "permissions": user["permissions"]}
-    text = json.dumps({"format": recording.FORMAT, **asdict(made)}, ensure_ascii=False, separators=(",", ":"))
-    text = _backdated(text, api, history).replace(api.url, recording.ROOT)
+    text = _backdated(made, history).replace(api.url, recording.ROOT)
     recording.FILE.write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
@@ -80,41 +77,57 @@ def _values(made: Recording, object_type: ObjectType, name: str) -> list[str]:
         return ["true", "false"]
     if name == "kind" and name not in object_type.fields:
         return ["physical", "virtual", "wireless"]
+    if name in ("user", "created_by") and object_type.name in (CHANGES, JOURNAL):
+        return list(USERS)
     if name == "device_status":
         return list(spec.choices)
-    if name == "related_object_type":
+    if (object_type.name, name) == (CHANGES, "related_object_type"):
         return list(types)
     related = related_type(object_type, name)
     if related not in made.objects or f"{name}_id" in object_type.filters or name == "tag_id":
         return []
     is_tree = "_depth" in types[related].fields
-    if {name.removesuffix("_id"), f"{name.removesuffix('_id')}s"} & set(object_type.fields) and not is_tree:
+    if own_relations(object_type, name) and not is_tree:
         return []  # the object's own field has the answer
     return [*(str(item["id"]) for item in made.objects[related]), "null"]
 
 
-def _trace_paths(made: Recording) -> Iterator[str]:
-    for name, objects in made.objects.items():
-        model = name.partition(".")[2]
-        if model in TRACED + PASSED_THROUGH:
-            endpoint, view = bundled_schema().types[name].endpoint, "trace" if model in TRACED else "paths"
-            yield from (f"{endpoint}/{item['id']}/{view}" for item in objects)
+def _record_traces(api: Api, made: Recording, object_type: ObjectType) -> None:
+    model = object_type.name.partition(".")[2]
+    for port in made.objects[object_type.name]:
+        path = f"{object_type.endpoint}/{port['id']}"
+        if model in PASSED_THROUGH:
+            made.replies[f"{path}/paths"] = api.send("GET", f"{path}/paths")
+        elif model in TRACED:
+            made.replies[f"{path}/trace"] = api.send("GET", f"{path}/trace") if port["cable"] else []
 
 
-def _backdated(text: str, api: Api, history: list[Object]) -> str:
-    """Replace each time by the age of the event during which it was written."""
-    last_of_load = api.send("GET", "core/object-changes", id__lt=history[0]["id"], ordering="-id", limit=1)
-    times = {change["request_id"]: change["time"] for change in [*last_of_load["results"], *history]}
-    ages = [LOAD_AGE, *(event.age for event in HISTORY)]
-    events = dict(zip(map(datetime.fromisoformat, times.values()), ages, strict=True))
+def _backdated(made: Recording, history: list[Object]) -> str:
+    """The recording as JSON, each time replaced by the age of the event during which it was written."""
+    # Assigning the contacts is the last thing that the load does before the history.
+    end_of_load = max(
+        datetime.fromisoformat(item["last_updated"]) for item in made.objects["tenancy.contactassignment"]
+    )
+    ends = {change["request_id"]: datetime.fromisoformat(change["time"]) for change in history}
+    ages = {end_of_load: LOAD_AGE} | {end: event.age for end, event in zip(ends.values(), HISTORY, strict=True)}
 
     @cache
-    def marker(written: str) -> str:
-        moment = datetime.fromisoformat(written)
+    def age(written: str) -> timedelta:
         # An object is stamped just before its change is logged.
-        return recording.age_marker(events[min((time for time in events if time >= moment), default=max(events))])
+        return ages[min((end for end in ages if end >= datetime.fromisoformat(written)), default=max(ages))]
 
-    return TIME.sub(lambda time: marker(time[0]), text)
+    def retitled(item: Object, written: str) -> Object:
+        marker = recording.age_marker(age(written), "%Y-%m-%d %H:%M")
+        return dict(json.loads(JOURNAL_TITLE.sub(marker, json.dumps(item))))
+
+    made.objects[JOURNAL] = [retitled(entry, entry["created"]) for entry in made.objects[JOURNAL]]
+    made.objects[CHANGES] = [retitled(change, change["time"]) for change in made.objects[CHANGES]]
+    for change in made.objects[CHANGES]:
+        # The id stands in for the microseconds, which keep the changes of one request in order.
+        change["time"] = recording.age_marker(age(change["time"]), f"%Y-%m-%dT%H:%M:%S.{change['id']:06}Z")
+    parts = {"format": recording.FORMAT, **asdict(made)}
+    text = json.dumps(parts, ensure_ascii=False, separators=(",", ":"))
+    return TIME.sub(lambda time: recording.age_marker(age(time[0])), text)
 
 
 if __name__ == "__main__":
