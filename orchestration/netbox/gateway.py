@@ -6,6 +6,8 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from pydantic import SecretStr
+
 from orchestration.netbox.cache import Cache
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.connection import Connection, Target, command_target
@@ -19,6 +21,14 @@ from orchestration.settings import Settings
 from orchestration.state.store import Store
 
 IDLE_SECONDS = 3600  # after which a token's session is dropped, once another token needs one
+# The official server shares our standard error. Left alone, it logs every request there, draws a
+# traceback for every 400 or 403, and looks for updates on the internet.
+_QUIET_SERVER = {
+    "LOG_LEVEL": SecretStr("WARNING"),
+    "FASTMCP_LOG_LEVEL": SecretStr("CRITICAL"),
+    "FASTMCP_SHOW_SERVER_BANNER": SecretStr("false"),
+    "FASTMCP_CHECK_FOR_UPDATES": SecretStr("off"),
+}
 
 
 class Gateway:
@@ -65,7 +75,7 @@ async def open_gateway(settings: Settings, store: Store) -> AsyncIterator[Gatewa
         if settings.netbox_mcp_url:
             target = settings.netbox_mcp_url
         elif settings.netbox_mcp_command:
-            target = command_target(settings.netbox_mcp_command, settings.mcp_env)
+            target = command_target(settings.netbox_mcp_command, _QUIET_SERVER | settings.mcp_env)
         else:
             target = build_server(RestSource(await stack.enter_async_context(RestApi(settings)), settings))
         connection = Connection(

@@ -1,4 +1,4 @@
-"""A small NetBox on loopback that can be old, broken or edited at will. Like the real one, it ignores unknown filters."""
+"""A small NetBox on loopback that can be old, broken or edited. Like the real one, it ignores unknown filters."""
 
 import asyncio
 from contextlib import asynccontextmanager
