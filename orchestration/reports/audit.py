@@ -9,7 +9,7 @@ from typing import Literal
 from orchestration.cells import label
 from orchestration.entries import name_field
 from orchestration.errors import Forbidden, TooManyRows
-from orchestration.listing import list_fields, object_rows
+from orchestration.listing import list_fields, object_rows, usual_columns
 from orchestration.netbox.schema import Object, Params
 from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports import spans
@@ -153,8 +153,8 @@ _CHECKS: dict[Check, _Check] = {
     "duplicate_addresses": _Check(
         ADDRESS,
         "duplicate addresses",
-        "is a duplicate within its VRF",
-        "are duplicates within their VRF",
+        "is recorded twice within a VRF",
+        "are recorded twice within a VRF",
         _duplicate_addresses,
         "Anycast, VIP and FHRP addresses may repeat, and do not count.",
     ),
@@ -194,12 +194,18 @@ _CHECKS: dict[Check, _Check] = {
 async def _one_check(scope: _Scope, check: _Check) -> Reply:
     netbox = scope.reader.netbox
     kind, finding = netbox.schema.types[check.type], await check.find(scope)
-    objects = await netbox.all(check.type, finding.params, fields=list_fields(kind), order=[name_field(check.type)])
+    # Often only its description tells a stray address from its twin.
+    columns = [*usual_columns(kind), *(["description"] if check.type == ADDRESS else [])]
+    fields, order = list_fields(kind, columns), [name_field(check.type)]
+    objects = await netbox.all(check.type, finding.params, fields=fields, order=order)
     count = count_of(len(objects), kind) if objects else f"No {kind.plural}"
-    names = f": {listed(finding.names)}" if finding.names else ""
+    headline = f"{count} {check.of_one if len(objects) == 1 else check.of_many}."
+    if finding.names:
+        verb = "is" if len(finding.names) == 1 else "are"
+        headline = f"{listed(finding.names)} {verb} recorded more than once: {count} in all."
     return Reply(
-        headline=f"{count} {check.of_one if len(objects) == 1 else check.of_many}{names}.",
-        rows=object_rows(netbox, kind, objects),
+        headline=headline,
+        rows=object_rows(netbox, kind, objects, columns),
         total=len(objects),
         notes=[check.note] if check.note else [],
         link=netbox.list_link(check.type, finding.params) if objects else None,

@@ -102,7 +102,7 @@ async def identify_mac(reader: Reader, mac: str) -> Reply:
     netbox = reader.netbox
     if not (parts := await _interfaces_with(reader, mac)):
         await reader.depends_on(_INTERFACE)
-        raise NotFound(reader.sentence(f"NetBox has no MAC address {mac}."))
+        raise NotFound(reader.sentence(f"I found no MAC address {mac} in NetBox."))
     physical = ids(part for part in parts if part and "device" in part)
     virtual = ids(part for part in parts if part and "virtual_machine" in part)
     holders, cabled, *found = await asyncio.gather(

@@ -68,8 +68,8 @@ class _Lookup:
         return sorted((Block(PREFIX, item) for item in found), key=lambda block: block.size)
 
     def missing(self, what: str) -> NotFound:
-        where = " in that VRF" if self.scope else ""
-        return NotFound(self.reader.sentence(f"NetBox has no {what}{where}."))
+        where = "that VRF" if self.scope else "NetBox"
+        return NotFound(self.reader.sentence(f"I found no {what} in {where}."))
 
 
 def _innermost(around: Sequence[Block]) -> list[Block]:
@@ -199,7 +199,7 @@ async def _host(lookup: _Lookup, network: Network) -> Reply:
         return await _recorded(lookup, host, addresses, around)
     await reader.depends_on(ADDRESS)
     if not (blocks := _innermost(around)):
-        raise lookup.missing(f"address {host}, and no prefix that contains it")
+        raise lookup.missing(f"address {host}, nor a prefix that contains it,")
     # The ranges' own `contains` filter compares masks as well as hosts.
     found = await reader.extra(RANGE, {"parent": [str(blocks[-1].network)], **lookup.scope}, *RANGE_FIELDS)
     ranges = [one for item in found if spans.holds((one := Block(RANGE, item)).span, span_of(network))]
@@ -237,7 +237,7 @@ async def _area(lookup: _Lookup, network: Network, *, partial: bool) -> Reply:
     )
     if not (count or prefixes):
         if not (blocks := _innermost(around)):
-            raise lookup.missing(f"address or prefix in {cidr}, and no prefix that contains it")
+            raise lookup.missing(f"address or prefix inside {cidr}, nor a prefix that contains it,")
         headline = f"Nothing is recorded in {cidr}; it lies in {listed(map(_placed, blocks), most=4)}."
         return _in_prefixes(netbox, headline, blocks)
     holds = f"{counted(count, 'IP address', 'IP addresses')} and {counted(len(prefixes), 'prefix', 'prefixes')}"

@@ -63,8 +63,9 @@ async def open_reports():
 
 
 @pytest.fixture
-async def on_lab(open_reports, lab_settings):
-    return await open_reports(lab_settings)
+async def on_lab(open_reports, lab_settings, tmp_path_factory):
+    """With one state folder for all tests, so that NetBox's schema is fetched once."""
+    return await open_reports(lab_settings.model_copy(update={"state_dir": tmp_path_factory.getbasetemp() / "lab"}))
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ async def test_a_partial_address_lists_what_is_inside_and_a_cidr_is_a_prefix(on_
 
 async def test_unknown_and_malformed_addresses_are_told_apart(on_sample):
     for text in ("100.100.100.100", "100.100.*.*", "02:00:00:00:00:99"):
-        with pytest.raises(NotFound, match="NetBox has no"):
+        with pytest.raises(NotFound, match="I found no"):
             await on_sample.run(IDENTIFY, address=text)
     with pytest.raises(Refused, match="is not an IP address"):
         await on_sample.run(IDENTIFY, address="10.20.10.256")
