@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import sys
+import traceback
 from collections.abc import Iterator
 
 import structlog
@@ -57,7 +58,7 @@ def _without_slack_payload(_logger: WrappedLogger, _method: str, event: EventDic
     if event["logger"].startswith(_SLACK_LOGGERS):
         event["event"] = _FIRST_CLAUSE.findall(event["event"])[0].strip()
         if exc_info := event.pop("exc_info", None):
-            event["error"] = type(exc_info[1]).__name__
+            event["exception"] = "".join([*traceback.format_tb(exc_info[2]), type(exc_info[1]).__name__])
     return event
 
 

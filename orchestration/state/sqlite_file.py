@@ -20,7 +20,7 @@ from orchestration.state.store import FORMAT, require_known_format
 
 FILE_NAME = "state.sqlite3"
 LOCK_WAIT_SECONDS = 10.0
-SWEEP_SECONDS = 10.0
+SWEEP_SECONDS = 2.0  # writers wait while the log is emptied, for longer the more it has grown
 
 _SCHEMA = (
     "CREATE TABLE items (key TEXT PRIMARY KEY, expires REAL NOT NULL, value BLOB NOT NULL)",
@@ -102,8 +102,8 @@ def sweep(path: Path) -> None:
             connection.execute("PRAGMA secure_delete = ON")
             for table in _EXPIRING_TABLES:
                 connection.execute(f"DELETE FROM {table} WHERE expires <= ?", (time.time(),))
-            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")  # does the bulk without holding up writers
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            for mode in ("PASSIVE", "PASSIVE", "TRUNCATE"):  # only the last holds up writers, so it is left little
+                connection.execute(f"PRAGMA wal_checkpoint({mode})")
     except sqlite3.Error as error:
         if not _is_busy(error):
             log.warning("sweep_failed", error=str(error))

@@ -72,7 +72,5 @@ def test_slacks_libraries_cannot_log_what_people_wrote(logs):
         library_log.exception(f"Failed to run a request listener: {error}")
     lines = read()
     assert "private" not in json.dumps(lines)
-    assert [(line["event"], line.get("error")) for line in lines] == [
-        ("Unhandled request", None),
-        ("Failed to run a request listener", "KeyError"),
-    ]
+    assert [line["event"] for line in lines] == ["Unhandled request", "Failed to run a request listener"]
+    assert lines[1]["exception"].endswith("raise KeyError(body)\nKeyError")
