@@ -2,7 +2,6 @@
 
 import os
 from difflib import get_close_matches
-from io import StringIO
 from pathlib import Path
 
 from dotenv.parser import Binding, parse_stream
@@ -14,12 +13,7 @@ from orchestration.state.vault import SHORTEST_KEY
 
 
 async def check_settings(settings: Settings) -> Check:
-    file = Path(".env").absolute()
-    lines: list[Binding] = []
-    sources = f"the environment; there is no .env in {file.parent}"
-    if file.is_file():
-        lines = list(parse_stream(StringIO(file.read_text(Settings.model_config["env_file_encoding"]))))
-        sources = f"the environment and {file}"
+    lines, sources = _read_sources()
     problems = [*_unreadable(lines), *_misspelt_names(lines), *_conflicts(settings)]
     for finding in problems or [Finding("ok", f"Read from {sources}.")]:
         yield finding
@@ -29,6 +23,14 @@ async def check_store(settings: Settings) -> Check:
     async with open_store(settings) as store:
         await store.ping()
     yield Finding("ok", "Redis takes writes." if settings.redis_url else f"SQLite in {settings.state_dir}.")
+
+
+def _read_sources() -> tuple[list[Binding], str]:
+    file = Path(".env").absolute()
+    if not file.is_file():
+        return [], f"the environment; there is no .env in {file.parent}"
+    with file.open(encoding=Settings.model_config["env_file_encoding"]) as stream:
+        return list(parse_stream(stream)), f"the environment and {file}"
 
 
 def _unreadable(lines: list[Binding]) -> list[Finding]:

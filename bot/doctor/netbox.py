@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from bot.doctor.finding import Check, Finding
 from orchestration.errors import BadToken, Forbidden, NetBoxError, NotFound, Refused
 from orchestration.netbox.client import NetBox
-from orchestration.netbox.connection import Connection, command_target
 from orchestration.netbox.gateway import open_gateway
 from orchestration.netbox.rest import RestApi
 from orchestration.netbox.schema import CHANGES
@@ -15,6 +14,7 @@ from orchestration.netbox.source import RestSource
 from orchestration.principal import Principal
 from orchestration.settings import Settings, variable
 from orchestration.state.store import open_store
+from orchestration.toolbox import connection_to, is_allowed
 from orchestration.wording import count_of, listed
 
 OLDEST_VERSION = 4
@@ -84,16 +84,14 @@ async def check_reading(settings: Settings) -> Check:
 
 async def check_further_servers(settings: Settings) -> Check:
     for name, server in settings.mcp_servers.items():
-        target = server.url or command_target(server.command or "", server.env)
-        title = f"The MCP server {name}"
+        title = f"The {name} MCP server"
         try:
-            async with Connection(target, name=title, timeout=settings.request_seconds, token=server.token) as link:
-                tools = await link.list_tools()
+            async with connection_to(name, server, settings) as connection:
+                tools = await connection.list_tools()
         except NetBoxError as error:
             yield Finding("down", str(error))
             continue
-        read_only = {tool.name for tool in tools if tool.annotations and tool.annotations.read_only_hint}
-        if usable := [tool.name for tool in tools if tool.name in read_only or tool.name in server.tools]:
+        if usable := [tool.name for tool in tools if is_allowed(tool, server)]:
             yield Finding("ok", f"{title} offers {listed(usable)}.")
         else:
             yield Finding("warning", f'{title} marks no tool read-only. List the safe ones under its "tools".')

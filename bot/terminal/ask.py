@@ -20,8 +20,8 @@ async def ask_once(question: str, *, as_json: bool, sample: bool) -> Reply:
         print_json(reply)
         return reply
     screen.show(reply)
-    if reply.options:
-        screen.show_numbered(reply.options)
+    if choices := [action for action in reply.actions if action.kind == "choose"]:
+        screen.show_numbered(choices)
         screen.hint("Ask again with one of these, or choose by number in `netbox-bot chat`.")
     for action in reply.actions:
         if action.kind == "ask":

@@ -46,11 +46,13 @@ class Conversation:
 
     def _show(self, reply: Reply) -> None:
         self.screen.show(reply)
-        # The assistant itself reads a number as the answer to its own question.
-        actions = [] if reply.options else [action for action in reply.actions if action.kind != "link"]
+        if choices := [action for action in reply.actions if action.kind == "choose"]:
+            self.buttons = {}  # the assistant reads the number itself, since it may be a figure such as a height
+            self.screen.show_numbered(choices)
+            return
+        actions = sorted((action for action in reply.actions if action.kind != "link"), key=lambda action: action.menu)
         self.buttons = {str(number): (action, reply.button(action)) for number, action in enumerate(actions, 1)}
-        if labels := reply.options or [": ".join(filter(None, [action.menu, action.label])) for action in actions]:
-            self.screen.show_numbered(labels)
+        self.screen.show_numbered(actions)
 
     async def _export(self, button: str) -> None:
         try:

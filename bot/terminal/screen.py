@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 
 from rich import box
 from rich.columns import Columns
@@ -13,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.layout import filled_cells, remarks, span
-from orchestration.reply import Cell, Reply, Row, Section
+from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.wording import figure
 
 BAR_WIDTH = 20
@@ -48,9 +49,11 @@ class Screen:
             if action.kind == "link" and action.text != reply.link:
                 self.hint(f"{action.label}: {action.text}")
 
-    def show_numbered(self, labels: list[str]) -> None:
-        entries = [Text.assemble((f"[{number}] ", "cyan"), plain(label)) for number, label in enumerate(labels, 1)]
-        self.console.print(Columns(entries, padding=(0, 3), column_first=True))
+    def show_numbered(self, actions: list[Action]) -> None:
+        """Each menu starts a line, with its name."""
+        for menu, members in groupby(enumerate(actions, 1), key=lambda member: member[1].menu):
+            entries = [Text.assemble((f"[{number}] ", "cyan"), plain(action.label)) for number, action in members]
+            self.console.print(Columns([plain(f"{menu}:", "dim"), *entries] if menu else entries, padding=(0, 2)))
 
     def hint(self, text: str) -> None:
         if text:
@@ -79,7 +82,7 @@ def _cell(cell: Cell) -> Text:
 
 
 def _grid(columns: int) -> Table:
-    grid = Table.grid(padding=(0, 2))
+    grid = Table.grid(padding=(0, 2, 0, 0), collapse_padding=False)
     for _ in range(columns):
         grid.add_column(overflow="fold")  # a name cut short could be read as another name
     return grid

@@ -1,0 +1,120 @@
+"""What the person at the demo page sees of the Slack stand-in, and does in it."""
+
+import tomllib
+from importlib.resources import files
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from bot.slack_standin import BOT, CHANNEL, USER, Message, SlackStandIn, User
+from bot.slack_standin.rewriting import escaped
+from orchestration.assistant import Assistant
+
+MONITOR = User("U0MONITOR", "monitoring", "bot")
+LONGEST_MESSAGE = 40_000  # Slack's own limit
+
+
+class Say(BaseModel):
+    kind: Literal["say"]
+    text: str = Field(min_length=1, max_length=LONGEST_MESSAGE)
+    direct: bool = False
+    thread: str | None = None
+
+
+class Press(BaseModel):
+    kind: Literal["press"]
+    message: str | None  # its ts; None is the Home tab
+    action_id: str
+    value: str | None = None
+
+
+class OpenHome(BaseModel):
+    kind: Literal["home"]
+
+
+class RaiseAlert(BaseModel):
+    kind: Literal["alert"]
+
+
+Act = Annotated[Say | Press | OpenHome | RaiseAlert, Field(discriminator="kind")]
+
+
+def sample_tour() -> dict[str, Any]:
+    """Example questions and an alert, in the sample estate's names."""
+    return tomllib.loads(files("bot.demo").joinpath("sample_tour.toml").read_text(encoding="utf-8"))
+
+
+class Visitor:
+    def __init__(self, slack: SlackStandIn, assistant: Assistant, *, sample: bool) -> None:
+        self.slack = slack
+        self.assistant = assistant
+        self.sample = sample
+        self._tour = sample_tour() if sample else {}
+        slack.add_user(MONITOR)
+
+    @property
+    def estate(self) -> str:
+        if self.sample:
+            return "the sample estate, a made-up company"
+        address = self.assistant.settings.public_url or self.assistant.settings.netbox_url
+        return f"your NetBox at {address}" if address else "your NetBox, through its MCP server"
+
+    def introduction(self) -> dict[str, Any]:
+        return {"estate": self.estate, "sample": self.sample, "model": self.assistant.settings.has_model}
+
+    async def examples(self) -> dict[str, list[str]]:
+        """Questions to click, by heading. This waits for NetBox, since help uses its names."""
+        reply = await self.assistant.ask("help", thread="demo:examples")
+        questions = [action.text for action in reply.actions if action.kind == "ask"]
+        tour = self._tour.get("examples", {})
+        further = {heading: [text for text in group if text not in questions] for heading, group in tour.items()}
+        return {"Start here": questions, **further, "Commands": ["/netbox", "/netbox stats"]}
+
+    def view(self) -> dict[str, Any]:
+        return {
+            "users": {user.id: {"name": user.name, "app": user.kind == "bot"} for user in self.slack.users.values()},
+            "messages": [self._shown(message) for message in self.slack.messages],
+            "home": self.slack.homes.get(USER, {}).get("blocks", []),
+        }
+
+    async def act(self, act: Act) -> None:
+        """Raises `LookupError` if what is acted on is gone."""
+        match act:
+            case Say():
+                await self._say(act)
+            case Press():
+                await self.slack.interact(self._message(act.message) if act.message else None, act.action_id, act.value)
+            case OpenHome():
+                await self.slack.open_home()
+            case RaiseAlert():
+                alert = self.slack.send(Message(CHANNEL, MONITOR.id, escaped(self._tour["alert"]["text"])))
+                await self.slack.mention(self._tour["alert"]["question"], under=alert)
+
+    async def _say(self, act: Say) -> None:
+        channel = self.slack.dm_channel() if act.direct else CHANNEL
+        under = self._message(act.thread) if act.thread else None
+        command, _, rest = " ".join(act.text.split(maxsplit=1)).partition(" ")
+        if command.lower() == "/netbox" and not under:
+            await self.slack.command(rest, channel=channel)
+            return
+        # Nobody else is here to talk to, so add the mention wherever Slack would need one.
+        listening = act.direct or (under and any(message.user == BOT for message in self.slack.thread(under)))
+        send = self.slack.say if listening or "@netbox" in act.text else self.slack.mention
+        await send(act.text, channel=channel, under=under)
+
+    def _message(self, ts: str) -> Message:
+        return {message.ts: message for message in self.slack.messages}[ts]
+
+    def _shown(self, message: Message) -> dict[str, Any]:
+        attached = [self.slack.files[file_id] for file_id in message.files]
+        return {
+            "ts": message.ts,
+            "root": message.root,
+            "edits": message.edits,
+            "user": message.user,
+            "direct": message.channel != CHANNEL,
+            "ephemeral": bool(message.visible_to),
+            "text": message.text,
+            "blocks": message.blocks,
+            "files": [{"id": f.id, "name": f.name, "bytes": len(f.content), "alt": f.alt_text} for f in attached],
+        }

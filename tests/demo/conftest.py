@@ -1,0 +1,11 @@
+import pytest
+
+from bot.demo.service import running_demo
+from orchestration.settings import Settings
+
+
+@pytest.fixture
+async def demo():
+    async with running_demo(Settings(), sample=True) as server:
+        yield server
+    assert server.visitor.slack.api.rejections == []
