@@ -18,6 +18,8 @@ from orchestration.errors import BadToken, NetBoxError, SettingsError, Unreachab
 
 log = structlog.get_logger()
 
+START_SECONDS = 40  # a Python server on a busy machine is slow to start
+
 Target = MCPServer | StdioServerParameters | str
 T = TypeVar("T")
 
@@ -61,7 +63,7 @@ class Connection:
                 holder.cancel()
         await asyncio.gather(*self._holders, return_exceptions=True)
 
-    async def list_tools(self) -> list[Tool]:
+    async def list_tools(self, *, timeout: float | None = None) -> list[Tool]:
         async def every_page(client: Client) -> list[Tool]:
             page = await client.list_tools()
             tools = list(page.tools)
@@ -70,7 +72,7 @@ class Connection:
                 tools += page.tools
             return tools
 
-        return await self._run(every_page, self._timeout)
+        return await self._run(every_page, timeout)
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], *, meta: dict[str, Any] | None = None, timeout: float | None = None
@@ -110,7 +112,7 @@ class Connection:
             async with Client(
                 self._target,
                 auth=self._auth,
-                read_timeout_seconds=None if isinstance(self._target, MCPServer) else self._timeout,
+                read_timeout_seconds=None if isinstance(self._target, MCPServer) else max(self._timeout, START_SECONDS),
                 validate_tool_results=False,
                 keep_open_on_network_error=isinstance(self._target, str),
             ) as client:

@@ -79,6 +79,11 @@ def sortable(object_type: ObjectType, name: str) -> bool:
     return name in object_type.filters or name.endswith("_count") or spec.kind in ("date", "datetime")
 
 
+def takes_object_types(object_type: ObjectType, key: str) -> bool:
+    """Whether the filter's values are names such as dcim.device."""
+    return object_type.filter_for(key).kind == "text" and bool(_CONTENT_TYPE_FILTER.fullmatch(key.partition("__")[0]))
+
+
 def check_order(object_type: ObjectType, order: Sequence[str]) -> list[str]:
     """`order` with a tie-break, without which NetBox repeats and skips rows from page to page."""
     names = [key.removeprefix("-") for key in order]
@@ -184,7 +189,7 @@ def _value(schema: Schema, object_type: ObjectType, key: str, spec: FilterSpec, 
             return (date if spec.kind == "date" else datetime).fromisoformat(value).isoformat()
         except ValueError as error:
             raise needs("a date such as 2030-01-31") from error
-    elif spec.kind == "text" and _CONTENT_TYPE_FILTER.fullmatch(name):
+    elif takes_object_types(object_type, key):
         if value.lower() not in schema.types:
             raise needs("an object type such as dcim.device")
         return value.lower()

@@ -12,6 +12,7 @@ from urllib.parse import quote_plus, urlencode
 
 from orchestration.errors import NetBoxError, Refused, TooManyRows
 from orchestration.netbox.custom_fields import text_matches
+from orchestration.netbox.guards import takes_object_types
 from orchestration.netbox.schema import Object, ObjectType, Page, Params, Schema
 
 T = TypeVar("T")
@@ -220,6 +221,8 @@ class Pager:
 
 def expressible(query: Query, key: str) -> bool:
     """Whether NetBox reads this filter's values as they are meant."""
+    if key.endswith("__n") and takes_object_types(query.type, key):
+        return False  # NetBox offers this lookup, but does not negate it
     return (len(query.params[key]) < 2 or query.type.filter_for(key).many) and not _needs_comparing(query.type, key)
 
 

@@ -74,7 +74,10 @@ class RestApi:
             verify = ssl.create_default_context(cafile=settings.ca_bundle) if settings.ca_bundle else True
         except OSError as error:
             raise SettingsError("NETBOX_BOT_CA_BUNDLE is not a readable file of PEM certificates.") from error
-        self._http = httpx2.AsyncClient(verify=verify, follow_redirects=False, timeout=None)
+        # Giving a transport turns off the environment's proxies, which cannot reach this machine's loopback.
+        local = httpx2.URL(self._root).host in ("localhost", "127.0.0.1", "::1")
+        transport = httpx2.AsyncHTTPTransport(verify=verify) if local else None
+        self._http = httpx2.AsyncClient(verify=verify, transport=transport, follow_redirects=False, timeout=None)
         # A session cookie earned by one token must not ride along with another.
         self._http.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))
 

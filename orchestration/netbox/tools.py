@@ -13,7 +13,7 @@ from pydantic_core import from_json, to_json
 
 from orchestration.errors import BadToken, BotError, Forbidden, NetBoxError, NotFound, Refused, Unreachable
 from orchestration.netbox.condensed import bundled_schema, load_schema
-from orchestration.netbox.connection import Connection, text_of
+from orchestration.netbox.connection import START_SECONDS, Connection, text_of
 from orchestration.netbox.redaction import scrub
 from orchestration.netbox.rest import RETRY_PAUSES, failure
 from orchestration.netbox.schema import Schema
@@ -65,7 +65,7 @@ class Tools:
         return self._catalogue[1]
 
     async def _discover(self) -> None:
-        tools = {tool.name: tool for tool in await self._connection.list_tools()}
+        tools = {tool.name: tool for tool in await self._connection.list_tools(timeout=START_SECONDS)}
         if "netbox_get_objects" not in tools:
             raise NetBoxError(
                 "The MCP server has no netbox_get_objects tool. "

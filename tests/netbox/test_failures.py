@@ -95,6 +95,12 @@ async def test_netbox_under_a_sub_path_is_reached_and_a_missing_one_is_named(con
                 pass
 
 
+async def test_a_netbox_on_loopback_is_not_sought_through_a_proxy(standin, connect, monkeypatch, free_port):
+    monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{free_port}")
+    async with connect(standin.url) as netbox:
+        assert await netbox.count("dcim.device", {}) == 6
+
+
 async def test_each_principal_reads_with_its_own_token(standin, gateway_to):
     standin.tokens.add("Token " + "1" * 40)
     async with gateway_to(standin.url) as gateway:

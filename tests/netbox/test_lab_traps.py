@@ -53,6 +53,12 @@ async def test_negation_keeps_objects_without_a_value_unless_null_is_excluded_to
     assert others == others_with_one + none
 
 
+async def test_an_object_type_can_be_excluded(on_lab):
+    addresses = await on_lab.all("ipam.ipaddress", {}, fields=["assigned_object_type"])
+    others = sum(item["assigned_object_type"] != "dcim.interface" for item in addresses)
+    assert await on_lab.count("ipam.ipaddress", {"assigned_object_type__n": ["dcim.interface"]}) == others
+
+
 async def test_tag_means_all_and_tag_any_means_either(on_lab):
     tags = [{tag["slug"] for tag in item["tags"]} for item in await on_lab.all("dcim.device", {}, fields=["tags"])]
     pair = sorted(max(tags, key=len))[:2]
