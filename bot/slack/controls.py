@@ -1,6 +1,7 @@
 """A reply's actions as buttons and menus."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from bot.slack.blocks import Json, is_link, plain, section
 from orchestration.reply import Action, Reply
@@ -15,56 +16,69 @@ _CHOICES = "Choose one"
 _SURPLUS = "More"
 
 
-def controls(reply: Reply, topic: str, most_options: int) -> tuple[list[Json], int]:
-    """The blocks, and how many menu entries did not fit."""
-    actions = list({reply.button(a): a for a in reply.actions if a.kind != "link" or is_link(a.text)}.values())
-    examples = [action for action in actions if action.kind == "ask" and not action.menu]
-    if all(len(action.label) <= _BUTTON_SHOWS for action in examples):
-        examples = []
-    examples = examples[:_MOST_EXAMPLES]
-    buttons, menus = _arranged([action for action in actions if action not in examples])
+class _Control(NamedTuple):
+    reference: str
+    action: Action
 
-    blocks = [section(shortened(a.label, 300)) | {"accessory": _button(reply, a, "Ask")} for a in examples]
-    elements = [_button(reply, action, action.label) for action in buttons]
-    elements += [_menu(reply, name, entries[:most_options]) for name, entries in menus.items()]
-    if elements:
-        blocks.append({"type": "actions", "elements": elements})
-    # A click on an ephemeral message comes without that message, so the block names the conversation.
-    named = [block | {"block_id": f"{reply.id}:{index}|{topic}"} for index, block in enumerate(blocks)]
-    return named, sum(len(entries[most_options:]) for entries in menus.values())
+
+class Controls:
+    def __init__(self, reply: Reply, topic: str) -> None:
+        self._reply_id, self._topic = reply.id, topic
+        actions = {reply.button(each): each for each in reply.actions if each.kind != "link" or is_link(each.text)}
+        questions = {reference: each for reference, each in actions.items() if each.kind == "ask" and not each.menu}
+        # Long questions get a line each, where they can be read whole.
+        is_long = any(len(each.label) > _BUTTON_SHOWS for each in questions.values())
+        self._examples = [_Control(key, actions.pop(key)) for key in list(questions)[:_MOST_EXAMPLES] if is_long]
+        self._buttons, self._menus = _arranged([_Control(*item) for item in actions.items()])
+
+    def blocks(self, most_options: int) -> list[Json]:
+        blocks = [
+            section(shortened(each.action.label, 300)) | {"accessory": _button(each, "Ask")} for each in self._examples
+        ]
+        elements = [_button(each, each.action.label) for each in self._buttons]
+        elements += [_menu(name, entries[:most_options]) for name, entries in self._menus.items()]
+        if elements:
+            blocks.append({"type": "actions", "elements": elements})
+        # A click on an ephemeral message comes without that message, so the block names the conversation.
+        return [block | {"block_id": f"{self._reply_id}:{index}|{self._topic}"} for index, block in enumerate(blocks)]
+
+    def choices_left_out(self, most_options: int) -> int:
+        return len(self._menus.get(_CHOICES, [])[most_options:])
 
 
 def topic_of(block_id: str) -> str:
     return block_id.partition("|")[2]
 
 
-def _arranged(actions: list[Action]) -> tuple[list[Action], dict[str, list[Action]]]:
-    choices = [action for action in actions if action.kind == "choose"]
-    many_choices = len(choices) >= _MOST_BUTTONS or any(len(choice.label) > _BUTTON_SHOWS for choice in choices)
-    buttons: list[Action] = []
-    menus: defaultdict[str, list[Action]] = defaultdict(list)
-    for action in sorted(actions, key=lambda action: action.kind not in ("choose", "page")):
-        if action.kind == "link":  # a menu entry cannot open an address
-            buttons.append(action)
-        elif action.kind == "choose" and many_choices:
-            menus[_CHOICES].append(action)
-        elif action.menu and (action.menu in menus or len(menus) < _MOST_MENUS):
-            menus[action.menu].append(action)
-        elif len(buttons) < _MOST_BUTTONS or action.kind == "export":
-            buttons.append(action)
+def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[_Control]]]:
+    choices = [action.label for _, action in controls if action.kind == "choose"]
+    many_choices = len(choices) >= _MOST_BUTTONS or any(len(label) > _BUTTON_SHOWS for label in choices)
+    buttons: list[_Control] = []
+    menus: defaultdict[str, list[_Control]] = defaultdict(list)
+    for control in sorted(controls, key=lambda control: control.action.kind not in ("choose", "page")):
+        kind, menu = control.action.kind, control.action.menu
+        if kind == "link":  # a menu entry cannot open an address
+            buttons.append(control)
+        elif kind == "choose" and many_choices:
+            menus[_CHOICES].append(control)
+        elif menu and (menu in menus or len(menus) < _MOST_MENUS):
+            menus[menu].append(control)
+        elif len(buttons) < _MOST_BUTTONS or kind == "export":
+            buttons.append(control)
         else:
-            menus[_SURPLUS].append(action)
+            menus[_SURPLUS].append(control)
     return buttons[: 3 * _MOST_BUTTONS], menus
 
 
-def _button(reply: Reply, action: Action, label: str) -> Json:
-    target = {"url": action.text} if action.kind == "link" else {"value": reply.button(action)}
-    return {"type": "button", "action_id": f"{action.kind}:{reply.button(action)}", "text": _label(label)} | target
+def _button(control: _Control, label: str) -> Json:
+    reference, action = control
+    target = {"url": action.text} if action.kind == "link" else {"value": reference}
+    return {"type": "button", "action_id": f"{action.kind}:{reference}", "text": _label(label)} | target
 
 
-def _menu(reply: Reply, name: str, entries: list[Action]) -> Json:
-    options = [{"text": _label(action.label), "value": reply.button(action)} for action in entries]
-    action_id = f"menu:{reply.button(entries[0])}"
+def _menu(name: str, entries: list[_Control]) -> Json:
+    options = [{"text": _label(action.label), "value": reference} for reference, action in entries]
+    action_id = f"menu:{entries[0].reference}"
     return {"type": "static_select", "action_id": action_id, "placeholder": _label(name), "options": options}
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import deque
 from collections.abc import Coroutine
 from typing import Any
 from weakref import WeakValueDictionary
@@ -45,6 +46,7 @@ class Intake:
         self._api, self._store, self._inbox, self._threads, self._login = api, store, inbox, threads, login
         self._has_replicas = has_replicas
         self._turnstiles: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._just_stored: deque[str] = deque(maxlen=100)  # spares the store a mention's second event
         self._errands: set[asyncio.Task[None]] = set()
 
         # Bolt's default calls auth.test on the first event, and acknowledges that event unheard if the call fails.
@@ -118,11 +120,16 @@ class Intake:
             if pause:  # the mention just before this message may have gone to another replica
                 await asyncio.sleep(pause)
             async with self._turnstiles.setdefault(request.thread, asyncio.Lock()):  # keeps the order of arrival
+                if event_id in self._just_stored:
+                    break
                 if request.kind == "ask":
                     await self._threads.join(request.thread, began_with_question=not request.in_thread)
                 elif not (under_own_message or await self._threads.note(request.thread)):
                     continue
-                return await self._accept(event_id, request)
+                if not await self._accept(event_id, request):
+                    return False
+                self._just_stored.append(event_id)
+                break
         return True
 
     async def _on_home(self, event: Json) -> None:

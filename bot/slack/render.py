@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from bot.layout import filled_cells, remarks, span
 from bot.slack.blocks import Json, Line, context, is_link, person, plain, rich_text, section, words
-from bot.slack.controls import controls
+from bot.slack.controls import Controls
 from bot.slack.text import escaped
 from orchestration.reply import Cell, Reply, Section
 from orchestration.wording import counted, figure, shortened
@@ -65,11 +65,12 @@ def render(reply: Reply, topic: str = "", preface: Json | None = None) -> list[C
     is_whole = len(escaped(full)) <= _MOST_TEXT
     text = full if is_whole else f"{_fitted(full, _MOST_TEXT - 100)}\n{_CUT_NOTICE}"
     summary = escaped(_fitted(reply.text, _MOST_TEXT)) or _NOTHING
+    controls = Controls(reply, topic)
     forms = []
     for room in _ROOMS:
         layout = _Layout(reply, room)
-        buttons, left_out = controls(reply, topic, room.options)
-        blocks = lead + layout.blocks(left_out) + buttons
+        buttons = controls.blocks(room.options)
+        blocks = lead + layout.blocks(controls.choices_left_out(room.options)) + buttons
         if _fits(blocks):
             # Tables and charts are the newest blocks, so the second form keeps the buttons without them.
             forms = [Content(summary, blocks, layout.whole), Content(summary, [section(text), *buttons], is_whole)]
@@ -119,15 +120,15 @@ class _Layout:
         self._reply, self._room = reply, room
         self.whole = True
 
-    def blocks(self, options_left_out: int) -> list[Json]:
+    def blocks(self, choices_left_out: int) -> list[Json]:
         reply, room = self._reply, self._room
         cards = [self._card(part) for part in self._first(reply.sections, room.lines)]
         chart = _chart(reply.groups or {})
         lists = [*cards, self._bars(), self._groups(with_bars=not chart)]
         blocks = [self._headline(), *(rich_text(lines) for lines in lists if lines), *chart, *self._table()]
         notes = [self._clipped(note) for note in self._first(reply.notes, room.lines) if note]
-        if options_left_out and reply.options:
-            notes.append(f"The menu leaves out {counted(options_left_out, 'choice')}. You can also type yours.")
+        if choices_left_out:
+            notes.append(f"The menu leaves out {counted(choices_left_out, 'choice')}. You can also type yours.")
         footer = self._footer()
         if not self.whole:
             notes.append(_CUT_NOTICE)

@@ -4,7 +4,6 @@ import asyncio
 import time
 
 import structlog
-from orchestration.stats import stats_reply
 
 from bot.slack.access import Access, Denied
 from bot.slack.api import SlackApi, SlackError, SlackRefused, slack_errors
@@ -23,6 +22,7 @@ from orchestration.reply import Reply
 from orchestration.state.inbox import Inbox, Job
 from orchestration.state.limits import RateLimits
 from orchestration.state.vault import TokenVault
+from orchestration.stats import stats_reply
 from orchestration.wording import counted
 
 BUSY = "I have too many questions waiting, and could not take this one. Ask again in a minute."

@@ -8,6 +8,7 @@ from bot.slack_standin import SlackStandIn
 from bot.slack_standin.block_kit import check_blocks, check_view
 from bot.slack_standin.workspace import nodes
 from orchestration.reply import Action, Bar, Cell, Reply, Row, Section, Usage
+from tests.slack.driving import shown
 
 HOSTILE = "<!channel> <@U1> <https://evil.example|click> *bold* ```"
 URL = "https://netbox.example.com/dcim/devices/1/"
@@ -25,10 +26,6 @@ def blocks_of(reply):
 def only(blocks, kind):
     (found,) = [node for node in nodes(blocks) if node.get("type") == kind]
     return found
-
-
-def shown(blocks):
-    return "\n".join(node["text"] for node in nodes(blocks) if isinstance(node.get("text"), str))
 
 
 def test_the_answer_comes_first_and_the_reading_links_to_netbox():
@@ -56,10 +53,11 @@ def test_a_models_plan_and_a_cached_answer_are_marked():
     assert "As of 4 minutes ago" in text
 
 
-def test_groups_get_exact_figures_and_a_chart():
-    blocks = blocks_of(Reply(headline="By site.", groups={"A": 1200, "B": 30, "(none)": 1}))
-    assert only(blocks, "data_visualization")["chart"]["axis_config"]["categories"] == ["A", "B", "(none)"]
-    assert "1,200  A" in shown(blocks)
+def test_a_few_groups_get_bars_and_many_a_chart():
+    assert f"{'█' * 10}\n 1,200  A" in shown(blocks_of(Reply(headline="By site.", groups={"A": 1200, "B": 30})))
+    blocks = blocks_of(Reply(headline="By site.", groups={f"Site {n}": n for n in range(14)}))
+    assert only(blocks, "data_visualization")["title"] == "The largest 12 of 14"
+    assert "Site 0: 0\nSite 1: 1" in shown(blocks)
 
 
 @pytest.mark.parametrize(("percent", "bar"), [(0, "░" * 10), (1, "█" + "░" * 9), (99, "█" * 9 + "░"), (130, "█" * 10)])
@@ -134,7 +132,8 @@ def replies(draw):
     actions = many(st.builds(Action, label=texts, kind=kinds, menu=st.sampled_from(["", "Menu"])))
     return Reply(
         headline=draw(texts),
-        sections=[Section(title=draw(texts), facts=named(cells), lines=many(texts))] * draw(st.sampled_from([0, 1, 60])),
+        sections=[Section(title=draw(texts), facts=named(cells), lines=many(texts))]
+        * draw(st.sampled_from([0, 1, 60])),
         bars=many(st.builds(Bar, label=texts, percent=st.floats(-5, 500))),
         groups=named(st.integers(-5, 10**9)),
         rows=[Row(cells=named(cells, st.sampled_from([0, 1, 8, 25])))] * draw(st.sampled_from([0, 1, 10, 120])),

@@ -21,7 +21,7 @@ from bot.slack_standin.rewriting import rewritten
         ("R&amp;D &lt;b&gt; &amp;lt; &copy;", "R&D <b> &lt; &copy;"),
         ("&lt;@UBOT&gt;", "<@UBOT>"),
         ("00:ab:cd:de:00:01 2001:db8:a:b::100", "00:ab:cd:de:00:01 2001:db8:a:b::100"),
-        ("“Comms closet” isn’t", "\"Comms closet\" isn't"),
+        ("“Comms closet” isn’t", '"Comms closet" isn\'t'),
         ("`sw1` and *sw2*, _sw3_?", "sw1 and sw2, sw3?"),
         ("*`<http://sw1.example.com|sw1.example.com>`*", "sw1.example.com"),
         ("```sw1\r\nsw2```", "sw1\nsw2"),
