@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pydantic import SecretStr
+from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.doctor.finding import Check, Finding
 from bot.slack.api import SlackError, SlackRefused, slack_errors, web_client
@@ -17,9 +18,9 @@ _APP_FIX = "Make an app-level token (xapp-…) with connections:write on the Sla
 
 
 async def check_bot_token(settings: Settings) -> Check:
-    _usable(settings.slack_bot_token, "SLACK_BOT_TOKEN", "xoxb-", _BOT_FIX)
+    token = _usable(settings.slack_bot_token, "SLACK_BOT_TOKEN", "xoxb-", _BOT_FIX)
     with _refusals("SLACK_BOT_TOKEN", _BOT_FIX):
-        me = await web_client(settings).auth_test()
+        me = await _client(settings, token).auth_test()
     granted = {scope.strip() for scope in me.headers.get("x-oauth-scopes", "").split(",")} - {""}
     missing = [f"{scope} (for {use})" for scope, use in required_scopes(settings).items() if scope not in granted]
     who = f"@{me.get('user')} in {me.get('team')}"
@@ -36,8 +37,15 @@ async def check_app_token(settings: Settings) -> Check:
     token = _usable(settings.slack_app_token, "SLACK_APP_TOKEN", "xapp-", _APP_FIX)
     with _refusals("SLACK_APP_TOKEN", _APP_FIX):
         # Only the address is asked for. Connecting would take events away from a running bot.
-        await web_client(settings).apps_connections_open(app_token=token)
+        await _client(settings, token).apps_connections_open(app_token=token)
     yield Finding("ok", "The app-level token can open a Socket Mode connection.")
+
+
+def _client(settings: Settings, token: str) -> AsyncWebClient:
+    """The bot's own client, with one token for both, so that each is checked whatever the other is."""
+    return web_client(
+        settings.model_copy(update=dict.fromkeys(["slack_bot_token", "slack_app_token"], SecretStr(token)))
+    )
 
 
 def _usable(secret: SecretStr | None, name: str, prefix: str, fix: str) -> str:

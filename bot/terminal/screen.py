@@ -82,7 +82,7 @@ def _cell(cell: Cell) -> Text:
 
 
 def _grid(columns: int) -> Table:
-    grid = Table.grid(padding=(0, 2, 0, 0), collapse_padding=False)
+    grid = Table.grid(padding=(0, 2))
     for _ in range(columns):
         grid.add_column(overflow="fold")  # a name cut short could be read as another name
     return grid
@@ -102,12 +102,12 @@ def _section(section: Section) -> Table:
 
 
 def _bars(bars: list[tuple[str, float, str, str]]) -> Table:
-    grid = _grid(4)
+    grid = _grid(4 if any(detail for *_, detail in bars) else 3)  # rich mismeasures an empty column
     grid.columns[2].justify = "right"
     for label, share, amount, detail in bars:
         filled = filled_cells(share, BAR_WIDTH)
         bar = Text.assemble(("█" * filled, "cyan"), ("·" * (BAR_WIDTH - filled), "dim"))
-        grid.add_row(plain(label), bar, plain(amount), plain(detail, "dim"))
+        grid.add_row(plain(label), bar, plain(amount), *([plain(detail, "dim")] if detail else []))
     return grid
 
 
