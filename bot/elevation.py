@@ -47,7 +47,7 @@ def _draw_rails(draw: ImageDraw.ImageDraw, elevation: Elevation, left: int) -> N
     draw.rounded_rectangle(
         (left, _HEADER - _FRAME, left + _FACE, _HEADER + elevation.units * _UNIT + _FRAME), 10, _STEEL
     )
-    font = ImageFont.truetype(_FONT, 17)
+    font = ImageFont.truetype(_FONT, 21)
     for unit in range(elevation.starting_unit, elevation.starting_unit + elevation.units):
         middle = _HEADER + _top(elevation, unit, 1) + _UNIT / 2
         for centre in (left + _RAIL / 2, left + _FACE - _RAIL / 2):
@@ -96,7 +96,7 @@ def _mixed(colour: _Rgb, grey: int, share: float) -> _Rgb:
 
 
 def _caption(plate: Image.Image, text: str, ink: str) -> None:
-    font = ImageFont.truetype(_FONT, 21 if plate.height >= _UNIT else 13)
+    font = ImageFont.truetype(_FONT, 26 if plate.height >= _UNIT else 14)
     ImageDraw.Draw(plate).text((_BAY / 2, plate.height / 2), _fitted(text, font, _BAY - 24), ink, font, "mm")
 
 

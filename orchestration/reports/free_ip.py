@@ -126,7 +126,7 @@ def _next_addresses(netbox: NetBox, space: AddressSpace, block: Block, args: Fre
     free, place = space.free_addresses(block), _place(block)
     numbers = spans.lowest(free, args.count)
     offered = [f"{address_of(number)}/{block.network.prefixlen}" for number in numbers]
-    amount = f"{spans.size(free):,} of {ADDRESSES.amount(spans.size([block.hosts]))}"
+    amount = f"{spans.size(free):,} of {counted(spans.size([block.hosts]), 'address', 'addresses')}"
     if args.lead == "count":
         reply = Reply(headline=f"{amount} {'is' if spans.size(free) == 1 else 'are'} free in {place}.")
         facts = {"Next free": listed(offered), "Free runs": listed(map(span_text, free), most=5)}

@@ -18,6 +18,11 @@ from orchestration.wording import counted, figure
 
 VLAN_GROUP = "ipam.vlangroup"
 VLAN_GROUP_FIELDS = ("name", "scope", "vid_ranges", "min_vid", "max_vid")
+HUGE = 2**53  # only IPv6 gets here; past it, SQLite and JSON readers cannot be trusted with an integer
+
+
+def quantity(number: float) -> str:
+    return figure(number) if number < HUGE else f"{number:.2e}".replace("e+", "×10^")
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class Unit:
     verb: str = "used"
 
     def amount(self, number: float) -> str:
-        return figure(number) + (self.symbol or " " + (self.singular if number == 1 else self.plural))
+        return quantity(number) + (self.symbol or " " + (self.singular if number == 1 else self.plural))
 
 
 ADDRESSES = Unit("addresses", "address")
@@ -61,11 +66,11 @@ class Gauge:
 
     @property
     def share(self) -> str:
-        return f"{figure(self.used)} of {figure(self.size)} {self.unit.plural}"
+        return f"{quantity(self.used)} of {quantity(self.size)} {self.unit.plural}"
 
     @property
     def bar(self) -> Bar:
-        detail = f"{self.share} {self.unit.verb}, {figure(self.free)}{self.unit.symbol} free"
+        detail = f"{self.share} {self.unit.verb}, {quantity(self.free)}{self.unit.symbol} free"
         return Bar(label=self.title, percent=self.percent, detail=detail)
 
 

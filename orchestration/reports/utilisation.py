@@ -10,9 +10,9 @@ from orchestration.cells import cell, ref_cell
 from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object, ObjectType
-from orchestration.reply import Action, Cell, Reply, Row
+from orchestration.reply import Action, Bar, Cell, Reply, Row
 from orchestration.reports import gauges, port_use
-from orchestration.reports.gauges import ADDRESSES, RACK_UNITS, VLAN_GROUP, WATTS, Gauge, Unit
+from orchestration.reports.gauges import ADDRESSES, HUGE, RACK_UNITS, VLAN_GROUP, WATTS, Gauge, Unit, quantity
 from orchestration.reports.ip_space import AGGREGATE, BLOCK_FIELDS, PREFIX, RANGE, Block
 from orchestration.reports.power_draw import FEED, FEED_FIELDS, POWER_PORT
 from orchestration.reports.rack_space import DEVICE, RACK, SITE, racks_of
@@ -23,8 +23,7 @@ from orchestration.steps import card_plan, report_plan
 from orchestration.turn import Turn
 from orchestration.wording import capitalised, count_of, figure, listed
 
-_MOST_BARS = 10
-_LARGEST_EXACT = 2**53  # SQLite and JSON readers cannot hold an IPv6 prefix's size as an integer
+_MOST_BARS = 5
 _MEASURES = {FEED: ("power",), DEVICE: ("ports", "power")} | dict.fromkeys((RACK, SITE), ("space", "power", "ports"))
 
 
@@ -119,7 +118,7 @@ def _sentence(gauge: Gauge, lead: str) -> str:
     if lead == "free":
         return f"has {unit.amount(gauge.free)} free: {gauge.share} {unit.verb} ({gauge.percent:.1f}%)"
     state = f"has {gauge.percent:.1f}% of its power allocated" if unit is WATTS else f"is {gauge.percent:.1f}% used"
-    return f"{state}: {gauge.share}, with {figure(gauge.free)}{unit.symbol} free"
+    return f"{state}: {gauge.share}, with {quantity(gauge.free)}{unit.symbol} free"
 
 
 def _one(gauge: Gauge, kind: ObjectType, lead: str) -> Reply:
@@ -174,12 +173,20 @@ def _many(netbox: NetBox, found: list[Gauge], kind: ObjectType, args: Utilisatio
     columns = [name for name in found[0].about if any(gauge.about[name] for gauge in shown)]
     return Reply(
         headline=_summary(found, kept, kind, args),
-        bars=[gauge.bar for gauge in shown[:_MOST_BARS]],
+        bars=_bars(shown[:_MOST_BARS]),
         rows=[_row(netbox, gauge, kind, columns) for gauge in shown],
         total=len(shown),
         notes=notes,
         subjects=[gauge.ref for gauge in shown] if len(shown) == 1 else [],
     )
+
+
+def _bars(top: list[Gauge]) -> list[Bar]:
+    """Short, since the table below them has the amounts. A VRF is named only to tell two apart."""
+    one_vrf = len({gauge.about.get("VRF") for gauge in top}) == 1
+    return [
+        Bar(label=one.ref.label if one_vrf and one.unit is ADDRESSES else one.title, percent=one.percent) for one in top
+    ]
 
 
 def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: UtilisationArgs) -> str:
@@ -212,9 +219,7 @@ def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: Util
 
 def _row(netbox: NetBox, gauge: Gauge, kind: ObjectType, columns: list[str]) -> Row:
     def amount(number: float) -> Cell:
-        return Cell(
-            text=figure(number) + gauge.unit.symbol, number=number if number < _LARGEST_EXACT else float(number)
-        )
+        return Cell(text=quantity(number) + gauge.unit.symbol, number=number if number < HUGE else float(number))
 
     cells = {
         capitalised(kind.singular): ref_cell(netbox, gauge.ref),

@@ -35,6 +35,13 @@ async def test_a_ranking_holds_just_the_rows_asked_for_and_owns_up_to_ties(on_sa
     assert (over.total, column(over, "Prefix")) == (1, ["10.20.30.0/29"])
 
 
+async def test_an_ipv6_size_is_written_short_and_fits_a_float(on_sample):
+    reply = await on_sample.run(UTILISATION, on_sample.where("ipam.prefix", within="2001:db8:20::/48"))
+
+    assert set(column(reply, "Size")) == {"1.84×10^19"}
+    assert isinstance(reply.rows[0].cells["Size"].number, float)
+
+
 async def test_bounds_are_strict(on_sample):
     racks = on_sample.where("dcim.rack")
 
