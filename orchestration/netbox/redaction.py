@@ -25,6 +25,7 @@ _SECRET_FIELDS = {
     "extras.webhook": {"body_template", "payload_url"},
 }
 _HIDDEN_TYPES = {"users.token"}
+_CONTAINERS = (dict, list)
 _SNAPSHOTS = ("prechange_data", "postchange_data")
 
 
@@ -66,5 +67,5 @@ def _scrub_names(value: Any) -> None:
             del value[name]
         value = value.values()
     for inner in value:
-        if isinstance(inner, dict | list):
+        if isinstance(inner, _CONTAINERS):
             _scrub_names(inner)

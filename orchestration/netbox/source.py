@@ -12,7 +12,7 @@ from typing import Any
 
 import structlog
 
-from orchestration.errors import Forbidden, NetBoxError, NotFound, Refused
+from orchestration.errors import BadToken, Forbidden, NetBoxError, NotFound, Refused, Unreachable
 from orchestration.netbox import openapi
 from orchestration.netbox.condensed import bundled_schema
 from orchestration.netbox.rest import RestApi
@@ -23,6 +23,7 @@ log = structlog.get_logger()
 
 SCHEMA_SECONDS = 120  # NetBox takes 10 seconds or more to generate its schema
 SCHEMA_LIFETIME = 24 * 3600  # an admin can add choices without changing the version
+SCHEMA_RETRY_SECONDS = 3600
 _PASS_THROUGH = {
     "dcim.frontport",
     "dcim.rearport",
@@ -38,6 +39,7 @@ class RestSource:
         self._endpoints: dict[str, str] = {}
         self._schema_lock = asyncio.Lock()
         self._schema_path: Path | None = None
+        self._retry_at = 0.0
 
     async def objects(self, token: str | None, object_type: str, query: dict[str, Any]) -> Json:
         return await self._api.get(self._endpoint(object_type), query, token=token)
@@ -63,8 +65,6 @@ class RestSource:
         """The condensed schema of all types, from disk when this version and these plugins were seen lately."""
         status = json.loads(await self.status(token))
         version = str(status.get("netbox-version", ""))
-        if version.partition(".")[0] in ("2", "3"):
-            raise NetBoxError(f"This is NetBox {version}, and I need 4.0 or later. Upgrade NetBox.")
         identity = json.dumps(
             [openapi.FORMAT, self._settings.netbox_url, version, status.get("plugins")], sort_keys=True
         )
@@ -73,11 +73,28 @@ class RestSource:
             # At start-up an old copy will do; the client's next look renews it in the background.
             condensed = await asyncio.to_thread(_read, path, any_age=path != self._schema_path)
             if condensed is None:
-                condensed = await self._download(token)
-                await asyncio.to_thread(_write, path, condensed)
+                condensed = await self._renew(path, token) or await asyncio.to_thread(_read, path, any_age=True)
             self._schema_path = path
+        if condensed is None:
+            raise NotFound("NetBox does not serve its API schema.")
         self._endpoints = {name: entry["endpoint"] for name, entry in condensed["types"].items()}
         return json.dumps(condensed).encode()
+
+    async def _renew(self, path: Path, token: str | None) -> dict[str, Any] | None:
+        """None if NetBox is up but gives no schema, as happens when a plugin breaks it."""
+        if time.monotonic() < self._retry_at:
+            return None
+        try:
+            condensed = await self._download(token)
+        except (BadToken, Unreachable):
+            raise
+        except (NetBoxError, NotFound) as error:
+            if not isinstance(error, NotFound):
+                log.warning("netbox_schema_unavailable", error=str(error))
+            self._retry_at = time.monotonic() + SCHEMA_RETRY_SECONDS
+            return None
+        await asyncio.to_thread(_write, path, condensed)
+        return condensed
 
     async def _download(self, token: str | None) -> dict[str, Any]:
         document = await self._api.get("schema", {"format": "json"}, token=token, timeout=SCHEMA_SECONDS)

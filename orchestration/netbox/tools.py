@@ -53,6 +53,8 @@ class Tools:
                 condensed = await self.call("netbox_get_schema", {}, token, SCHEMA_SECONDS)
         if condensed is None and "netbox_get_status" in self.names:
             version = str((await self.call("netbox_get_status", {}, token)).get("netbox-version", ""))
+        if () < release(condensed["version"] if condensed else version) < (4, 0):
+            raise NetBoxError("This NetBox is older than I can read. Upgrade it to 4.0 or later.")
         digest = hashlib.sha256(to_json([condensed, version])).digest()
         if self._catalogue is None or self._catalogue[0] != digest:
             schema = load_schema(condensed, live=True) if condensed else replace(bundled_schema(), version=version)

@@ -136,11 +136,17 @@ async def test_the_schema_is_downloaded_once_for_each_version_and_set_of_plugins
     assert await downloads() == 3
 
 
-@pytest.mark.parametrize(
-    ("fault", "message"), [({"version": "3.7.8"}, "4.0 or later"), ({"openapi": {"a": 1}}, "schema")]
-)
-async def test_a_netbox_that_cannot_be_understood_is_named(old, connect, fault, message):
-    vars(old).update(fault)
-    with pytest.raises(NetBoxError, match=message):
-        async with connect(old.url):
+async def test_a_broken_schema_gives_way_to_the_snapshot_and_its_filters_are_tried_first(old, connect):
+    old.openapi = {"broken": True}
+    async with connect(old.url) as netbox:
+        assert (netbox.schema.live, netbox.schema.version) == (False, "4.0.11")
+        assert await netbox.count("ipam.prefix", {"site_id": ["2"]}) == 1
+        with pytest.raises(Refused, match="ignores the filter"):
+            await netbox.count("ipam.prefix", {"scope_id": ["2"]})
+
+
+async def test_netbox_3_is_refused(standin, connect):
+    standin.version = "3.7.8"
+    with pytest.raises(NetBoxError, match=r"4\.0 or later"):
+        async with connect(standin.url):
             pass
