@@ -4,7 +4,6 @@ NetBox traces one port a request, and shows objects that the token may not list.
 step, a few requests a hop, and reads every object on the way with the token's own rights.
 """
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +11,7 @@ from typing import Literal
 
 from orchestration.cells import full_label, label
 from orchestration.errors import Refused
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object, Params
 from orchestration.reports.power_draw import FEED, OUTLET, POWER_PORT
 from orchestration.reports.rack_space import SITE
@@ -130,7 +130,7 @@ class Plant:
     async def ports_of(self, device_ids: Iterable[int], *types: str) -> list[Node]:
         """The devices' ports that are in use."""
         params = {"device_id": numbers(device_ids), "occupied": ["true"]}
-        return [port for ports in await asyncio.gather(*(self.find(one, params) for one in types)) for port in ports]
+        return [port for ports in await gathered(self.find(one, params) for one in types) for port in ports]
 
     async def load(self, keys: Iterable[Key]) -> list[Node]:
         """Those of the objects that the token may see."""
@@ -139,7 +139,7 @@ class Plant:
         for object_type, number in wanted:
             if (object_type, number) not in self._nodes:
                 missing[object_type].append(str(number))
-        await asyncio.gather(*(self.find(object_type, {"id": ids}) for object_type, ids in missing.items()))
+        await gathered(self.find(object_type, {"id": ids}) for object_type, ids in missing.items())
         return [node for key in wanted if (node := self._nodes.setdefault(key, None))]
 
     def keys_of(self, nested: Iterable[Object] | None) -> list[Key]:

@@ -1,6 +1,5 @@
 """What a change did, from its two snapshots: each field before and after, with names for ids."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from orchestration.cells import full_label, text_of
 from orchestration.entries import name_field
 from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import FieldSpec, Object
 from orchestration.reports.cable_paths import numbers
 from orchestration.reports.reader import choice
@@ -87,7 +87,7 @@ class Edits:
         for change, name, snapshot in sides:
             if related := self._related(change, name, snapshot):
                 wanted[related].update(one for one in _members(snapshot.get(name)) if isinstance(one, int))
-        for kind, items in zip(wanted, await asyncio.gather(*map(self._lookup, wanted, wanted.values())), strict=True):
+        for kind, items in zip(wanted, await gathered(map(self._lookup, wanted, wanted.values())), strict=True):
             self._names |= {(kind, item["id"]): full_label(item) for item in items}
 
         edits = defaultdict(list)

@@ -1,6 +1,5 @@
 """Reading the change log and the journal, without the entries about objects that the token may not see."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from datetime import datetime
 
 from orchestration.errors import Forbidden
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import CHANGES, Object, Params
 from orchestration.reports.cable_paths import CIRCUIT, INTERFACE, numbers
 from orchestration.reports.rack_space import DEVICE, RACK, SITE
@@ -57,7 +57,7 @@ async def read_changes(turn: Turn, asked: Sequence[Params], fields: Sequence[str
         page = await netbox.page(CHANGES, params, fields=known, order=["-time"], limit=limit)
         return page.count, page.objects
 
-    pages = await asyncio.gather(*map(read, asked))
+    pages = await gathered(map(read, asked))
     changes = newest_first(change for _, objects in pages for change in objects)
     whole = all(count == len(objects) for count, objects in pages)
     if not whole:
@@ -120,5 +120,5 @@ async def visible(netbox: NetBox, keys: Iterable[tuple[str, int]]) -> set[tuple[
         except Forbidden:
             return set()
 
-    found = await asyncio.gather(*map(seen, by_type))
+    found = await gathered(map(seen, by_type))
     return {(kind, number) for kind, own in zip(by_type, found, strict=True) for number in own}

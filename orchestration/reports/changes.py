@@ -1,6 +1,5 @@
 """Who changed what, and when."""
 
-import asyncio
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
@@ -12,6 +11,7 @@ from orchestration.cells import full_label, text_of
 from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.guards import check_fields, check_type
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.redaction import is_secret
 from orchestration.netbox.schema import CHANGES as CHANGE
 from orchestration.netbox.schema import Object, Params
@@ -30,9 +30,10 @@ from orchestration.reports.change_log import (
 )
 from orchestration.reports.journal import ENTRY, read_entries
 from orchestration.reports.periods import Period, PeriodArgs
+from orchestration.reports.rack_space import DEVICE
 from orchestration.reports.reader import choice, reading
 from orchestration.reports.spec import ReportSpec
-from orchestration.reports.subjects import HOLDERS, Reach, named, subject_refs
+from orchestration.reports.subjects import HOLDERS, VM, Reach, named, subject_refs
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
@@ -63,10 +64,10 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
         selections, args = [], args.model_copy(update={"object_type": selections[0].type})
     _check(netbox, args)
     subjects = await subject_refs(netbox, selections) if selections else []
-    reach = await _reach_of(netbox, subjects) if subjects else None
     params = period.params("time")
     narrowing = {"user_name__ie": args.user, "action": args.action, "object_repr__isw": args.name}
     params |= {name: [value] for name, value in narrowing.items() if value}
+    reach = await _reach_of(netbox, subjects, params) if subjects else None
     found, edits = await _find(turn, reach, params, args)
 
     about = _about(netbox, subjects, reach, args, period)
@@ -112,14 +113,20 @@ def _check(netbox: NetBox, args: ChangesArgs) -> None:
 
 async def recent(turn: Turn, subjects: list[Ref], period: Period, most: int) -> list[str]:
     """The subjects' newest changes in a period as lines for a card, with a last line for the rest."""
-    args = ChangesArgs(last=most + 1)
-    found, edits = await _find(turn, await _reach_of(turn.netbox, subjects), period.params("time"), args)
+    args, params = ChangesArgs(last=most + 1), period.params("time")
+    found, edits = await _find(turn, await _reach_of(turn.netbox, subjects, params), params, args)
     lines = [_line(turn.netbox, change, edits[change["id"]], period) for change in found.changes[:most]]
     return lines + ["and earlier changes"] * (len(found.changes) > most)
 
 
-async def _reach_of(netbox: NetBox, subjects: list[Ref]) -> Reach:
-    reach = Reach(netbox, subjects)
+async def _reach_of(netbox: NetBox, subjects: list[Ref], params: Params) -> Reach:
+    async def logged(kind: str) -> set[int] | None:
+        if kind in (DEVICE, VM):  # the log does not say whose a changed port is
+            return None
+        found = await netbox.all(CHANGE, {**params, "changed_object_type": [kind]}, fields=["changed_object_id"])
+        return {change["changed_object_id"] for change in found}
+
+    reach = Reach(netbox, subjects, logged)
     await reach.add_contents()
     await reach.add_parts()
     return reach
@@ -139,7 +146,7 @@ async def _find(
     reads = [read_changes(turn, queries(reach, params, args.object_type), fields, limit)]
     if reach:
         reads.append(deleted_from(turn, reach, params, args.object_type))
-    found, *others = await asyncio.gather(*reads)
+    found, *others = await gathered(reads)
     for other in others:
         merged = newest_first([*found.changes, *other.changes])
         found.changes = merged if found.whole else merged[: len(found.changes)]

@@ -1,6 +1,5 @@
 """Whom to call about an object."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pydantic import Field
 
 from orchestration.cells import dig, label, nested_ref, ref, ref_cell, text_of
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.cable_paths import numbers
@@ -91,7 +91,7 @@ async def _related(reader: Reader, objects: Iterable[Ref]) -> dict[Ref, tuple[li
     for one in objects:
         by_type[one.type][one.id] = one
     fields = dict.fromkeys(path.partition(".")[0] for path in (*_WHOLES, *_STAND_INS))
-    found = await asyncio.gather(*(reader.optional(kind, {"id": numbers(by_type[kind])}, *fields) for kind in by_type))
+    found = await gathered(reader.optional(kind, {"id": numbers(by_type[kind])}, *fields) for kind in by_type)
 
     def refs(item: Object, paths: Sequence[str]) -> list[Ref]:
         values = (dig(item, path) for path in paths)

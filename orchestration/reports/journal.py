@@ -1,13 +1,14 @@
 """The notes that people have left on objects."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from orchestration.cells import cell, text_of
 from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import CHANGES, Object, Params
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.cable_paths import numbers
@@ -15,7 +16,7 @@ from orchestration.reports.change_log import visible
 from orchestration.reports.periods import Period, PeriodArgs
 from orchestration.reports.reader import reading
 from orchestration.reports.spec import ReportSpec
-from orchestration.reports.subjects import Reach, named, subject_refs
+from orchestration.reports.subjects import Ids, Reach, named, subject_refs
 from orchestration.selection import Selection
 from orchestration.steps import Ref, report_plan
 from orchestration.turn import Turn
@@ -44,9 +45,10 @@ async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> 
     netbox, period = turn.netbox, Period.of(args, turn.now)
     subjects: list[Ref] = []
     if any(selection.params for selection in selections):
-        reach = Reach(netbox, subjects := await subject_refs(netbox, selections))
+        subjects = await subject_refs(netbox, selections)
+        reach = Reach(netbox, subjects, partial(_noted, netbox, period))
         await reach.add_contents()
-        asked = about(reach)
+        asked = about(reach.ids)
     else:
         asked = [{"assigned_object_type": [selection.type]} for selection in selections] or [{}]
     entries = await read_entries(netbox, asked, period)
@@ -74,17 +76,20 @@ async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> 
     )
 
 
-def about(reach: Reach) -> list[Params]:
+async def _noted(netbox: NetBox, period: Period, kind: str) -> set[int]:
+    params = {"assigned_object_type": [kind], **period.params("created")}
+    return {item["assigned_object_id"] for item in await netbox.all(ENTRY, params, fields=["assigned_object_id"])}
+
+
+def about(ids: Ids) -> list[Params]:
     return [
-        {"assigned_object_type": [kind], "assigned_object_id": numbers(own)}
-        for kind, own in sorted(reach.ids.items())
-        if own
+        {"assigned_object_type": [kind], "assigned_object_id": numbers(own)} for kind, own in sorted(ids.items()) if own
     ]
 
 
 async def read_entries(netbox: NetBox, asked: list[Params], period: Period) -> list[Entry]:
     """Newest first, without those on objects that the token may not see."""
-    pages = await asyncio.gather(*(netbox.all(ENTRY, one | period.params("created"), fields=_FIELDS) for one in asked))
+    pages = await gathered(netbox.all(ENTRY, one | period.params("created"), fields=_FIELDS) for one in asked)
     items = [item for page in pages for item in page]
     shown = await visible(netbox, ((item["assigned_object_type"], item["assigned_object_id"]) for item in items))
     items = [item for item in items if (item["assigned_object_type"], item["assigned_object_id"]) in shown]

@@ -22,6 +22,7 @@ from orchestration.reports.power_draw import OUTLET, POWER_PORT
 from orchestration.reports.rack_space import DEVICE
 from orchestration.reports.reader import Reader, link_to, none_match, reading
 from orchestration.reports.spec import Args, ReportSpec
+from orchestration.reports.subjects import check_size
 from orchestration.reports.trace import port_sentence, sentence_case
 from orchestration.selection import Selection
 from orchestration.steps import Ref, report_plan
@@ -50,6 +51,7 @@ class NeighboursArgs(Args):
 
 async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursArgs) -> Reply:
     netbox = turn.netbox
+    await check_size(netbox, selections)
     plant = Plant(reader := Reader(netbox))
     devices = [ref(DEVICE, device) for device in await reader.subjects(selections, "name", "display")]
     if not devices:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from orchestration.cells import label, ref
-from orchestration.errors import TooManyRows
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object, Params
 from orchestration.reports.cable_paths import (
     CABLE,
@@ -25,7 +25,7 @@ from orchestration.reports.cable_paths import (
 from orchestration.reports.power_draw import FEED, OUTLET, POWER_PORT
 from orchestration.reports.rack_space import DEVICE, RACK, SITE
 from orchestration.reports.reader import Reader, choice, id_of, ids
-from orchestration.reports.subjects import LOCATION, MOST_SUBJECTS, PANEL, VM
+from orchestration.reports.subjects import LOCATION, PANEL, VM, check_size
 from orchestration.selection import Selection
 from orchestration.steps import Ref
 
@@ -96,7 +96,8 @@ class Outage:
         return sorted(feeds, key=_by_name) + [circuit for circuit in self.circuits if circuit not in in_use]
 
     async def work_out(self, selections: Sequence[Selection]) -> None:
-        await asyncio.gather(*map(self._fail, selections))
+        await check_size(self.reader.netbox, selections)
+        await gathered(map(self._fail, selections))
         ends = await self._plant.ends_of(sorted(self.failed, key=_by_name))
         self.failed |= {port for both in ends.values() for end in both for port in end or ()}
         await self._follow_power()
@@ -106,9 +107,7 @@ class Outage:
         await self._find_vms()
 
     async def _fail(self, selection: Selection) -> None:
-        netbox, kind = self.reader.netbox, selection.type
-        if not selection.refs and (count := await netbox.count(kind, selection.params)) > MOST_SUBJECTS:
-            raise TooManyRows(netbox.schema.types[kind].plural, count, MOST_SUBJECTS)
+        kind = selection.type
         if kind == DEVICE:
             devices = await self.reader.subjects([selection], *_DEVICE_FIELDS)
             self._take_down(devices)
@@ -117,7 +116,7 @@ class Outage:
             holders = await self.reader.subjects([selection], "name")
             self.subjects += [ref(kind, holder) for holder in holders]
             name, types = _HELD[kind]
-            await asyncio.gather(*(self._fail_held(kind, held, {name: ids(holders)}) for held in types))
+            await gathered(self._fail_held(kind, held, {name: ids(holders)}) for held in types)
         else:
             nodes = await self._plant.find(kind, selection.params, required=True)
             self.subjects += [node.ref for node in nodes]
@@ -126,8 +125,7 @@ class Outage:
     async def _fail_held(self, holder: str, kind: str, params: Params) -> None:
         netbox = self.reader.netbox
         if kind == DEVICE:
-            if (count := await netbox.count(DEVICE, params)) > MOST_SUBJECTS:
-                raise TooManyRows("devices", count, MOST_SUBJECTS)
+            await check_size(netbox, [Selection(DEVICE, params)])
             devices = await self.reader.every(DEVICE, params, *_DEVICE_FIELDS)
             self._take_down(devices)
             self.housed |= {device["id"]: f"in the {netbox.schema.types[holder].singular}" for device in devices}

@@ -9,6 +9,7 @@ from orchestration.alerts import MAX_CHARACTERS, Mention, mentions
 from orchestration.cells import dig, full_label, label, nested_ref, ref
 from orchestration.entries import Entry, distinct_labels, words_of
 from orchestration.errors import OverLimit
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
 from orchestration.ports import port_matches
 from orchestration.reports.cable_paths import CIRCUIT, INTERFACE, numbers
@@ -118,7 +119,7 @@ async def _holders(turn: Turn, addresses: list[Object]) -> dict[int, Entry]:
         if owner := nested and nested_ref(netbox, nested):
             owners[item["id"]] = owner
     wanted = {kind: numbers(one.id for one in owners.values() if one.type == kind) for kind in _PORTS}
-    found = await asyncio.gather(*(turn.directory.where(kind, {"id": ids}) for kind, ids in wanted.items()))
+    found = await gathered(turn.directory.where(kind, {"id": ids}) for kind, ids in wanted.items())
     entries = {(entry.type, entry.ref.id): entry for own in found for entry in own}
     holders = {}
     for item in addresses:

@@ -1,13 +1,13 @@
 """The objects that a report is about, and the objects that stand for them in the change log and the journal."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from orchestration.cells import full_label
 from orchestration.entries import entry_fields
 from orchestration.errors import Forbidden, TooManyRows
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Params
 from orchestration.reports.cable_paths import CABLE, CIRCUIT, INTERFACE, numbers
 from orchestration.reports.power_draw import FEED
@@ -40,6 +40,14 @@ _PARTS = {
 }
 
 Ids = dict[str, set[int]]  # by type
+Logged = Callable[[str], Awaitable[set[int] | None]]  # by type; None if the log alone cannot tell
+
+
+async def check_size(netbox: NetBox, selections: Sequence[Selection]) -> None:
+    """Refuse, before any real work, a selection that would keep NetBox busy for minutes."""
+    for selection in selections:
+        if not selection.refs and (count := await netbox.count(selection.type, selection.params)) > MOST_SUBJECTS:
+            raise TooManyRows(netbox.schema.types[selection.type].plural, count, MOST_SUBJECTS)
 
 
 async def subject_refs(netbox: NetBox, selections: Sequence[Selection]) -> list[Ref]:
@@ -49,12 +57,11 @@ async def subject_refs(netbox: NetBox, selections: Sequence[Selection]) -> list[
         if selection.refs and selection.params.keys() <= {"id"}:
             return list(selection.refs)
         fields = entry_fields(netbox, selection.type)
-        if (count := await netbox.count(selection.type, selection.params)) > MOST_SUBJECTS:
-            raise TooManyRows(netbox.schema.types[selection.type].plural, count, MOST_SUBJECTS)
         items = await netbox.all(selection.type, selection.params, fields=fields)
         return [Ref(type=selection.type, id=item["id"], label=full_label(item)) for item in items]
 
-    found = list(dict.fromkeys(one for own in await asyncio.gather(*map(refs, selections)) for one in own))
+    await check_size(netbox, selections)
+    found = list(dict.fromkeys(one for own in await gathered(map(refs, selections)) for one in own))
     if not found:
         raise none_match(netbox, selections)
     return found
@@ -72,27 +79,36 @@ def named(netbox: NetBox, subjects: Sequence[Ref]) -> str:
     )
 
 
-class Reach:
-    """The subjects, what is at or in them, and their interfaces, addresses and cables."""
+def by_type(subjects: Sequence[Ref]) -> Ids:
+    ids: Ids = defaultdict(set)
+    for one in subjects:
+        ids[one.type].add(one.id)
+    return ids
 
-    def __init__(self, netbox: NetBox, subjects: Sequence[Ref]) -> None:
+
+class Reach:
+    """The subjects, what is at or in them, and their interfaces, addresses and cables.
+
+    Of a type with too many objects there, it holds just those that `logged` gives: the ones that the log mentions.
+    """
+
+    def __init__(self, netbox: NetBox, subjects: Sequence[Ref], logged: Logged) -> None:
         self.netbox = netbox
-        self.ids: Ids = defaultdict(set)
-        for one in subjects:
-            self.ids[one.type].add(one.id)
+        self.ids = by_type(subjects)
+        self._logged = logged
         self.holders = {kind: set(own) for kind, own in self.ids.items() if kind in HOLDERS}
         self.left_out: set[str] = set()  # types that the token may not read
 
-    async def add_contents(self, types: Sequence[str] = CONTENTS) -> None:
+    async def add_contents(self) -> None:
         wanted = [
-            (kind, HOLDERS[holder], own) for holder, own in self.holders.items() for kind in types if kind != holder
+            (kind, HOLDERS[holder], own) for holder, own in self.holders.items() for kind in CONTENTS if kind != holder
         ]
-        await asyncio.gather(*(self._add(kind, {name: numbers(own)}) for kind, name, own in wanted))
+        await gathered(self._add(kind, {name: numbers(own)}) for kind, name, own in wanted)
 
     async def add_parts(self) -> None:
         # A site's cables are among its contents, and its interfaces' changes are filed under their devices.
-        await asyncio.gather(
-            *(
+        await gathered(
+            (
                 self._add(part, {name: numbers(self.ids[kind])})
                 for kind, (name, parts) in _PARTS.items()
                 for part in parts
@@ -109,6 +125,9 @@ class Reach:
         except Forbidden:
             self.left_out.add(kind)
             return
+        items = page.objects
         if page.count > MOST_SUBJECTS:
-            raise TooManyRows(object_type.plural, page.count, MOST_SUBJECTS)
-        self.ids[kind] |= {item["id"] for item in page.objects}
+            if (logged := await self._logged(kind)) is None:
+                raise TooManyRows(object_type.plural, page.count, MOST_SUBJECTS)
+            items = await self.netbox.all(kind, {**params, "id": numbers(logged)}, fields=())
+        self.ids[kind] |= {item["id"] for item in items}

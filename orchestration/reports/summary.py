@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from orchestration.cells import cell, label, number_cell, ref, text_of
 from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Bar, Cell, Reply, Row, Section
 from orchestration.reports.cable_paths import CIRCUIT
@@ -17,7 +18,7 @@ from orchestration.reports.power_draw import FEED
 from orchestration.reports.rack_space import DEVICE, RACK, RACK_FIELDS, SITE
 from orchestration.reports.reader import Reader, choice, link_to, none_match, reading, type_of_all
 from orchestration.reports.spec import Args, ReportSpec
-from orchestration.reports.subjects import HOLDERS, PREFIX, TENANT, VLAN, VM
+from orchestration.reports.subjects import HOLDERS, PREFIX, TENANT, VLAN, VM, check_size
 from orchestration.selection import Selection
 from orchestration.steps import Filter, Ref, list_plan, report_plan
 from orchestration.turn import Turn
@@ -60,6 +61,7 @@ class Overview:
 async def summary(turn: Turn, selections: list[Selection], _: Args) -> Reply:
     netbox, reader = turn.netbox, Reader(turn.netbox)
     kind = type_of_all(netbox, selections)
+    await check_size(netbox, selections)
     items = await reader.subjects(selections, "name", *_ABOUT[kind], *(RACK_FIELDS if kind == RACK else ()))
     if not items:
         raise none_match(netbox, selections)
@@ -69,7 +71,7 @@ async def summary(turn: Turn, selections: list[Selection], _: Args) -> Reply:
             "by side. Name the ones you want, or ask for a list."
         )
     if len(items) > 1:
-        reply = _comparison(netbox, await asyncio.gather(*(_overview(reader, kind, item) for item in items)))
+        reply = _comparison(netbox, await gathered(_overview(reader, kind, item) for item in items))
     else:
         subject = [ref(kind, items[0])]
         overview, people = await asyncio.gather(_overview(reader, kind, items[0]), whom_to_call(reader, subject))
@@ -95,7 +97,7 @@ async def _overview(reader: Reader, kind: str, item: Object) -> Overview:
         await reader.depends_on(held)
         return page.count
 
-    overview.counts = dict(zip(_HOLDS[kind], await asyncio.gather(*map(count, _HOLDS[kind])), strict=True))
+    overview.counts = dict(zip(_HOLDS[kind], await gathered(map(count, _HOLDS[kind])), strict=True))
     if kind == RACK or (kind == SITE and 0 < (overview.counts[RACK] or 0) <= _MOST_RACKS):
         racks = [item] if kind == RACK else await reader.every(RACK, inside, *RACK_FIELDS)
         bars = await asyncio.gather(

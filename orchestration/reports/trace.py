@@ -1,10 +1,10 @@
 """The far end of a port, and what a cable, circuit or panel port joins."""
 
-import asyncio
 from dataclasses import dataclass
 
 from orchestration.cells import cell, label, nested_ref, ref_cell, text_of
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.paging import gathered
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports import path_text
 from orchestration.reports.cable_paths import (
@@ -23,6 +23,7 @@ from orchestration.reports.path_text import UNSEEN, far_cell, far_end, names, no
 from orchestration.reports.rack_space import DEVICE
 from orchestration.reports.reader import Reader, choice, link_to, none_match, reading
 from orchestration.reports.spec import Args, ReportSpec
+from orchestration.reports.subjects import check_size
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
@@ -40,8 +41,9 @@ class Side:
 
 
 async def trace(turn: Turn, selections: list[Selection], _: Args) -> Reply:
+    await check_size(turn.netbox, selections)
     plant = Plant(Reader(turn.netbox))
-    found = await asyncio.gather(*(plant.find(one.type, one.params, required=True) for one in selections))
+    found = await gathered(plant.find(one.type, one.params, required=True) for one in selections)
     asked = list(dict.fromkeys(node for nodes in found for node in nodes))
     if not asked:
         raise none_match(turn.netbox, selections)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from orchestration.cells import dig, nested_ref, text_of
 from orchestration.errors import NotFound
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports import path_text
@@ -22,7 +23,7 @@ from orchestration.reports.rack_space import DEVICE
 from orchestration.reports.reader import Reader, choice
 from orchestration.reports.sightings import Sightings, sight
 from orchestration.reports.spec import Args, ReportSpec
-from orchestration.reports.subjects import ADDRESS, VM, Reach, named
+from orchestration.reports.subjects import ADDRESS, VM, by_type, named
 from orchestration.reports.trace import middle_sentence, port_sentence, sentence_case, sides_of
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
@@ -73,8 +74,8 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
         facts[name] = Cell(text=_description(one, item), link=netbox.link(one.type, one.id))
     sentences = [*(sentence_case(port_sentence(path)) for path in paths), *landings]
     for device in far_ends if len(paths) == 1 else ():
-        if (item := details.get(device)) and choice(item, "status") != "active":
-            sentences[0] += f" {device.label} is recorded as {text_of(item['status'])}."
+        if device in details and choice(details[device], "status") != "active":
+            sentences[0] += f" {device.label} is recorded as {text_of(details[device]['status'])}."
     notes = [*seen.notes, *path_text.caution_notes(paths)]
     if unshown := [*seen.subjects, *seen.others][_MOST_SHOWN:]:
         notes.append(f"Also in the alert: {listed(one.label for one in unshown)}.")
@@ -109,9 +110,7 @@ async def _details(reader: Reader, objects: Sequence[Ref]) -> dict[Ref, Object]:
         reader.lookup(kind, {"id": numbers(o.id for o in objects if o.type == kind)}, *_FIELDS[kind]) for kind in types
     )
     found = {
-        (kind, item["id"]): item
-        for kind, items in zip(types, await asyncio.gather(*reads), strict=True)
-        for item in items
+        (kind, item["id"]): item for kind, items in zip(types, await gathered(reads), strict=True) for item in items
     }
     return {one: found[one.type, one.id] for one in objects if (one.type, one.id) in found}
 
@@ -165,9 +164,9 @@ async def _dependants(reader: Reader, failing: list[Ref]) -> list[Section]:
     async def lines() -> list[str]:
         outage = Outage(reader)
         types = dict.fromkeys(one.type for one in failing)
-        by_type = {kind: tuple(one for one in failing if one.type == kind) for kind in types}
+        grouped = {kind: tuple(one for one in failing if one.type == kind) for kind in types}
         await outage.work_out(
-            [Selection(kind, {"id": numbers(o.id for o in own)}, refs=own) for kind, own in by_type.items()]
+            [Selection(kind, {"id": numbers(o.id for o in own)}, refs=own) for kind, own in grouped.items()]
         )
         verb = "is" if len(failing) == 1 else "are"
         return [f"If {named(reader.netbox, failing)} {verb} down: {consequences(outage)}."]
@@ -180,7 +179,7 @@ async def _history(turn: Turn, subjects: list[Ref]) -> Section:
     period = Period(turn.now, (turn.now - _RECENT).replace(minute=0, second=0, microsecond=0))
 
     async def entries() -> list[str]:
-        found = await read_entries(turn.netbox, about(Reach(turn.netbox, subjects)), period)
+        found = await read_entries(turn.netbox, about(by_type(subjects)), period)
         more = ["and earlier journal entries"] if len(found) > _MOST_LINES else []
         return [f"Journal: {entry.line(period)}" for entry in found[:_MOST_LINES]] + more
 

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from orchestration.errors import Refused
-from orchestration.reports import changes
+from orchestration.reports import changes, subjects
 from orchestration.reports.changes import CHANGES
 from orchestration.reports.journal import JOURNAL
 from tests.reports import edited_sample
@@ -81,6 +81,21 @@ async def test_a_new_journal_entry_is_shown_by_its_object_and_words(on_sample):
     reply = await on_sample.run(CHANGES, object_type="extras.journalentry", last=1)
     assert reply.headline.startswith("femke created journal entry for mal-ap-03")
     assert "forklift" in column(reply, "Change")[0]
+
+
+async def test_a_site_with_too_many_cables_to_list_is_answered_from_the_logs_side(on_edited, monkeypatch):
+    def change_a_cable(recording):
+        [cable] = [one for one in recording.objects["dcim.cable"] if one["label"] == "C1001"]
+        changed = {"changed_object_type": "dcim.cable", "changed_object_id": cable["id"], "changed_object": cable}
+        newest_change(**changed, object_repr="C1001")(recording)
+
+    monkeypatch.setattr(subjects, "MOST_SUBJECTS", 30)
+    reports = await on_edited(change_a_cable)
+    amsterdam, chicago = [await reports.named("dcim.site", name=name) for name in ("Amsterdam", "Chicago")]
+    assert column(await reports.run(CHANGES, amsterdam), "Object")[0] == "C1001"
+    assert "C1001" not in column(await reports.run(CHANGES, chicago), "Object")
+    monkeypatch.setattr(subjects, "MOST_SUBJECTS", 3)
+    assert (await reports.run(JOURNAL, amsterdam)).total == 3
 
 
 async def test_counts_and_groups_have_no_rows(on_sample):

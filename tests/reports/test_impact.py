@@ -1,8 +1,11 @@
 import pytest
 
 from orchestration.errors import Forbidden, Refused, TooManyRows
-from orchestration.reports import outage
+from orchestration.reports import subjects
+from orchestration.reports.changes import CHANGES
+from orchestration.reports.contacts import CONTACTS
 from orchestration.reports.impact import IMPACT
+from orchestration.reports.neighbours import NEIGHBOURS
 from tests.reports import edited_sample
 from tests.reports.edited_sample import everything_in, forbid, hide_device, item, labels
 
@@ -104,10 +107,11 @@ async def test_a_type_that_impact_cannot_list_is_refused(on_sample):
         await impact(on_sample, "chi-leaf-01", only="ipam.vlan")
 
 
-async def test_too_many_subjects_are_refused_before_any_work(on_sample, monkeypatch):
-    monkeypatch.setattr(outage, "MOST_SUBJECTS", 10)
+@pytest.mark.parametrize("report", [IMPACT, NEIGHBOURS, CHANGES, CONTACTS], ids=lambda report: report.name)
+async def test_too_many_subjects_are_refused_before_any_work(on_sample, monkeypatch, report):
+    monkeypatch.setattr(subjects, "MOST_SUBJECTS", 10)
     with pytest.raises(TooManyRows):
-        await on_sample.run(IMPACT, on_sample.where(DEVICE, status="active"))
+        await on_sample.run(report, on_sample.where(DEVICE, status="active"))
     assert on_sample.netbox.calls == 1
 
 
