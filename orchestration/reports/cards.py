@@ -21,6 +21,6 @@ async def lines_or(reading: Awaitable[list[str]], what: str, none: str) -> list[
 async def whom_to_call(reader: Reader, subjects: list[Ref]) -> Section:
     async def lines() -> list[str]:
         every = await candidates(reader, subjects, required=True)
-        return contact_lines(reader.netbox, [contact for one, own in every.items() for contact in nearest(one, own)])
+        return contact_lines([contact for one, own in every.items() for contact in nearest(one, own)])
 
     return Section(title="Whom to call", lines=await lines_or(lines(), "contacts", "No contact is recorded."))

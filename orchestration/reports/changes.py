@@ -287,9 +287,9 @@ def _row(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> R
     ]
     cells = {
         "When": Cell(text=period.stamp(change["time"]), link=netbox.link(CHANGE, change["id"])),
+        "Object": Cell(text=_name(change), link=netbox.link(changed.type, changed.id) if changed else None),
         "Who": Cell(text=change["user_name"]),
         "Action": Cell(text=capitalised(f"{_DONE[action]} {_type_name(netbox, change)}")),
-        "Object": Cell(text=_name(change), link=netbox.link(changed.type, changed.id) if changed else None),
         "Change": Cell(text=" ".join(filter(None, what))),
     }
     return Row(object=Ref(type=CHANGE, id=change["id"], label=_name(change)), cells=cells)

@@ -130,10 +130,10 @@ def owner_of(netbox: NetBox, contact: Contact) -> str:
     return f"{netbox.schema.types[contact.of.type].singular} {contact.of.label}"
 
 
-def contact_lines(netbox: NetBox, contacts: Sequence[Contact], most: int = 3) -> list[str]:
+def contact_lines(contacts: Sequence[Contact], most: int = 3) -> list[str]:
     unique = {one.person["id"]: one for one in reversed(contacts) if one.priority != "inactive"}
     ordered = [one for one in contacts if unique.get(one.person["id"]) is one]
-    lines = [f"{one.line()} · for {owner_of(netbox, one)}" for one in ordered[:most]]
+    lines = [f"{one.line('phone' if one.person['phone'] else 'email')} · {one.of.label}" for one in ordered[:most]]
     return lines + [f"and {counted(len(ordered) - most, 'more contact')}"] * (len(ordered) > most)
 
 
@@ -167,7 +167,7 @@ async def contacts(turn: Turn, selections: list[Selection], args: ContactsArgs) 
         way = f" with {_WAYS[args.detail]}" if args.detail else ""
         lacking = f"{name} has no {kind} of its own" if len(subjects) == 1 else f"Some have no {kind} of their own"
         reply.notes.append(f"{lacking}{way}, so I give those of {listed(borrowed)}.")
-    if not found and (others := contact_lines(netbox, [one for own in every.values() for one in own])):
+    if not found and (others := contact_lines([one for own in every.values() for one in own])):
         reply.notes += ["Other contacts:", *others]
     return reader.finished(reply)
 

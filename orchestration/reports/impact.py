@@ -28,6 +28,7 @@ from orchestration.wording import count_of, counted, listed
 
 _ROW_TYPES = (DEVICE, VM, CIRCUIT, INTERFACE, SITE, TENANT, CONTACT)
 _MOST_NAMED = 5
+_NOTHING = "I find nothing recorded that depends on it"
 Loses = Literal["power", "network"]
 
 
@@ -65,7 +66,8 @@ async def impact(turn: Turn, selections: list[Selection], args: ImpactArgs) -> R
     people = await assigned(reader, [*outage.subjects, *(one.ref for one in shown), *sites, *tenants, *providers])
 
     opening = f"If {_subject(netbox, outage.subjects)} {'fails' if len(outage.subjects) == 1 else 'fail'}"
-    reply = Reply(headline=f"{opening}: {consequences(outage)}.", notes=_limits(outage))
+    worst, *lesser = _outcome(outage) or [_NOTHING]
+    reply = Reply(headline=f"{opening}: {worst}.", notes=_limits(outage))
     if args.only in (SITE, TENANT):
         owners = sites if args.only == SITE else tenants
         reply.rows = [Row(object=one, cells={"Name": ref_cell(netbox, one)}) for one in owners]
@@ -78,7 +80,7 @@ async def impact(turn: Turn, selections: list[Selection], args: ImpactArgs) -> R
     if args.only and not reply.rows and not await netbox.sees_all(args.only):
         await netbox.count(args.only, {"id": ["0"]})  # a forbidden type raises, and so is not reported as none
 
-    facts = {}
+    facts = {"Also": Cell(text=lesser[0])} if lesser and not args.only else {}
     if args.only:
         facts["In all"] = Cell(text=consequences(outage))
         reply.headline = f"{opening}, {_only_clause(netbox, args, reply.rows)}."
@@ -90,7 +92,7 @@ async def impact(turn: Turn, selections: list[Selection], args: ImpactArgs) -> R
             one_only = ref_cell(netbox, owners[0])
             facts[title] = one_only if len(owners) == 1 else Cell(text=listed(one.label for one in owners))
     reply.sections = [Section(facts=facts)] if facts else []
-    if args.only != CONTACT and (lines := contact_lines(netbox, people)):
+    if args.only != CONTACT and (lines := contact_lines(people)):
         reply.sections.append(Section(title="Contacts", lines=lines))
     reply.reading = reading(selections, "impact", f"loses {args.loses}" if args.loses else "")
     reply.link, reply.subjects = link_to(netbox, selections), outage.subjects[:3]
@@ -120,6 +122,11 @@ def _only_clause(netbox: NetBox, args: ImpactArgs, rows: list[Row]) -> str:
 
 def consequences(outage: Outage) -> str:
     """The whole outcome in one sentence, worst first."""
+    return "; ".join(_outcome(outage)) or _NOTHING
+
+
+def _outcome(outage: Outage) -> list[str]:
+    """What is lost outright, then what only loses a spare. An empty part is left out."""
 
     def clause(names: Sequence[str], noun: str, singular: str, plural: str) -> str:
         if len(names) > _MOST_NAMED:
@@ -135,7 +142,7 @@ def consequences(outage: Outage) -> str:
 
     linked = outage.network.keys() - outage.isolated - outage.cut_off
     consoles = list(dict.fromkeys(label(path.origin.item["device"]) for path in outage.consoles))
-    clauses = [
+    losses = [
         devices(outage.housed, "goes down with it", "go down with it"),
         devices(outage.dark, "loses its only recorded power", "lose their only recorded power"),
         devices(outage.isolated, "is left with no usable link", "are left with no usable link"),
@@ -143,11 +150,13 @@ def consequences(outage: Outage) -> str:
         devices(outage.cut_off, "is cut off from every circuit", "are cut off from every circuit"),
         others(outage.stranded_vms, "VM", "runs on a cut-off host", "run on cut-off hosts"),
         others([one.item for one in _circuits(outage)], "circuit", "is interrupted", "are interrupted"),
+    ]
+    lesser = [
         devices(outage.power.keys() - outage.down, "still has another supply", "still have another supply"),
         devices(linked, "loses a link but has another", "lose a link but have another"),
         clause(consoles, "device", "loses console access", "lose console access"),
     ]
-    return "; ".join(filter(None, clauses)) or "I find nothing recorded that depends on it"
+    return ["; ".join(filter(None, clauses)) for clauses in (losses, lesser) if any(clauses)]
 
 
 def _devices(outage: Outage) -> list[Affected]:
@@ -234,11 +243,11 @@ def _owners(netbox: NetBox, items: list[Object], *paths: str, of_type: str) -> l
 
 
 def _row(netbox: NetBox, one: Affected, only: str | None) -> Row:
-    cells = {"Name": ref_cell(netbox, one.ref)}
+    already = "" if choice(one.item, "status") == "active" else f" (already {text_of(one.item['status']).lower()})"
+    cells = {"Name": ref_cell(netbox, one.ref), "Effect": Cell(text=one.effect + already)}
     if not only:
         cells["Type"] = Cell(text="VM" if one.ref.type == VM else netbox.schema.types[one.ref.type].singular)
-    already = "" if choice(one.item, "status") == "active" else f" (already {text_of(one.item['status']).lower()})"
-    cells |= {"Effect": Cell(text=one.effect + already), "Why": Cell(text=one.detail)}
+    cells["Why"] = Cell(text=one.detail)
     return Row(object=one.ref, cells={**cells, "Site": cell(netbox, one.item.get("site"))})
 
 

@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from orchestration.cells import label, ref
+from orchestration.cells import cell, label, ref, ref_cell
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports import path_text
 from orchestration.reports.cable_paths import (
@@ -16,6 +17,7 @@ from orchestration.reports.cable_paths import (
     PANEL_PORTS,
     Path,
     Plant,
+    numbers,
 )
 from orchestration.reports.path_text import circuit_name, far_cell, nodes_cell, via
 from orchestration.reports.power_draw import OUTLET, POWER_PORT
@@ -47,6 +49,8 @@ _MEDIUM = {port_type: medium for medium, types in _PORTS.items() for port_type i
 class NeighboursArgs(Args):
     medium: Medium | None = None
     peer: int | None = Field(None, description="a device id: only the links to that device")
+    devices: bool = Field(False, description="list the devices at the far ends, not the links")
+    roles: list[int] = Field([], description="device role ids: only far devices with one of these roles")
 
 
 async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursArgs) -> Reply:
@@ -66,29 +70,62 @@ async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursAr
     name = listed((device.label for device in devices), most=3) if len(devices) <= 3 else counted(len(own), "device")
     kind = f"{args.medium} link" if args.medium else "link"
     links = [*paths, *patched]
+    far: dict[int, Object] = {}
+    if args.devices or args.roles:
+        params = {"id": numbers(number for path in links for number in _far_devices(path, own))}
+        params |= {"role_id": numbers(args.roles)} if args.roles else {}
+        far = {one["id"]: one for one in await reader.every(DEVICE, params, "name", "display", "role", "site")}
+        paths, patched, links = (
+            [p for p in some if _far_devices(p, own) & far.keys()] for some in (paths, patched, links)
+        )
     if args.peer is not None:
         links = [path for path in links if args.peer in _devices_on(path)]
         peers = await reader.lookup(DEVICE, {"id": [str(args.peer)]}, "name", "display")
         headline = _between(name, label(peers[0]) if peers else "that device", links, kind)
     elif not links:
-        headline = f"NetBox records no {kind}s for {name}."
+        towards = "to such a device from" if args.roles else "to a device from" if args.devices else "for"
+        headline = f"NetBox records no {kind}s {towards} {name}."
     elif len(paths) == len(links) == 1:
         headline = sentence_case(port_sentence(paths[0]))
     else:
         headline = _overview(name, paths, patched, kind, plural=len(devices) > 1)
 
+    if args.devices:
+        to_each = ((one, [path for path in links if one["id"] in _far_devices(path, own)]) for one in far.values())
+        rows = [_device_row(netbox, device, its_links) for device, its_links in to_each if its_links]
+    else:
+        rows = [_row(netbox, path, own if len(own) == 1 else set(), show_medium=not args.medium) for path in links]
+    roles = listed(dict.fromkeys(label(one["role"]) for one in far.values()), "or") if args.roles else ""
     reply = Reply(
         headline=headline,
-        rows=[_row(netbox, path, own if len(own) == 1 else set(), show_medium=not args.medium) for path in links],
-        total=len(links),
+        rows=rows,
+        total=len(rows),
         notes=path_text.caution_notes(links),
-        reading=reading(selections, f"{kind}s"),
+        reading=reading(selections, f"{kind}s", roles and f"to role {roles}"),
         link=link_to(netbox, selections),
     )
     if len(devices) == 1:
         reply.subjects = devices
         reply.actions = _actions(devices[0], {_MEDIUM[path.origin.type] for path in links})
     return reader.finished(reply)
+
+
+def _far_devices(path: Path, own: set[int]) -> set[int]:
+    """For a link through one of our panels, the devices at both ends."""
+    ports = path.ends if path.origin.device_id in own else [path.origin, *path.ends]
+    return {port.device_id for port in ports if port.device_id}
+
+
+def _device_row(netbox: NetBox, device: Object, links: list[Path]) -> Row:
+    target, ports = ref(DEVICE, device), [port for path in links for port in (path.origin, *path.ends)]
+    cells = {
+        "Device": ref_cell(netbox, target),
+        "Its ports": Cell(text=listed(label(port.item) for port in ports if port.device_id == target.id)),
+        "Linked to": Cell(text=path_text.names(port for port in ports if port.device_id != target.id)),
+        "Role": cell(netbox, device["role"]),
+        "Site": cell(netbox, device["site"]),
+    }
+    return Row(object=target, cells=cells)
 
 
 def _devices_on(path: Path) -> set[int | None]:

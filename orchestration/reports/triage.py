@@ -6,11 +6,11 @@ from datetime import timedelta
 
 from pydantic import Field
 
-from orchestration.cells import dig, nested_ref, text_of
+from orchestration.cells import dig, nested_ref, ref_cell, text_of
 from orchestration.errors import NotFound
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
-from orchestration.reply import Action, Cell, Reply, Section
+from orchestration.reply import Action, Reply, Section
 from orchestration.reports import path_text
 from orchestration.reports.cable_paths import CIRCUIT, INTERFACE, Plant, numbers
 from orchestration.reports.cards import lines_or, whom_to_call
@@ -28,7 +28,7 @@ from orchestration.reports.trace import middle_sentence, port_sentence, sentence
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
-from orchestration.wording import listed
+from orchestration.wording import capitalised, listed
 
 _MOST_SHOWN = 6
 _MOST_LINES = 3
@@ -68,10 +68,10 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
         _history(turn, [*seen.subjects, *far_ends]),
         whom_to_call(reader, seen.subjects),
     )
-    facts: dict[str, Cell] = {}
-    for one, item in details.items():
-        name = one.label if one.label not in facts else f"{one.label} #{one.id}"
-        facts[name] = Cell(text=_description(one, item), link=netbox.link(one.type, one.id))
+    objects = [
+        Section(facts={_kind(turn, one, far_ends): ref_cell(netbox, one)}, lines=[_description(one, item)])
+        for one, item in details.items()
+    ]
     sentences = [*(sentence_case(port_sentence(path)) for path in paths), *landings]
     for device in far_ends if len(paths) == 1 else ():
         if device in details and choice(details[device], "status") != "active":
@@ -81,9 +81,10 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
         notes.append(f"Also in the alert: {listed(one.label for one in unshown)}.")
     if seen.missing:
         notes.append(f"Not found in NetBox: {listed(seen.missing)}.")
+    further = [Section(title="Cabling", lines=sentences[1:_MOST_SHOWN])] if sentences[1:] else []
     reply = Reply(
         headline=" ".join([_opening(turn, seen, details), *sentences[:1]]),
-        sections=[Section(facts=facts, lines=sentences[1:_MOST_SHOWN]), *dependants, past, people],
+        sections=[*objects, *further, *dependants, past, people],
         notes=notes,
         reading=f"alert · {listed(one.label for one in (*seen.subjects, *seen.ports))}",
         link=netbox.link(seen.subjects[0].type, seen.subjects[0].id),
@@ -113,6 +114,10 @@ async def _details(reader: Reader, objects: Sequence[Ref]) -> dict[Ref, Object]:
         (kind, item["id"]): item for kind, items in zip(types, await gathered(reads), strict=True) for item in items
     }
     return {one: found[one.type, one.id] for one in objects if (one.type, one.id) in found}
+
+
+def _kind(turn: Turn, one: Ref, far_ends: list[Ref]) -> str:
+    return "Far end" if one in far_ends else capitalised(turn.netbox.schema.types[one.type].singular)
 
 
 def _place(item: Object) -> str:

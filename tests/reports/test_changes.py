@@ -7,10 +7,7 @@ from orchestration.errors import Refused
 from orchestration.reports import changes, subjects
 from orchestration.reports.changes import CHANGES
 from orchestration.reports.journal import JOURNAL
-from tests.reports import edited_sample
 from tests.reports.edited_sample import column, everything_in, hide_device, limit_rights
-
-on_edited = edited_sample.on_edited
 
 
 def ago(**age):

@@ -3,10 +3,7 @@ import pytest
 from orchestration.errors import Forbidden, Refused
 from orchestration.reports.contacts import CONTACTS
 from orchestration.reports.summary import SUMMARY
-from tests.reports import edited_sample
 from tests.reports.edited_sample import column, forbid, hide_device
-
-on_edited = edited_sample.on_edited
 
 
 async def contacts(reports, name, **args):

@@ -6,10 +6,7 @@ from orchestration.reports.changes import CHANGES
 from orchestration.reports.contacts import CONTACTS
 from orchestration.reports.impact import IMPACT
 from orchestration.reports.neighbours import NEIGHBOURS
-from tests.reports import edited_sample
 from tests.reports.edited_sample import everything_in, forbid, hide_device, item, labels
-
-on_edited = edited_sample.on_edited
 
 DEVICE, VM = "dcim.device", "virtualization.virtualmachine"
 

@@ -5,10 +5,7 @@ from orchestration.reports.cable_paths import ENDPOINTS, Plant
 from orchestration.reports.neighbours import NEIGHBOURS
 from orchestration.reports.reader import Reader
 from orchestration.reports.trace import TRACE
-from tests.reports import edited_sample
 from tests.reports.edited_sample import column, everything_in, forbid, hide_device
-
-on_edited = edited_sample.on_edited
 
 
 async def trace(reports, device, name, object_type="dcim.interface"):
@@ -119,6 +116,16 @@ async def test_neighbours_are_far_ends_and_can_be_narrowed(on_sample):
     [spine] = await on_sample.objects("dcim.device", "name", name="ams-spine-02")
     assert column(await neighbours(on_sample, "ams-leaf-02", peer=spine["id"]), "Port") == ["Ethernet26"]
     assert "no direct link" in (await neighbours(on_sample, "chi-db-01", peer=spine["id"])).headline
+
+
+async def test_neighbours_can_be_the_far_devices_of_some_roles(on_sample):
+    [spine] = await on_sample.objects("dcim.devicerole", "name", name="Spine Switch")
+    reply = await neighbours(on_sample, "ams-leaf-02", devices=True, roles=[spine["id"]])
+    assert ([row.object.label for row in reply.rows], reply.total) == (["ams-spine-01", "ams-spine-02"], 2)
+    assert column(reply, "Linked to") == ["ams-leaf-02 Ethernet25", "ams-leaf-02 Ethernet26"]
+    assert "ams-esx-01" not in reply.headline
+    none = await neighbours(on_sample, "chi-db-01", devices=True, roles=[spine["id"]])
+    assert (none.total, none.headline) == (0, "NetBox records no links to such a device from chi-db-01.")
 
 
 async def test_a_panels_neighbours_are_the_links_through_it(on_sample):

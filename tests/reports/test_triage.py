@@ -4,10 +4,7 @@ from orchestration.errors import NotFound, OverLimit
 from orchestration.reports.sightings import alert_subjects
 from orchestration.reports.triage import TRIAGE
 from orchestration.turn import NeedsChoice
-from tests.reports import edited_sample
 from tests.reports.edited_sample import everything_in, forbid, hide_device
-
-on_edited = edited_sample.on_edited
 
 PORT_DOWN = (
     "Mar  3 11:02:13 ams-leaf-01 Ebra: %LINEPROTO-5-UPDOWN: Line protocol on Interface Et4, changed state to down"
