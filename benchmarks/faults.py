@@ -34,6 +34,7 @@ QUESTIONS_A_THREAD = 5
 THROTTLED_SHARE = 0.05
 START_SECONDS = 120
 SETTLE_SECONDS = 180
+GRACE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,11 @@ class Replica:
         await self.ready()
 
     async def stop(self) -> int:
+        """As a container runtime does it: SIGTERM, then SIGKILL after the grace period."""
         self._process.terminate()
-        return await asyncio.wait_for(self._process.wait(), 60)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._process.wait(), GRACE_SECONDS)
+        return await self._kill()
 
     async def _start(self) -> None:
         with self.log.open("ab") as log:
@@ -122,10 +126,10 @@ class Replica:
                 sys.executable, "-m", "bot", "run", env=self._environment, cwd=self._folder, stdout=log, stderr=log
             )
 
-    async def _kill(self) -> None:
+    async def _kill(self) -> int:
         with suppress(ProcessLookupError):
             self._process.kill()
-        await self._process.wait()
+        return await self._process.wait()
 
 
 async def read_sites(netbox_url: str, token: str) -> dict[str, str]:

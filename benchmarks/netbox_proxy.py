@@ -18,7 +18,8 @@ class NetBoxProxy:
         self.asked = asyncio.Event()  # set by each request
 
     async def __aenter__(self) -> Self:
-        self._session = aiohttp.ClientSession()
+        # A kept connection that NetBox has closed would be a fault that nobody planned.
+        self._session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(force_close=True))
         await self.start()
         return self
 

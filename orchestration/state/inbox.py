@@ -25,7 +25,7 @@ MOST_FAILURES = 240  # about an hour in which not even the apology could be sent
 CRASHES_TO_SUSPECT = 2
 CRASHES_ALONE = 2
 MOST_CRASHES = 20  # the apology ends the process too
-STOP_MARGIN_SECONDS = 10.0
+STOP_MARGIN_SECONDS = 5.0
 
 log = structlog.get_logger()
 
