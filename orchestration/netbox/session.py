@@ -34,6 +34,7 @@ MOST_DEFINITIONS = 100_000
 
 BUSY_LIFETIME = 600
 UNPROVEN_LIFETIME = 60  # the token reads the change log, but may not see all of it
+VERSION_SECONDS = 300
 BLIND_VERSION_SECONDS = 30
 _QUIET_ENDINGS = ("group", "role", "type", ".region", ".site", ".manufacturer", ".platform", ".tenant", ".provider")
 _UNLOGGED = ("users.", "core.job", "core.datafile", "extras.bookmark", "extras.notification", "extras.subscription")
@@ -133,13 +134,10 @@ class Session:
 
     async def version_of(self, object_type: ObjectType) -> str:
         await self._log.catch_up()
-        period = max(self._lifetime(object_type.name), BLIND_VERSION_SECONDS)
-        exact = object_type.name in self.access.all_or_none
-        altering = (
-            change.id
-            for change in reversed(self._log.changes)
-            if not exact or self._dependencies.alters_type(change, object_type)
-        )
+        # Whole indexes are rebuilt on a new version, so it lasts longer than one result.
+        period = max(self._lifetime(object_type.name), VERSION_SECONDS if self._log.readable else BLIND_VERSION_SECONDS)
+        changes = reversed(self._log.changes)
+        altering = (change.id for change in changes if self._dependencies.alters_type(change, object_type))
         return f"{next(altering, self._log.floor)}.{self._log.doubt_until:.3f}.{time.time() // period:.0f}"
 
     async def _still_true(self, entry: Entry, reading: Reading) -> bool:

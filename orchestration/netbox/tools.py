@@ -23,6 +23,7 @@ from orchestration.netbox.versions import modern_schema, release
 
 MOST_IN_FLIGHT = 10
 OFFICIAL_PAGE_SIZE = 100
+_TIMEOUT = re.compile("timed out", re.IGNORECASE)
 _ERRORS = {error.__name__: error for error in (BadToken, Forbidden, NetBoxError, NotFound, Refused, Unreachable)}
 
 
@@ -88,7 +89,8 @@ class Tools:
             if not result.is_error:
                 return _scrubbed(tool, arguments.get("object_type", ""), _parsed(result))
             error = _error(result)
-            if not (pauses and isinstance(error, Unreachable)):
+            # Repeating a request that timed out would only add to NetBox's load.
+            if not (pauses and isinstance(error, Unreachable)) or _TIMEOUT.search(text_of(result)):
                 raise error
             await asyncio.sleep(pauses.pop(0))
 
@@ -127,6 +129,8 @@ def _error(result: CallToolResult) -> BotError:
         return Refused("The external MCP server does not offer this object type. The built-in server does.")
     if "Invalid filter" in text:
         return Refused("The external MCP server does not accept one of these filters. The built-in server does.")
-    if re.search(r"connect|timed out|errno|ssl|rate limit", text, re.IGNORECASE):
+    if _TIMEOUT.search(text):
+        return Unreachable("NetBox was too slow for the MCP server. Try again shortly, or use the built-in server.")
+    if re.search(r"connect|errno|ssl|rate limit", text, re.IGNORECASE):
         return Unreachable("The MCP server cannot reach NetBox. Check that NetBox is up, and that server's settings.")
     return NetBoxError("The MCP server failed to read NetBox. Ask its admin to check its log.")

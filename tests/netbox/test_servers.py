@@ -9,6 +9,7 @@ import socket
 import sys
 from contextlib import asynccontextmanager
 
+import httpx2
 import pytest
 import uvicorn
 from aiohttp import web
@@ -89,6 +90,19 @@ async def test_the_official_servers_errors_are_neither_hidden_nor_quoted(standin
         with pytest.raises(error) as raised:
             await official.count("dcim.device", {})
         assert "127.0.0.1" not in str(raised.value)
+
+
+async def test_a_request_that_timed_out_in_the_official_server_is_not_repeated(official, monkeypatch):
+    attempts = []
+
+    async def time_out(self, url, **_):
+        attempts.append(url)
+        raise httpx2.ReadTimeout("timed out")
+
+    monkeypatch.setattr(httpx2.AsyncClient, "get", time_out)
+    with pytest.raises(Unreachable, match="too slow"):
+        await official.count("dcim.device", {})
+    assert attempts.count("dcim/devices/") == 1
 
 
 async def test_a_netbox_older_than_the_snapshot_is_not_trusted_with_newer_filters(standin, official):
