@@ -10,17 +10,18 @@ from bot.demo.service import running_demo
 from bot.start import start
 
 TARGET = Path(__file__).parents[1] / "docs" / "screenshot.png"
-QUESTION = "what depends on ams-pdu-03?"
+QUESTIONS = ["trace ams-leaf-01 Ethernet25", "which devices are offline?"]
 
 
 async def main() -> None:
     no_model = start(quiet=True).model_copy(update={"openai_api_key": None, "openai_base_url": None})
     async with running_demo(no_model, sample=True) as demo, async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = await browser.new_page(viewport={"width": 1200, "height": 760}, device_scale_factor=1.5)
+        page = await browser.new_page(viewport={"width": 1400, "height": 940}, device_scale_factor=1.25)
         await page.goto(demo.url)
-        await page.get_by_role("button", name=QUESTION).click()
-        await page.locator(".from-netbox .actions").wait_for()
+        for index, question in enumerate(QUESTIONS):
+            await page.get_by_role("button", name=question).click()
+            await page.locator(".from-netbox .actions").nth(index).wait_for()
         await page.screenshot(path=TARGET)
 
 

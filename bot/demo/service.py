@@ -64,10 +64,10 @@ async def running_demo(base: Settings, *, sample: bool, port: int = 0) -> AsyncI
 
 
 async def serve_demo(base: Settings, *, sample: bool, port: int, open_browser: bool) -> None:
-    stop = asyncio.Event()
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
     async with running_demo(base, sample=sample or not names_a_netbox(base), port=port) as server:
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))  # Windows has no loop handlers
         print(f"The demo shows {server.visitor.estate}. Ctrl-C stops it.\n{server.url}", flush=True)
         if open_browser:  # a text-mode browser would not return
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import groupby
 
 from rich import box
+from rich.cells import cell_len
 from rich.columns import Columns
 from rich.console import Console, RenderableType
 from rich.padding import Padding
@@ -115,15 +116,27 @@ def _rows(rows: list[Row], width: int) -> list[Table]:
     """One table, or a card for each row where the columns would be too narrow to read."""
     names = list(dict.fromkeys(name for row in rows for name in row.cells))
     columns = {name: [row.cells.get(name, Cell(text="")) for row in rows] for name in names}
-    longest_words = [
-        max(map(len, " ".join([name, "–", *(cell.text for cell in cells)]).split())) for name, cells in columns.items()
-    ]
-    if sum(longest_words) + 2 * len(names) > width:
+    widths = _widths({name: [name, *(cell.text for cell in cells)] for name, cells in columns.items()}, width)
+    if widths is None:
         return [_section(Section(facts={name: cell for name, cell in row.cells.items() if cell.text})) for row in rows]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for (name, cells), least in zip(columns.items(), longest_words, strict=True):
+    for name, cells in columns.items():
         is_figure = any(cell.number is not None for cell in cells)
-        table.add_column(plain(name), justify="right" if is_figure else "left", overflow="fold", min_width=least)
+        table.add_column(plain(name), justify="right" if is_figure else "left", overflow="fold", max_width=widths[name])
     for row in zip(*columns.values(), strict=True):
         table.add_row(*map(_cell, row))
     return [table]
+
+
+def _widths(columns: dict[str, list[str]], room: int) -> dict[str, int] | None:
+    """Widths that split no word, if there is room. Given only minimums, rich would crop the last columns."""
+    widths = {name: max(map(cell_len, " ".join(texts).split()), default=1) for name, texts in columns.items()}
+    wanted = {name: max(1, *map(cell_len, texts)) for name, texts in columns.items()}
+    spare = room - sum(widths.values()) - 2 * len(columns)
+    if spare < 0:
+        return None
+    for index, name in enumerate(sorted(columns, key=lambda name: wanted[name] - widths[name])):
+        extra = min(wanted[name] - widths[name], spare // (len(columns) - index))
+        widths[name] += extra
+        spare -= extra
+    return widths

@@ -48,11 +48,14 @@ def test_text_from_netbox_is_neither_markup_nor_an_escape_code():
     assert not re.search("[\x1b\x9b\x07\r\u202e]", visible)
 
 
-def test_a_narrow_terminal_loses_no_character():
-    names = {f"Column {letter}": Cell(text=letter * 30) for letter in "qwxyzjk"}
-    output = shown(Reply(headline="One.", rows=[Row(cells=names)]), width=40, terminal=True)
-    assert max(map(len, output.splitlines())) <= 40
-    assert [output.count(letter) for letter in "qwxyzjk"] == [31] * 7
+@pytest.mark.parametrize("width", range(30, 130, 9))
+def test_no_width_of_terminal_loses_a_character(width):
+    texts = ["q" * 50, "w " * 40, "x " * 30, "y" * 9, "z"]
+    row = Row(cells={f"C{index}": Cell(text=text) for index, text in enumerate(texts)})
+    output = shown(Reply(headline="One.", rows=[row]), width=width, terminal=True)
+    assert max(map(len, output.splitlines())) <= width
+    assert [output.count(letter) for letter in "qwxyz"] == [50, 40, 30, 9, 1]
+    assert "y" * 9 in output
 
 
 def test_a_pipe_gets_each_row_on_one_line():
