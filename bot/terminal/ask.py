@@ -1,5 +1,7 @@
 """`ask`: one question, one reply."""
 
+import os
+
 from bot.terminal.json_lines import print_json
 from bot.terminal.screen import Screen
 from bot.terminal.session import local_assistant, new_thread
@@ -8,6 +10,7 @@ from orchestration.reply import Reply
 
 
 async def ask_once(question: str, *, as_json: bool, sample: bool) -> Reply:
+    question = os.fsencode(question).decode(errors="replace")  # bytes that are not UTF-8 arrive as lone surrogates
     screen = Screen()
     try:
         async with local_assistant(sample=sample) as assistant:

@@ -67,6 +67,11 @@ def test_ask_prints_the_promised_json_and_takes_an_unquoted_question(netbox_bot)
     assert reply["rows"][0]["object"].startswith("dcim.site:")
 
 
+def test_ask_takes_an_argument_that_is_not_utf_8(netbox_bot):
+    result = netbox_bot("ask", "--sample", "--json", os.fsdecode(b"where is sw\xff9"))
+    assert replies(result)[0]["kind"] in ("not_found", "unsure")
+
+
 def test_ask_does_not_remember_an_earlier_run(netbox_bot):
     netbox_bot("ask", "--sample", "list devices")
     assert replies(netbox_bot("ask", "--sample", "--json", "how many of those?"))[0]["kind"] != "answer"
