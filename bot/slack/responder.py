@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import TypedDict
 
 import structlog
 
@@ -31,6 +32,13 @@ _EXPIRED = "That button has expired. Ask the question again."
 _UNREAD = "I could not read the first message of this thread. Paste it if the question is about it."
 
 log = structlog.get_logger()
+
+
+class _TurnArguments(TypedDict):
+    thread: str
+    principal: Principal
+    event_id: str
+    rows: int
 
 
 class Responder:
@@ -105,6 +113,15 @@ class _Exchange:
     def _conversation(self) -> str:
         return self._request.conversation(self._topic)
 
+    @property
+    def _turn(self) -> _TurnArguments:
+        return {
+            "thread": self._conversation,
+            "principal": self._principal,
+            "event_id": self._event_id,
+            "rows": PAGE_ROWS,
+        }
+
     async def _deny(self, error: BotError) -> None:
         request, threads = self._request, self._bot.threads
         await self._audit(refusal := Reply(kind="refusal", headline=str(error)))
@@ -138,13 +155,7 @@ class _Exchange:
         async with self.courier.progress() as progress:
             first = await self._first_message() if request.in_thread and not note.began_with_question else ""
             reply = await self._assistant.ask(
-                request.text,
-                thread=self._conversation,
-                principal=self._principal,
-                event_id=self._event_id,
-                rows=PAGE_ROWS,
-                progress=progress,
-                quoted=request.quoted or first or "",
+                request.text, progress=progress, quoted=request.quoted or first or "", **self._turn
             )
         if first is None:
             reply = reply.model_copy(update={"notes": [*reply.notes, _UNREAD]})
@@ -191,15 +202,7 @@ class _Exchange:
             except OverLimit:
                 use_model = False
         async with self.courier.progress("") as progress:
-            reply = await self._assistant.overhear(
-                request.text,
-                thread=self._conversation,
-                principal=self._principal,
-                event_id=self._event_id,
-                rows=PAGE_ROWS,
-                progress=progress,
-                use_model=use_model,
-            )
+            reply = await self._assistant.overhear(request.text, progress=progress, use_model=use_model, **self._turn)
         if reply:  # only now is it known to be a question
             await self._admit()
         return reply
@@ -215,14 +218,7 @@ class _Exchange:
             await self._export()
             return
         async with self.courier.progress() as progress:
-            reply = await self._assistant.press(
-                request.text,
-                thread=self._conversation,
-                principal=self._principal,
-                event_id=self._event_id,
-                rows=PAGE_ROWS,
-                progress=progress,
-            )
+            reply = await self._assistant.press(request.text, progress=progress, **self._turn)
         is_stale = action.kind == "choose" and reply.kind == "refusal" and reply.plan is None
         if is_stale or (action.kind == "page" and reply.kind != "answer"):
             await self._tell(reply, quietly=True)  # the message that others are reading stays as it is
