@@ -319,7 +319,7 @@ def _limits(netbox: NetBox, reach: Reach | None, found: Found, args: ChangesArgs
 
 def _actions(subjects: list[Ref], changed: list[Ref], args: ChangesArgs, number: int) -> list[Action]:
     actions = [Action(label=one.label, plan=card_plan(one)) for one in changed[:2] if len(changed) <= 2]
-    if len(subjects) > 3:
+    if len(subjects) > 3 or args.name:  # one name's changes are few, and need no regrouping
         return actions
     same = args.model_dump(mode="json", exclude_defaults=True, exclude={"group_by", "count"})
     if number and _is_tally(args):

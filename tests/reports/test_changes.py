@@ -99,6 +99,7 @@ async def test_counts_and_groups_have_no_rows(on_sample):
     grouped = await on_sample.run(CHANGES, on_sample.where("dcim.device"), group_by="user", since=ago(days=7))
     assert (grouped.groups, grouped.rows) == ({"femke": 4, "marcus": 1}, [])
     assert (await on_sample.run(CHANGES, count=True, user="priya")).total == 2
+    assert (await on_sample.run(CHANGES, count=True, name="mtl-ap-04")).total == 1
 
 
 async def test_a_long_log_is_marked_as_a_part(on_sample, monkeypatch):
