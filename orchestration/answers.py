@@ -1,6 +1,6 @@
 """The answer to a fetch step: a list, a count, a sum, groups, or one object."""
 
-from orchestration.attributes import expand, paths_of, spec_of, spoken, value_of
+from orchestration.attributes import expand, paths_of, spec_of, spoken, title_of, value_of, with_unit
 from orchestration.buttons import list_actions, reshaped
 from orchestration.cards import answer_card, answer_facts
 from orchestration.errors import NotFound, Refused
@@ -8,11 +8,11 @@ from orchestration.grouping import answer_groups
 from orchestration.listing import list_fields, object_rows, usual_columns
 from orchestration.netbox.schema import ObjectType
 from orchestration.reading import describe
-from orchestration.reply import Action, Reply
+from orchestration.reply import Action, Reply, Row
 from orchestration.selection import Selection
 from orchestration.steps import Fetch, Plan, Ref
 from orchestration.turn import Turn
-from orchestration.wording import count_of, figure, listed
+from orchestration.wording import count_of, listed, sentence
 
 _NAMED_IN_HEADLINE = 4
 _TELLS_APART = ("device", "virtual_machine", "site", "vrf")
@@ -23,7 +23,7 @@ async def answer_fetch(turn: Turn, plan: Plan, step: Fetch, selection: Selection
     object_type = netbox.schema.types[step.type]
     if step.show == "count":
         total = await netbox.count(step.type, selection.params)
-        reply = Reply(headline=f"{describe(netbox.schema, step, total)}.", total=total)
+        reply = Reply(headline=sentence(describe(netbox.schema, step, total)), total=total)
         reply.actions = [Action(label="List them", plan=reshaped(plan, show="list"))] if total else []
     elif step.show == "group":
         reply = await answer_groups(turn, plan, step, selection)
@@ -33,7 +33,7 @@ async def answer_fetch(turn: Turn, plan: Plan, step: Fetch, selection: Selection
         reply = await _answer_one(turn, step, selection)
     else:
         reply = await _answer_list(turn, plan, step, selection, rows)
-    if not selection.refs and not await netbox.sees_all(step.type):
+    if turn.principal.token and not selection.refs and not await netbox.sees_all(step.type):
         reply.notes.append(f"This covers the {object_type.plural} that this token may see.")
     reply.reading = reply.reading or selection.reading
     reply.link = reply.link or netbox.list_link(step.type, selection.params)
@@ -83,11 +83,17 @@ async def _answer_list(turn: Turn, plan: Plan, step: Fetch, selection: Selection
             f"{spoken(object_type, k.lstrip('-'))}{', highest first' * k.startswith('-')}" for k in step.order
         )
         headline = f"The first {total:,} of {headline}" + (f", by {order}" if order else "")
-    elif 0 < total == len(rows) <= _NAMED_IN_HEADLINE and not selection.refs:
-        headline += ": " + listed(row.object.label for row in rows if row.object)
-    reply = Reply(headline=f"{headline}.", rows=rows, offset=offset, total=total, subjects=[only] if only else [])
+    elif 0 < total == len(rows) <= _NAMED_IN_HEADLINE:
+        asked = title_of(object_type, step.fields[0]) if step.fields else ""
+        headline += ": " + listed(_named(row, asked) for row in rows)
+    reply = Reply(headline=sentence(headline), rows=rows, offset=offset, total=total, subjects=[only] if only else [])
     reply.actions = list_actions(netbox, plan, step, page) if total > 1 else []
     return reply
+
+
+def _named(row: Row, asked: str) -> str:
+    name = row.object.label if row.object else ""
+    return f"{name} ({row.cells[asked].text or 'none'})" if asked in row.cells else name
 
 
 async def _answer_sum(turn: Turn, step: Fetch, selection: Selection) -> Reply:
@@ -101,7 +107,7 @@ async def _answer_sum(turn: Turn, step: Fetch, selection: Selection) -> Reply:
     sums, notes = [], []
     for name in step.fields:
         values = [value for item in items if (value := value_of(netbox, object_type, item, name)) is not None]
-        sums.append(f"{figure(sum(map(float, values)))} {spoken(object_type, name)}")
+        sums.append(f"{spoken(object_type, name)} {with_unit(netbox.schema, name, round(sum(map(float, values)), 2))}")
         if unrecorded := len(items) - len(values):
             notes.append(f"No {spoken(object_type, name)} recorded for {count_of(unrecorded, object_type)}.")
-    return Reply(headline=f"{listed(sums)} in total, over {describe(netbox.schema, step, len(items))}.", notes=notes)
+    return Reply(headline=f"Total {listed(sums)}, over {describe(netbox.schema, step, len(items))}.", notes=notes)

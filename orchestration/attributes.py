@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from orchestration.cells import dig
+from orchestration.cells import cell, dig, text_of
 from orchestration.errors import Refused
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import FieldSpec, Object, ObjectType, Schema
-from orchestration.wording import capitalised, listed
+from orchestration.reply import Cell
+from orchestration.wording import capitalised, figure, listed
 
 CUSTOM = "custom_fields."
 _ENDS = ("termination_a", "termination_z")
@@ -70,12 +71,8 @@ _TITLES = {
     "primary_ip6": "Primary IPv6",
     "oob_ip": "OOB IP",
     "vcpus": "vCPUs",
-    "memory": "Memory (MB)",
-    "u_height": "Height (U)",
-    "position": "Position (U)",
-    "commit_rate": "Commit rate (kbps)",
-    "port_speed": "Port speed (kbps)",
-    "speed": "Speed (kbps)",
+    "u_height": "Height",
+    "asns": "ASNs",
     "xconnect_id": "Cross-connect ID",
     "pp_info": "Patch panel",
     "assigned_object": "Assigned to",
@@ -84,6 +81,13 @@ _TITLES = {
     "b_terminations": "B end",
     "virtual_machine": "VM",
     "mgmt_only": "Management only",
+}
+_UNITS = {
+    **dict.fromkeys(["commit_rate", "port_speed", "upstream_speed", "speed"], " kbit/s"),
+    **dict.fromkeys(["allocated_draw", "maximum_draw"], " W"),
+    "u_height": "U",
+    "voltage": " V",
+    "amperage": " A",
 }
 _ACRONYMS = frozenset(
     {"ip", "vrf", "vlan", "vlans", "mtu", "mac", "dns", "rd", "ssid", "lag", "asn", "asns", "id", "rir"}
@@ -130,7 +134,10 @@ def title_of(object_type: ObjectType, name: str) -> str:
         return custom.label or capitalised(custom.name.replace("_", " "))
     if (object_type.name, name) == ("virtualization.virtualmachine", "device"):
         return "Host"
-    words = name.removesuffix(".name").removesuffix(".label").replace(".", "_").split("_")
+    owner, dot, fact = name.removesuffix(".name").removesuffix(".label").partition(".")
+    if dot:
+        return f"{title_of(object_type, owner)} {spoken(object_type, fact)}"
+    name, words = owner, owner.split("_")
     return _TITLES.get(name) or capitalised(" ".join(word.upper() if word in _ACRONYMS else word for word in words))
 
 
@@ -138,6 +145,29 @@ def spoken(object_type: ObjectType, name: str) -> str:
     """A fact's title for the middle of a sentence: `asset tag`, `primary IP`."""
     title = title_of(object_type, name)
     return title if title[1:2].isupper() else title[0].lower() + title[1:]
+
+
+def with_unit(schema: Schema, name: str, number: float) -> str:
+    """A figure with the unit in which NetBox stores that field."""
+    match name.rpartition(".")[2]:
+        case "memory":
+            return f"{figure(number)} MB" + (f" ({figure(number / 1024)} GiB)" if number and number % 512 == 0 else "")
+        case "commit_rate" | "port_speed" | "upstream_speed" | "speed" if number >= 1_000:
+            scale, unit = (1_000_000, "Gbit/s") if number >= 1_000_000 else (1_000, "Mbit/s")
+            return f"{figure(number / scale)} {unit} ({figure(number)} kbit/s)"
+        case "disk":
+            return f"{figure(number)} {'GB' if schema.version.startswith('4.0.') else 'MB'}"
+        case "position":
+            return f"U{figure(number)}"
+        case unit_field:
+            return text_of(number) + _UNITS.get(unit_field, "")
+
+
+def fact_cell(netbox: NetBox, object_type: ObjectType, item: Object, name: str) -> Cell:
+    found = cell(netbox, value_of(netbox, object_type, item, name))
+    if found.number is not None:
+        found.text = with_unit(netbox.schema, name, found.number)
+    return found
 
 
 def fields_for(object_type: ObjectType, names: Iterable[str]) -> list[str]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from orchestration.attributes import CUSTOM, expand, fields_for, paths_of, spoken, title_of, value_of
+from orchestration.attributes import CUSTOM, expand, fact_cell, fields_for, paths_of, spoken, title_of, value_of
 from orchestration.buttons import object_actions
-from orchestration.cells import cell, full_label, label, nested_ref, text_of
+from orchestration.cells import full_label, label, nested_ref, text_of
 from orchestration.entries import name_field
 from orchestration.netbox.schema import Object, ObjectType
 from orchestration.reply import Action, Reply, Section
@@ -33,7 +33,7 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
     object_type = netbox.schema.types[target.type]
     names = _card_facts(object_type)
     item = await _fetch(turn, target, names)
-    cells = {title_of(object_type, name): cell(netbox, value_of(netbox, object_type, item, name)) for name in names}
+    cells = {title_of(object_type, name): fact_cell(netbox, object_type, item, name) for name in names}
     facts = {
         title: fact.model_copy(update={"text": shortened(fact.text, _LONGEST_FACT)})
         for title, fact in cells.items()
@@ -42,6 +42,7 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
     role = text_of(item.get("role")) if target.type == "dcim.device" else ""
     kind = " ".join(filter(None, [text_of(item.get("status")).lower(), role or object_type.singular]))
     site = text_of(value_of(netbox, object_type, item, "site")) if "site" in names else ""
+    kind += f" {item['vid']}" if "vid" in item else ""
     return Reply(
         headline=f"{full_label(item)}: {kind}{site and f' at {site}'}.",
         sections=[Section(facts=facts)] if facts else [],
@@ -57,12 +58,14 @@ async def answer_facts(turn: Turn, target: Ref, names: Sequence[str]) -> Reply:
     object_type = netbox.schema.types[target.type]
     item = await _fetch(turn, target, names)
     values = {name: value_of(netbox, object_type, item, name) for name in names}
-    texts = {name: " ".join(text_of(value).split()) for name, value in values.items()}
+    texts = {name: " ".join(fact_cell(netbox, object_type, item, name).text.split()) for name in names}
     known = {name: text for name, text in texts.items() if text}
     unknown = listed((spoken(object_type, name) for name in names if name not in known), "or")
     subject = _told_apart(turn, target, item)
     if not known:
         headline = f"NetBox records no {unknown} for {subject}."
+    elif len(known) == 1 and isinstance(values[names[0]], bool):
+        headline = f"{subject} is {'' if values[names[0]] else 'not '}{spoken(object_type, names[0])}."
     elif len(known) == 1:
         [(name, text)] = known.items()
         headline = f"{title_of(object_type, name)} of {subject}: {text}"

@@ -48,8 +48,7 @@ async def offer_near(turn: Turn, text: str, types: Sequence[str], noun: str = ""
         raise Forbidden(f"This token may not read {listed(hidden)}. Ask a NetBox admin for view permission.")
     missing = f"I found no {noun or listed((each.singular for each in known), 'or', 4)} “{text}” in NetBox."
     if not near:
-        sees_all = await turn.netbox.sees_all(known[0].name) if known else True
-        raise NotFound(missing if sees_all else f"{missing} This token may not see everything.")
+        raise NotFound(f"{missing} The token used here may not see everything." if turn.principal.token else missing)
     options = _options(turn, near)
     question = f"{missing} Did you mean {listed((option.label for option in options), 'or')}?"
     chosen = turn.choose(f"near:{fold(text)}", question, options)

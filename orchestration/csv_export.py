@@ -5,6 +5,7 @@ import io
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from orchestration.cells import text_of
 from orchestration.reply import Cell, Row
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -38,4 +39,4 @@ async def csv_file(name: str, batches: AsyncIterator[list[Row]]) -> CsvFile:
 def _written(cell: Cell | None) -> str:
     if cell is None:
         return ""
-    return cell.text if cell.number is not None else safe_cell(cell.text)
+    return safe_cell(cell.text) if cell.number is None else text_of(cell.number)

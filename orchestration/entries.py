@@ -16,6 +16,7 @@ _ALIAS_FIELDS = ("slug", "facility", "part_number")
 _CONTEXT_FIELDS = ("vrf", "site", "scope", "cluster", "location", "rack", "group", "manufacturer", "provider", "tenant")
 _PART_OF_FIELDS = ("device", "virtual_machine", "power_panel")
 _MAIN_CONTEXT = {"dcim.devicetype": "manufacturer", "circuits.circuit": "provider"}
+_UNIQUELY_NAMED = ("dcim.site", "tenancy.tenant")
 _NAME_FIELD = {
     "dcim.devicetype": "model",
     "dcim.moduletype": "model",
@@ -51,7 +52,7 @@ class Entry:
     def qualified(self) -> str:
         """`A01 (Lisbon)`."""
         place = self.context.get(_MAIN_CONTEXT.get(self.type, "")) or next(iter(self.context.values()), None)
-        return f"{self.ref.label} ({place.label})" if place and self.type != "dcim.site" else self.ref.label
+        return f"{self.ref.label} ({place.label})" if place and self.type not in _UNIQUELY_NAMED else self.ref.label
 
 
 @lru_cache(maxsize=4096)

@@ -86,11 +86,12 @@ async def _from_own_counts(
         return None
     if counter not in netbox.schema.types[related].fields:
         return None
-    if not await netbox.sees_all(object_type.name) or not await netbox.sees_all(related):
-        return None
     owners = await netbox.all(related, {}, fields=[name_field(related), counter])
     tally: Tally = {Ref(type=related, id=owner["id"], label=label(owner)): owner[counter] for owner in owners}
-    return _with_remainder(tally, total)
+    # Counts that add up to what the token can list hide nothing either.
+    if sum(tally.values()) == total or (await netbox.sees_all(object_type.name) and await netbox.sees_all(related)):
+        return _with_remainder(tally, total)
+    return None
 
 
 async def _from_count_requests(

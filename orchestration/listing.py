@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from orchestration.attributes import fields_for, paths_of, title_of, value_of
-from orchestration.cells import cell, full_label, label
+from orchestration.attributes import fact_cell, fields_for, paths_of, title_of
+from orchestration.cells import full_label, label
 from orchestration.entries import name_field
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object, ObjectType
@@ -57,7 +57,7 @@ def object_rows(
     for item in items:
         name = label(item) if item.get(own, True) or "display" in item else f"unnamed #{item['id']}"
         cells = {heading: Cell(text=name, link=netbox.link(object_type.name, item["id"]))}
-        cells |= {title: cell(netbox, value_of(netbox, object_type, item, field)) for field, title in titles.items()}
+        cells |= {title: fact_cell(netbox, object_type, item, field) for field, title in titles.items()}
         whole_name = full_label(item) if item.get(own) else name
         rows.append(Row(object=Ref(type=object_type.name, id=item["id"], label=whole_name), cells=cells))
     return rows

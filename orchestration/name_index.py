@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from orchestration.entries import Entry, entry_fields, entry_of, name_field, words_of
 from orchestration.errors import Forbidden
 from orchestration.netbox.client import NetBox
+from orchestration.wording import fold
 
 # What other objects are sorted by. An estate has few of each, and people use their names as ordinary words.
 CATEGORIES = (
@@ -69,6 +70,7 @@ class TypeIndex:
 def searchable_words(entry: Entry) -> list[str]:
     """The words by which part of a name may be typed. A site also goes by its code without the number: `lis` for LIS1."""
     words = list(words_of(entry.ref.label))
+    words += [word[:-2] for word in fold(entry.ref.label).split() if word.endswith(("'s", "’s"))]
     if entry.type == "dcim.site":
         codes = (words_of(alias)[0].rstrip("0123456789") for alias in entry.aliases if words_of(alias))
         words += [code for code in codes if len(code) > 2 and code not in words]

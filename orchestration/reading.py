@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from orchestration.attributes import spec_of, spoken
+from orchestration.attributes import spec_of, spoken, with_unit
 from orchestration.netbox.schema import ObjectType, Schema
 from orchestration.relations import carriers, filter_name
 from orchestration.steps import Column, Fetch, Filter, Ref, Value
-from orchestration.wording import count_of, listed
+from orchestration.wording import listed
 
 _OPERATORS = {
     "is": ("", "not "),
@@ -22,26 +22,37 @@ _FILTER_WORDS = {"parent": "in", "within": "inside", "within_include": "in", "an
 _PREPOSITIONS = {
     **dict.fromkeys(["region", "site_group", "location", "rack", "cluster", "cluster_group", "parent"], "in"),
     **dict.fromkeys(["device", "virtual_machine"], "on"),
-    **{"site": "at", "tenant": "of", "provider": "from", "manufacturer": "from", "tag": "tagged", "vrf": "in VRF"},
+    "site": "at",
+    "tenant": "of",
+    "provider": "from",
+    "manufacturer": "from",
+    "tag": "tagged",
+    "vrf": "in VRF",
 }
 _LONGEST_DESCRIPTION = 110
 
 
 def describe(schema: Schema, step: Fetch, count: int) -> str:
-    """`2 devices at Lisbon (status offline)`, or `2 devices match` where that would not read well."""
+    """`2 Router devices (status offline) at Lisbon`, or `2 matching devices` where that would not read well."""
     object_type = schema.types[step.type]
-    counted = count_of(count, object_type) if count else f"No {object_type.plural}"
-    places, others = [], []
+    noun = object_type.singular if count == 1 else object_type.plural
+    amount, kind, places, others = f"{count:,}" if count else "No", "", [], []
     for each in step.filters:
-        if each.field == "id" or any(isinstance(value, Column) for value in each.values):
-            return f"{counted} {'matches' if count == 1 else 'match'}"
-        if each.op == "is" and each.field in _PREPOSITIONS and all(isinstance(value, Ref) for value in each.values):
-            names = listed((value.label for value in each.values if isinstance(value, Ref)), "or", 4)
-            places.append(f"{'not ' * each.negate}{_PREPOSITIONS[each.field]} {names}")
+        names = [value.label for value in each.values if isinstance(value, Ref)]
+        if each.field == "id" and not each.negate and names:
+            continue
+        if each.field == "role" and len(names) == 1 and not each.negate:
+            kind = f"{names[0]} "
+        elif each.op == "is" and each.field in _PREPOSITIONS and names:
+            joined = "and " if places and each.field == "tag" else ""
+            places.append(f"{joined}{'not ' * each.negate}{_PREPOSITIONS[each.field]} {listed(names, 'or', 4)}")
         else:
             others.append(read_filter(schema, object_type, each, {}))
-    phrase = " ".join([counted, *places]) + (f" ({', '.join(others)})" if others else "")
-    return phrase if len(phrase) <= _LONGEST_DESCRIPTION else f"{counted} {'matches' if count == 1 else 'match'}"
+    phrase = " ".join([f"{amount} {kind}{noun}" + (f" ({', '.join(others)})" if others else ""), *places])
+    chained = any(isinstance(value, Column) for each in step.filters for value in each.values)
+    if chained or len(phrase) > _LONGEST_DESCRIPTION:
+        return f"{amount} matching {noun}"
+    return phrase
 
 
 def read_fetch(schema: Schema, step: Fetch, earlier: Mapping[str, str]) -> str:
@@ -61,6 +72,9 @@ def read_filter(schema: Schema, object_type: ObjectType, condition: Filter, earl
         listed((_read_value(schema, object_type, field, v, earlier) for v in condition.values), "or", 6) or "(none)"
     )
     operator = _OPERATORS[condition.op][negate]
+    if field == "id" and isinstance(source := condition.values[0], Column) and source.column != "id":
+        members = earlier.get(source.step, source.step)
+        return f"{'without' if negate else 'with'} {f'({members})' if ' · ' in members else members}"
     if field == "id" and condition.op == "is" and not all(isinstance(value, int) for value in condition.values):
         return operator + values
     if field in _FILTER_WORDS and field not in object_type.fields:
@@ -79,4 +93,6 @@ def _read_value(schema: Schema, object_type: ObjectType, field: str, value: Valu
         return f"among {source}" if column == "id" else f"the {column} of {source}"
     spec = spec_of(schema, object_type, field)
     choices = spec.choices if spec else {}
+    if isinstance(value, int | float):
+        return with_unit(schema, field, value)
     return str(value) if field == "status" else choices.get(str(value), str(value))

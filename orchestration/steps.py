@@ -72,11 +72,13 @@ class Report(_Node):
 
 
 class Compute(_Node):
-    """One SELECT over earlier results, each a table named by its step id."""
+    """One SELECT over earlier results. `group` takes a label and a figure from each row."""
 
     kind: Literal["compute"] = "compute"
     id: str = "answer"
     sql: str
+    tables: dict[str, str] = {}  # a table's name in `sql`, to the step that fills it
+    show: Literal["list", "count", "group"] = "list"
 
 
 class Call(_Node):
@@ -97,6 +99,7 @@ class Plan(_Node):
     steps: list[Step] = Field(min_length=1)
     offset: int = 0  # the first row to show
     fresh: bool = False  # bypass the cache
+    by_model: bool = False
 
     @property
     def answer(self) -> Fetch | Report | Compute | Call:

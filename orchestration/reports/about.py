@@ -1,5 +1,6 @@
 """The bot about itself: help with this NetBox's own names, and NetBox's health."""
 
+import re
 import time
 
 from orchestration.directory import Directory
@@ -22,6 +23,7 @@ _TOPICS = [
 def examples(directory: Directory) -> list[str]:
     """Questions that work on this NetBox."""
     devices = [entry for entry in _plain(directory, "dcim.device") if "rack" in entry.context]
+    devices.sort(key=lambda entry: not re.search(r"sw|leaf|core|rtr|edge", entry.ref.label))  # much depends on these
     questions = []
     if devices:
         name, site, rack = devices[0].ref.label, devices[0].context["site"].label, devices[0].context["rack"].label
@@ -46,7 +48,7 @@ async def _help(turn: Turn, _: list[Selection], __: Args) -> Reply:
     await turn.directory.load()
     return Reply(
         headline="Ask me about NetBox in plain words. I only read, and I say so when I can't tell.",
-        sections=[Section(lines=_TOPICS)],
+        sections=[Section(lines=[f"• {topic}" for topic in _TOPICS])],
         actions=[Action(label=text, kind="ask", text=text) for text in examples(turn.directory)],
     )
 

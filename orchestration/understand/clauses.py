@@ -46,9 +46,13 @@ def _is_small_talk(clause: Sentence) -> bool:
     words = [span for span in clause if span.shape != "mark"]
     if any(span.is_domain or span.period or span.has(*_QUALIFYING) or span.key in _ADDING for span in words):
         return False
+    if clause.has("impact", "contact", "changed", "link", "trace", "neighbours", "summary", "audit", "used", "journal"):
+        return False
     if any(span.is_unknown and span.text[0].isupper() for span in words[1:]):
         return False  # perhaps a name
-    return len(words) > 1 and any(span.is_unknown for span in words) and not is_question(clause)
+    return (
+        len(words) > 1 and any(span.is_unknown or span.key in _NARRATING for span in words) and not is_question(clause)
+    )
 
 
 def adopt_topic(sentence: Sentence) -> Sentence:

@@ -22,31 +22,44 @@ def field_on(object_type: ObjectType, span: Span) -> str | None:
     """The field of this type that a word names."""
     if object_type.name == ADDRESS and span.type == ADDRESS:
         return "address"
-    usable = (name for name in span.fields if paths_of(object_type, name))
-    found = sorted(
-        usable, key=lambda name: name == "name" and span.key != "name"
-    )  # an address's hostname is its DNS name
-    return found[0] if found else name_field(object_type.name) if span.key in ("name", "names") else None
+    found = [name for name in span.fields if paths_of(object_type, name)]
+    if span.key in ("name", "names") and not found:
+        return name_field(object_type.name)
+    return next(iter(found), None)
 
 
-def choice_filter(object_type: ObjectType, span: Span, field: str | None = None) -> Filter | None:
+def choice_filters(object_type: ObjectType, span: Span, field: str | None = None) -> list[Filter]:
     """`offline`, `offline or failed`, `disabled`: a value whose field goes without saying."""
     keys = [each.key for each in (span, *span.others)]
     custom = [f"cf_{name}" for name in object_type.custom_fields]
     for name in [field] if field else [*BARE_CHOICES, *custom]:
         values = [choice_values(object_type, name, key) for key in keys]
         if all(values):
-            return Filter(field=name, values=[value for each in values for value in each])
+            return [Filter(field=name, values=[value for each in values for value in each])]
     if span.has("version") and "family" in object_type.filters and not field and not span.others:
-        return Filter(field="family", values=[int(span.key[-1])])
+        return [Filter(field="family", values=[int(span.key[-1])])]
     if span.key not in FLAGS or span.others or field not in (None, FLAGS[span.key][0]):
-        return None
+        return []
     name, flagged, negate = FLAGS[span.key]
     if flagged is None:
-        return Filter(field=name, op="empty", negate=negate) if name in object_type.fields else None
+        return [Filter(field=name, op="empty", negate=negate)] if name in object_type.fields else []
     if name == "status":
         flagged = tuple(value for value in flagged if choice_values(object_type, name, str(value)))
-    return Filter(field=name, values=list(flagged), negate=negate) if flagged and name in object_type.filters else None
+    if not flagged or name not in object_type.filters:
+        return []
+    # A virtual interface takes no cable, so it is never a free port.
+    physical = (
+        [Filter(field="kind", values=["physical"])] if name == "occupied" and "kind" in object_type.filters else []
+    )
+    return [Filter(field=name, values=list(flagged), negate=negate), *physical]
+
+
+def plain_choice(object_type: ObjectType, span: Span) -> tuple[str, str] | None:
+    """The field and the one stored value that a word such as `offline` stands for."""
+    match choice_filters(object_type, span):
+        case [Filter(field=field, values=[str(value)], negate=False)]:
+            return field, value
+    return None
 
 
 def negated(condition: Filter) -> Filter:
@@ -76,6 +89,9 @@ def take_valued(schema: Schema, object_type: ObjectType, rest: Sentence) -> list
 
 
 def _field_then_value(schema: Schema, object_type: ObjectType, rest: Sentence) -> list[Filter] | None:
+    if "mask_length" in rest[0].fields and "mask_length" in object_type.filters:
+        del rest[0]
+        return _compared("mask_length", rest)
     field = field_on(object_type, rest[0])
     spec = spec_of(schema, object_type, field) if field else None
     if not field or not spec:
@@ -101,7 +117,7 @@ def _field_then_value(schema: Schema, object_type: ObjectType, rest: Sentence) -
     elif spec.kind == "number":
         filters = _compared(field, rest)
     elif spec.choices:
-        filters = [found] if (found := choice_filter(object_type, rest.pop(0), field)) else None
+        filters = choice_filters(object_type, rest.pop(0), field)
     elif spec.kind == "boolean" and rest[0].key in ("true", "false", "yes"):
         filters = [Filter(field=field, values=[rest.pop(0).key != "false"])]
     else:

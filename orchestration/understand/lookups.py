@@ -83,6 +83,8 @@ async def _look_up_code(turn: Turn, span: Span, field: str | None) -> None:
         results = await asyncio.gather(*(turn.directory.where(each, {key: [span.text]}) for each, key in queries))
         if found := list(dict.fromkeys(entry for entries in results for entry in entries)):
             span.entries = found
+            if len(found) == 1 and found[0].type == ADDRESS:  # a DNS name stands for its address
+                span.shape, span.value = "address", found[0].ref.label.partition("/")[0]
             return
     if not field and (mac := parse_mac(span.text)):
         span.shape, span.value = "mac", mac

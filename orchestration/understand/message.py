@@ -1,6 +1,5 @@
 """One message, from its text to a plan or a direct reply."""
 
-import copy
 import re
 
 from orchestration.alerts import looks_like_alert, split_question
@@ -12,24 +11,25 @@ from orchestration.reply import Reply
 from orchestration.reports.sightings import alert_subjects
 from orchestration.steps import Plan, report_plan
 from orchestration.turn import NeedsChoice, Turn
-from orchestration.understand import dependency_rules, record_rules, space_rules
-from orchestration.understand.binding import bind_cues, bind_lists, bind_pronouns, settle_unknown_names
+from orchestration.understand import dependency_rules, record_rules, space_rules, utilisation_rule
+from orchestration.understand.binding import bind_but, bind_cues, bind_lists
 from orchestration.understand.clauses import adopt_topic, drop_inner_pronouns, drop_small_talk, is_question
 from orchestration.understand.followups import substitute, take_continuation
 from orchestration.understand.lookups import addresses_named, look_up_codes, look_up_names, look_up_ports
 from orchestration.understand.phrases import PhraseReader
+from orchestration.understand.pronouns import bind_pronouns
 from orchestration.understand.questions import read_fetch_question
 from orchestration.understand.report_rules import Rule
 from orchestration.understand.requests import refuse_write, write_verb
 from orchestration.understand.spans import Declined, Sentence
 from orchestration.understand.tagger import tag
 from orchestration.understand.tokens import Token, tokenise
+from orchestration.understand.unknown_names import settle_unknown_names
 from orchestration.understand.vocabulary import vocabulary_of
 
 _MOST_TOKENS = 120
-_RULES: tuple[Rule, ...] = (
-    space_rules.subnet_arithmetic,
-    space_rules.identify,
+_ABOUT_TYPED_ADDRESSES: tuple[Rule, ...] = (space_rules.subnet_arithmetic, space_rules.identify)
+_REPORT_RULES: tuple[Rule, ...] = (
     space_rules.placement,
     record_rules.changes,
     record_rules.audit,
@@ -38,20 +38,26 @@ _RULES: tuple[Rule, ...] = (
     record_rules.contacts,
     dependency_rules.impact,
     space_rules.free_space,
-    space_rules.utilisation,
+    utilisation_rule.utilisation,
     dependency_rules.cabling,
 )
+# Whole messages that are not about any object, without case or punctuation.
 _HELP = re.compile(
-    r"((hi|hello|hey|yo|good \w+|morning)( there| bot| all)? ?)?(help( me)?|what can (you|i) (do|ask)( you)?|usage|commands|examples|who are you|how do(es)? (i use )?(you|this)( work)?)?( please)?"
+    r"((hi|hello|hey|yo|good \w+|morning)( there| bot| all)? ?)?"
+    r"(help( me)?|what can (you|i) (do|ask)( you)?|usage|commands|examples|who are you|how does this work)?( please)?"
 )
 _HEALTH = re.compile(
-    r"(is )?netbox (up|down|ok|alive|healthy|reachable|working|health|status|version)|(health( check)?|status|ping|version)( of netbox)?|are you (up|there|alive|ok)|(what|which) (version of netbox|netbox version)( is this| are we (on|running))?|what version is netbox( on| running)?"
+    r"(is )?netbox (up|down|ok|alive|healthy|reachable|working|health|status|version)"
+    r"|(health( check)?|status|ping|version)( of netbox)?|are you (up|there|alive|ok)"
+    r"|(what|which) (version of netbox|netbox version|version is netbox)( is this|( are we)? (on|running))?"
 )
-_THANKS = re.compile(
-    r"((ok|okay|great|cool|nice|perfect|many|got it) ?)*(thanks|thank you|thx|ty|cheers)?( a lot| so much| bot)?"
-)
+_THANKS = re.compile(r"((ok|okay|great|cool|nice|perfect|many|got it) ?)*(thanks|thank you|thx|ty|cheers)?( a lot)?")
 _ABOUT_AN_ALERT = re.compile(
-    r"(triage|context|help|look|thoughts|whats? (is )?(this|that)( about)?|(triage|explain|check|look at) (this|that)( alert)?)?"
+    r"(triage|context|help|look|thoughts|whats? (is )?(this|that)( about)?|(triage|explain|check|look at) (this|that))?"
+    r"( alert)?( please)?"
+)
+_TROUBLE = re.compile(
+    r"((is|seems|looks|went|just went) )?(down|unreachable|flapping|dead|not responding)( again)?|died"
 )
 _HOW_TO = re.compile(r"how (do|should|can|would) (we|i|you) |how to |.*\b(runbooks?|playbooks?|procedure)\b")
 _RESET = ("reset", "start over", "forget everything", "new conversation")
@@ -81,26 +87,24 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
     if quoted and (pasted or not focus.subjects):
         focus = Focus(subjects=await alert_subjects(turn, quoted))
 
-    sentence = drop_small_talk(tag(turn, tokens))
     try:
-        return await _read(turn, tokens, sentence, focus)
+        return await _read(turn, text, tokens, focus)
     except Declined as declined:
-        sentence = tag(turn, tokens)
-        declined.refers_back = sentence.has("those", "it", "only", "same", "except") or not any(
-            s.is_domain for s in sentence
-        )
-        declined.on_topic = any(
-            span.is_domain or (span.tags and not span.is_idle and not span.has("it", "not")) for span in sentence
-        )
-        declined.named = [
-            entry
-            for span in sentence
-            if len(span.entries) == 1
-            for entry in span.entries
-            if entry.type not in CATEGORIES
-        ]
-        declined.types = [span.type for span in sentence if span.type and span.plural]
+        if _HOW_TO.match(plain) and turn.settings.runbooks_dir:
+            return report_plan("runbook", query=text)
+        _add_context(declined, tag(turn, tokens))
         raise
+
+
+def _add_context(declined: Declined, sentence: Sentence) -> None:
+    about_netbox = any(span.is_domain for span in sentence)
+    declined.refers_back = sentence.has("those", "it", "only", "same", "except") or not about_netbox
+    declined.on_topic = about_netbox or any(
+        span.tags and not span.has("it", "not", "how") for span in sentence.leftovers()
+    )
+    entries = (span.entries[0] for span in sentence if len(span.entries) == 1)
+    declined.named = [entry for entry in entries if entry.type not in CATEGORIES]
+    declined.types = [span.type for span in sentence if span.type and span.plural]
 
 
 async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: bool) -> bool:
@@ -134,11 +138,14 @@ async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: 
     return getattr(reading.answer, "name", "") not in ("help", "health") or (expected and asks)
 
 
-async def _read(turn: Turn, tokens: list[Token], sentence: Sentence, focus: Focus) -> Plan | Reply:
+async def _read(turn: Turn, text: str, tokens: list[Token], focus: Focus) -> Plan | Reply:
+    sentence = drop_small_talk(tag(turn, tokens))
     await look_up_names(turn, sentence)
     if corrected := _respelt(turn, tokens, sentence):
         sentence = drop_small_talk(tag(turn, corrected))
         await look_up_names(turn, sentence)
+    if _reports_trouble(sentence):
+        return report_plan("triage", text=text)
     bind_pronouns(turn, sentence, focus)
     verb = write_verb(sentence)
     await look_up_ports(turn, sentence, focus.subjects)
@@ -150,25 +157,40 @@ async def _read(turn: Turn, tokens: list[Token], sentence: Sentence, focus: Focu
     sentence = adopt_topic(sentence)
     drop_inner_pronouns(sentence)
     await settle_unknown_names(turn, sentence)
-    bind_lists(sentence)
     continues = take_continuation(sentence) and focus.plan is not None
-    reader = PhraseReader(turn, focus, sentence)
-    if plan := await substitute(reader, _copied(sentence), continues):
-        return plan
+    bind_but(sentence)
+    bind_lists(sentence)
+    return await _compose(turn, sentence, focus, continues)
 
+
+async def _compose(turn: Turn, sentence: Sentence, focus: Focus, continues: bool) -> Plan:
+    """The plan of the first rule that accounts for every span. Each rule works on a copy."""
+    reader = PhraseReader(turn, focus, sentence)
+    if plan := await substitute(reader, sentence.copied(), continues):
+        return plan
+    for rule in _ABOUT_TYPED_ADDRESSES:
+        if plan := await rule(reader, sentence.copied()):
+            return plan
+    await _name_addresses(turn, sentence)
     objection = None
-    for rule in _RULES:
+    for rule in _REPORT_RULES:
         try:
-            if plan := await rule(PhraseReader(turn, focus, sentence), _copied(sentence)):
+            if plan := await rule(reader, sentence.copied()):
                 return plan
         except Declined as declined:
             objection = objection or declined
-        if rule is space_rules.identify:
-            await _name_addresses(turn, sentence)
     try:
         return await read_fetch_question(reader, sentence, continues)
     except Declined as declined:
         raise objection or declined from None
+
+
+def _reports_trouble(sentence: Sentence) -> bool:
+    """ "sw01 is down", with no question, is an alert in a person's words."""
+    if len(sentence) < 2 or is_question(sentence) or not (sentence[0].entries or sentence[0].shape == "address"):
+        return False
+    words = " ".join(span.key for span in sentence[1:] if span.shape == "word")
+    return not sentence[0].is_role and sentence[0].shape != "word" and bool(_TROUBLE.fullmatch(words))
 
 
 async def _name_addresses(turn: Turn, sentence: Sentence) -> None:
@@ -178,8 +200,10 @@ async def _name_addresses(turn: Turn, sentence: Sentence) -> None:
             span.entries, span.shape = await addresses_named(turn, span), "address"
             if not span.entries and not sentence.has("changed", "deleted"):
                 raise NotFound(f"NetBox has no record of the address {span.text}.")
-        elif span.shape == "prefix" and not span.entries and not any(each.plural for each in sentence):
-            raise NotFound(f"NetBox has no prefix {span.value}.")
+        elif span.shape == "prefix" and not span.entries:
+            lists_contents = any(each.plural for each in sentence) and not sentence.has("free", "next", "used")
+            if not lists_contents:
+                raise NotFound(f"NetBox has no prefix {span.value}.")
 
 
 def _respelt(turn: Turn, tokens: list[Token], sentence: Sentence) -> list[Token] | None:
@@ -188,7 +212,9 @@ def _respelt(turn: Turn, tokens: list[Token], sentence: Sentence) -> list[Token]
     unknown = [
         span
         for span in sentence
-        if span.is_unknown and span.shape == "word" and not sentence.beside(span, -1).has("named")
+        if span.is_unknown
+        and span.shape == "word"
+        and not (sentence.beside(span, -1).has("named") or sentence.beside(span, -1).key in ("by", "did"))
     ]
     if not unknown:
         return None
@@ -197,10 +223,6 @@ def _respelt(turn: Turn, tokens: list[Token], sentence: Sentence) -> list[Token]
     words = {span.text for span in unknown if not span.text[0].isupper() or span is sentence[0]}
     fixes = {text: fixed for text in words if (fixed := vocabulary.corrected(text.lower(), more))}
     return [Token(fixes[t.text], fixes[t.text], "word") if t.text in fixes else t for t in tokens] if fixes else None
-
-
-def _copied(sentence: Sentence) -> Sentence:
-    return Sentence(copy.copy(span) for span in sentence)
 
 
 def _plain(tokens: list[Token]) -> str:

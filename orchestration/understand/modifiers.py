@@ -3,19 +3,42 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from orchestration.attributes import paths_of, spec_of
+from orchestration.attributes import spec_of
 from orchestration.netbox.schema import ObjectType
-from orchestration.relations import DEVICE, FILTER_TYPES, PLACES, VM, link_field, related_type
-from orchestration.steps import Column, Fetch, Filter, Ref
+from orchestration.relations import DEVICE, FILTER_TYPES, PLACES, SITE, VM, related_type
+from orchestration.steps import Fetch, Filter, Ref
 from orchestration.turn import Turn
-from orchestration.understand.conditions import choice_filter, field_on, inside_filter, negated, take_valued
+from orchestration.understand.conditions import choice_filters, field_on, inside_filter, negated, take_valued
+from orchestration.understand.facts import AskedFact, facts_asked
+from orchestration.understand.links import is_reverse, link_filter
 from orchestration.understand.naming import name_filter, nothing_recalled, pick_subject
-from orchestration.understand.spans import Declined, Sentence, Span
+from orchestration.understand.spans import ROLE, Declined, Sentence, Span, noun_span
 
-_HIERARCHIES = ("dcim.region", "dcim.sitegroup", "dcim.location", "tenancy.tenantgroup")
-_HOLDS_DEVICES = ("dcim.rack", "dcim.site")
+_HOLDS_DEVICES = ("dcim.rack", SITE)
+_USED_BY_DEVICES = ("dcim.devicetype", "dcim.platform", "dcim.manufacturer", ROLE)
 
 NestedReader = Callable[[Sentence], Awaitable[list[Fetch]]]
+
+
+class Lead(Sentence):
+    """The function words since the last condition."""
+
+    @property
+    def negation(self) -> Span | None:
+        negations = [span for span in self if span.has("not", "except")]
+        if len(negations) > 1:
+            raise Declined(span.text for span in negations)
+        return next(iter(negations), None)
+
+    @property
+    def having(self) -> bool:
+        """Whether a field after these words is required to be set, as against asked for."""
+        last = self[max((index for index, span in enumerate(self) if span.has("and", "pause")), default=0) :]
+        return bool(self.negation) or any(span.has("have") or span.key in ("a", "an", "in", "on") for span in last)
+
+    @property
+    def separates(self) -> bool:
+        return self.has("and", "but", "pause")
 
 
 @dataclass
@@ -31,191 +54,184 @@ class Modifiers:
     fields: list[str] = field(default_factory=list)  # asked for, not filtered by
     steps: list[Fetch] = field(default_factory=list)  # of other nouns that the filters use
 
-    _negation: Span | None = None
-    _having: bool = False
-    _preposition: str = ""
-    _open_negation: Span | None = None  # negated the condition just before, and no separator has come since
-    _parted: bool = False  # a function word has come since the last condition
-    _joined: bool = False
-    _in_clause: bool = False  # after "where" or "whose"
+    _asked: list[AskedFact] = field(default_factory=list)
+    _lead: Lead = field(default_factory=Lead)
+    _last_negation: Span | None = None  # of the condition just before
 
     async def read(self, spans: Sentence) -> None:
         rest, postponed = Sentence(spans), []
         while rest:
             span = rest[0]
             if span is self.head:
-                if self._negation and not self._negation.has("except"):
-                    raise Declined([self._negation.text])
-                del rest[0]
-                self._open_negation, self._having, self._joined = None, False, False
-            elif valued := take_valued(self.turn.netbox.schema, self.type, rest):
-                self._add(span, rest, *valued)
-            elif found := self._plain_condition(span, rest):
-                self._add(span, rest, found)
-            elif self._function_word(span):
-                del rest[0]
-            elif await self._nested(rest) or self._field(rest):
+                self._pass_head(rest)
+            elif span.choice and self._lead.has("prep", "have", "not", "except") and await self._take_nested(rest):
+                pass  # in "VMs on failed hosts" it is the hosts that failed
+            elif filters := take_valued(self.turn.netbox.schema, self.type, rest) or self._take_choice(rest):
+                self._add(span, rest, *filters)
+            elif span.is_idle or span.has("not", "except"):
+                self._lead.append(rest.pop(0))
+            elif await self._take_nested(rest) or self._take_field(rest):
                 pass
-            elif (
-                span.names
-                and len({entry.type for entry in span.names}) > 1
-                and not self._negation
-                and not span.recalled
-            ):
+            elif len({entry.type for entry in span.names}) > 1 and not self._lead.negation and not span.recalled:
                 # A name of several types is settled last, when the other filters can show which reading holds.
                 postponed.append(rest.pop(0))
                 self._add(span, rest)
             else:
-                self._add(span, rest, await self._named(rest.pop(0)))
-        if self._negation:
-            raise Declined([self._negation.text])
+                self._add(span, rest, *await self._named(rest.pop(0)))
+        if self._lead.negation:
+            raise Declined([self._lead.negation.text])
         for span in postponed:
-            self.filters.append(await self._named(span))
+            self.filters += await self._named(span)
+        self.fields = facts_asked(self.turn.netbox.schema, self.type, self._asked)
         self._check_conflicts()
 
-    def _plain_condition(self, span: Span, rest: Sentence) -> Filter | None:
-        if span.cue and span.shape != "prefix":
-            return None
-        after = rest.beside(span, 1)
-        if span.has("tagged") or (span.has("filled") and after.has("prep")):
-            return None
-        named_field = field_on(self.type, after) if span.choice else None
-        if named_field and (found := choice_filter(self.type, span, named_field)):
-            del rest[:2]
-            return found
-        found = choice_filter(self.type, span) or inside_filter(self.type, span)
-        if found and span.shape == "prefix" and len(span.entries) > 1:
-            return None
-        if found:
-            del rest[0]
-        return found
-
-    def _function_word(self, span: Span) -> bool:
-        if span.has("not", "except"):
-            if self._negation:
-                raise Declined([self._negation.text, span.text])
-            self._negation = span
-        elif not span.is_idle:
-            return False
-        if span.has("and", "but", "pause") or (span.has("which") and self._open_negation and not self._is_exception()):
-            self._open_negation, self._having = None, self._having and span.has("and") and not self.fields
-            self._joined = span.has("and")
-        if span.has("have") or span.key in ("without", "w/o", "missing", "lack", "lacks", "lacking", "no", "in", "on"):
-            self._having = True
-        self._preposition = span.key if span.has("prep") else self._preposition
-        self._in_clause |= span.key in ("where", "whose")
-        self._parted = True
-        return True
-
-    def _is_exception(self) -> bool:
-        return bool(self._open_negation and self._open_negation.has("except"))
+    def _pass_head(self, rest: Sentence) -> None:
+        if negation := self._lead.negation:
+            raise Declined([negation.text])
+        del rest[0]
+        self._lead, self._last_negation = Lead(), None
 
     def _add(self, span: Span, rest: Sentence, *filters: Filter) -> None:
-        if self._joined and span.is_role and not self._negation and not self._preposition:
-            raise Declined([span.text], "Ask for one kind at a time.")
-        # "Except Cisco routers" leaves out what is both, which two separate filters would not say.
-        if self._open_negation and (not self._parted or self._is_exception()) and not self._negation:
-            if self._open_negation.key != "non":
-                raise Declined([self._open_negation.text], "I can leave out one thing at a time.")
-        if rest and rest[0].has("excluded") and not self._negation:
-            self._negation = rest.pop(0)
-        if self._negation and len(filters) > 1:
-            raise Declined([self._negation.text])
-        self.filters += map(negated, filters) if self._negation else filters
-        self._open_negation, self._negation = self._negation, None
-        self._parted = self._having = self._joined = False
-        self._preposition = ""
+        lead, negation = self._lead, self._lead.negation
+        if span.is_role and lead.has("and") and not negation and not lead.has("prep", "is"):
+            raise Declined([], "Ask for one kind at a time.")
+        if (last := self._last_negation) and not negation and _still_negating(last, lead):
+            # "Except Cisco routers" leaves out what is both, which two separate filters would not say.
+            raise Declined([], f"I can't tell how far “{last.text}” reaches. Put it last, with one condition.")
+        if rest and rest[0].has("excluded") and not negation:
+            negation = rest.pop(0)
+        if negation and len(filters) > 1:
+            raise Declined([negation.text])
+        self.filters += map(negated, filters) if negation else filters
+        names_an_object = [each.field for each in filters] == ["id"]
+        self._lead, self._last_negation = Lead(), None if names_an_object else negation
 
-    async def _named(self, span: Span, only: str | None = None) -> Filter:
+    def _take_choice(self, rest: Sentence) -> list[Filter]:
+        span, after = rest[0], rest.beside(rest[0], 1)
+        if span.has("tagged") or (span.has("filled") and after.has("prep")):
+            return []
+        if len(span.entries) <= 1 and (inside := inside_filter(self.type, span)):
+            del rest[0]
+            return [inside]
+        its_field = field_on(self.type, after) if span.choice else None
+        with_field = choice_filters(self.type, span, its_field) if its_field else []
+        filters = [] if span.cue else with_field or choice_filters(self.type, span)
+        del rest[: 2 if with_field else bool(filters)]
+        return filters
+
+    async def _named(self, span: Span) -> list[Filter]:
         if span.recalled and not span.entries:
             raise nothing_recalled(span)
-        if span.shape == "prefix" and (inside := inside_filter(self.type, span)):
-            vrf = await self._vrf_of(span)
-            self.filters.append(Filter(field="vrf", values=[vrf]) if vrf else Filter(field="vrf", op="empty"))
+        if span.entries and span.entries[0].type == "ipam.prefix" and (inside := await self._inside(span)):
             return inside
-        if span.recalled and span.entries[0].type == "ipam.prefix":
-            prefix = Span(span.entries[0].ref.label, "", "prefix", span.entries[0].ref.label)
-            if inside := inside_filter(self.type, prefix):
-                [entry] = await self.turn.directory.by_ref([span.entries[0].ref])
-                self.filters += [Filter(field="vrf", values=[entry.context["vrf"]])] if "vrf" in entry.context else []
-                return inside
-        found = await name_filter(self.turn, self.type, span, self.hints, self.filters, only) if span.names else None
-        if found is None:
+        alone = self.head is not None and not self._lead
+        found = await name_filter(self.turn, self.type, span, self.hints, self.filters) if span.names else None
+        if found is None and self.type.name in _USED_BY_DEVICES and not self._lead.negation:
+            return [await self._linked(Sentence([noun_span(DEVICE), *self._lead, span]))]  # "vendors in Lisbon"
+        # A name of the noun's own type picks objects out only beside the noun, or as an exception.
+        if found is None or (found.field == "id" and not (alone or self._lead.negation)):
             raise Declined(each.text for each in (span, *span.others))
         if found.field == "tag" and span.conjunction == "and":
-            if self._negation:
-                raise Declined([span.text], "Say “neither … nor …” or ask for one tag at a time.")
-            self.filters += [Filter(field="tag", values=[value]) for value in found.values[1:]]
-            return Filter(field="tag", values=found.values[:1])
-        return found
+            return [Filter(field="tag", values=[value]) for value in found.values]
+        return [found]
 
-    async def _vrf_of(self, span: Span) -> Ref | None:
-        if self._negation:
-            raise Declined([span.text])
-        return (await pick_subject(self.turn, span, span.entries, [], self.hints)).context.get("vrf")
+    async def _inside(self, span: Span) -> list[Filter]:
+        """What lies in one of several prefixes of the same range, or in the prefix under discussion."""
+        block = span.entries[0].ref.label
+        if not (inside := inside_filter(self.type, Span(block, block, "prefix", block))):
+            return []
+        entries = await self.turn.directory.by_ref([span.entries[0].ref]) if span.recalled else span.entries
+        vrf = (await pick_subject(self.turn, span, entries, [], self.hints)).context.get("vrf")
+        return [inside, Filter(field="vrf", values=[vrf]) if vrf else Filter(field="vrf", op="empty")]
 
-    def _field(self, rest: Sentence) -> bool:
+    def _take_field(self, rest: Sentence) -> bool:
         """A field without a value: present, missing, or asked for."""
+        if theirs := rest[0].key == "their" and len(rest) > 1 and bool(rest[1].fields):
+            del rest[0]
         span = rest[0]
-        shown = span.key == "their" and len(rest) > 1 and field_on(self.type, rest[1])
-        name = shown or field_on(self.type, span)
-        if not name or (span.names and not self._having and not span.type):
+        name = field_on(self.type, span)
+        if not span.fields or span.cue or (span.names and not (name and (span.type or self._lead.having))):
             return False
-        del rest[: 2 if shown else 1]
-        if shown or not (self._having or self._negation):
-            self.fields.append(name)
-            self._having = False
+        del rest[0]
+        if theirs or not self._lead.having:
+            described = Sentence([span, *rest]).beside(span, 1, "filler")
+            if described.is_noun and described.plural and not self._lead.has("which"):
+                raise Declined([span.text])  # "rack mounted switches" does not ask for their racks
+            self._asked.append(AskedFact(span, listed=self._lead.separates))
+            self._lead = Lead()
             return True
+        if not name or (rest and rest[0].has("is") and self._lead.has("have") and not self._lead.negation):
+            raise Declined([span.text])
         if rest and rest[0].has("filled"):
             del rest[0]
-        elif span.key.endswith("s") and not self._negation and not span.key.endswith("ss"):
-            raise Declined([span.text], f"Say “with their {span.text}” to see them, or name one that must be set.")
-        if len(rest) > 1 and rest[0].has("or", "and") and field_on(self.type, rest[1]) and self._negation:
-            raise Declined([span.text, rest[1].text], "Ask for one missing field at a time, or say “no … and no …”.")
+        elif span.key.endswith("s") and not span.key.endswith("ss") and not self._lead.negation:
+            raise Declined([], f"Say “with their {span.text}” to see them, or name one that must be set.")
+        if len(rest) > 1 and rest[0].has("or", "and") and field_on(self.type, rest[1]):
+            raise Declined([], "Give each field its own “with” or “without”.")
         self._add(span, rest, Filter(field=name, op="empty", negate=True))
         return True
 
-    async def _nested(self, rest: Sentence) -> bool:
+    async def _take_nested(self, rest: Sentence) -> bool:
         """Another noun with its own conditions: `VMs on hosts in rack A01`, `sites with no devices`."""
-        span = rest[0]
-        if span.key == "empty" and self.type.name in _HOLDS_DEVICES:
-            del rest[0]
-            devices = await self.read_nested(Sentence([Span("devices", "devices", type=DEVICE, plural=True)]))
-            self._add(span, rest, negated(self._link(span, devices)))
+        schema = self.turn.netbox.schema
+        if rest[0].key == "empty" and self.type.name in _HOLDS_DEVICES:
+            self._add(rest.pop(0), rest, negated(await self._linked(Sentence([noun_span(DEVICE)]))))
             return True
-        run = Sentence(_until(rest, lambda each: each.is_idle or each.has("not", "except")))
-        noun = next((each for each in reversed(run) if self._is_other_noun(each)), None)
+        run = rest.until(lambda span: span is self.head or span.is_idle or span.has("not", "except", "filled"))
+        noun = next((span for span in reversed(run) if self._is_other_noun(span)), None)
         if noun is None:
             return False
-        own = Sentence(_until(Sentence(rest[len(run) :]), lambda each: each.has("and", "but", "pause", "except")))
-        if len(own) > 1 and own[-2].has("prep") and (own[-1].recalled or own[-1].has("those")):
-            rest.remove(own.pop())  # "racks with no devices in them"
-        name = field_on(self.type, noun)
-        spec = spec_of(self.turn.netbox.schema, self.type, name) if name else None
-        if len(run) == 1 and spec and not noun.is_role and (not noun.plural or spec.kind != "object" or self._negation):
-            if not own.leftovers() or own[0].has("filled") or await self._outer_reading(own) is not None:
-                return False
-        if own.leftovers() and not await self._belongs_to_inner(noun, run, own):
-            own = Sentence()
-        del rest[: len(run) + len(own)]
-        if any(each.conjunction == "and" for each in run) and self._is_reverse(noun.type or DEVICE):
-            raise Declined([noun.text], "Ask for one kind at a time.")
-        self._add(noun, rest, self._link(noun, await self.read_nested(Sentence([*run, *own]))))
+        after = Sentence(rest[len(run) :]).until(lambda span: span.has("and", "but", "pause", "except"))
+        if await self._is_own_field(noun, run, after):
+            return False
+        if len(after) > 1 and after[-2].has("prep") and after[-1].has("it", "those"):
+            rest.remove(after.pop())  # "racks with no devices in them"
+        if after and after[0].has("filled"):
+            rest.remove(after.pop(0))
+        after = after.until(lambda span: span is self.head)
+        if after.leftovers() and not await self._describes_inner(noun, run, after):
+            after = Sentence()
+        if any(span.conjunction == "and" for span in run) and is_reverse(schema, self.type, noun.type or DEVICE):
+            raise Declined([], "Ask for one kind at a time.")
+        del rest[: len(run) + len(after)]
+        self._add(noun_span(DEVICE), rest, await self._linked(Sentence([*run, *after])))
         return True
+
+    async def _linked(self, spans: Sentence) -> Filter:
+        steps = await self.read_nested(spans)
+        self.steps += steps
+        return link_filter(self.turn.netbox.schema, self.type, steps[-1])
 
     def _is_other_noun(self, span: Span) -> bool:
         if span.has("those"):
             return span.key != "their"
         if span.is_role and not span.cue:
-            has_role = related_type(self.type, "role") == "dcim.devicerole"
-            return not has_role or (self.type.name == VM and self._preposition == "on")
+            on_a_host = self.type.name == VM and any(each.key == "on" for each in self._lead)
+            return on_a_host or related_type(self.type, "role") != ROLE
         return bool(span.type) and span.type != self.type.name and not span.cue
 
-    def _is_reverse(self, inner: str) -> bool:
-        schema = self.turn.netbox.schema
-        return not link_field(schema, self.type, inner) or (self._having and self._path_back(inner) is not None)
+    async def _is_own_field(self, noun: Span, run: Sentence, after: Sentence) -> bool:
+        """Whether a noun is just this type's field, as in "without a rack", and no objects of its own."""
+        name = field_on(self.type, noun)
+        spec = spec_of(self.turn.netbox.schema, self.type, name) if name and not noun.is_role else None
+        if not spec or (noun.plural and spec.kind == "object" and not self._lead.negation):
+            return False
+        if (not self._lead.having and not noun.plural and not self._lead.has("prep")) or (
+            run[-1].fields and len(run) > 1
+        ):
+            return all(span.fields for span in run)
+        if self.head in after:
+            return len(run) == 1
+        if len(run) > 1 or self._opens_clause(after):
+            return False
+        return not after.leftovers() or after[0].has("filled") or await self._as_outer(after) is not None
 
-    async def _outer_reading(self, spans: Sentence) -> list[Filter] | None:
+    def _opens_clause(self, after: Sentence) -> bool:
+        """ "Whose host is offline" and "at sites where…" are about the second noun."""
+        introduced = any(span.key in ("where", "whose") for span in self._lead)
+        return bool(after) and (after[0].key in ("where", "whose") or (introduced and after[0].has("is")))
+
+    async def _as_outer(self, spans: Sentence) -> list[Filter] | None:
         trial = Modifiers(self.turn, self.type, self.hints, self.read_nested)
         try:
             await trial.read(spans)
@@ -223,52 +239,31 @@ class Modifiers:
             return None
         return trial.filters
 
-    async def _belongs_to_inner(self, noun: Span, run: Sentence, own: Sentence) -> bool:
+    async def _describes_inner(self, noun: Span, run: Sentence, after: Sentence) -> bool:
         """Whether the words after a second noun describe it, and not the first."""
-        if own[0].key in ("where", "whose") or (self._in_clause and own[0].has("is")):
-            return True
-        outer = await self._outer_reading(own)
-        if outer is None:
+        if self._opens_clause(after) or after[0].key == "of" or (outer := await self._as_outer(after)) is None:
             return True
         try:
-            await self.read_nested(Sentence([*run, *own]))
+            await self.read_nested(Sentence([*run, *after]))
         except Declined:
             return False
         if all(each.field in PLACES and not each.negate for each in outer):
-            return not (self.type.name in map(FILTER_TYPES.get, PLACES) and self._is_reverse(noun.type or DEVICE))
-        raise Declined(
-            [], f"I can't tell whether “{own.leftovers()[0].text}” describes the {self.type.plural} or the {noun.text}."
-        )
-
-    def _path_back(self, inner: str) -> str | None:
-        """The fact of the inner type that is an object of this one."""
-        schema = self.turn.netbox.schema
-        inner_type = schema.types[inner]
-        names = [*inner_type.fields, *(name for name in FILTER_TYPES if paths_of(inner_type, name))]
-        specs = {name: spec_of(schema, inner_type, name) for name in names}
-        return next((name for name, spec in specs.items() if spec and spec.related == self.type.name), None)
-
-    def _link(self, noun: Span, steps: list[Fetch]) -> Filter:
-        inner = steps[-1]
-        self.steps += steps
-        if inner.type == self.type.name:
-            return Filter(field="id", values=[Column(step=inner.id)])
-        back = self._path_back(inner.type)
-        forward = link_field(self.turn.netbox.schema, self.type, inner.type)
-        if forward and (not back or forward in self.type.fields):
-            return Filter(field=forward, values=[Column(step=inner.id)])
-        if back and self.type.name not in _HIERARCHIES:
-            return Filter(field="id", values=[Column(step=inner.id, column=back)])
-        raise Declined([noun.text], f"I don't know how {self.type.plural} relate to “{noun.text}”.")
+            # In "sites with no devices in Europe" the place is the sites'; elsewhere it is the same for both.
+            return not self._lead.negation and self.type.name not in map(FILTER_TYPES.get, PLACES)
+        word = after.leftovers()[0].text
+        raise Declined([], f"I can't tell whether “{word}” describes the {self.type.plural} or the {noun.text}.")
 
     def _check_conflicts(self) -> None:
-        """Two values for one field, not in one list, mean two things were asked: "Cisco routers and Arista switches"."""
-        positive = [each.field for each in self.filters if each.op == "is" and not each.negate]
-        if repeated := [name for name in positive if positive.count(name) > 1 and name not in ("tag", "id")]:
-            raise Declined(
-                [], f"That gives two different values for {repeated[0].replace('_', ' ')}. Ask one at a time."
-            )
+        """Two values for one field, not in one list, mean two questions: "Cisco routers and Arista switches"."""
+        chosen = [each for each in self.filters if each.op == "is" and each.field not in ("tag", "id")]
+        for index, one in enumerate(chosen):
+            for other in chosen[index + 1 :]:
+                clashing = one.values == other.values if one.negate or other.negate else True
+                if one.field == other.field and clashing:
+                    raise Declined([], f"That gives two values for {one.field.replace('_', ' ')}. Ask one at a time.")
 
 
-def _until(spans: Sentence, stops: Callable[[Span], bool]) -> list[Span]:
-    return spans[: next((index for index, span in enumerate(spans) if stops(span)), len(spans))]
+def _still_negating(negation: Span, lead: Lead) -> bool:
+    if negation.key == "non" or lead.separates:
+        return False
+    return not lead or negation.has("except")

@@ -68,14 +68,19 @@ def _proves(entry: Entry, condition: Filter) -> bool:
 
 
 async def name_filter(
-    turn: Turn, object_type: ObjectType, span: Span, hints: list[Ref], others: Sequence[Filter], only: str | None = None
+    turn: Turn, object_type: ObjectType, span: Span, hints: list[Ref], others: Sequence[Filter]
 ) -> Filter | None:
-    """A name, or a list of names, as a filter on a type. `only` is the type that the name must be of."""
+    """A name, or a list of names, as a filter on a type."""
     schema = turn.netbox.schema
 
     def field_for(entry: Entry) -> str | None:
-        if only not in (None, entry.type):
-            return None
+        if (
+            entry.type == "ipam.vlan"
+            and not span.cue
+            and not span.recalled
+            and not object_type.name.startswith("ipam.")
+        ):
+            return None  # VLANs have names such as Data and Voice, which elsewhere are ordinary words
         field = link_field(schema, object_type, entry.type)
         if entry.type == object_type.name and not span.recalled and not field:
             return "id"

@@ -2,23 +2,25 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import count
 
-from orchestration.attributes import paths_of
+from orchestration.attributes import paths_of, spec_of, spoken
 from orchestration.entries import Entry
 from orchestration.errors import NotFound
 from orchestration.focus import Focus
 from orchestration.name_index import CATEGORIES
 from orchestration.netbox.schema import ObjectType
-from orchestration.relations import DEVICE, VM
+from orchestration.relations import ADDRESS, DEVICE, SITE, VM
 from orchestration.steps import Column, Fetch, Filter, Ref, Step
 from orchestration.turn import Turn
 from orchestration.understand.conditions import field_on
+from orchestration.understand.facts import place_facts
 from orchestration.understand.lookups import VM_INTERFACE
 from orchestration.understand.modifiers import Modifiers
 from orchestration.understand.naming import candidates, hints_in, nothing_recalled, pick_subject
 from orchestration.understand.spans import Declined, Sentence, Span
 
-_WHERE = ("site", "location", "rack", "position", "cluster", "device", "region", "physical_address")
+_DEEPEST = 3
 
 
 @dataclass
@@ -70,6 +72,8 @@ class PhraseReader:
                 runs.append((governed, [span]))
             else:
                 runs[-1][1].append(span)
+        if ones := spans.first(lambda span: span.key in ("ones", "one") and span.has("those")):
+            return ones
         free = [run for is_governed, run in runs if not is_governed]
         for run in free:
             if head := self._noun_in(run, spans):
@@ -79,7 +83,7 @@ class PhraseReader:
         ordered = [*free, *(run for is_governed, run in runs if is_governed)]
         for run in ordered:
             names = [span for span in run if (span.names or span.recalled) and _may_be(span, want)]
-            things = [span for span in names if span.recalled or any(e.type not in CATEGORIES for e in span.entries)]
+            things = [span for span in names if span.recalled or _is_thing(span)]
             if head := self._noun_in(run, spans) or (things[-1] if things else None):
                 return head
         names = [span for run in ordered for span in run if span.names and _may_be(span, want)]
@@ -91,68 +95,85 @@ class PhraseReader:
         pronouns = [span for span in run if span.has("those")]
         roles = [span for span in run if span.is_role and not span.cue and not self._is_attribute(span, spans)]
         plural = [span for span in nouns if span.plural]
-        return next(
-            (found[-1] for found in (pronouns, plural[:1] if len(plural) == 1 else nouns, roles) if found), None
-        )
+        return next((found[-1] for found in (pronouns, plural, nouns, roles) if found), None)
 
     def _is_attribute(self, noun: Span, spans: Sentence) -> bool:
         """Whether a singular noun asks for a fact of something else: `rack` in "which rack is it in"."""
-        if (noun.plural and not noun.key.endswith("ware")) or not noun.fields:
+        names_one = (span for span in spans if span.entries and not span.is_role and span.entries[0].type == noun.type)
+        if not noun.plural and noun.type != ADDRESS and any(_is_thing(span) for span in names_one):
+            return not spans.has("not", "except", "else")  # "which device has serial X" restates its type
+        if not noun.fields or (noun.plural and noun.key not in ("hardware", "tags")):
             return False
         for span in spans:
             if span.has("not", "except") and spans.index(span) > spans.index(noun):
                 return False
-            types = [entry.type for entry in span.entries if not span.is_role or span.cue] + [span.type] * bool(
-                span.type
-            )
-            types += [DEVICE] * span.is_role + [e.type for e in span.partial if e.type == "dcim.site"]
-            types += [self.focus.those_type] if span.has("those") else []
-            owners = [self._types[name] for name in types if name and (name != noun.type or name == "ipam.ipaddress")]
-            if span is not noun and any(field_on(owner, noun) for owner in owners):
-                return not (span.type and span.fields and not span.plural and spans.index(span) > spans.index(noun) + 1)
+            owners = [name for name in self._types_of(span) if name != noun.type or name == ADDRESS]
+            if span is not noun and any(field_on(self._types[name], noun) for name in owners):
+                return True
         return False
 
+    def _types_of(self, span: Span) -> list[str]:
+        """The types whose facts could be asked through this span."""
+        if span.has("those"):
+            return [self.focus.those_type] if self.focus.those_type else []
+        if span.type or (span.is_role and not span.cue):
+            return [span.type or DEVICE]
+        return [entry.type for entry in span.names if entry in span.entries or entry.type == SITE]
+
     def _noun_type(self, noun: Span, spans: Sentence) -> str:
-        of_vm = any(span.type == VM or any(entry.type == VM for entry in span.entries[:1]) for span in spans)
-        if (
-            noun.key in ("host", "hosts")
-            and spans.index(noun) == spans.index(spans.leftovers()[0])
-            and not self._nested
-        ):
-            raise Declined([noun.text], "Say devices or VMs, or name a role.")
+        if noun.key in ("host", "hosts") and not self._nested:
+            raise Declined([], "“Host” can mean several things. Say devices or VMs, or name a role.")
+        of_vm = any(VM in self._types_of(span)[:1] for span in spans)
         return VM_INTERFACE if noun.type == "dcim.interface" and of_vm else str(noun.type)
+
+    def it(self) -> Span:
+        entries = [self.turn.directory.entry(ref) for ref in self.focus.subjects]
+        return Span("it", "it", tags=frozenset({"it"}), entries=entries, recalled=True)
+
+    def as_objects(self, phrase: Phrase) -> Phrase:
+        """ "The site of sw01" as a fetch of that site, for a question that goes on from there."""
+        fetch = phrase.fetch
+        if not fetch.fields:
+            return phrase
+        spec = spec_of(self.turn.netbox.schema, self._types[fetch.type], fetch.fields[0])
+        if len(fetch.fields) > 1 or not spec or not spec.related:
+            raise Declined([spoken(self._types[fetch.type], fetch.fields[0])])
+        column = Column(step=self.new_id(), column=fetch.fields[0])
+        fetch.id, fetch.fields = column.step, []
+        return Phrase([*phrase.steps, Fetch(type=spec.related, filters=[Filter(field="id", values=[column])])])
 
     async def _modifiers(self, spans: Sentence, head: Span | None, object_type: ObjectType) -> Modifiers:
         modifiers = Modifiers(self.turn, object_type, self.hints, self._read_nested, head)
         await modifiers.read(spans)
-        if modifiers.steps and (only := spans.first(lambda span: span.has("only") or span.key in ("all", "both"))):
-            if spans.index(only) > (spans.index(head) if head else 0):
-                raise Declined([only.text])
+        # "Sites with only routers" and "racks where all devices are offline" say more than a link does.
+        after_head = Sentence(spans[spans.index(head) if head else 1 :])
+        quantifier = after_head.first(lambda span: span.has("only", "all"))
+        leads_clause = quantifier and after_head.beside(quantifier, -1).has("but", "pause") and not modifiers.steps
+        if (
+            quantifier
+            and not leads_clause
+            and (modifiers.steps or (quantifier.has("only") and any(f.field == "tag" for f in modifiers.filters)))
+        ):
+            raise Declined([quantifier.text])
         if self.asks_where and not self._nested:
-            where = [name for name in _WHERE if paths_of(object_type, name)]
-            far = ("region", "physical_address") if object_type.name != "dcim.site" else ()
-            where = [name for name in where if name not in far and (name != "cluster" or object_type.name == VM)]
-            if not where:
-                raise Declined(["where"])
-            modifiers.fields = list(dict.fromkeys([*where, *modifiers.fields]))
+            modifiers.fields = list(dict.fromkeys([*place_facts(object_type), *modifiers.fields]))
         return modifiers
 
     async def _read_nested(self, spans: Sentence) -> list[Fetch]:
+        if self._nested == _DEEPEST:
+            raise Declined([], "That chains more relations than I can follow without a model.")
         self._nested += 1
         try:
-            if self._nested > 3:
-                raise Declined([], "That chains more relations than I can follow without a model.")
-            phrase = await self.read(spans)
+            phrase = self.as_objects(await self.read(spans))
         finally:
             self._nested -= 1
-        steps = [step for step in phrase.steps if isinstance(step, Fetch)]
-        if phrase.fetch.fields or len(steps) < len(phrase.steps):
-            raise Declined(span.text for span in spans if span.fields and not span.type)
         phrase.fetch.id = self.new_id()
-        return steps
+        if not all(isinstance(step, Fetch) for step in phrase.steps):
+            raise Declined(span.text for span in spans.leftovers())
+        return [step for step in phrase.steps if isinstance(step, Fetch)]
 
     def new_id(self) -> str:
-        name = next(name for number in range(1, 1000) if (name := f"set{number}") not in self._used_ids)
+        name = next(name for number in count(1) if (name := f"set{number}") not in self._used_ids)
         self._used_ids.add(name)
         return name
 
@@ -165,8 +186,9 @@ class PhraseReader:
             raise nothing_recalled(head)
         *earlier, last = self.focus.those.steps
         assert isinstance(last, Fetch)
-        spans = Sentence(span for span in spans if span is head or span.type != last.type or span.cue)
-        found = await self._modifiers(spans, head, self._types[last.type])
+        # In "drop the Cisco ones", the negation reaches over the pronoun.
+        around = Sentence(span for span in spans if span is not head and (span.type != last.type or span.cue))
+        found = await self._modifiers(around, None, self._types[last.type])
         fetch = Fetch(type=last.type, filters=[*last.filters, *found.filters], fields=found.fields)
         steps = {step.id: step for step in [*earlier, *found.steps]}
         return Phrase([*steps.values(), fetch], inherited=list(last.filters))
@@ -211,6 +233,10 @@ class PhraseReader:
             if span.recalled:
                 raise nothing_recalled(span) from None
             raise
+
+
+def _is_thing(span: Span) -> bool:
+    return not span.recalled and any(entry.type not in CATEGORIES for entry in span.entries)
 
 
 def _may_be(span: Span, want: Collection[str] | None) -> bool:

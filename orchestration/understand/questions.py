@@ -1,12 +1,14 @@
 """Questions that one fetch answers: a card, a fact, a list, a count, a sum, groups or a ranking."""
 
+from dataclasses import dataclass
+
 from orchestration.attributes import spec_of
 from orchestration.relations import ADDRESS, DEVICE, VM
-from orchestration.steps import Fetch, Plan
+from orchestration.steps import Fetch, Filter, Plan
 from orchestration.understand.conditions import field_on
 from orchestration.understand.followups import carry_over
 from orchestration.understand.phrases import Phrase, PhraseReader
-from orchestration.understand.spans import Declined, Sentence, Span
+from orchestration.understand.spans import Declined, Sentence, Span, noun_span, word_span
 
 _CONTENTS = {
     "virtualization.cluster": VM,
@@ -14,193 +16,203 @@ _CONTENTS = {
     "ipam.vlangroup": "ipam.vlan",
     "ipam.vrf": "ipam.prefix",
 }
-_KINDS = ("dcim.manufacturer", "dcim.devicetype", "dcim.platform", "dcim.devicerole")
-_PARTS_WITH_ADDRESSES = ("dcim.interface", "virtualization.vminterface")
+# Names that can stand for the objects of their kind: "any Juniper?", "how many MPLS?".
+_KINDS = {
+    **dict.fromkeys(["dcim.manufacturer", "dcim.devicetype", "dcim.platform", "dcim.devicerole"], DEVICE),
+    "circuits.circuittype": "circuits.circuit",
+}
+_INTERFACES = ("dcim.interface", "virtualization.vminterface")
+_LEADERS = 5
+
+
+@dataclass
+class Form:
+    """How the answer is to be shown, as the question's cue words say."""
+
+    adds_up: bool = False  # a count, or a sum if a number is named
+    dimension: Span | None = None
+    leaders: int | None = None
+    order: Span | None = None
 
 
 async def read_fetch_question(reader: PhraseReader, sentence: Sentence, continues: bool) -> Plan:
     """`continues` is set for "and …" and "what about …", which take the rest from the last question."""
-    counts, sums = bool(sentence.take("count")), bool(sentence.take("total"))
-    order = _take_order(sentence)
-    dimension, ranks = _take_dimension(sentence, counts)
-    opener = sentence.first(lambda span: not span.has("filler", "pause", "and"))
-    if (
-        (opener and opener.has("where"))
-        or sentence.first(lambda span: span.key in ("wheres", "whereabouts"))
-        or (
-            (asking := sentence.first(lambda span: span.key == "where"))
-            and sentence.beside(asking, -1).has("and", "pause", "filler")
-        )
-    ):
-        reader.asks_where = bool(sentence.take("where"))
-    if sentence.first(lambda span: span.key == "owns") and sentence.has("who"):
-        sentence[:] = [Span(s.text, s.key, fields=("tenant",)) if s.key == "owns" else s for s in sentence]
-    sentence.take_if(
-        lambda span: span.has("lands") and (reader.asks_where or any("site" in s.fields for s in sentence))
-    )
-    asks_when = sentence.take("when") or sentence.take_if(lambda span: span.key == "when")
-    if asks_when and not _mentions_date(reader, sentence):
-        raise Declined(span.text for span in asks_when)
-    if counts or dimension:
-        _keep_nouns_whole(sentence)
+    form = Form(adds_up=bool(sentence.take("count", "total")), order=_take_order(sentence))
+    _take_ranking(sentence, form)
+    _take_grouping(sentence, form)
+    _take_question_words(reader, sentence)
+    others = sentence.take("else")
+    if form.adds_up:
+        sentence.take_if(lambda span: span.key in ("allocated", "assigned") and sentence.beside(span, -1).fields)
+    if form.adds_up or form.dimension:
+        _as_plural(sentence.first(lambda span: span.type and not span.cue))
 
-    phrase = await _subject(reader, sentence, counts or bool(dimension), continues)
+    phrase = await _subject(reader, sentence, form.adds_up or bool(form.dimension))
+    _apply(reader, form, phrase)
+    if others:
+        known = [ref for ref in reader.focus.subjects[:1] if ref.type == phrase.fetch.type]
+        if not known or phrase.named or not any(span.recalled for span in sentence):
+            raise Declined([others[0].text])
+        phrase.fetch.filters.append(Filter(field="id", values=[*known], negate=True))
+    plan = Plan(steps=phrase.steps)
+    return carry_over(reader, plan, phrase, explicit=form.adds_up or sentence.has("list")) if continues else plan
+
+
+def _apply(reader: PhraseReader, form: Form, phrase: Phrase) -> None:
     fetch, schema = phrase.fetch, reader.turn.netbox.schema
     object_type = schema.types[fetch.type]
-    numeric = [name for name in fetch.fields if (spec := spec_of(schema, object_type, name)) and spec.kind == "number"]
-    if dimension:
-        group_by = field_on(object_type, dimension)
-        if not group_by or phrase.named or (fetch.fields and (len(numeric), len(fetch.fields)) != (1, 1)):
-            raise Declined(
-                [dimension.text], f"I can't group {object_type.plural} by {dimension.text}." * (not group_by)
-            )
-        fetch.show, fetch.group_by, fetch.limit = "group", group_by, ranks
-    elif (counts or sums) and fetch.fields:
-        if numeric != fetch.fields:
-            raise Declined([], "I can count objects, and add up numbers such as vCPUs, but not that.")
+    specs = [spec_of(schema, object_type, name) for name in fetch.fields]
+    if (form.adds_up or form.dimension) and not all(spec and spec.kind == "number" for spec in specs):
+        raise Declined([], "I can count objects, and add up numbers such as vCPUs, but not that.")
+    if form.dimension:
+        group_by = field_on(object_type, form.dimension)
+        # "By state" may mean a region as well as a status.
+        if not group_by or phrase.named or len(fetch.fields) > 1 or form.dimension.has("region_word"):
+            raise Declined([], f"I can't group that by {form.dimension.text}.")
+        fetch.show, fetch.group_by, fetch.limit = "group", group_by, form.leaders
+    elif form.adds_up and fetch.fields:
         fetch.show = "one" if fetch.show == "one" else "sum"
-    elif counts or sums:
+    elif form.adds_up:
         if phrase.named:
             raise Declined([], "Say what to count, such as devices or interfaces.")
         fetch.show = "count"
-    if order:
-        key = field_on(object_type, order)
+    if form.order:
+        key = field_on(object_type, form.order)
         if not key or fetch.show != "list":
-            raise Declined([order.text])
+            raise Declined([form.order.text])
         fetch.order = [key]
-    plan = Plan(steps=phrase.steps)
-    return carry_over(reader, plan, phrase, explicit=counts or sums or sentence.has("list")) if continues else plan
 
 
-async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool, continues: bool) -> Phrase:
-    anything = sentence.take("anything")
+async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> Phrase:
+    """The objects asked about. Where no noun says so, they are devices, or what the thread is about."""
+    anything = bool(sentence.take("anything"))
     head = reader.head_of(sentence)
-    if (head and head.type and not head.cue) or (head and head.has("those")):
+    if head and ((head.type and not head.cue) or head.has("those")):
         return await reader.read(sentence)
-    left = sentence.leftovers()
-    asks_facts = reader.asks_where or any(
-        span.fields and not span.cue and not _is_condition(sentence, span) for span in left
-    )
-    asks_what = bool(anything) or (sentence.has("which") and not sentence.has("detail"))
-    inside = head and sentence.beside(head, -1, "filler").key in ("in", "at", "on", "inside") and not head.is_role
-    if asks_what and not asks_facts and (inside or not head or head.is_role or any(span.choice for span in left)):
-        if not (reader.focus.those and not anything and not inside and _asks_which(sentence)):
-            return await reader.read(sentence, default=_contents(head) if inside and head else DEVICE)
-    is_thing = head and (head.recalled or head.cue or (not head.is_role and len(left) == 1) or asks_facts)
+
+    left, focus = sentence.leftovers(), reader.focus
+    if reader.asks_where or any(_is_asked_fact(sentence, span) for span in left):
+        return await _owner_of_facts(reader, sentence, head, of_many)
+    asks_which = any(span.key in ("which", "any") for span in sentence)
+    inside = head and not head.is_role and sentence.beside(head, -1, "filler").key in ("in", "at", "on", "inside")
+    one_object = head and not head.is_role and not inside and (head.recalled or head.cue or len(left) == 1)
     narrows = sentence.has("only", "except") or (of_many and not (head and head.is_role))
-    if reader.focus.those and not asks_facts and (narrows or not head or (not is_thing and _asks_which(sentence))):
-        return await reader.read(Sentence([_those(), *sentence]))
-    if head is None and asks_facts and reader.focus.plan:
-        many = reader.focus.those and not _about_one(reader)
-        return await reader.read(Sentence([*sentence, _of(), _those() if many else _it(reader)]))
-    if of_many and not asks_facts and not (head and head.is_role):
-        if not any(map(_is_kind, left)):
-            raise Declined([], "Say what to count, such as devices or circuits.")
-        return await reader.read(sentence, default=DEVICE)
-    if (
-        head
-        and _is_kind(head)
-        and not sentence.has("detail")
-        and ((len(left) > 1 and not asks_facts) or sentence.has("list"))
+    if focus.those and (
+        narrows or (not anything and (not head or (asks_which and not one_object and not head.is_role)))
     ):
-        return await reader.read(sentence, default=DEVICE)
-    if head and any(entry.type in _PARTS_WITH_ADDRESSES for entry in head.entries[:1]):
-        _keep_nouns_whole(Sentence(span for span in sentence if span.type == ADDRESS))
+        return await reader.read(Sentence([word_span("those"), *sentence]))
+    if of_many and not any(map(_is_kind, left)):
+        raise Declined([], "Say what to count, such as devices or circuits.")
+
+    asks_what = anything or (sentence.has("which") and not sentence.has("detail"))
+    if head and inside and asks_what:
+        return await reader.read(sentence, default=_contents(head))
+    described = any(span.shape == "pattern" for span in left) or (asks_what and any(span.choice for span in left))
+    of_a_kind = (
+        head and _is_kind(head) and (of_many or len(left) > 1 or sentence.has("list", "a") or head.key.endswith("s"))
+    )
+    is_thing = head and (head.recalled or any(entry.type in (DEVICE, VM) for entry in head.entries))
+    default = _KINDS[head.names[0].type] if head and of_a_kind else DEVICE if described and not is_thing else None
+    return await reader.read(sentence, default=default)
+
+
+async def _owner_of_facts(reader: PhraseReader, sentence: Sentence, head: Span | None, of_many: bool) -> Phrase:
+    focus = reader.focus
+    last = focus.plan.answer if focus.plan else None
+    about_a_set = isinstance(last, Fetch) and last.type not in [ref.type for ref in focus.subjects[:1]]
+    if head is None and last:
+        return await reader.read(
+            Sentence([*sentence, word_span("of"), word_span("those") if about_a_set else reader.it()])
+        )
+    if head and head.recalled and of_many and about_a_set:  # "how many vCPUs is that?"
+        sentence[sentence.index(head)] = word_span("those")
+    elif head and any(entry.type in _INTERFACES for entry in head.entries[:1]):
+        _as_plural(sentence.first(lambda span: span.type == ADDRESS))  # a port has addresses, not a primary one
     return await reader.read(sentence)
 
 
 def _contents(container: Span) -> str:
     kind = "ipam.prefix" if container.shape in ("prefix", "partial") else next((e.type for e in container.names), "")
-    if kind in (DEVICE, VM, "ipam.vlan"):
+    if kind in (DEVICE, VM, "ipam.vlan", *_INTERFACES):
         raise Declined([], "Say what you want listed, such as interfaces, addresses or VMs.")
     return _CONTENTS.get(kind, DEVICE)
 
 
-def _is_kind(span: Span | None) -> bool:
-    """A vendor, model or platform, which can stand for its devices."""
-    return bool(span and not span.cue and span.names and all(entry.type in _KINDS for entry in span.names))
+def _is_kind(span: Span) -> bool:
+    return bool(not span.cue and not span.recalled and span.names and all(entry.type in _KINDS for entry in span.names))
 
 
-def _is_condition(sentence: Sentence, span: Span) -> bool:
-    after = sentence.beside(span, 1, "is")
-    return sentence.beside(span, -1, "a", "filler", "prep").has("not", "have") or after.choice or after.has("blank")
+def _is_asked_fact(sentence: Sentence, span: Span) -> bool:
+    before, after = sentence.beside(span, -1, "a", "filler", "prep"), sentence.beside(span, 1, "is")
+    is_condition = before.has("not", "have") or after.choice or after.has("blank")
+    return bool(span.fields) and not span.cue and not span.is_role and not is_condition
 
 
-def _asks_which(sentence: Sentence) -> bool:
-    return any(span.key in ("which", "any") for span in sentence)
-
-
-def _about_one(reader: PhraseReader) -> bool:
-    last = reader.focus.plan.answer if reader.focus.plan else None
-    first = reader.focus.subjects[0].type if reader.focus.subjects else None
-    return not isinstance(last, Fetch) or first == last.type
-
-
-def _those() -> Span:
-    return Span("those", "those", tags=frozenset({"those"}))
-
-
-def _of() -> Span:
-    return Span("of", "of", tags=frozenset({"prep"}))
-
-
-def _it(reader: PhraseReader) -> Span:
-    entries = [reader.turn.directory.entry(ref) for ref in reader.focus.subjects]
-    return Span("it", "it", tags=frozenset({"it"}), entries=entries, recalled=True)
-
-
-def _keep_nouns_whole(sentence: Sentence) -> None:
-    """In "rack count" and "IP of that port", the first noun is what is wanted, and no field of something else."""
-    if noun := sentence.first(lambda span: span.type and not span.cue):
+def _as_plural(noun: Span | None) -> None:
+    """Keeps a noun such as "rack" in "rack count" from being read as a field of something else."""
+    if noun:
         noun.plural = True
+
+
+def _take_question_words(reader: PhraseReader, sentence: Sentence) -> None:
+    where = sentence.first(lambda span: span.has("where") and span.key != "racked")
+    before = sentence.beside(where, -1, "filler", "list") if where else None
+    if before and (not before.text or before.has("and", "pause")):
+        reader.asks_where = bool(sentence.take("where"))
+    if sentence.has("who"):
+        sentence[:] = [Span(s.text, s.key, fields=("tenant",)) if s.key == "owns" else s for s in sentence]
+    if reader.asks_where or any("site" in span.fields for span in sentence):
+        sentence.take("lands")
+    schema = reader.turn.netbox.schema
+    if sentence.has("when"):
+        specs = (spec_of(schema, each, name) for s in sentence for name in s.fields for each in schema.types.values())
+        if any(spec and spec.kind in ("date", "datetime") for spec in specs):
+            sentence.take("when")
 
 
 def _take_order(sentence: Sentence) -> Span | None:
     cue = sentence.first(lambda span: span.has("sorted"))
     if cue and (key := sentence.beside(cue, 1)).fields:
-        sentence.take_if(lambda span: span in (cue, key))
+        sentence.discard(cue, key)
         return key
     return None
 
 
-def _take_dimension(sentence: Sentence, counts: bool) -> tuple[Span | None, int | None]:
-    """The field to group by, and for a ranking how many of its leaders are wanted."""
-    if most := sentence.first(lambda span: span.has("most")):
-        dimension = sentence.first(lambda span: span.fields and not span.cue)
-        counted = sentence.beside(most, 1)
-        if not dimension or not (sentence.index(dimension) < sentence.index(most) or counted is dimension):
-            raise Declined([most.text])
-        if dimension.type == VM or (dimension.type == DEVICE and dimension.key != "host"):
-            raise Declined([most.text])
-        sentence.take_if(lambda span: span in (most, dimension))
-        if not any(span.type or span.is_role for span in sentence):
-            sentence.insert(0, Span("devices", "devices", type=DEVICE, plural=True))
-        sentence.take_if(lambda span: span.key in ("has", "have"))
-        return dimension, 5 if dimension.plural else 1
-    for cue in sentence:
-        dimension = sentence.beside(cue, 1, "filler")
-        bare_each = cue.key.endswith("each") and not counts and not sentence.has("breakdown")
-        if cue.has("by") and dimension.fields and not dimension.cue and not bare_each:
-            if (
-                sentence.beside(dimension, 1).has("and", "pause")
-                and sentence.beside(dimension, 1, "and", "pause").fields
-            ):
-                raise Declined([], "I can group by one thing at a time.")
-            sentence.take_if(lambda span, cue=cue, field=dimension: span in (cue, field) or span.has("breakdown"))
-            if any(span.key == "break" for span in sentence) or any(span.key == "down" for span in sentence[-1:]):
-                sentence.take_if(lambda span: span.key == "down")
-            nounless = not any(span.type or span.is_role or span.has("those") for span in sentence)
-            if cue.key == "of each" and nounless and dimension.type in _KINDS:
-                sentence.insert(0, Span("devices", "devices", type=DEVICE, plural=True))
-            return dimension, None
-    if (cue := sentence.first(lambda span: span.has("breakdown"))) and (dimension := sentence.beside(cue, -1)).fields:
-        sentence.take_if(lambda span: span in (cue, dimension))
-        return dimension, None
-    return None, None
+def _take_ranking(sentence: Sentence, form: Form) -> None:
+    """ "Which site has the most devices", "top 3 sites by devices"."""
+    cue = sentence.first(lambda span: span.has("most", "top"))
+    if cue is None:
+        return
+    size = sentence.beside(cue, 1) if cue.has("top") and sentence.beside(cue, 1).value.isdigit() else None
+    dimension = sentence.first(lambda span: span.fields and not span.cue)
+    if not dimension or dimension.type == VM or (dimension.type == DEVICE and dimension.key != "host"):
+        raise Declined([cue.text])
+    ranked_by = cue.has("most") or sentence.beside(dimension, 1).key == "by"
+    if not ranked_by or sentence.index(dimension) > sentence.index(size or cue) + 1:
+        raise Declined([cue.text])
+    sentence.discard(cue, dimension, size)
+    sentence.take_if(lambda span: span.key in ("has", "have", "by", "with"))
+    if not any(span.type or span.is_role or span.has("those") for span in sentence):
+        sentence.insert(0, noun_span(DEVICE))
+    form.dimension, form.leaders = dimension, max(1, int(size.value)) if size else _LEADERS if dimension.plural else 1
 
 
-def _mentions_date(reader: PhraseReader, sentence: Sentence) -> bool:
-    types = reader.turn.netbox.schema.types.values()
-    names = {name for span in sentence for name in span.fields}
-    specs = (spec_of(reader.turn.netbox.schema, each, name) for name in names for each in types)
-    return any(spec and spec.kind in ("date", "datetime") for spec in specs)
+def _take_grouping(sentence: Sentence, form: Form) -> None:
+    """ "By status", "per site", "how many in each rack", "role breakdown"."""
+    breaks_down = sentence.first(lambda span: span.has("breakdown"))
+    pairs = [(cue, sentence.beside(cue, 1, "filler")) for cue in sentence if cue.has("by")]
+    pairs += [(breaks_down, sentence.beside(breaks_down, -1))] if breaks_down else []
+    for cue, dimension in pairs if not form.dimension else ():
+        # "The devices in each rack" asks for the devices, and not for their number.
+        if not dimension.fields or dimension.cue or (cue.key.endswith("each") and not (form.adds_up or breaks_down)):
+            continue
+        second = sentence.beside(dimension, 1, "and", "pause")
+        if second.fields and not second.plural and not second.cue and cue is not breaks_down:
+            raise Declined([], "I can group by one thing at a time.")
+        if breaks_down and breaks_down.key == "break":
+            sentence.take_if(lambda span: span.key == "down")
+        sentence.discard(cue, dimension, breaks_down)
+        if cue.key == "of each" and dimension.type in _KINDS and not any(s.type or s.has("those") for s in sentence):
+            sentence.insert(0, noun_span(DEVICE))
+        form.dimension = dimension
+        return

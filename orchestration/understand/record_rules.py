@@ -5,7 +5,7 @@ from pydantic import JsonValue
 from orchestration.relations import ADDRESS, DEVICE, SITE
 from orchestration.steps import Plan, Report, fetch_ref, report_plan
 from orchestration.turn import Option
-from orchestration.understand.conditions import choice_filter, field_on
+from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
 from orchestration.understand.spans import Declined, Sentence, Span
@@ -23,7 +23,7 @@ async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     args["user"] = await _take_user(reader, sentence)
     sentence.take("anything", "recent", "when")
     sentence.take_if(
-        lambda span: span.key in ("when", "made", "notes", "log") or (span.has("who") and not span.is_idle)
+        lambda span: span.key in ("when", "make", "made", "notes", "log") or (span.has("who") and not span.is_idle)
     )
     if sentence.take("journal"):
         subject = await subject_of(reader, sentence, "journal") if sentence.leftovers() else None
@@ -41,10 +41,13 @@ async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         args["last"] = take_number(sentence) or (1 if single else None)
     if (cue := sentence.first(lambda span: span.has("by"))) and (by := sentence.beside(cue, 1)).has("user", "action"):
         args["group_by"] = "user" if by.has("user") else "action"
-        sentence.take_if(lambda span: span in (cue, by))
+        sentence.discard(cue, by)
     args["count"] = True if sentence.take("count") and not args.get("group_by") else None
     sentence.take_if(lambda span: span.key == "set")
     args |= _take_changed_field(reader, sentence)
+    gone = sentence.first(lambda span: (span.shape == "address" or span.is_unknown) and not span.entries)
+    if gone and sentence.leftovers() == [gone]:
+        return report_on("changes", None, name=gone.text, **args)
     if not sentence.leftovers():
         return report_on("changes", None, **args)
     return report_on("changes", await subject_of(reader, sentence, "changes"), **args)
@@ -81,7 +84,7 @@ async def _take_user(reader: PhraseReader, sentence: Sentence) -> str | None:
             and not (span.tags or span.type or span.fields or span.period)
         ):
             if await reader.turn.netbox.count("core.objectchange", {"user_name__ie": [span.text]}):
-                sentence.take_if(lambda each, user=span: each is user or (each is before and before.has("user")))
+                sentence.discard(span, before if before.has("user") else None)
                 return span.text
             if span.is_unknown:
                 raise Declined([span.text], f"The change log has no entries by a user called “{span.text}”.")
@@ -98,9 +101,8 @@ def _take_changed_field(reader: PhraseReader, sentence: Sentence) -> dict[str, J
     for span in list(sentence):
         if span is subject or span.cue or (span.type and span.plural):
             continue
-        value = choice_filter(object_type, span) if sentence.index(span) > sentence.index(subject) else None
-        if value and len(value.values) == 1 and not value.negate and value.op == "is":
-            args |= {"field": value.field, "value": str(value.values[0])}
+        if sentence.index(span) > sentence.index(subject) and (choice := plain_choice(object_type, span)):
+            args |= {"field": choice[0], "value": choice[1]}
             sentence.remove(span)
         elif (name := field_on(object_type, span)) and "field" not in args:
             args["field"] = name.removeprefix("cf_")
@@ -119,11 +121,12 @@ async def contacts(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         ):
             return None
     roles = sentence.take_if(lambda span: any(entry.type == "tenancy.contactrole" for entry in span.entries))
-    sentence.take_if(lambda span: span in details or span.has("contact") or span.key in ("how", "should"))
+    sentence.take_if(lambda span: span in details or span.has("contact"))
     wanted = {name for span in details for name in span.fields} & {"phone", "email"}
     role = next((entry.ref.label for span in roles for entry in span.entries), None)
     if len(roles) > 1 or any(span.others for span in roles):
         return None
+    sentence.take("lands", "how")
     subject = await subject_of(reader, sentence, "contacts")
     return report_on("contacts", subject, role=role, detail=wanted.pop() if len(wanted) == 1 else None)
 

@@ -18,14 +18,14 @@ async def subject_of(
     """What is left of the sentence, as objects that the report works on. With nothing left, the thread's subject."""
     want = want or REPORTS[report].subjects
     if not sentence.leftovers():
-        entries = [reader.turn.directory.entry(ref) for ref in reader.focus.subjects]
-        if not entries:
+        if not reader.focus.subjects:
             raise Declined([], "Please name the object that you mean.")
-        sentence = Sentence([Span("it", "it", tags=frozenset({"it"}), entries=entries, recalled=True)])
+        sentence = Sentence([reader.it()])
     # An opening "is" would make the subject's conditions into a yes-or-no question.
-    phrase = await reader.read(Sentence(sentence[sentence[0].has("is", "filler") :]), want=want)
-    if phrase.fetch.fields:
-        raise Declined(span.text for span in sentence if span.fields and not span.cue)
+    words = Sentence(sentence[sentence[0].has("is", "filler") :])
+    # "The rack of sw01" names a device, although a rack is wanted.
+    indirect = want and any(span.type in want and not span.plural and not span.cue for span in words)
+    phrase = reader.as_objects(await reader.read(words, want=None if indirect else want))
     if want is not None and phrase.fetch.type not in want:
         raise Declined([], f"I can't work that out for {reader.turn.netbox.schema.types[phrase.fetch.type].plural}.")
     return phrase

@@ -6,13 +6,13 @@ from orchestration.attributes import spoken
 from orchestration.entries import name_field
 from orchestration.errors import NotFound
 from orchestration.netbox.schema import ObjectType
-from orchestration.relations import ADDRESS, DEVICE, SITE
+from orchestration.relations import ADDRESS, DEVICE
 from orchestration.reply import Action, Reply
 from orchestration.resolve import narrowed
 from orchestration.steps import Ref
 from orchestration.turn import Turn
 from orchestration.understand.clauses import is_question, split
-from orchestration.understand.conditions import choice_filter, field_on
+from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.naming import hints_in
 from orchestration.understand.spans import Sentence, Span
 from orchestration.wording import listed
@@ -37,7 +37,7 @@ def write_verb(sentence: Sentence) -> Span | None:
             continue
         asks_too = any(is_question(other) for other in clauses if other is not clause)
         narrows = verb.key == "remove" and any(span.key == "ones" for span in clause)
-        if not narrows and not (asks_too and any(span.key in ("i", "we") for span in clause)):
+        if not narrows and not (asks_too and any(span.key in ("i", "we", "need", "want") for span in clause)):
             return verb
     return sentence.first(
         lambda span: span.has("write") and not span.fields and sentence.beside(span, -1).key in ("and", "then")
@@ -60,7 +60,7 @@ def refuse_write(turn: Turn, sentence: Sentence, verb: Span) -> Reply:
     query = urlencode({name: value for name, (value, _) in values.items()})
     return Reply(
         kind="refusal",
-        headline=f"{_READ_ONLY} Here is NetBox's form{f', filled in with {filled}' if filled else ''}.",
+        headline=f"{_READ_ONLY} Use “{label}”{f'. The form is filled in with {filled}' if filled else ''}.",
         notes=["Check it before you save: nothing changes until you do, under your own rights."],
         actions=[Action(label=label, kind="link", text=f"{url}?{query}" if query else url)],
     )
@@ -130,9 +130,8 @@ def _values(
     for span in [status, *spans]:
         if span is not status and spans.beside(span, -1, "filler").key in ("from", "not", "named", "called"):
             continue
-        choice = choice_filter(object_type, span)
-        if choice and len(choice.values) == 1 and isinstance(value := choice.values[0], str) and not choice.negate:
-            values[choice.field] = (value, f"{spoken(object_type, choice.field)} {value}")
+        if choice := plain_choice(object_type, span):
+            values[choice[0]] = (choice[1], f"{spoken(object_type, choice[0])} {choice[1]}")
         for name, spec in object_type.fields.items():
             entries = [entry for entry in span.names if entry.type == spec.related and spec.kind == "object"]
             entries = narrowed(entries, hints_in(turn, spans) or places or [])
@@ -145,6 +144,4 @@ def _values(
                 ):
                     values.setdefault("site", (str(site.id), f"site {site.label}"))
                 break
-    if object_type.name == SITE:
-        values.pop("site", None)
     return values

@@ -8,7 +8,7 @@ from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.naming import candidates, pick_subject
 from orchestration.understand.phrases import PhraseReader
 from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
-from orchestration.understand.spans import Declined, Sentence, Span
+from orchestration.understand.spans import Sentence
 
 PREFIX, RACK, VLAN = "ipam.prefix", "dcim.rack", "ipam.vlan"
 _PORT_KINDS = {
@@ -25,6 +25,8 @@ async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if len(typed) != 1 or sentence.has("not", "except", "count", "changed", "impact", "link", "neighbours"):
         return None
     sentence.remove(typed[0])
+    if typed[0].shape == "partial" and any(span.plural for span in sentence):
+        return None
     nouns = sentence.take_if(lambda span: span.type in _TOLD_BY_IDENTIFY and not span.cue and not span.plural)
     nouns += sentence.take_if(lambda span: span.key in ("ips", "addresses", "ip addresses", "server"))
     sentence.take_if(
@@ -36,7 +38,9 @@ async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if sentence.leftovers():
         return None
     lead = "prefix" if any(span.type in (PREFIX, VLAN) for span in nouns) else "holder"
-    return report_plan("identify", *vrfs, address=typed[0].value, lead=lead)
+    return report_plan(
+        "identify", *vrfs, address=typed[0].text if typed[0].shape == "partial" else typed[0].value, lead=lead
+    )
 
 
 async def subnet_arithmetic(reader: PhraseReader, sentence: Sentence) -> Plan | None:
@@ -107,6 +111,8 @@ async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if sentence.has("space", "contiguous") and not length and ADDRESS not in nouns:
         return await _free_units(reader, sentence)
     if ports := [name for name in nouns if name in _PORT_KINDS]:
+        if any(span.choice and not span.has("free") for span in sentence):
+            return None  # "free 25G ports" is a plain list
         sentence.take("free", "next")
         take_nouns(sentence, ports[0])
         subject = await subject_of(reader, sentence, "free_ports")
@@ -122,7 +128,8 @@ async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         return None
     last = reader.focus.plan.answer if reader.focus.plan else None
     in_block = names_any(sentence, PREFIX, "ipam.iprange") or getattr(last, "name", "") == "free_addresses"
-    wants_block = length or (nouns[:1] == [PREFIX] and names_any(sentence, PREFIX, "ipam.aggregate"))
+    blocks = any(span.key in ("block", "blocks") for span in sentence)
+    wants_block = length or blocks or (nouns[:1] == [PREFIX] and names_any(sentence, PREFIX, "ipam.aggregate"))
     if not (wants_block or ADDRESS in nouns or in_block):
         return None
     count = take_number(sentence)
@@ -154,84 +161,3 @@ async def _free_units(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         return report_on("free_units", await subject_of(reader, sentence, "free_units"), height=height)
     subject = await subject_of(reader, sentence, "utilisation", (RACK, SITE))
     return report_on("utilisation", subject, measure="space", lead="free")
-
-
-async def utilisation(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    by_free = sentence.has("free") and sentence.has("most", "power", "percent", *COMPARISONS)
-    asks_power = sentence.has("power") and sentence.has("total", "count")
-    if not (sentence.has("used", "fullest", "emptiest", "percent") or by_free or asks_power):
-        return None
-    if sentence.has("not", "except") and sentence.has("used") and not sentence.has("percent", "fullest", "emptiest"):
-        return None
-    args: dict[str, JsonValue] = {}
-    args["measure"] = "power" if sentence.take("power") else "space" if sentence.take("space") else None
-    if take_nouns(sentence, "dcim.interface"):
-        args["measure"] = "ports"
-    counted_addresses = take_nouns(sentence, ADDRESS)
-    free, percent = bool(sentence.take("free")), bool(sentence.take("percent"))
-    args["lead"] = "free" if free else None
-    if not free and not percent and args["measure"] and sentence.has(*COMPARISONS):
-        return None  # "more than 10U used" is an amount, and the report's thresholds for use are percentages
-    _take_threshold(sentence, args, in_units=free and not percent)
-    used = sentence.take("used")
-    if sentence.take("fullest") or (used and sentence.take("top")):
-        args["order"] = "fullest"
-    elif sentence.take("emptiest"):
-        args["order"] = "emptiest"
-    elif sentence.take("most"):
-        args["order"], args["by"] = ("emptiest", "free") if free else ("fullest", "percent" if percent else "used")
-    if args.get("order"):
-        sentence.take("top")
-        args["limit"] = take_number(sentence)
-        sentence.take_if(lambda span: span.key == "by")
-    if (
-        any(span.key == "full" for span in used)
-        and sentence.first(_is_plural_noun)
-        and not args.keys() & {"order", "above", "below"}
-    ):
-        args["above"] = 99.999
-    if (
-        sentence.take("count")
-        and sentence.first(_is_plural_noun)
-        and not args.keys() & {"above", "below", "free_above", "free_below"}
-    ):
-        return None
-    if [span.key for span in used] in (["used"], ["in use"], ["allocated"]) and not (
-        percent or counted_addresses or args["measure"] or args.get("order")
-    ):
-        return None
-    if (
-        counted_addresses
-        and counted_addresses[0].plural
-        and not sentence.has("total")
-        and not percent
-        and not args.get("order")
-    ):
-        return None
-    sentence.take("total")
-    sentence.take_if(lambda span: span.key == "how")
-    return report_on("utilisation", await subject_of(reader, sentence, "utilisation"), **args)
-
-
-def _is_plural_noun(span: Span) -> bool:
-    return bool(span.type and span.plural)
-
-
-def _take_threshold(sentence: Sentence, args: dict[str, JsonValue], *, in_units: bool) -> None:
-    cue = sentence.first(lambda span: span.has(*COMPARISONS) and sentence.beside(span, 1).shape == "number")
-    if cue is None:
-        return
-    amount = sentence.beside(cue, 1)
-    sentence.take_if(lambda span: span in (cue, amount))
-    number = float(amount.value)
-    # The report compares strictly.
-    number += -1e-6 if cue.has("gte") else 1e-6 if cue.has("lte") else 0
-    upwards = cue.has("gt", "gte")
-    if in_units:
-        args["free_above" if upwards else "free_below"] = number
-    elif args["lead"] == "free":
-        args["below" if upwards else "above"] = 100 - number
-    elif number <= 100:
-        args["above" if upwards else "below"] = number
-    else:
-        raise Declined([amount.text])

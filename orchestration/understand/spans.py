@@ -1,12 +1,14 @@
 """A run of tokens with everything that it could mean, and a sentence of such spans."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import takewhile
 
 from orchestration.entries import Entry
 from orchestration.understand.tokens import Shape
-from orchestration.understand.words import SOFT
+from orchestration.understand.words import SOFT, TAGS
 
 ROLE = "dcim.devicerole"
 LITERALS = ("address", "prefix", "partial", "mac")
@@ -59,6 +61,10 @@ class Span:
         return not self.recalled and any(entry.type == ROLE for entry in self.entries)
 
     @property
+    def is_noun(self) -> bool:
+        return bool(self.type or self.is_role) and not self.cue
+
+    @property
     def is_domain(self) -> bool:
         """Whether it could say something about NetBox."""
         return bool(self.type or self.fields or self.choice or self.names) or self.shape not in ("word", "mark")
@@ -78,6 +84,15 @@ class Span:
         return float(self.value) if self.shape == "number" else None
 
 
+def word_span(word: str) -> Span:
+    """A word that the question implies without saying it."""
+    return Span(word, word, tags=TAGS[word])
+
+
+def noun_span(object_type: str) -> Span:
+    return Span("", "", type=object_type, plural=True)
+
+
 class Sentence(list[Span]):
     """Spans that no rule has accounted for yet."""
 
@@ -94,6 +109,15 @@ class Sentence(list[Span]):
         taken = [span for span in self if test(span)]
         self[:] = [span for span in self if span not in taken]
         return taken
+
+    def copied(self) -> "Sentence":
+        return Sentence(map(copy, self))
+
+    def discard(self, *spans: Span | None) -> None:
+        self.take_if(lambda span: span in spans)
+
+    def until(self, stops: Callable[[Span], object]) -> "Sentence":
+        return Sentence(takewhile(lambda span: not stops(span), self))
 
     def beside(self, span: Span, step: int, *skipping: str) -> Span:
         """The next span in one direction, past those with the given tags; an empty span at the edge."""

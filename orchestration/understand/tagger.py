@@ -88,7 +88,10 @@ def _add_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[Tok
     directory = turn.directory
     exact = directory.exact(span.text) or directory.exact(_ALSO_CALLED.get(span.key, ""))
     ordinary = [token.key in TAGS and not TAGS[token.key].isdisjoint(_GRAMMAR) for token in run]
-    code_in_capitals = span.text.isupper() and span.key == "us"
+    if len(span.text) == 2 and span.text.isupper() and span.key not in ("ip", "vm", "dc", "os", "id", "ok"):
+        exact = [entry for entry in directory.entries("dcim.region") if _code_of(entry) == span.key] or exact
+    shouted = span.key in ("in", "or", "me", "hi")  # as likely a word in capitals as a region's code
+    code_in_capitals = span.text.isupper() and not shouted and any(entry.type == "dcim.region" for entry in exact)
     small_number = span.shape == "number" and len(span.value) < 5
     if exact and (all(ordinary) or small_number or span.has("filler")) and not code_in_capitals:
         span.shadowed = exact
@@ -112,6 +115,11 @@ def _add_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[Tok
     span.partial = found or (directory.partial(span.text[:-1], ["dcim.devicetype"]) if _is_model_plural(span) else [])
     if not span.names and span.key.endswith("s"):
         span.entries = directory.exact(span.text[:-1], ["dcim.manufacturer", "dcim.devicetype"])
+
+
+def _code_of(region: Entry) -> str:
+    """`ny` for the slug `us-ny`."""
+    return next((alias.rpartition("-")[2] for alias in region.aliases), "")
 
 
 def _is_model_plural(span: Span) -> bool:

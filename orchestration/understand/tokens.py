@@ -86,8 +86,8 @@ def _classified(text: str) -> Token:
         return Token(text, text, "mark")
     if re.fullmatch(r"\d+(\.\d+)?|\d{1,3}(,\d{3})+", text):
         return Token(text, key, "number", text.replace(",", ""))
-    if re.fullmatch(r"/\d{1,3}", text):
-        return Token(text, key, "length", text[1:])
+    if re.fullmatch(r"/\d{1,3}s?", text):
+        return Token(text, key, "length", text.strip("/s"))
     if not text.isalnum():
         if mac := parse_mac(text):
             return Token(text, key, "mac", mac)

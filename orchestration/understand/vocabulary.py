@@ -34,7 +34,7 @@ _TYPE_WORDS = {
     "ipam.iprange": "range|address range",
     "ipam.role": "ipam role|prefix role|vlan role",
     "circuits.provider": "carrier|isp|telco|circuit provider",
-    "circuits.circuit": "wan link|wan circuit",
+    "circuits.circuit": "wan link|wan circuit|line",
     "wireless.wirelesslan": "ssid|wlan|wifi network|wireless network",
 }
 # A word may stand for several fields: a type uses the first that it has.
@@ -58,12 +58,12 @@ _FIELD_WORDS = {
     "memory": "ram|mem",
     "vcpus": "vcpu|cpu|cpus|cpu count|vcpu count",
     "disk": "disk size|disk space|storage",
-    "device": "host|hypervisor|box",
+    "device": "host|hypervisor|hypervisor host|physical host|box",
     "virtual_machine": "vm",
     "tenant": "owner|customer|owns",
     "status": "state",
-    "name": "hostname|host name",
     "dns_name": "dns|fqdn|hostname|reverse dns|ptr",
+    "name": "hostname|host name",
     "mac_address": "mac",
     "vid": "vlan id|vlan number|id|vlan tag|vlan",
     "untagged_vlan": "native vlan|access vlan",
@@ -85,6 +85,7 @@ _FIELD_WORDS = {
     "voltage": "volts",
     "amperage": "amps",
     "asns": "asn|as number",
+    "mask_length": "prefix length",
     "site_group": "",
     "cluster_group": "",
     "cluster_type": "",
@@ -98,11 +99,14 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
     "admin down": ("enabled", (False,), False),
     **dict.fromkeys(["cabled", "connected", "patched", "plugged in"], ("cabled", (True,), False)),
     **dict.fromkeys(["uncabled", "unconnected", "unpatched"], ("cabled", (False,), False)),
-    "management only": ("mgmt_only", (True,), False),
+    **dict.fromkeys(["management only", "management", "mgmt"], ("mgmt_only", (True,), False)),
+    **dict.fromkeys(["free", "unused", "available", "vacant"], ("occupied", (False,), False)),
     "physical": ("kind", ("physical",), False),
     "pool": ("is_pool", (True,), False),
+    "containers": ("status", ("container",), False),
     "pools": ("is_pool", (True,), False),
     "inactive": ("status", ("active",), True),
+    "up": ("status", ("active",), False),
     "online": ("status", ("active",), False),
     "down": ("status", ("offline", "failed"), False),
     "decom": ("status", ("decommissioning",), False),
@@ -221,7 +225,8 @@ def _build(schema: Schema) -> Vocabulary:
             name_field(word, name)
     vocabulary.fields = dict(vocabulary.fields)
     vocabulary.choices = {key for key in vocabulary.choices if key and not key.isdigit()}
-    phrases = (*TAGS, *vocabulary.types, *vocabulary.fields, *vocabulary.choices, *FLAGS)
+    ordinary = (phrase for phrase, tags in TAGS.items() if "foreign" not in tags)
+    phrases = (*ordinary, *vocabulary.types, *vocabulary.fields, *vocabulary.choices, *FLAGS)
     vocabulary.spellings = sorted(
         {word for phrase in phrases for word in phrase.split() if word.isalpha() and len(word) > 3}
     )

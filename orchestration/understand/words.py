@@ -14,12 +14,12 @@ _SOFT = {
     "in the system|on our network|for me|thanks|thank you|thx|ty|cheers|hi|hey|hello|yo|morning|good morning|"
     "good afternoon|good evening|folks|team|bot|question|quick question|quick one|current|entire|whole|marked|"
     "marked as|set to|flagged|flagged as|as|located|sitting|sits|sit|live|lives|living|installed|deployed|mounted|"
-    "belong|belongs|belonging|use|uses|using|run|runs|running|got|value|number|entries|records|objects|being|been",
+    "belong|belongs|belonging|use|uses|using|run|runs|running|got|child|value|number|entries|records|objects|being|been",
     "a": "a|an|any|some|a single",
     "is": "is|are|was|were|be|am|whats|wheres|whos|thats|isnt|arent|=|==|:|equals|equal to",
     "have": "have|has|having|with|own|owns|whose|where|carry|carries|hold|holds",
     "prep": "in|at|on|of|for|from|to|inside|within|under|across|into|by|about|made by|owned by|provided by|hosted on|"
-    "assigned to|attached to|part of|out of",
+    "used by|assigned to|attached to|part of|out of",
     "which": "what|which|whats|that|who|whos",
     "list": "list|show|display|find|get|give|gimme|fetch|pull up|bring up|look up|lookup|search|search for|print|"
     "enumerate|list of|list out|inventory of|looking for|look for",
@@ -44,14 +44,16 @@ _HARD = {
     "by": "by|per|each|for each|in each|at each|of each|on each|grouped by|broken down by|split by",
     "breakdown": "breakdown|break down|break|group|grouped|split|distribution of",
     "sorted": "sorted by|sort by|ordered by|order by",
-    "most": "the most|most|most common|the highest number of|the largest number of",
+    "most": "the most|most|the highest|highest|most common|the highest number of|the largest number of",
     "top": "top",
     "where": "where|wheres|whereabouts|racked",
     "who": "who|whos|whose|whom",
     "it": "it|its|that|this|that one|this one",
     "there": "there|here",
     "those": "those|them|these|they|their|ones|theirs",
-    "else": "else",
+    "else": "else|other",
+    "how": "how",
+    "between": "between",
     "same": "what about|how about|same for|same but|same thing for|same question for|same|now|instead|also|then",
     "anything": "anything|everything|stuff|things|something",
     "named": "named|called",
@@ -70,6 +72,7 @@ _HARD = {
     "region_word": "state|country|area",
     "version": "ipv4|v4|ipv6|v6",
     # Reports.
+    "block": "block|blocks",
     "free": "free|available|unused|left|remaining|remain|spare|open|vacant|unallocated|headroom",
     "next": "next|first|lowest|new|another",
     "used": "utilization|utilisation|util|usage|utilized|utilised|used|in use|full|how full|occupancy|occupied|"
