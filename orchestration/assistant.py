@@ -8,7 +8,7 @@ import asyncio
 import hashlib
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -23,19 +23,23 @@ from orchestration.audit import record_turn
 from orchestration.choosing import settle
 from orchestration.csv_export import CsvFile
 from orchestration.directory import Directory
-from orchestration.errors import OverLimit, Refused, StoreError
+from orchestration.errors import OverLimit, Refused
 from orchestration.explain import explain
 from orchestration.export import export_plan
 from orchestration.focus import Focus
-from orchestration.graph import Context, State, build_graph, new_thread, new_turn
+from orchestration.graph import FORMAT, Context, State, build_graph, new_thread, new_turn, remembering
+from orchestration.masking import masked
+from orchestration.model.client import Endpoint, Model
 from orchestration.name_index import NameIndexes
 from orchestration.netbox.gateway import Gateway, open_gateway
 from orchestration.principal import Principal
 from orchestration.reply import Action, Reply
+from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
 from orchestration.state.checkpoints import StoreSaver
 from orchestration.state.store import Store, open_store
 from orchestration.stored_buttons import load_button, store_buttons
+from orchestration.toolbox import Toolbox, open_toolbox
 from orchestration.turn import Question, Turn
 from orchestration.understand import is_addressed_to_bot, is_reset
 
@@ -64,10 +68,15 @@ class _Thread:
 
 
 class Assistant:
-    def __init__(self, settings: Settings, store: Store, gateway: Gateway) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, gateway: Gateway, endpoint: Endpoint, toolbox: Toolbox | None
+    ) -> None:
         self.settings = settings
         self.store = store
         self.gateway = gateway
+        self._endpoint = endpoint
+        self._toolbox = toolbox
+        self._runbooks = settings.runbooks_dir and Runbooks(settings.runbooks_dir, store, settings.embedding_model)
         self._ttl = settings.thread_days * _DAY
         self._saver = StoreSaver(store, self._ttl)
         self._graph = build_graph(self._saver)
@@ -109,11 +118,14 @@ class Assistant:
         """Answer a message that did not mention the bot, unless it is people's talk: that leaves no trace."""
 
         async def listen(found: _Thread) -> Reply | None:
-            found.context.use_model = use_model
             focus = Focus.model_validate_json(found.state["focus"])
             settles = found.question and settle(found.question, text)
             if settles or await is_addressed_to_bot(found.context.turn, text, focus, expected=use_model):
-                found.context.turn.netbox.progress("")
+                found.context.overheard = not settles
+                if settles:
+                    found.context.turn.netbox.progress("")
+                elif not use_model:
+                    found.context.turn.model = None
                 return await self._ask(found, text, "")
             return None
 
@@ -169,8 +181,12 @@ class Assistant:
         return file
 
     async def warm_up(self) -> None:
-        """Load the schema and the name index ahead of the first question."""
+        """Load the schema, the name index and the model's client ahead of the first question."""
         await (await self._open(_LOCAL, None)).directory.load()
+        if self.settings.has_model:
+            await self._endpoint.connect()
+            if self._toolbox:
+                await self._toolbox.tools()
 
     async def _turn(
         self,
@@ -186,7 +202,7 @@ class Assistant:
     ) -> Reply | None:
         event_id = event_id or uuid.uuid4().hex
         reply_id = hashlib.sha256(f"{thread} {event_id}".encode()).hexdigest()[:24]
-        clock, turn = asyncio.get_running_loop().time, None
+        clock, turn, replayed = asyncio.get_running_loop().time, None, False
         async with self._locks.setdefault(thread, asyncio.Lock()):
             started = clock()
             with structlog.contextvars.bound_contextvars(correlation_id=reply_id[:16]):
@@ -194,7 +210,7 @@ class Assistant:
                     state, pending = await self._load(thread, principal)
                     if replayed := state.get("event_id") == event_id:
                         reply = _reply_of(state, pending)
-                    if not replayed or reply is None:
+                    else:
                         async with asyncio.timeout(self.settings.turn_seconds):
                             turn = await self._open(principal, progress)
                         reply = await work(_Thread(thread, event_id, state, pending, Context(turn, rows, started)))
@@ -207,9 +223,12 @@ class Assistant:
                     if quiet:
                         return None
                 if turn:
-                    reply.usage.tool_calls, reply.usage.cache_hits = turn.netbox.calls, turn.netbox.cache_hits
+                    reply.usage = turn.usage.model_copy(update={"planner": reply.usage.planner})
+                    reply.usage.tool_calls += turn.netbox.calls
+                    reply.usage.cache_hits = turn.netbox.cache_hits
                 reply.usage.ms = round((clock() - started) * 1000)
-                await self._record(text, thread, principal, reply, reply_id[:16])
+                if not replayed:
+                    await self._record(text, thread, principal, reply, reply_id[:16])
         return reply
 
     async def _ask(self, thread: _Thread, text: str, quoted: str) -> Reply | None:
@@ -218,9 +237,11 @@ class Assistant:
             return Reply(headline="Done. I have forgotten this conversation.")
         if thread.question and (option := settle(thread.question, text)):
             return await self._resume(thread, option.value)
-        return await self._run(
-            thread, thread.state | new_turn(thread.event_id, text=text, quoted=quoted[:LONGEST_QUESTION])
-        )
+        state = thread.state
+        if thread.pending and (asked := _reply_of(state, thread.pending)):  # a free reply may still be about it
+            state = remembering(state, asked)
+        start = new_turn(thread.event_id, text=masked(text), quoted=masked(quoted[:LONGEST_QUESTION]))
+        return await self._run(thread, state | start)
 
     async def _press(self, thread: _Thread, action: Action, label: str) -> Reply | None:
         if action.kind == "choose":
@@ -231,6 +252,7 @@ class Assistant:
         if action.kind == "ask":
             return await self._run(thread, thread.state | new_turn(thread.event_id, text=action.text))
         if action.plan:
+            thread.context.turn.model = None
             return await self._run(thread, thread.state | new_turn(thread.event_id, text=label, plan=action.plan))
         first, *rest = action.text.splitlines() or [action.label]
         return Reply(headline=first, notes=rest)
@@ -247,28 +269,31 @@ class Assistant:
 
     async def _load(self, thread: str, principal: Principal) -> tuple[State, Interrupt | None]:
         snapshot, scope = await self._graph.aget_state(_config(thread)), self.gateway.scope_of(principal)
-        if snapshot.values.get("scope") != scope:
+        if (snapshot.values.get("format"), snapshot.values.get("scope")) != (FORMAT, scope):
             return new_thread(scope), None
         return snapshot.values, next(iter(snapshot.interrupts), None)
 
     async def _open(self, principal: Principal, progress: Progress | None) -> Turn:
         netbox = await self.gateway.open(principal, progress=progress)
         now = datetime.now(ZoneInfo(principal.timezone or self.settings.timezone))
-        return Turn(netbox, Directory(netbox, self._indexes), principal, self.settings, now)
+        turn = Turn(netbox, Directory(netbox, self._indexes), principal, self.settings, now, runbooks=self._runbooks)
+        if self.settings.has_model:
+            turn.model = Model(self._endpoint, turn.usage)
+        # A further server has one identity, which may see more than a channel's or a person's own token.
+        if self._toolbox and netbox.scope == self.gateway.scope_of(_LOCAL):
+            turn.toolbox = self._toolbox
+        return turn
 
     async def _record(self, text: str, thread: str, principal: Principal, reply: Reply, correlation_id: str) -> None:
-        try:
-            await record_turn(
-                self.store,
-                self.settings,
-                principal=principal,
-                thread=thread,
-                question=text,
-                reply=reply,
-                correlation_id=correlation_id,
-            )
-        except StoreError as error:
-            structlog.get_logger().error("audit record lost", cause=str(error))
+        await record_turn(
+            self.store,
+            self.settings,
+            principal=principal,
+            thread=thread,
+            question=text,
+            reply=reply,
+            correlation_id=correlation_id,
+        )
 
 
 def _config(thread: str) -> RunnableConfig:
@@ -276,16 +301,26 @@ def _config(thread: str) -> RunnableConfig:
 
 
 def _reply_of(state: State, pending: Interrupt | None) -> Reply | None:
-    if pending is None:
-        return Reply.model_validate_json(state["reply"]) if state["reply"] else None
-    question = Question.model_validate(pending.value)
-    actions = [Action(label=each.label, kind="choose", text=f"{pending.id}:{each.value}") for each in question.options]
-    return Reply(kind="clarify", headline=question.text, actions=actions)
+    if pending:
+        question = Question.model_validate(pending.value)
+        actions = [Action(label=o.label, kind="choose", text=f"{pending.id}:{o.value}") for o in question.options]
+        reply = Reply(kind="clarify", headline=question.text, actions=actions)
+    elif state["reply"]:
+        reply = Reply.model_validate_json(state["reply"])
+    else:
+        return None
+    reply.usage = reply.usage.model_copy(update={"planner": state["planner"]})
+    return reply
 
 
 @asynccontextmanager
 async def open_assistant(settings: Settings) -> AsyncIterator[Assistant]:
     """An assistant with its store and its connection to NetBox. Raises `SettingsError` or `StoreError`."""
     settings.require_netbox()
-    async with open_store(settings) as store, open_gateway(settings, store) as gateway:
-        yield Assistant(settings, store, gateway)
+    async with (
+        open_store(settings) as store,
+        open_gateway(settings, store) as gateway,
+        aclosing(Endpoint(settings, store)) as endpoint,
+        open_toolbox(settings, store) as toolbox,
+    ):
+        yield Assistant(settings, store, gateway, endpoint, toolbox)

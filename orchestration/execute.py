@@ -5,7 +5,11 @@ import asyncio
 from orchestration.answers import answer_fetch
 from orchestration.attributes import expand, fields_for, value_of
 from orchestration.cells import nested_ref, ref
+from orchestration.compute.answer import column_values, computed_reply
+from orchestration.compute.sql import select, words_in
+from orchestration.compute.tables import Table, column_name, reply_table, require_whole, selection_table
 from orchestration.errors import Refused
+from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import ObjectType
 from orchestration.pushdown import push_down
 from orchestration.reading import read_fetch
@@ -14,11 +18,11 @@ from orchestration.reply import Reply
 from orchestration.reports.catalog import REPORTS
 from orchestration.resolve import inputs_of
 from orchestration.selection import Selection
-from orchestration.steps import Column, Fetch, Filter, Plan, Ref, Report, Step, Value
+from orchestration.steps import Call, Column, Compute, Fetch, Filter, Plan, Ref, Report, Step, Value
 from orchestration.turn import Turn
-from orchestration.wording import fold, listed
+from orchestration.wording import listed
 
-Result = Selection | Reply  # a fetch stays a selection until something needs its objects
+Result = Selection | Table | Reply  # a fetch stays a selection until something needs its objects
 
 
 class Execution:
@@ -27,6 +31,7 @@ class Execution:
         self._plan = plan
         self._steps = {step.id: step for step in plan.steps}
         self._results: dict[str, Result] = {}
+        self.has_more = False  # whether `answer` left rows for a next page
         self._locks = {step.id: asyncio.Lock() for step in plan.steps}
 
     async def answer(self, rows: int) -> Reply:
@@ -35,9 +40,20 @@ class Execution:
         result = await self.result(step.id)
         if isinstance(result, Selection):
             assert isinstance(step, Fetch)
-            return await answer_fetch(self._turn, self._plan, step, result, rows)
-        total = len(result.rows) if result.total is None and len(result.rows) > rows else result.total
-        return result.model_copy(update={"rows": result.rows[offset : offset + rows], "offset": offset, "total": total})
+            reply = await answer_fetch(self._turn, self._plan, step, result, rows)
+            self.has_more = offset + len(reply.rows) < (reply.total or 0)
+        else:
+            if isinstance(result, Table):
+                assert isinstance(step, Compute)
+                result = await computed_reply(self._turn, step, result)
+            total = len(result.rows) if result.total is None and len(result.rows) > rows else result.total
+            page = result.rows[offset : offset + rows]
+            self.has_more = offset + rows < len(result.rows)  # a report may keep fewer rows than it counts
+            reply = result.model_copy(update={"rows": page, "offset": offset, "total": total})
+        # A caveat about an earlier result is a caveat about whatever rests on it.
+        caveats = [note for each in self._results.values() if not isinstance(each, Selection) for note in each.notes]
+        reply.notes = list(dict.fromkeys([*reply.notes, *caveats]))
+        return reply
 
     async def result(self, step_id: str) -> Result:
         async with self._locks[step_id]:
@@ -47,7 +63,7 @@ class Execution:
 
     async def _run(self, step: Step) -> Result:
         names = inputs_of(step)
-        inputs = dict(zip(names, await asyncio.gather(*map(self.result, names)), strict=True))
+        inputs = dict(zip(names, await gathered(map(self.result, names)), strict=True))
         match step:
             case Fetch():
                 return await self._select(step, inputs)
@@ -55,8 +71,30 @@ class Execution:
                 spec = REPORTS[step.name]
                 subjects = [result for result in inputs.values() if isinstance(result, Selection)]
                 return await spec.run(self._turn, subjects, spec.args.model_validate(step.args))
-            case _:
-                raise Refused(f"Steps of the kind “{step.kind}” need a model.")
+            case Compute():
+                loaded = await gathered(self._table(name, step.sql) for name in step.tables.values())
+                tables = dict(zip(step.tables, loaded, strict=True))
+                return await asyncio.to_thread(select, step.sql, tables, self._turn.settings.export_rows)
+            case Call():
+                return await self._call(step)
+
+    async def _table(self, step_id: str, sql: str) -> Table:
+        step, result = self._steps[step_id], self._results[step_id]
+        if not isinstance(result, Selection):
+            return result if isinstance(result, Table) else reply_table(result)
+        assert isinstance(step, Fetch)
+        if step.show in ("count", "group", "sum"):
+            raise Refused(f"In SQL, “{step_id}” has a row for each object. Drop its `show` and aggregate in the SQL.")
+        return await selection_table(self._turn.netbox, result, step.fields, words_in(sql))
+
+    async def _call(self, step: Call) -> Reply:
+        turn, key = self._turn, step.model_dump_json(exclude={"id"})
+        if turn.toolbox is None:
+            raise Refused("No tools of other systems are available here.")
+        if key not in turn.called:
+            turn.usage.tool_calls += 1
+            turn.called[key] = await turn.toolbox.call(step)
+        return turn.called[key]
 
     async def _select(self, step: Fetch, inputs: dict[str, Result]) -> Selection:
         netbox = self._turn.netbox
@@ -88,6 +126,8 @@ class Execution:
     async def _column(self, source: Result, column: str) -> list[Value]:
         if isinstance(source, Reply):
             return _reply_column(source, column)
+        if isinstance(source, Table):
+            return column_values(source, column)
         netbox, name = self._turn.netbox, column.removesuffix(".id")
         object_type = netbox.schema.types[source.type]
         items = await netbox.all(source.type, source.params, fields=fields_for(object_type, [name]))
@@ -104,9 +144,13 @@ class Execution:
 
 
 def _reply_column(source: Reply, column: str) -> list[Value]:
+    require_whole(source)
+    if source.groups and not source.rows:
+        return column_values(reply_table(source), column)
     if column == "id" and all(row.object for row in source.rows):
         return [row.object for row in source.rows if row.object]
-    cells = [cell for row in source.rows for name, cell in row.cells.items() if fold(name) == fold(column)]
+    wanted = column_name(column)
+    cells = [cell for row in source.rows for name, cell in row.cells.items() if column_name(name) == wanted]
     if source.rows and not cells:
         raise Refused(f"That result has no column “{column}”. It has {listed(source.rows[0].cells, most=30)}.")
     return [cell.text if cell.number is None else cell.number for cell in cells if cell.text]

@@ -1,4 +1,11 @@
-"""The path of one question, as a LangGraph graph. State is plain JSON; everything live is in `Context`."""
+"""The path of one question, as a LangGraph graph. State is plain JSON; everything live is in `Context`.
+
+understand --steps--> resolve --> execute --> compose
+     |                  ^  |         |
+  declined              |  clarify   | a look at results, or a refused step and why
+     v                  |            v
+   plan (model) --------+ <----------+          any other failure -> explain
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -13,20 +20,24 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
 from orchestration.compose import compose as compose_reply
+from orchestration.errors import NotFound, Refused, TooManyRows
 from orchestration.execute import Execution
 from orchestration.explain import explain as explain_error
 from orchestration.focus import Focus
+from orchestration.history import History
+from orchestration.model.briefing import brief
+from orchestration.model.dialogue import Dialogue
+from orchestration.model.preview import preview
+from orchestration.model.reader import those_steps
 from orchestration.reply import Reply
 from orchestration.resolve import resolve as resolve_plan
 from orchestration.steps import Plan, Report
 from orchestration.turn import NeedsChoice, Question, Turn
-from orchestration.understand import Declined, understand as read_question
+from orchestration.understand import Declined
+from orchestration.understand import understand as read_question
 from orchestration.understand.declining import declined_reply
-from orchestration.wording import shortened
 
-FORMAT = 1
-_MOST_MESSAGES = 20
-_LONGEST_MESSAGE = 1_000
+FORMAT = 2
 _MOST_CHOICES = 100
 
 log = structlog.get_logger()
@@ -35,8 +46,8 @@ log = structlog.get_logger()
 class State(TypedDict, total=False):
     format: int
     scope: str  # the token that all of this was read with
-    history: list[dict[str, str]]
-    focus: str  # JSON, as are `plan` and `reply`
+    history: str  # JSON, as are `focus`, `plan`, `dialogue` and `reply`
+    focus: str
     choices: dict[str, str]  # settled for the whole thread
 
     # The rest is set anew by each turn.
@@ -45,6 +56,7 @@ class State(TypedDict, total=False):
     quoted: str
     planner: str
     plan: str
+    dialogue: str
     answers: dict[str, str]  # settled for this question only
     question: dict[str, Any]
     asked_by: str
@@ -56,7 +68,8 @@ class Context:
     turn: Turn
     rows: int
     started: float  # on the event loop's clock
-    use_model: bool = True
+    overheard: bool = False  # the message may yet turn out to be people's talk
+    has_more: bool = False
     outcome: Reply | Exception | None = None
 
 
@@ -67,35 +80,61 @@ Node = Callable[[State, Context], Awaitable[Command[str]]]
 def new_turn(event_id: str, *, text: str, quoted: str = "", plan: Plan | None = None) -> State:
     """The input for a typed question, or for a button's plan."""
     return State(
-        format=FORMAT,
         event_id=event_id,
         text=text,
         quoted=quoted,
         planner="button" if plan else "rules",
         plan=plan.model_dump_json() if plan else "",
+        dialogue="",
         answers={},
         reply="",
     )
 
 
 def new_thread(scope: str) -> State:
-    return State(scope=scope, history=[], focus="{}", choices={})
+    return State(format=FORMAT, scope=scope, history="{}", focus="{}", choices={})
+
+
+def remembering(state: State, reply: Reply) -> State:
+    """`state` with its question and `reply` in the history."""
+    return state | State(
+        history=History.model_validate_json(state["history"]).after(state["text"], reply).model_dump_json()
+    )
 
 
 async def understand(state: State, context: Context) -> Command[str]:
-    reading = await read_question(
-        context.turn, state["text"], Focus.model_validate_json(state["focus"]), state["quoted"]
-    )
+    focus = Focus.model_validate_json(state["focus"])
+    reading = await read_question(context.turn, state["text"], focus, state["quoted"])
     if isinstance(reading, Plan):
         return Command(goto="resolve", update={"plan": reading.model_dump_json()})
     context.outcome = reading
     return Command(goto="compose")
 
 
+async def plan(state: State, context: Context) -> Command[str]:
+    turn, dialogue = context.turn, Dialogue.model_validate_json(state["dialogue"])
+    if not dialogue.messages:
+        focus, history = Focus.model_validate_json(state["focus"]), History.model_validate_json(state["history"])
+        dialogue.messages = await brief(turn, state["text"], state["quoted"], focus, history)
+        dialogue.steps = those_steps(focus)
+    outcome = await dialogue.advance(turn)
+    update = State(dialogue=dialogue.model_dump_json())
+    if isinstance(outcome, Plan):
+        return Command(goto="resolve", update=update | State(plan=outcome.model_dump_json()))
+    if context.overheard and (dialogue.not_for_us or isinstance(outcome, Question)):
+        return Command(goto=END, update=State(text="", dialogue="", plan=""))
+    if isinstance(outcome, Question):
+        return Command(goto="clarify", update=update | State(question=outcome.model_dump(), asked_by="plan"))
+    planner = "model" if turn.usage.model_calls else "rules"
+    return _finish(state | State(planner=planner), outcome, keep_focus=dialogue.keeps_focus)
+
+
 async def resolve(state: State, context: Context) -> Command[str]:
-    plan = Plan.model_validate_json(state["plan"])
+    if context.overheard:
+        context.turn.netbox.progress("")
     await context.turn.directory.load()
-    return Command(goto="execute", update={"plan": (await resolve_plan(context.turn, plan)).model_dump_json()})
+    resolved = await resolve_plan(context.turn, Plan.model_validate_json(state["plan"]))
+    return Command(goto="execute", update={"plan": resolved.model_dump_json()})
 
 
 async def clarify(state: State) -> Command[str]:
@@ -110,10 +149,17 @@ async def clarify(state: State) -> Command[str]:
 
 
 async def execute(state: State, context: Context) -> Command[str]:
-    plan = Plan.model_validate_json(state["plan"])
-    await context.turn.directory.load()
-    context.turn.netbox.fresh = plan.fresh
-    context.outcome = await Execution(context.turn, plan).answer(context.rows)
+    turn, steps = context.turn, Plan.model_validate_json(state["plan"])
+    await turn.directory.load()
+    turn.netbox.fresh = steps.fresh
+    dialogue = _dialogue(state)
+    if dialogue and dialogue.looking:
+        dialogue.saw(steps, await preview(turn, steps))
+        return _to_model(dialogue)
+    execution = Execution(turn, steps)
+    reply = await execution.answer(context.rows)
+    context.has_more = execution.has_more
+    context.outcome = dialogue.worded(turn, reply) if dialogue else reply
     return Command(goto="compose")
 
 
@@ -121,38 +167,52 @@ async def compose(state: State, context: Context) -> Command[str]:
     reply = context.outcome
     assert isinstance(reply, Reply)
     if not state["plan"]:
-        return _finish(state, reply, keep_focus=True)
-    plan = Plan.model_validate_json(state["plan"])
-    focus = Focus.model_validate_json(state["focus"]).after(plan, reply)
-    return _finish(state | State(focus=focus.model_dump_json()), compose_reply(context.turn, plan, reply, context.rows))
+        return _finish(state, reply)
+    steps = Plan.model_validate_json(state["plan"])
+    focus = Focus.model_validate_json(state["focus"]).after(steps, reply)
+    reply = compose_reply(context.turn, steps, reply, context.rows, context.has_more)
+    return _finish(state | State(focus=focus.model_dump_json()), reply)
 
 
 async def explain(state: State, runtime: Runtime[Context]) -> Command[str]:
-    error = runtime.context.outcome
+    turn, error = runtime.context.turn, runtime.context.outcome
     assert isinstance(error, Exception)
-    if isinstance(error, Declined):
-        return _finish(state, declined_reply(runtime.context.turn, error), keep_focus=error.refers_back)
-    # After a question about something else has failed, "it" must not mean the object before that.
-    return _finish(state, explain_error(error), keep_focus=state["planner"] == "button")
+    if isinstance(error, TimeoutError) and (dialogue := _dialogue(state)):
+        limit = f"I found no answer within my limit of {turn.settings.turn_seconds:g} seconds."
+        return _finish(state, dialogue.giving_up(f"{limit} Try a narrower question."), keep_focus=dialogue.keeps_focus)
+    return _finish(state, _explained(turn, error), keep_focus=_keeps_focus(state, error))
+
+
+def _explained(turn: Turn, error: Exception) -> Reply:
+    return declined_reply(turn, error) if isinstance(error, Declined) else explain_error(error)
+
+
+def _keeps_focus(state: State, error: Exception) -> bool:
+    """After a question about something else has failed, "it" must not mean the object before that."""
+    return error.refers_back if isinstance(error, Declined) else state["planner"] == "button"
 
 
 def _finish(state: State, reply: Reply, *, keep_focus: bool = True) -> Command[str]:
-    exchange = [("user", state["text"]), ("assistant", reply.text)]
-    history = [
-        *state["history"],
-        *({"role": role, "text": shortened(text, _LONGEST_MESSAGE)} for role, text in exchange),
-    ]
-    reply.usage = reply.usage.model_copy(update={"planner": state["planner"]})
     update = State(
         reply=reply.model_dump_json(),
-        history=history[-_MOST_MESSAGES:],
+        planner=state["planner"],
+        history=remembering(state, reply)["history"],
         focus=state["focus"] if keep_focus else "{}",
+        dialogue="",
     )
     return Command(goto=END, update=update)
 
 
+def _dialogue(state: State) -> Dialogue | None:
+    return Dialogue.model_validate_json(state["dialogue"]) if state["dialogue"] else None
+
+
+def _to_model(dialogue: Dialogue) -> Command[str]:
+    return Command(goto="plan", update=State(planner="model", plan="", dialogue=dialogue.model_dump_json()))
+
+
 def _guarded(node: Node) -> Callable[..., Awaitable[Command[str]]]:
-    """`node` within the turn's time, with a question leading to `clarify` and any failure to `explain`."""
+    """`node` within the turn's time, with a question leading to `clarify` and a failure to `plan` or `explain`."""
 
     async def run(state: State, runtime: Runtime[Context]) -> Command[str]:
         context = runtime.context
@@ -165,9 +225,19 @@ def _guarded(node: Node) -> Callable[..., Awaitable[Command[str]]]:
             return Command(goto="clarify", update={"question": need.question.model_dump(), "asked_by": node.__name__})
         except Exception as error:
             context.outcome = error
-            return Command(goto="explain")
+            dialogue = None if node is plan else _model_may_help(state, context.turn, error)
+            return _to_model(dialogue) if dialogue else Command(goto="explain")
 
     return run
+
+
+def _model_may_help(state: State, turn: Turn, error: Exception) -> Dialogue | None:
+    if turn.model and state["planner"] == "rules" and isinstance(error, Declined | Refused):
+        return Dialogue(fallback=_explained(turn, error), keeps_focus=_keeps_focus(state, error))
+    if isinstance(error, Refused | NotFound | TooManyRows) and (dialogue := _dialogue(state)):
+        dialogue.refused(error)
+        return dialogue
+    return None
 
 
 def _seconds_allowed(state: State, context: Context) -> float:
@@ -178,7 +248,7 @@ def _seconds_allowed(state: State, context: Context) -> float:
 
 def build_graph(saver: BaseCheckpointSaver[Any]) -> Graph:
     graph = StateGraph(State, context_schema=Context)
-    for node in (understand, resolve, execute, compose):
+    for node in (understand, plan, resolve, execute, compose):
         graph.add_node(node.__name__, _guarded(node))
     graph.add_node(clarify)
     graph.add_node(explain)

@@ -9,9 +9,9 @@ from orchestration.choosing import offer_near, pick
 from orchestration.entries import Entry
 from orchestration.errors import Refused
 from orchestration.netbox.schema import ObjectType
-from orchestration.relations import related_type
+from orchestration.relations import ADDRESS, related_type
 from orchestration.reports.catalog import REPORTS
-from orchestration.steps import Column, Fetch, Filter, Name, Plan, Ref, Report, Step, Value
+from orchestration.steps import Column, Compute, Fetch, Filter, Name, Plan, Ref, Report, Step, Value
 from orchestration.turn import Turn
 from orchestration.wording import fold, listed
 
@@ -33,6 +33,8 @@ async def resolve(turn: Turn, plan: Plan) -> Plan:
 def inputs_of(step: Step) -> list[str]:
     if isinstance(step, Fetch):
         return [value.step for each in step.filters for value in each.values if isinstance(value, Column)]
+    if isinstance(step, Compute):
+        return list(step.tables.values())
     return step.of if isinstance(step, Report) else []
 
 
@@ -131,4 +133,6 @@ async def _candidates(turn: Turn, object_type: ObjectType, condition: Filter, va
 async def _named(turn: Turn, text: str, object_type: str) -> list[Entry]:
     if found := await turn.directory.find(text, [object_type]):
         return found
+    if object_type == ADDRESS and (found := await turn.directory.where(ADDRESS, {"address": [text]})):
+        return found  # typed without its mask
     return await turn.directory.containing(text, [object_type]) or [await offer_near(turn, text, [object_type])]

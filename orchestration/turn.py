@@ -7,9 +7,13 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from orchestration.directory import Directory
+from orchestration.model.client import Model
 from orchestration.netbox.client import NetBox
 from orchestration.principal import Principal
+from orchestration.reply import Reply, Usage
+from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
+from orchestration.toolbox import Toolbox
 
 
 class Option(BaseModel):
@@ -41,6 +45,11 @@ class Turn:
     settings: Settings
     now: datetime  # in the asker's time zone
     choices: dict[str, str] = field(default_factory=dict)  # question key to the chosen option's value
+    model: Model | None = None  # None without an endpoint, and for turns that must not use one
+    runbooks: Runbooks | None = None
+    toolbox: Toolbox | None = None
+    usage: Usage = field(default_factory=Usage)
+    called: dict[str, Reply] = field(default_factory=dict)  # by call step, so that a look's calls are not repeated
 
     def choose(self, key: str, text: str, options: Sequence[Option], *, remember: bool = True) -> str:
         """The value of the option that the person picked; asks them if they have not."""

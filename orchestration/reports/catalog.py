@@ -17,8 +17,8 @@ from orchestration.reports.placement import PLACEMENT
 from orchestration.reports.subnet import SUBNET
 from orchestration.reports.summary import SUMMARY
 from orchestration.reports.trace import TRACE
-from orchestration.reports.triage import TRIAGE
 from orchestration.reports.utilisation import UTILISATION
+from orchestration.runbooks.reports import RUNBOOK, TRIAGE
 
 _ALL = (
     AUDIT,
@@ -37,6 +37,7 @@ _ALL = (
     JOURNAL,
     NEIGHBOURS,
     PLACEMENT,
+    RUNBOOK,
     SUBNET,
     SUMMARY,
     TRACE,

@@ -1,0 +1,138 @@
+"""Earlier results as SQL tables.
+
+An object's id is text such as `dcim.site:3`. A join therefore never matches objects of different types, and a
+result's cells can be told to be objects however the SELECT names them.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product, zip_longest
+from typing import Any
+
+from orchestration.attributes import CUSTOM, expand, fields_for, paths_of, value_of
+from orchestration.cells import full_label, label, nested_ref, text_of
+from orchestration.entries import name_field
+from orchestration.errors import NotFound, Refused
+from orchestration.netbox.client import NetBox
+from orchestration.netbox.schema import Object, ObjectType
+from orchestration.reply import Reply
+from orchestration.selection import Selection
+from orchestration.steps import Ref
+from orchestration.wording import fold
+
+Scalar = str | int | float | None
+
+
+@dataclass
+class Table:
+    columns: list[str]
+    rows: list[Sequence[Scalar]] = field(default_factory=list)
+    refs: dict[str, Ref] = field(default_factory=dict)  # the objects behind the ids in `rows`
+    labels: dict[tuple[str, Scalar], str] = field(default_factory=dict)  # of a column's choices
+    reading: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    def id_of(self, target: Ref | None) -> str | None:
+        if target:
+            self.refs.setdefault(object_id(target), target)
+        return object_id(target) if target else None
+
+
+def object_id(target: Ref) -> str:
+    return f"{target.type}:{target.id}"
+
+
+def column_name(title: str) -> str:
+    """`site.region` as `site_region`, `Free (U)` as `free_u`."""
+    return "_".join(re.findall(r"[^\W_]+", fold(title.replace(CUSTOM, "cf_").replace("%", " percent"))))
+
+
+async def selection_table(netbox: NetBox, selection: Selection, fields: Sequence[str], used: Collection[str]) -> Table:
+    """Every object of a fetch, with those of its facts that `used`, the words of the SQL, call for."""
+    object_type = netbox.schema.types[selection.type]
+    paths = _paths(object_type, fields, used)
+    naming = [name for name in (name_field(selection.type), "display") if name in object_type.fields]
+    owner = ["device"] if "device" in object_type.fields and selection.type.startswith("dcim.") else []
+    table = Table(["id", "name"], reading=selection.reading)
+    by_head: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        by_head[path.partition(".")[0]].append(path)
+    table.columns += [column_name(path) + end for group in by_head.values() for path in group for end in ("", "_id")]
+
+    wanted = [*naming, *owner, *fields_for(object_type, paths)]
+    async for items in netbox.pages(selection.type, selection.params, fields=list(dict.fromkeys(wanted))):
+        for item in await expand(netbox, object_type, items, paths):
+            own = table.id_of(Ref(type=selection.type, id=item["id"], label=full_label(item)))
+            name = label(item) if item.get(name_field(selection.type), True) else None
+            parts = [list(_spread(netbox, table, object_type, item, group)) for group in by_head.values()]
+            table.rows += [(own, name, *(value for part in row for value in part)) for row in product(*parts)]
+    if not selection.refs and not await netbox.sees_all(selection.type):
+        table.notes.append(f"This covers the {object_type.plural} that this token may see.")
+    return table
+
+
+def reply_table(reply: Reply) -> Table:
+    """The rows or groups of a report or a tool."""
+    require_whole(reply)
+    if reply.groups and not reply.rows:
+        return Table(["name", "figure"], list(reply.groups.items()), reading=reply.reading, notes=reply.notes)
+    titles = {column_name(title): title for row in reply.rows for title in row.cells}
+    titles.pop("id" if any(row.object for row in reply.rows) else "", None)
+    own = [] if "id" in titles else ["id"]
+    table = Table([*own, *titles], reading=reply.reading, notes=reply.notes)
+    for row in reply.rows:
+        cells = [row.cells.get(title) for title in titles.values()]
+        values = [cell and (cell.text or None if cell.number is None else cell.number) for cell in cells]
+        table.rows.append((*(table.id_of(row.object) for _ in own), *values))
+    return table
+
+
+def require_whole(reply: Reply) -> None:
+    """A later step must not take missing rows for an empty result."""
+    if reply.kind == "not_found":
+        raise NotFound(reply.headline)
+    if not reply.rows and not reply.groups and reply.total != 0:
+        raise Refused("That result has no rows for a later step to use. Make it the answer, or look at it.")
+    if reply.rows and (reply.total or 0) > len(reply.rows):
+        raise Refused(f"That result holds only {len(reply.rows):,} of its {reply.total:,} rows. Narrow it down first.")
+
+
+def _paths(object_type: ObjectType, fields: Sequence[str], used: Collection[str]) -> list[str]:
+    """A fact that the SQL does not use is left out, because one with several values multiplies the rows."""
+    named = {column_name(path): path for path in fields}
+    paths = [path for name, path in named.items() if "*" in used or name in used or f"{name}_id" in used]
+    for word in sorted(used):
+        known = [name for name in (word.removesuffix("_id"), word) if name not in named and paths_of(object_type, name)]
+        paths += known[:1] if word.removesuffix("_id") not in named else []
+    return [path for path in dict.fromkeys(paths) if path not in ("id", "name")]
+
+
+def _spread(netbox: NetBox, table: Table, kind: ObjectType, item: Object, paths: list[str]) -> Iterator[list[Scalar]]:
+    """One part of a row for each value. Paths through the same list stay side by side."""
+    for values in zip_longest(*(_members(value_of(netbox, kind, item, path)) or [None] for path in paths)):
+        yield [
+            scalar for path, value in zip(paths, values, strict=True) for scalar in _pair(netbox, table, path, value)
+        ]
+
+
+def _members(value: Any) -> list[Any]:
+    return [member for each in value for member in _members(each)] if isinstance(value, list) else [value]
+
+
+def _pair(netbox: NetBox, table: Table, path: str, value: Any) -> tuple[Scalar, Scalar]:
+    """A value, and its id if it is an object."""
+    match value:
+        case {"value": stored, "label": shown}:
+            table.labels[column_name(path), stored] = shown
+            return stored, None
+        case {"id": _}:
+            return label(value), table.id_of(nested_ref(netbox, value))
+        case bool():
+            table.labels[column_name(path), int(value)] = text_of(value)
+            return int(value), None
+        case int() | float():
+            return value, None
+        case _:
+            return text_of(value) or None, None
