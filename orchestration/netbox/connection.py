@@ -101,7 +101,13 @@ class Connection:
             holder.add_done_callback(self._holders.pop)
         ready, finished = self._current
         try:
-            return await call(await asyncio.shield(ready))
+            client = await asyncio.shield(ready)
+            if isinstance(self._target, MCPServer):
+                return await call(client)
+            # A caller who gives up leaves the call running: some servers exit when one is cancelled.
+            running = asyncio.ensure_future(call(client))
+            running.add_done_callback(lambda done: done.cancelled() or done.exception())
+            return await asyncio.shield(running)
         except (ConnectionClosedError, SessionNotFoundError):
             finished.set()
             raise

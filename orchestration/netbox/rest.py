@@ -127,6 +127,8 @@ class RestApi:
             except httpx2.TransportError as error:
                 log.info("netbox_retry", error=type(error).__name__)
             await asyncio.sleep(pause)
+            if self._http.is_closed:
+                raise Unreachable("The bot is shutting down. Ask again in a moment.")
         return await self._http.send(request)
 
 

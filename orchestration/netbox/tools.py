@@ -22,6 +22,7 @@ from orchestration.netbox.source import SCHEMA_SECONDS
 from orchestration.netbox.versions import modern_schema, release
 
 MOST_IN_FLIGHT = 10
+MOST_IN_FLIGHT_EXTERNAL = 3  # the official server waits 5 seconds for NetBox, time in its queue included
 OFFICIAL_PAGE_SIZE = 100
 _TIMEOUT = re.compile("timed out", re.IGNORECASE)
 _ERRORS = {error.__name__: error for error in (BadToken, Forbidden, NetBoxError, NotFound, Refused, Unreachable)}
@@ -42,7 +43,7 @@ class Tools:
         self.names: frozenset[str] = frozenset()
         self.page_size = OFFICIAL_PAGE_SIZE
         self._connection = connection
-        self._slots = asyncio.Semaphore(MOST_IN_FLIGHT)
+        self._slots = asyncio.Semaphore(MOST_IN_FLIGHT_EXTERNAL if external else MOST_IN_FLIGHT)
         self._catalogue: tuple[bytes, Catalogue] | None = None
 
     async def catalogue(self, token: SecretStr | None) -> Catalogue:
