@@ -75,20 +75,25 @@ class Session:
         self._refreshed = float("-inf")
         self._refreshed_at_change = -1
         self._refresh_lock = asyncio.Lock()
+        self._loader: asyncio.Task[None] | None = None
         self._poller: asyncio.Task[None] | None = None
 
     async def wake(self) -> None:
         """Load what the first turn needs, and keep it current for as long as turns keep coming."""
         self.used = time.monotonic()
         if not self._schema_sources:
-            await self._refresh_if_due()
+            # A turn that runs out of time leaves the download running for the next one.
+            if self._loader is None or self._loader.done():
+                self._loader = asyncio.create_task(self._refresh_if_due())
+                self._loader.add_done_callback(lambda done: done.cancelled() or done.exception())
+            await asyncio.shield(self._loader)
         if self._poller is None or self._poller.done():
             self._poller = asyncio.create_task(self._poll())
 
     async def close(self) -> None:
-        if self._poller:
-            self._poller.cancel()
-            await asyncio.gather(self._poller, return_exceptions=True)
+        for task in filter(None, (self._loader, self._poller)):
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Any:
         return await self.tools.call(tool, arguments, self._token)

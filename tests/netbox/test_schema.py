@@ -1,10 +1,13 @@
 """Learning a NetBox's own types, also from old releases and plugins."""
 
+import asyncio
+
 import pytest
 
 from orchestration.errors import NetBoxError, Refused
 from orchestration.netbox.condensed import bundled_schema
 from orchestration.netbox.schema import FieldSpec
+from orchestration.principal import Principal
 from tests.netbox.standin import custom_field, device, nested
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
@@ -143,6 +146,19 @@ async def test_a_broken_schema_gives_way_to_the_snapshot_and_its_filters_are_tri
         assert await netbox.count("ipam.prefix", {"site_id": ["2"]}) == 1
         with pytest.raises(Refused, match="ignores the filter"):
             await netbox.count("ipam.prefix", {"scope_id": ["2"]})
+
+
+async def test_the_first_download_outlives_a_turn_that_gives_up(old, gateway_to):
+    async def give_up(request):
+        if "schema" in request.path:
+            impatient.cancel()
+
+    old.intercept = give_up
+    async with gateway_to(old.url) as gateway:
+        impatient = asyncio.create_task(gateway.open(Principal()))
+        await asyncio.wait([impatient])
+        assert (await gateway.open(Principal())).schema.live
+    assert (impatient.cancelled(), len(old.asked("schema"))) == (True, 1)
 
 
 async def test_netbox_3_is_refused(standin, connect):
