@@ -149,6 +149,16 @@ async def read_sites(netbox_url: str, token: str) -> dict[str, str]:
     return sites
 
 
+async def warm_up(slack: SlackStandIn, replicas: Sequence[Replica], device: str) -> None:
+    """Ask until each replica has answered once. A bot in service has long had NetBox's schema, which is slow to get."""
+    async with asyncio.timeout(START_SECONDS):
+        await asyncio.gather(*(replica.ready() for replica in replicas))
+        while not all('"outcome": "answer"' in replica.log.read_text() for replica in replicas):
+            questions = [await slack.mention(f"which site is {device} in?") for _ in range(4)]
+            await asyncio.gather(*(slack.reply_to(question, START_SECONDS) for question in questions))
+            await slack.say("thanks")  # one more event, so that the next round falls to the other connection
+
+
 async def converse(slack: SlackStandIn, number: int, sites: dict[str, str], delay: float) -> list[Question]:
     """One person's thread. They do not wait for answers, so questions queue up when something fails."""
     await asyncio.sleep(delay)
@@ -248,7 +258,7 @@ async def run(netbox_url: str, token: str, scale: Scale, folder: Path) -> Outcom
     async with AsyncExitStack() as stack:
         slack = await stack.enter_async_context(SlackStandIn())
         slack.api.throttled_share = THROTTLED_SHARE
-        slack.sockets.retry_delays = (0, 2, 5, 10, 20)  # Slack takes minutes over its retries
+        slack.sockets.retry_delays = (0, 6, 30)  # a tenth of Slack's
         redis = await stack.enter_async_context(RedisServer(folder))
         environment = slack.environment | {"NETBOX_TOKEN": token, "REDIS_URL": redis.url}
         environment["NETBOX_BOT_STATE_DIR"] = str(folder)
@@ -256,13 +266,14 @@ async def run(netbox_url: str, token: str, scale: Scale, folder: Path) -> Outcom
         for _ in range(2):
             proxy = await stack.enter_async_context(NetBoxProxy(netbox_url))
             replicas.append(await stack.enter_async_context(Replica(folder, proxy, environment)))
-        await asyncio.gather(*(replica.ready() for replica in replicas))
+        await warm_up(slack, replicas, next(iter(sites)))
+        before = len(slack.messages)
 
         people = (converse(slack, n, sites, scale.seconds * n / scale.threads) for n in range(scale.threads))
         threads, _ = await asyncio.gather(asyncio.gather(*people), cause_faults(scale, slack, redis, replicas))
         await settle(slack, redis)
         exit_codes = await asyncio.gather(*(replica.stop() for replica in replicas))
-    outcome = judge(threads, slack.messages, set(sites))
+    outcome = judge(threads, slack.messages[before:], set(sites))
     outcome.exit_codes = exit_codes
     outcome.log_lines = sum((count_complaints(replica.log) for replica in replicas), Counter())
     return outcome
