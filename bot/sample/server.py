@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from ipaddress import ip_interface
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from aiohttp import web
 from pydantic import SecretStr
@@ -136,7 +137,8 @@ class RecordedApi:
                 address = ip_interface(value)
                 return (0, address.version, address.network, address)
             if name == "name" and "_depth" not in item:  # trees are sorted by code point
-                return (0, [int(part) if part.isdigit() else part for part in re.split(r"(\d+)", str(value).lower())])
+                parts = re.split(r"(\d+)", normalize("NFKD", str(value).lower()))
+                return (0, [int(part) if part.isdigit() else part for part in parts])
             return (0, value)
 
         return sorted(objects, key=position, reverse=ordering.startswith("-"))

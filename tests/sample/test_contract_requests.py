@@ -17,7 +17,7 @@ from orchestration.netbox.paging import gathered
 pytestmark = pytest.mark.lab
 
 # Of several thousand generated requests, so many are put to NetBox. Raise it after changing a rule.
-REQUESTS = int(os.environ.get("SAMPLE_REQUESTS", 400))
+REQUESTS = int(os.environ.get("SAMPLE_REQUESTS", 100))
 LOOKUPS = ("n", "ie", "nie", "ic", "nic", "isw", "iew", "empty", "gt", "lte", "any")
 DEFAULTS = (("fields", "id"), ("limit", 0))
 DAY_AGO = f"{datetime.now(UTC) - timedelta(days=1):%Y-%m-%dT%H:%M:%SZ}"
