@@ -1,0 +1,1 @@
+"""Times the bot against direct requests to the same NetBox."""

@@ -1,0 +1,78 @@
+"""Times the bot against direct requests to the same NetBox, with no model, and prints each figure beside its target.
+
+    NETBOX_TOKEN=... python -m benchmarks.speed --url URL [ROW ...]
+
+It only reads, unless NETBOX_WRITE_TOKEN is set: the row `hits` then edits some devices at --url, and restores them.
+docs/performance.md has the method and the figures.
+"""
+
+import argparse
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.speed import edits, ratios, service
+from benchmarks.speed.estate import Estate, draw_estate, open_direct
+from benchmarks.speed.figures import Bench, Figure, Scale, WrongAnswer
+from bot.logs import configure_logging
+
+ROWS: dict[str, Callable[[Bench], AsyncIterator[Figure]]] = {
+    "lookups": ratios.lookups,
+    "per-site": ratios.per_site,
+    "small": ratios.small,
+    "official": ratios.official,
+    "fullest": ratios.fullest,
+    "csv": ratios.export,
+    "slack": service.latency,
+    "rate": service.rate,
+    "hits": edits.hits,
+    "memory": service.memory,
+    "start": service.start,
+}
+
+
+async def measure(bench: Bench, rows: list[str]) -> AsyncIterator[Figure]:
+    for row in rows:
+        try:
+            async for figure in ROWS[row](bench):
+                yield figure
+        except WrongAnswer as error:
+            yield Figure(row, str(error), "a true answer", False)
+
+
+async def _run(arguments: argparse.Namespace, token: str) -> None:
+    async with AsyncExitStack() as stack:
+
+        async def estate(url: str) -> Estate:
+            drawn = await draw_estate(await stack.enter_async_context(open_direct(url, token)), Scale.questions)
+            print(f"{url}: {drawn.device_count:,} devices")
+            return drawn
+
+        large = await estate(arguments.url)
+        small = await estate(arguments.small_url) if arguments.small_url else None
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        bench = Bench(large, small, token, os.environ.get("NETBOX_WRITE_TOKEN"), arguments.official, folder, Scale())
+        configure_logging(bench.settings(large, log_level="error"))
+        async for figure in measure(bench, arguments.rows or list(ROWS)):
+            print(f"load {os.getloadavg()[0]:4.1f}  {figure}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; all by default")
+    parser.add_argument("--url", default=os.environ.get("NETBOX_URL"), help="the NetBox; NETBOX_URL by default")
+    parser.add_argument("--small-url", help="a smaller NetBox that takes the same token, for the rows small and slack")
+    parser.add_argument("--official", metavar="COMMAND", help="starts netboxlabs/netbox-mcp-server on stdio")
+    arguments, token = parser.parse_args(), os.environ.get("NETBOX_TOKEN")
+    if not (arguments.url and token):
+        parser.error("set NETBOX_TOKEN, and give --url or set NETBOX_URL")
+    if unknown := [row for row in arguments.rows if row not in ROWS]:
+        parser.error(f"there is no row {unknown[0]}; choose from {', '.join(ROWS)}")
+    asyncio.run(_run(arguments, token))
+
+
+if __name__ == "__main__":
+    main()

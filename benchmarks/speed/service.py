@@ -1,0 +1,112 @@
+"""The whole bot in a process of its own, asked through the Slack stand-in."""
+
+import asyncio
+import html
+import re
+import time
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+from benchmarks.replica import START_SECONDS, Replica
+from benchmarks.speed.estate import Estate, Question
+from benchmarks.speed.figures import Bench, Figure, check, duration, percentile, timed
+from bot.slack_standin import Message, SlackStandIn
+
+QUESTIONS_A_THREAD = 5
+EXPORT_SECONDS = 300
+_NO_LIMITS = {"NETBOX_BOT_USER_QUESTIONS_PER_HOUR": "1000000"}
+
+
+async def latency(bench: Bench) -> AsyncIterator[Figure]:
+    estate = bench.small or bench.large
+    async with _serving(bench, estate, bench.new_state()) as (slack, _):
+        await _ask(slack, Question("how many sites are there?", "site"))
+        waits = [(await timed(_ask(slack, question)))[0] for question in estate.everyday()]
+    p50, p95, ack = percentile(waits, 50), percentile(waits, 95), percentile(_acks(slack), 99)
+    measured = f"p50 {duration(p50)}, p95 {duration(p95)}, {len(waits)} questions, {estate.device_count:,} devices"
+    yield Figure("Slack event to reply", measured, "p50 under 0.3 s, p95 under 1 s", p50 < 0.3 and p95 < 1)
+    yield Figure("Acknowledgement", f"p99 {duration(ack)}", "under 100 ms", ack < 0.1)
+
+
+async def rate(bench: Bench) -> AsyncIterator[Figure]:
+    questions, scale = bench.large.everyday(), bench.scale
+    async with _serving(bench, bench.large, bench.new_state()) as (slack, _):
+        await _crowd(slack, questions, 2)
+        slack.sockets.deliveries.clear()
+        seconds, _ = await timed(_crowd(slack, islice(cycle(questions), scale.burst), scale.threads))
+    missed = sum(each.attempts > 1 or each.ack_seconds is None for each in slack.sockets.deliveries)
+    speed, ack = scale.burst / seconds, percentile(_acks(slack), 99)
+    measured = f"{speed:.0f} a second, {missed} acknowledgements missed (p99 {duration(ack)})"
+    yield Figure(f"Cached, {scale.threads} threads at once", measured, "50, none missed", speed >= 50 and not missed)
+
+
+async def memory(bench: Bench) -> AsyncIterator[Figure]:
+    questions, scale = bench.large.everyday(), bench.scale
+    async with _serving(bench, bench.large, bench.new_state()) as (slack, replica):
+        await _crowd(slack, questions, 2)
+        sizes = []
+        for _ in range(10):
+            await _crowd(slack, islice(cycle(questions), scale.turns // 10), scale.threads)
+            sizes.append(_megabytes(replica, "VmRSS"))
+        await slack.click(await _ask(slack, Question("list all devices", "devices")), "CSV")
+        await slack.wait_for(lambda: any(file.content for file in slack.files.values()), EXPORT_SECONDS)
+        await _ask(slack, Question("the 10 fullest prefixes", "the fullest is"))
+        peak = _megabytes(replica, "VmHWM")
+    steps = " ".join(f"{size:.0f}" for size in sizes)
+    yield Figure(f"Memory over {scale.turns:,} turns", f"{steps} MB", "flat, within 5%", sizes[-1] <= 1.05 * sizes[0])
+    yield Figure("Peak, with a CSV and a ranking of all", f"{peak:.0f} MB", "under 300 MB", peak < 300)
+
+
+async def start(bench: Bench) -> AsyncIterator[Figure]:
+    async def first_answer(state: Path, question: Question) -> float:
+        started = time.monotonic()
+        async with _serving(bench, bench.large, state) as (slack, _):
+            return (await _ask(slack, question)).changed_at - started
+
+    state, questions = bench.new_state(), cycle(bench.large.lookups()["fact"])
+    await first_answer(state, next(questions))
+    warm = median([await first_answer(state, next(questions)) for _ in range(bench.scale.starts)])
+    yield Figure("Start to first answer", duration(warm), "under 5 s", warm < 5)
+    stale = median([await first_answer(bench.new_state(), next(questions)) for _ in range(bench.scale.starts)])
+    yield Figure("The same, once the cache has expired", duration(stale), "under 5 s", stale < 5)
+
+
+@asynccontextmanager
+async def _serving(bench: Bench, estate: Estate, state: Path) -> AsyncIterator[tuple[SlackStandIn, Replica]]:
+    netbox = {"NETBOX_URL": estate.direct.url, "NETBOX_TOKEN": bench.token}
+    async with SlackStandIn() as slack, Replica(state, slack.environment | netbox | _NO_LIMITS) as replica:
+        await replica.ready()
+        await slack.connected()
+        yield slack, replica
+        await replica.stop()
+
+
+async def _ask(slack: SlackStandIn, question: Question, under: Message | None = None) -> Message:
+    reply = await slack.reply_to(await slack.mention(question.text, under=under), START_SECONDS)
+    check(question, html.unescape(reply.text), reply.text.partition("\n")[0])
+    return reply
+
+
+async def _crowd(slack: SlackStandIn, questions: Iterable[Question], people: int) -> None:
+    """Each person asks the next question as soon as they have their answer, and starts a new thread now and then."""
+    waiting = iter(questions)
+
+    async def person() -> None:
+        last = None
+        for number, question in enumerate(waiting):
+            last = await _ask(slack, question, last if number % QUESTIONS_A_THREAD else None)
+
+    await asyncio.gather(*(person() for _ in range(people)))
+
+
+def _acks(slack: SlackStandIn) -> list[float]:
+    return [each.ack_seconds for each in slack.sockets.deliveries if each.ack_seconds is not None]
+
+
+def _megabytes(replica: Replica, name: str) -> float:
+    """Linux only."""
+    [kilobytes] = re.findall(rf"{name}:\s*(\d+)", Path(f"/proc/{replica.pid}/status").read_text())
+    return int(kilobytes) * 1024 / 1e6
