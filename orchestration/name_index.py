@@ -5,7 +5,7 @@ from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 
 from orchestration.entries import Entry, entry_fields, entry_of, name_field, words_of
-from orchestration.errors import Forbidden
+from orchestration.errors import Forbidden, TooManyRows
 from orchestration.netbox.client import NetBox
 from orchestration.wording import fold
 
@@ -68,7 +68,7 @@ class TypeIndex:
 
 
 def searchable_words(entry: Entry) -> list[str]:
-    """The words by which part of a name may be typed. A site also goes by its code without the number: `lis` for LIS1."""
+    """The words by which part of a name may be typed. A site also goes by its code's letters: `lis` for LIS1."""
     words = list(words_of(entry.ref.label))
     words += [word[:-2] for word in fold(entry.ref.label).split() if word.endswith(("'s", "’s"))]
     if entry.type == "dcim.site":
@@ -91,9 +91,11 @@ class NameIndexes:
         async with lock:
             types = [name for name in (*CATEGORIES, *THINGS) if name in netbox.schema.types]
             versions = {name: await netbox.version_of(name) for name in types}
-            stale = [name for name in types if name not in indexes or indexes[name].version != versions[name]]
-            loaded = await asyncio.gather(*(_load(netbox, name, versions[name]) for name in stale))
-            indexes.update(zip(stale, loaded, strict=True))
+
+            async def reload(name: str) -> None:
+                indexes[name] = await _load(netbox, name, versions[name])  # kept even if another type fails
+
+            await asyncio.gather(*(reload(t) for t in types if t not in indexes or indexes[t].version != versions[t]))
         return {name: indexes[name] for name in types}
 
 
@@ -105,6 +107,8 @@ async def _load(netbox: NetBox, object_type: str, version: str) -> TypeIndex:
         page = await netbox.page(object_type, {}, fields=entry_fields(netbox, object_type), limit=most)
     except Forbidden:
         return TypeIndex(version, forbidden=True)
+    except TooManyRows:
+        return TypeIndex(version, complete=False)
     index = TypeIndex(version, complete=page.count <= most)
     for item in page.objects:
         if item.get(name_field(object_type)):

@@ -2,7 +2,7 @@
 
 import asyncio
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from orchestration.attributes import expand, fields_for, paths_of, value_of
@@ -15,7 +15,15 @@ from orchestration.steps import Filter, Ref
 from orchestration.wording import capitalised, fold, listed
 
 _LOOKUPS = {"contains": "ic", "starts": "isw", "ends": "iew", "gt": "gt", "gte": "gte", "lt": "lt", "lte": "lte"}
-_TEXT_TESTS = {"is": operator.eq, "contains": operator.contains, "starts": str.startswith, "ends": str.endswith}
+_Test = Callable[[Any, Any], bool]
+_ORDERINGS: dict[str, _Test] = {
+    "is": operator.eq,
+    "gt": operator.gt,
+    "gte": operator.ge,
+    "lt": operator.lt,
+    "lte": operator.le,
+}
+_TEXT_TESTS: dict[str, _Test] = {"contains": operator.contains, "starts": str.startswith, "ends": str.endswith}
 _HAS_FILTERS = {"primary_ip": "has_primary_ip", "oob_ip": "has_oob_ip", "assigned_object": "assigned"}
 
 
@@ -120,14 +128,10 @@ def _compares(value: Any, op: str, wanted: object) -> bool:
         return any(_compares(name, op, wanted) for name in names)
     if isinstance(value, int | float) and not isinstance(value, bool) and op not in ("contains", "starts", "ends"):
         try:
-            return bool(_ordering(op)(value, float(_text(wanted))))
+            return _ORDERINGS[op](value, float(_text(wanted)))
         except ValueError as error:
             raise Refused(f"“{wanted}” is not a number.") from error
-    return bool((_TEXT_TESTS.get(op) or _ordering(op))(fold(_text(value)), fold(_text(wanted))))
-
-
-def _ordering(op: str) -> Any:
-    return {"is": operator.eq, "gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}[op]
+    return (_TEXT_TESTS | _ORDERINGS)[op](fold(_text(value)), fold(_text(wanted)))
 
 
 def _text(value: object) -> str:

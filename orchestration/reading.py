@@ -29,6 +29,7 @@ _PREPOSITIONS = {
     "tag": "tagged",
     "vrf": "in VRF",
 }
+_PRESENCE = {"assigned_object": ("unassigned", "assigned")}
 _LONGEST_DESCRIPTION = 110
 
 
@@ -36,7 +37,9 @@ def describe(schema: Schema, step: Fetch, count: int) -> str:
     """`2 Router devices (status offline) at Lisbon`, or `2 matching devices` where that would not read well."""
     object_type = schema.types[step.type]
     noun = object_type.singular if count == 1 else object_type.plural
-    amount, kind, places, others = f"{count:,}" if count else "No", "", [], []
+    amount, kind = f"{count:,}" if count else "No", ""
+    places: list[str] = []
+    others: list[str] = []
     for each in step.filters:
         names = [value.label for value in each.values if isinstance(value, Ref)]
         if each.field == "id" and not each.negate and names:
@@ -65,11 +68,11 @@ def read_filter(schema: Schema, object_type: ObjectType, condition: Filter, earl
     field, negate = condition.field, condition.negate
     name = spoken(object_type, field)
     if condition.op == "empty":
-        return f"with {name}" if negate else f"no {name}"
+        return _PRESENCE.get(field, (f"no {name}", f"with {name}"))[negate]
     if len(condition.values) == 1 and isinstance(flag := condition.values[0], bool):
         return name if flag != negate else f"not {name}"
-    values = (
-        listed((_read_value(schema, object_type, field, v, earlier) for v in condition.values), "or", 6) or "(none)"
+    values = listed(
+        dict.fromkeys(_read_value(schema, object_type, field, v, earlier) for v in condition.values), "or", 6
     )
     operator = _OPERATORS[condition.op][negate]
     if field == "id" and isinstance(source := condition.values[0], Column) and source.column != "id":
@@ -80,7 +83,8 @@ def read_filter(schema: Schema, object_type: ObjectType, condition: Filter, earl
     if field in _FILTER_WORDS and field not in object_type.fields:
         return f"{operator}{_FILTER_WORDS[field]} {values}"
     if not filter_name(object_type, field) and (routes := carriers(schema, object_type, field)):
-        return f"on a {listed((spoken(object_type, parent) for parent, _, _ in routes), 'or')} with {name} {operator}{values}"
+        parents = listed((spoken(object_type, parent) for parent, _, _ in routes), "or")
+        return f"{'not ' * negate}on a {parents} with {name} {values}"
     return f"{name} {operator}{values}"
 
 

@@ -118,6 +118,6 @@ def list_plan(object_type: str, *filters: Filter) -> Plan:
     return Plan(steps=[Fetch(type=object_type, filters=list(filters))])
 
 
-def report_plan(name: str, *subjects: Ref, **args: JsonValue) -> Plan:
+def report_plan(name: str, /, *subjects: Ref, **args: JsonValue) -> Plan:
     fetches = [fetch_ref(ref, f"subject{index}") for index, ref in enumerate(subjects)]
     return Plan(steps=[*fetches, Report(name=name, of=[fetch.id for fetch in fetches], args=args)])

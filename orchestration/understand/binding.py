@@ -18,6 +18,7 @@ ALSO_COVERS = {
     DEVICE: (VM,),
 }
 _NOUN_OF_LITERAL = {"address": ADDRESS, "mac": "dcim.macaddress", "prefix": "ipam.prefix"}
+_STATE_WORDS = {"running": "online", "live": "online", "mounted": "racked", "configured": "configured"}
 _NAMED_BY_NUMBERS = ("ipam.vlan", "dcim.rack", "circuits.circuit", SITE, "ipam.asn")
 
 
@@ -27,7 +28,7 @@ async def bind_cues(turn: Turn, sentence: Sentence) -> None:
         if cue not in sentence or cue.cue:
             continue
         after, before = sentence.beside(cue, 1, "named"), sentence.beside(cue, -1)
-        if after.key in (":", "="):
+        if after.key in (":", "=") or (after.key == "is" and before.has("have", "and") and not cue.plural):
             after = sentence.beside(after, 1)
         if after.text and (field := code_field(sentence, after)) and field in cue.fields:
             if not after.entries:
@@ -99,6 +100,15 @@ def _merge(sentence: Sentence, cue: Span, name: Span, entries: list[Entry]) -> b
     if entries and name.shape == "number":
         name.shape = "identifier"
     return True
+
+
+def bind_states(sentence: Sentence) -> None:
+    """ "Running" is a status in "running VMs" and "VMs that are running", but only a verb in "running on sw01"."""
+    for span in sentence:
+        before, after = sentence.beside(span, -1, "not", "filler"), sentence.beside(span, 1)
+        stranded = (not after.text or after.has("pause")) and (before.has("is") or before.plural)
+        if span.key in _STATE_WORDS and (stranded or (after.is_noun and after.plural)):
+            span.key, span.tags, span.choice = _STATE_WORDS[span.key], frozenset(), True
 
 
 def bind_but(sentence: Sentence) -> None:

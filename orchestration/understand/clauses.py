@@ -6,9 +6,11 @@ from orchestration.understand.words import RELATIONAL
 
 _STOPS = (".", "?", "!", ";")
 _BREAKS = (*_STOPS, ",", "-", ":")
-_QUALIFYING = ("not", "except", "excluded", "only", "count", "by", "sorted", "most", "top", "gt", "lt", "gte", "lte")
-_QUALIFYING += ("those", "blank", "same", "free", "latest", "recent")
+_QUALIFYING = tuple(
+    "not except excluded only count by sorted most top gt lt gte lte those blank same latest recent".split()
+)
 _ASKING = ("count", "list", "where", "who", "when", "detail")
+_REQUESTING = ("impact", "contact", "changed", "link", "trace", "neighbours", "summary", "audit", "used", "journal")
 _NARRATING = frozenset({"i", "im", "ive", "we", "my", "sorry", "need", "boss", "someone", "somebody"})
 _ADDING = frozenset({"too", "include", "also", "spares", "rest", "others", "unless", "provided", "assuming"})
 
@@ -16,6 +18,9 @@ _ADDING = frozenset({"too", "include", "also", "spares", "rest", "others", "unle
 def split(sentence: Sentence, marks: tuple[str, ...] = _BREAKS) -> list[Sentence]:
     clauses = [Sentence()]
     for span in sentence:
+        gives_a_reason = span.key == "because" or (span.key == "so" and sentence.beside(span, 1).key in ("i", "we"))
+        if gives_a_reason and marks is _BREAKS:
+            clauses.append(Sentence())
         clauses[-1].append(span)
         if span.key in marks:
             clauses.append(Sentence())
@@ -46,13 +51,12 @@ def _is_small_talk(clause: Sentence) -> bool:
     words = [span for span in clause if span.shape != "mark"]
     if any(span.is_domain or span.period or span.has(*_QUALIFYING) or span.key in _ADDING for span in words):
         return False
-    if clause.has("impact", "contact", "changed", "link", "trace", "neighbours", "summary", "audit", "used", "journal"):
+    narrates = any(span.key in _NARRATING for span in words)
+    if clause.has(*_REQUESTING) and not (narrates and any(span.is_unknown for span in words)):
         return False
-    if any(span.is_unknown and span.text[0].isupper() for span in words[1:]):
+    if any(span.is_unknown and span.text.istitle() for span in words[1:]):
         return False  # perhaps a name
-    return (
-        len(words) > 1 and any(span.is_unknown or span.key in _NARRATING for span in words) and not is_question(clause)
-    )
+    return len(words) > 1 and (narrates or any(span.is_unknown for span in words)) and not is_question(clause)
 
 
 def adopt_topic(sentence: Sentence) -> Sentence:

@@ -100,10 +100,10 @@ def _field_then_value(schema: Schema, object_type: ObjectType, rest: Sentence) -
     negate = False
     while (
         rest
-        and (rest[0].has("is", "filler", "not") or rest[0].key in ("of", "that", "which"))
+        and (rest[0].has("is", "filler", "not", "except") or rest[0].key in ("of", "that", "which"))
         and not rest[0].has("blank")
     ):
-        negate ^= rest.pop(0).has("not")
+        negate ^= rest.pop(0).has("not", "except")
     if not rest:
         return None
     if rest[0].has("blank") and not (rest[0].has("not") and len(rest) > 1 and not rest[1].is_idle):
@@ -190,7 +190,7 @@ def _name_pattern(_: Schema, object_type: ObjectType, rest: Sentence) -> list[Fi
     field = name_field(object_type.name)
     if field not in object_type.fields or field in ("prefix", "address"):
         return None
-    if rest[0].shape == "pattern":
+    if "*" in rest[0].text and rest[0].shape != "mark":
         return _glob(field, rest.pop(0).text)
     if len(rest) > 1 and rest[1].has("in_name"):
         text = rest[0].text

@@ -14,15 +14,18 @@ from orchestration.understand.spans import Declined, Span
 class AskedFact:
     span: Span
     listed: bool  # "and" or a comma stands before it
+    adjacent: bool  # the fact before stands right before it, as in "host serial"
 
 
 def facts_asked(schema: Schema, object_type: ObjectType, asked: Sequence[AskedFact]) -> list[str]:
     spans = [each.span for each in asked]
     unlisted = [each for each in asked[1:] if not each.listed]
     if len(spans) == 2 and unlisted:
-        for owner, fact in (spans, reversed(spans)):
-            if chained := _through(schema, object_type, owner, fact):
-                return [chained]
+        owner, fact = spans if unlisted[0].adjacent else reversed(spans)
+        if chained := _through(schema, object_type, owner, fact):
+            return [chained]
+        if not unlisted[0].adjacent:
+            raise Declined(span.text for span in spans)
     names = [field_on(object_type, span) for span in spans]
     if not all(names) or (unlisted and len(spans) > 2):
         raise Declined([span.text for span, name in zip(spans, names, strict=True) if not name] or [spans[-1].text])

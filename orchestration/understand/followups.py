@@ -6,6 +6,7 @@ from orchestration.reports.catalog import REPORTS
 from orchestration.steps import Fetch, Filter, Plan, Ref, Report
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.spans import Declined, Sentence, Span
+from orchestration.understand.times import as_arguments
 
 _RIVALS = (PLACES | {"tenant", "cluster"}, {"manufacturer", "device_type"})
 
@@ -37,8 +38,7 @@ async def substitute(reader: PhraseReader, sentence: Sentence, continues: bool) 
         if answer.name == "identify" and left[0].shape in ("address", "mac", "partial"):
             return Plan(steps=[Report(name="identify", args=answer.args | {"address": left[0].value})])
         if left[0].period and answer.name in ("changes", "journal"):
-            since, until = (moment and moment.isoformat() for moment in left[0].period)
-            answer.args |= {"since": since, "until": until}
+            answer.args |= as_arguments(left[0].period)
             return plan
     target = next((step for step in plan.steps if isinstance(answer, Report) and step.id in answer.of), answer)
     if not isinstance(target, Fetch) or (isinstance(answer, Report) and len(answer.of) != 1):

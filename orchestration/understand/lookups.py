@@ -128,6 +128,8 @@ def _could_be_port(sentence: Sentence, span: Span, has_owner: bool) -> bool:
     before, after = sentence.beside(span, -1), sentence.beside(span, 1)
     cued = any(each.type in PORT_TYPES and not each.plural for each in (before, after))
     unknown = span.is_unknown and span.shape != "mark"
+    if after.shape == "number" and span.shape == "word" and not span.tags and (span.choice or span.type in PORT_TYPES):
+        return span.type != "dcim.interface" and not span.plural  # "Front 1", "Outlet 3"
     return unknown or (
         cued and not span.tags and not span.type and not span.fields and span.shape in ("number", "word", "identifier")
     )

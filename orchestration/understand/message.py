@@ -12,7 +12,7 @@ from orchestration.reports.sightings import alert_subjects
 from orchestration.steps import Plan, report_plan
 from orchestration.turn import NeedsChoice, Turn
 from orchestration.understand import dependency_rules, record_rules, space_rules, utilisation_rule
-from orchestration.understand.binding import bind_but, bind_cues, bind_lists
+from orchestration.understand.binding import bind_but, bind_cues, bind_lists, bind_states
 from orchestration.understand.clauses import adopt_topic, drop_inner_pronouns, drop_small_talk, is_question
 from orchestration.understand.followups import substitute, take_continuation
 from orchestration.understand.lookups import addresses_named, look_up_codes, look_up_names, look_up_ports
@@ -97,10 +97,12 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
 
 
 def _add_context(declined: Declined, sentence: Sentence) -> None:
-    about_netbox = any(span.is_domain for span in sentence)
+    about_netbox = any(span.is_domain or span.period for span in sentence)
     declined.refers_back = sentence.has("those", "it", "only", "same", "except") or not about_netbox
-    declined.on_topic = about_netbox or any(
-        span.tags and not span.has("it", "not", "how") for span in sentence.leftovers()
+    declined.on_topic = (
+        about_netbox
+        or sentence.has("only")
+        or any(span.tags and not span.has("it", "not", "how") for span in sentence.leftovers())
     )
     entries = (span.entries[0] for span in sentence if len(span.entries) == 1)
     declined.named = [entry for entry in entries if entry.type not in CATEGORIES]
@@ -158,6 +160,7 @@ async def _read(turn: Turn, text: str, tokens: list[Token], focus: Focus) -> Pla
     drop_inner_pronouns(sentence)
     await settle_unknown_names(turn, sentence)
     continues = take_continuation(sentence) and focus.plan is not None
+    bind_states(sentence)
     bind_but(sentence)
     bind_lists(sentence)
     return await _compose(turn, sentence, focus, continues)

@@ -54,12 +54,14 @@ class Modifiers:
     fields: list[str] = field(default_factory=list)  # asked for, not filtered by
     steps: list[Fetch] = field(default_factory=list)  # of other nouns that the filters use
 
+    _spans: Sentence = field(default_factory=Sentence)
     _asked: list[AskedFact] = field(default_factory=list)
     _lead: Lead = field(default_factory=Lead)
+    _head_passed: bool = False
     _last_negation: Span | None = None  # of the condition just before
 
     async def read(self, spans: Sentence) -> None:
-        rest, postponed = Sentence(spans), []
+        self._spans, rest, postponed = spans, Sentence(spans), []
         while rest:
             span = rest[0]
             if span is self.head:
@@ -89,7 +91,7 @@ class Modifiers:
         if negation := self._lead.negation:
             raise Declined([negation.text])
         del rest[0]
-        self._lead, self._last_negation = Lead(), None
+        self._lead, self._last_negation, self._head_passed = Lead(), None, True
 
     def _add(self, span: Span, rest: Sentence, *filters: Filter) -> None:
         lead, negation = self._lead, self._lead.negation
@@ -157,7 +159,12 @@ class Modifiers:
             described = Sentence([span, *rest]).beside(span, 1, "filler")
             if described.is_noun and described.plural and not self._lead.has("which"):
                 raise Declined([span.text])  # "rack mounted switches" does not ask for their racks
-            self._asked.append(AskedFact(span, listed=self._lead.separates))
+            if self._lead.has("prep") and not self._asked and not theirs and (self.filters or self._head_passed):
+                raise Declined([span.text])  # nor does "devices out of support" ask for a date
+            asked = [each.span for each in self._asked]
+            self._asked.append(
+                AskedFact(span, listed=self._lead.separates, adjacent=self._spans.beside(span, -1) in asked)
+            )
             self._lead = Lead()
             return True
         if not name or (rest and rest[0].has("is") and self._lead.has("have") and not self._lead.negation):

@@ -101,8 +101,8 @@ async def name_filter(
         refs: dict[Ref, None] = {}
         for member, entries in zip(members, found, strict=True):
             entries = [entry for entry in entries if entry.type == name]
-            if name not in _FAMILIES and not (name == "ipam.vlan" and not member.cue):
-                entries = narrowed(entries, hints)
+            entries = narrowed(entries, hints) if name not in _FAMILIES else entries
+            if name not in _FAMILIES and (name != "ipam.vlan" or member.cue):
                 entries = pick(turn, member.text, entries, allow_all=True)
             refs |= dict.fromkeys(entry.ref for entry in entries)
         readings.append(Filter(field=str(field_for(next(e for e in found[0] if e.type == name))), values=list(refs)))

@@ -206,8 +206,10 @@ class PhraseReader:
                 failure = declined
         if not readings:
             raise failure
+        if len(readings) > 1 and ADDRESS in readings and any("." in name for name in readings[ADDRESS].fields):
+            del readings[ADDRESS]  # "the rack of the device with this address" is a fact of that device
         asks_whether = any(span.key in ("is", "does", "are", "isnt") for span in spans[:1])
-        refs = []
+        refs: list[Ref] = []
         for member in (head, *head.others):
             entries = candidates(
                 member, lambda entry: entry.type in readings and (not refs or entry.type == refs[0].type)

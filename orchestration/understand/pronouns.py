@@ -24,7 +24,10 @@ def bind_pronouns(turn: Turn, sentence: Sentence, focus: Focus) -> None:
         elif span.has("there"):
             _bind_there(turn, sentence, span, subjects)
         elif span.key in ("that", "this") and (after.is_noun or after.has("site_word")) and not after.plural:
-            _bind_demonstrative(sentence, span, after, subjects)
+            _bind_demonstrative(turn, sentence, span, after, subjects)
+        elif span.key == "its" and before.has("prep") and _related(turn, subjects[:1], after.type) and not after.plural:
+            _recall(span, _related(turn, subjects[:1], after.type))  # "what's in its rack"
+            sentence.remove(after)
         elif span.key == "that" and after.text and not after.has("pause") and _is_relative(before, follows_noun):
             span.tags = frozenset({"which"})
         elif span.has("it"):
@@ -41,12 +44,16 @@ def _is_relative(before: Span, follows_noun: bool) -> bool:
     return not before.has("prep") if follows_noun else not before.has("is", "prep", "filler", "have")
 
 
-def _bind_demonstrative(sentence: Sentence, span: Span, noun: Span, subjects: list[Entry]) -> None:
+def _bind_demonstrative(turn: Turn, sentence: Sentence, span: Span, noun: Span, subjects: list[Entry]) -> None:
     kind = noun.type or (DEVICE if noun.is_role else SITE)
-    same_kind = [entry for entry in subjects if entry.type == kind]
+    same_kind = [entry for entry in subjects if entry.type == kind] or _related(turn, subjects[:1], kind)
     _recall(span, same_kind or [entry for entry in subjects if entry.type in ALSO_COVERS.get(kind, ())])
     span.text, span.cue = f"{span.text} {noun.text}", kind
     sentence.remove(noun)
+
+
+def _related(turn: Turn, subjects: list[Entry], kind: str | None) -> list[Entry]:
+    return [turn.directory.entry(ref) for entry in subjects for ref in entry.context.values() if ref.type == kind]
 
 
 def _bind_there(turn: Turn, sentence: Sentence, span: Span, subjects: list[Entry]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from orchestration.attributes import spec_of
-from orchestration.relations import ADDRESS, DEVICE, VM
+from orchestration.relations import ADDRESS, DEVICE, VM, link_field
 from orchestration.steps import Fetch, Filter, Plan
 from orchestration.understand.conditions import field_on
 from orchestration.understand.followups import carry_over
@@ -37,6 +37,8 @@ class Form:
 
 async def read_fetch_question(reader: PhraseReader, sentence: Sentence, continues: bool) -> Plan:
     """`continues` is set for "and …" and "what about …", which take the rest from the last question."""
+    if len(sentence) > 1 and sentence[0].has("is") and sentence[1].has("all"):
+        raise Declined([], "Ask for the exceptions instead, as in “which firewalls are not active?”.")
     form = Form(adds_up=bool(sentence.take("count", "total")), order=_take_order(sentence))
     _take_ranking(sentence, form)
     _take_grouping(sentence, form)
@@ -87,16 +89,23 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
     """The objects asked about. Where no noun says so, they are devices, or what the thread is about."""
     anything = bool(sentence.take("anything"))
     head = reader.head_of(sentence)
+    left, focus = sentence.leftovers(), reader.focus
+    if head and head.type and not head.cue and not of_many and _is_about_the_last_object(reader, sentence, head):
+        return await reader.read(Sentence([head, word_span("of"), reader.it()]))
     if head and ((head.type and not head.cue) or head.has("those")):
         return await reader.read(sentence)
+    if len(left) == 1 and left[0].shape == "length":  # "how many /24s"
+        return await reader.read(sentence, default="ipam.prefix")
 
-    left, focus = sentence.leftovers(), reader.focus
     if reader.asks_where or any(_is_asked_fact(sentence, span) for span in left):
         return await _owner_of_facts(reader, sentence, head, of_many)
     asks_which = any(span.key in ("which", "any") for span in sentence)
     inside = head and not head.is_role and sentence.beside(head, -1, "filler").key in ("in", "at", "on", "inside")
     one_object = head and not head.is_role and not inside and (head.recalled or head.cue or len(left) == 1)
-    narrows = sentence.has("only", "except") or (of_many and not (head and head.is_role))
+    opener = sentence.first(lambda span: not span.has("filler", "and", "but", "pause"))
+    # "Without PDUs" and "how many are switches" describe the last list; "how many switches" starts anew.
+    predicates = bool(opener and (opener.has("not", "have") or (opener.has("is") and of_many))) and not one_object
+    narrows = sentence.has("only", "except") or predicates or (of_many and not (head and head.is_role))
     if focus.those and (
         narrows or (not anything and (not head or (asks_which and not one_object and not head.is_role)))
     ):
@@ -107,13 +116,27 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
     asks_what = anything or (sentence.has("which") and not sentence.has("detail"))
     if head and inside and asks_what:
         return await reader.read(sentence, default=_contents(head))
-    described = any(span.shape == "pattern" for span in left) or (asks_what and any(span.choice for span in left))
+    described = any(span.shape == "pattern" or (span.cue in _KINDS and len(left) > 1) for span in left) or (
+        asks_what and any(span.choice for span in left)
+    )
     of_a_kind = (
         head and _is_kind(head) and (of_many or len(left) > 1 or sentence.has("list", "a") or head.key.endswith("s"))
     )
     is_thing = head and (head.recalled or any(entry.type in (DEVICE, VM) for entry in head.entries))
     default = _KINDS[head.names[0].type] if head and of_a_kind else DEVICE if described and not is_thing else None
     return await reader.read(sentence, default=default)
+
+
+def _is_about_the_last_object(reader: PhraseReader, sentence: Sentence, noun: Span) -> bool:
+    """Whether a lone noun, such as "model?" or "interfaces" after a card, asks about that object."""
+    last, schema = reader.focus.plan.answer if reader.focus.plan else None, reader.turn.netbox.schema
+    if not isinstance(last, Fetch) or any(
+        span is not noun and not span.has("pause", "filler", "and") for span in sentence
+    ):
+        return False
+    if not noun.plural:
+        return any(field_on(schema.types[ref.type], noun) for ref in reader.focus.subjects[:1])
+    return last.show == "one" and bool(link_field(schema, schema.types[str(noun.type)], last.type))
 
 
 async def _owner_of_facts(reader: PhraseReader, sentence: Sentence, head: Span | None, of_many: bool) -> Phrase:

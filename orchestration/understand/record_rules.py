@@ -9,7 +9,7 @@ from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
 from orchestration.understand.spans import Declined, Sentence, Span
-from orchestration.understand.times import period_at
+from orchestration.understand.times import as_arguments, period_at
 
 _ACTIONS = {"created": "create", "deleted": "delete", "updated": "update"}
 _SUMMARISED = (SITE, "dcim.rack", "tenancy.tenant")
@@ -68,7 +68,7 @@ def _take_period(reader: PhraseReader, sentence: Sentence) -> dict[str, JsonValu
         rolling = period_at(["past", unit], reader.turn.now)
         if reader.turn.choose("last period", f"Which do you mean by “last {unit}”?", options) == "rolling" and rolling:
             period = rolling[1]
-    return {name: moment and moment.isoformat() for name, moment in zip(("since", "until"), period, strict=True)}
+    return as_arguments(period)
 
 
 async def _take_user(reader: PhraseReader, sentence: Sentence) -> str | None:
@@ -114,12 +114,10 @@ async def contacts(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     details = [span for span in sentence if {"phone", "email"} & set(span.fields)]
     if not (sentence.has("contact") or details) or sentence.has("not", "except", "count"):
         return None
-    if not sentence.first(lambda span: span.recalled or any("contact" not in entry.type for entry in span.names)):
-        if (
-            sentence.first(lambda span: span.names or (span.type == "tenancy.contact" and span.plural))
-            or not reader.focus.subjects
-        ):
-            return None
+    has_owner = any(span.recalled or any("contact" not in entry.type for entry in span.names) for span in sentence)
+    about_contacts = any(span.names or (span.type == "tenancy.contact" and span.plural) for span in sentence)
+    if not has_owner and (about_contacts or not reader.focus.subjects):
+        return None
     roles = sentence.take_if(lambda span: any(entry.type == "tenancy.contactrole" for entry in span.entries))
     sentence.take_if(lambda span: span in details or span.has("contact"))
     wanted = {name for span in details for name in span.fields} & {"phone", "email"}

@@ -31,7 +31,7 @@ async def subject_of(
     return phrase
 
 
-def report_on(name: str, subject: Phrase | None, **args: JsonValue) -> Plan:
+def report_on(name: str, subject: Phrase | None, /, **args: JsonValue) -> Plan:
     given = {key: value for key, value in args.items() if value is not None}
     if subject is None:
         return Plan(steps=[Report(name=name, args=given)])

@@ -30,7 +30,9 @@ async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     nouns = sentence.take_if(lambda span: span.type in _TOLD_BY_IDENTIFY and not span.cue and not span.plural)
     nouns += sentence.take_if(lambda span: span.key in ("ips", "addresses", "ip addresses", "server"))
     sentence.take_if(
-        lambda span: span.has("where", "anything") or span.recalled or span.key in ("in use", "used", "taken")
+        lambda span: (
+            span.has("where", "anything", "contains") or span.recalled or span.key in ("in use", "used", "taken")
+        )
     )
     sentence.take_if(lambda span: span.key in ("free", "available", "assigned", "allocated", "dns", "hostname"))
     vrfs = [entry.ref for span in sentence for entry in span.names if entry.type == "ipam.vrf"]
@@ -59,6 +61,8 @@ async def subnet_arithmetic(reader: PhraseReader, sentence: Sentence) -> Plan | 
     cued = sentence.has("subnetting", "split", "overlap") or bare or nested or masks
     if not (blocks or masks) or not cued or sentence.has("free", "used", "next", "not"):
         return None
+    if any(span.text.endswith("s") for span in blocks[:1]) and not nested:
+        return None  # "how many /24s" counts prefixes
     args: dict[str, JsonValue] = {
         "prefix": " ".join(s.text for s in sentence if s.shape == "address")
         if masks

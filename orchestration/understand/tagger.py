@@ -37,7 +37,7 @@ def tag(turn: Turn, tokens: Sequence[Token]) -> Sentence:
         token, ahead = tokens[index], tokens[index : index + _LONGEST]
         length, span = _longest(turn, vocabulary, ahead)
         period = period_at([each.key for each in ahead], turn.now)
-        in_name = any(TAGS.get(" ".join(t.key for t in ahead[1:end])) == {"in_name"} for end in (3, 4))
+        in_name = any("in_name" in TAGS.get(" ".join(t.key for t in ahead[1:end]), ()) for end in (3, 4))
         after_pattern_word = sentence and sentence[-1].has(*_TAKES_RAW_TEXT) and not span.has("a", "filler")
         if (after_pattern_word or in_name) and token.shape in ("word", "identifier", "number"):
             length, span = 1, Span(token.text, token.key, "text")

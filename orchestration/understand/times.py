@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
+from pydantic import JsonValue
+
 Period = tuple[datetime | None, datetime | None]
 
 NUMBER_WORDS = {
@@ -30,6 +32,12 @@ def period_at(keys: Sequence[str], now: datetime) -> tuple[int, Period] | None:
         if period := _period(" ".join(keys[:length]), now):
             return length, period
     return None
+
+
+def as_arguments(period: Period) -> dict[str, JsonValue]:
+    return {
+        name: moment.isoformat() if moment else None for name, moment in zip(("since", "until"), period, strict=True)
+    }
 
 
 def _period(text: str, now: datetime) -> Period | None:
@@ -70,7 +78,7 @@ def _named(text: str, now: datetime) -> Period | None:
     if text not in days:
         return None
     start, end = days[text]
-    return datetime.combine(start, time(), now.tzinfo), end and datetime.combine(end, time(), now.tzinfo)
+    return datetime.combine(start, time(), now.tzinfo), datetime.combine(end, time(), now.tzinfo) if end else None
 
 
 def _day(text: str, today: date) -> date | None:

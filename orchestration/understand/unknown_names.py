@@ -70,7 +70,8 @@ def _is_value(sentence: Sentence, span: Span) -> bool:
     logged = sentence.has("deleted") or (
         span.shape == "word" and sentence.has("changed", "updated", "created", "journal")
     )
-    return after_field or unit or logged or before.has("named")
+    patterned = before.has("named", "contains", "starts", "ends") or sentence.beside(span, 1).has("in_name")
+    return after_field or unit or logged or patterned
 
 
 def _looks_like_name(sentence: Sentence, span: Span) -> bool:

@@ -106,6 +106,7 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
     "containers": ("status", ("container",), False),
     "pools": ("is_pool", (True,), False),
     "inactive": ("status", ("active",), True),
+    "powered off": ("status", ("offline",), False),
     "up": ("status", ("active",), False),
     "online": ("status", ("active",), False),
     "down": ("status", ("offline", "failed"), False),
@@ -142,9 +143,13 @@ class Vocabulary:
         if len(word) < 5 or not word.isalpha():
             return None
         close = process.extract(word, [*self.spellings, *more], scorer=OSA.distance, score_cutoff=1, limit=4)
-        found = {known for known, _, _ in close if known[0] == word[0] and word[:-1] not in (known, known[:-1])}
+        found = {known for known, _, _ in close if known[0] == word[0] and not _differ_in_ending(word, known)}
         plurals = {known for known in found if known.endswith("s") == word.endswith("s")}
         return next(iter(plurals or found)) if len(plurals or found) == 1 else None
+
+
+def _differ_in_ending(one: str, other: str) -> bool:
+    return one[:-1] in (other, other[:-1]) or one == other[:-1]
 
 
 def plural_of(word: str) -> str:
@@ -216,7 +221,11 @@ def _build(schema: Schema) -> Vocabulary:
             for word in {phrase_key(custom.name), phrase_key(custom.label)}:
                 stem, _, last = word.rpartition(" ")
                 endings = _ENDING.split("|") if stem and last in _ENDING.split("|") else []
-                for form in (word, *(f"{stem} {ending}" for ending in endings)):
+                for form in (
+                    word,
+                    *(f"{stem} {ending}" for ending in endings),
+                    *(f"{go} out of {stem}" for go in ("go", "goes") if endings),
+                ):
                     name_field(form, f"cf_{custom.name}")
                     name_field(f"{form} date" if custom.spec.kind == "date" else "", f"cf_{custom.name}")
             vocabulary.choices |= {phrase_key(text) for pair in custom.spec.choices.items() for text in pair}

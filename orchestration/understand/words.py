@@ -14,7 +14,8 @@ _SOFT = {
     "in the system|on our network|for me|thanks|thank you|thx|ty|cheers|hi|hey|hello|yo|morning|good morning|"
     "good afternoon|good evening|folks|team|bot|question|quick question|quick one|current|entire|whole|marked|"
     "marked as|set to|flagged|flagged as|as|located|sitting|sits|sit|live|lives|living|installed|deployed|mounted|"
-    "belong|belongs|belonging|use|uses|using|run|runs|running|got|child|value|number|entries|records|objects|being|been",
+    "belong|belongs|belonging|use|uses|using|run|runs|running|got|child|value|number|entries|records|objects|being|"
+    "been",
     "a": "a|an|any|some|a single",
     "is": "is|are|was|were|be|am|whats|wheres|whos|thats|isnt|arent|=|==|:|equals|equal to",
     "have": "have|has|having|with|own|owns|whose|where|carry|carries|hold|holds",
@@ -32,8 +33,8 @@ _SOFT = {
 }
 _HARD = {
     "or": "or|nor|/",
-    "not": "not|no|non|without|w/o|isnt|arent|dont|doesnt|havent|hasnt|never|neither|lack|lacks|lacking|missing|zero|"
-    "outside|outside of",
+    "not": "!=|not|no|non|without|w/o|isnt|arent|dont|doesnt|havent|hasnt|never|neither|lack|lacks|lacking|missing|"
+    "zero|outside|outside of",
     "except": "except|except for|excluding|exclude|other than|apart from|aside from|besides|but not|leaving out|"
     "leave out|ignoring|ignore|minus|skip|drop|hide|filter out|not counting|not including",
     "excluded": "excluded|aside|left out",
@@ -90,12 +91,13 @@ _HARD = {
     "trace": "trace|path|cable path|cable trace|hop by hop|end to end|through the patch panels|follow",
     "lands": "land|lands|terminate|terminates|terminated|terminating|delivered|serve|serves",
     "neighbours": "neighbors|neighbours|neighbor|neighbour|peers|connections|links|cabling|adjacent",
-    "powers": "powers|powered by|powered from|powering|get power|gets power|get its power|gets its power|fed by|fed from",
+    "powers": "powers|powered by|powered from|powering|get power|gets power|get its power|gets its power|fed by|"
+    "fed from",
     "network": "network",
     "console": "console",
-    "impact": "impact|impacted|impacts|affected|affect|affects|depends|depend|dependent|dependencies|dependents|"
-    "relies|rely|hit|hits|hangs off|hang off|hanging off|blast radius|breaks|downstream|happens|at risk|"
-    "goes with it|do we lose|would we lose",
+    "impact": "is it safe to|safe to|impact|impacted|impacts|affected|affect|affects|depends|depend|dependent|"
+    "dependencies|dependents|relies|rely|hit|hits|hangs off|hang off|hanging off|blast radius|breaks|downstream|"
+    "happens|at risk|goes with it|do we lose|would we lose",
     "loses_power": "loses power|lose power|goes dark|go dark",
     "loses_network": "loses connectivity|lose connectivity|loses network|lose network|isolated|cut off",
     "outage": "dies|die|died|fails|fail|failure|goes down|go down|went down|goes offline|outage|trips|reboot|"
@@ -131,7 +133,7 @@ _HARD = {
     "replace|clear|wipe|purge|flip|bump|fix|reboot|restart|shut down|reassign|retire|book|grab|claim|import|erase|nuke",
     # Real words that NetBox knows nothing about. Listed so that none is taken for a misspelling.
     "foreign": "routes|route|routed|routing|switched|traffic|ping|uptime|alive|reachable|bgp|ospf|logs|errors|sides|"
-    "older|oldest|ranked|reversed|served|saves|severs|rates|posts|parts|pots|cores|stats|states|rocks|risks|tenth",
+    "older|oldest|ranked|reversed|served|saves|rates|posts|parts|cores|stats|rocks|risks|tenth",
 }
 # Words that turn a remark about one object into a remark about another: "the box next to it".
 RELATIONAL = frozenset(

@@ -1,0 +1,112 @@
+"""Questions against figures that docs/sample.md states."""
+
+import re
+
+import pytest
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+def names(reply):
+    return {row.object.label for row in reply.rows}
+
+
+@pytest.mark.parametrize(
+    ("question", "total"),
+    [
+        ("how many devices?", 60),
+        ("HOW MANY   DEVICES IN MONTREAL", 8),
+        ("how many devices in malmo or montréal", 18),
+        ("how many devcies are not active", 5),
+        ("devices in EMEA", 40),
+        ("how many devices outside amsterdam", 30),
+        ("how many switches", 15),
+        ("switches except in Amsterdam", 7),
+        ("devices in Lisbon", 0),
+        ("Hi all! Heading out tomorrow. How many racks in Amsterdam? Thanks :pray:", 4),
+        ("access points that are neither active nor staged", 2),
+        ("non-juniper routers", 2),
+        ("everything in Montréal but the access points", 5),
+        ("how many devices in Malmö? skip the access points", 6),
+        ("devices matching ams-esx-*", 4),
+        ("devices named ups-01", 2),
+        ("routers, but only the cisco ones", 2),
+    ],
+)
+async def test_a_list_or_count_has_the_true_total(converse, question, total):
+    assert (await converse(question)).total == total
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("which devices are offline?", {"mtl-ap-03", "mal-ap-03"}),
+        ("hypervisors without a serial", {"chi-esx-03"}),
+        ("hypervisors that aren't in a rack", {"chi-esx-03"}),
+        ("sites with no devices", {"Lisbon"}),
+        ("which sites have firewalls", {"Amsterdam", "Chicago"}),
+        ("sites with offline devices", {"Montréal", "Malmö"}),
+        ("empty racks", {"R104"}),
+        ("vms on ams-esx-04", {"tracking-api-02", "payroll-01"}),
+        ("firewalls other than ams-fw-01", {"ams-fw-02", "chi-fw-01"}),
+        # The one offline VM is on an active host, so the status must go to the hosts.
+        ("vms on offline hosts", set()),
+        ("vms whose host is offline", set()),
+        ("offline vms on active hosts", {"sandbox-01"}),
+    ],
+)
+async def test_a_list_holds_exactly_the_matching_objects(converse, question, expected):
+    reply = await converse(question)
+
+    assert (reply.kind, names(reply)) == ("answer", expected)
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("serial of ams-leaf-01", "AR7Q2K9X41"),
+        ("`AMS-LEAF-01`’s s/n?\r\n", "AR7Q2K9X41"),
+        ("*ams-leaf-01*\u00a0seriel", "AR7Q2K9X41"),
+        ("vendor is asking about serial ar7q2k9x41, which box is that?", "ams-leaf-01"),
+        ("which host is payroll-01 on", "ams-esx-04"),
+        ("ip of ams-db-01 eno1", "10.20.10.11"),
+        ("which rack is the device with ip 10.20.0.11 in", "ams-edge-01"),
+        ("is mal-ap-03 active?", "Offline"),
+        ("rack of ups-01 in Malmö", "(Malmö)"),
+    ],
+)
+async def test_the_fact_asked_for_is_in_the_headline(converse, question, fact):
+    assert fact in (await converse(question)).headline
+
+
+async def test_a_fact_of_a_related_object_is_not_taken_from_the_object_itself(converse):
+    own, hosts = await converse("ip of payroll-01"), await converse("ip of payroll-01's host")
+
+    assert hosts.headline.split()[-1] == (await converse("ip of ams-esx-04")).headline.split()[-1]
+    assert hosts.headline.split()[-1] != own.headline.split()[-1]
+
+
+async def test_groups_are_qualified_only_where_names_collide(converse):
+    groups = (await converse("devices by rack")).groups
+
+    assert {"R101", "CAB1 (Montréal)", "CAB1 (Malmö)", "(none)"} <= groups.keys()
+    assert sum(groups.values()) == 60
+
+
+async def test_a_ranking_names_the_leader(converse):
+    assert (await converse("which site has the most devices?")).groups == {"Amsterdam": 30}
+
+
+async def test_an_answer_shows_its_reading_and_links_to_the_same_objects(converse):
+    reply = await converse("offline devices in Malmö")
+
+    assert reply.reading == "devices · status offline · site Malmö"
+    assert re.search(r"/dcim/devices/\?site_id=\d+&status=offline$", reply.link)
+
+
+async def test_addresses_at_a_site_are_found_although_netbox_has_no_such_filter(converse):
+    at_sites = [await converse(f"ip addresses at {site}") for site in ("Chicago", "Lisbon")]
+
+    assert "10.20.10.11/24" not in names(at_sites[0])
+    assert 0 < at_sites[0].total < 76
+    assert at_sites[1].total == 0

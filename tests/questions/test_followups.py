@@ -1,0 +1,53 @@
+import pytest
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+@pytest.mark.parametrize(
+    ("turns", "total"),
+    [
+        (["access points", "only the offline ones"], 2),
+        (["access points", "drop the offline ones", "how many of those?"], 5),
+        (["access points in Malmö", "and in Montréal?"], 3),
+        (["how many devices in Chicago?", "what about racks?"], 1),
+        (["offline devices", "what about the planned ones?"], 1),
+        (["sites in EMEA", "how many devices do they have?"], 40),
+        (["firewalls", "only the haunted ones", "only in Chicago"], 1),
+        (["Chicago", "how many racks are there?", "at Chicago"], 1),
+    ],
+)
+async def test_a_follow_up_builds_on_the_last_answer(converse, turns, total):
+    assert (await converse(*turns)).total == total
+
+
+@pytest.mark.parametrize(
+    ("turns", "fact"),
+    [
+        (["ams-leaf-01", "serial?"], "AR7Q2K9X41"),
+        (["serial of ams-leaf-02", "same for ams-leaf-01"], "AR7Q2K9X41"),
+        (["which host is payroll-01 on?", "status of that host"], "ams-esx-04"),
+        (["10.20.10.11", "which rack is it in?"], "ams-db-01"),
+        (["rack of ups-01 in Malmö", "and in Montréal?"], "(Montréal)"),
+        (["ams-leaf-01 Et25", "what's on the other end?"], "ams-spine-01"),
+    ],
+)
+async def test_it_means_the_object_under_discussion(converse, turns, fact):
+    assert fact in (await converse(*turns)).headline
+
+
+@pytest.mark.parametrize("between", ["where is lon-core-77", "reset"])
+async def test_it_never_reaches_back_past_a_failure_or_a_reset(converse, between):
+    assert (await converse("ams-leaf-01", between, "what's its serial?")).kind == "unsure"
+
+
+@pytest.mark.parametrize("typed", ["malmo", "the one in Malmö please", "1", "ups-01 (Malmö)"])
+async def test_a_typed_reply_settles_a_question(converse, typed):
+    assert "(Malmö)" in (await converse("status of ups-01", typed)).headline
+
+
+async def test_the_same_question_is_not_asked_twice(converse):
+    assert "(Malmö)" in (await converse("status of ups-01", "malmo", "rack of ups-01")).headline
+
+
+async def test_a_new_question_replaces_a_pending_one(converse):
+    assert (await converse("status of ups-01", "how many devices in Malmö?")).total == 10
