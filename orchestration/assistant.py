@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 from weakref import WeakValueDictionary
 from zoneinfo import ZoneInfo
 
@@ -76,7 +76,8 @@ class Assistant:
         self.gateway = gateway
         self._endpoint = endpoint
         self._toolbox = toolbox
-        self._runbooks = settings.runbooks_dir and Runbooks(settings.runbooks_dir, store, settings.embedding_model)
+        folder = settings.runbooks_dir
+        self._runbooks = Runbooks(folder, store, settings.embedding_model) if folder else None
         self._ttl = settings.thread_days * _DAY
         self._saver = StoreSaver(store, self._ttl)
         self._graph = build_graph(self._saver)
@@ -271,7 +272,7 @@ class Assistant:
         snapshot, scope = await self._graph.aget_state(_config(thread)), self.gateway.scope_of(principal)
         if (snapshot.values.get("format"), snapshot.values.get("scope")) != (FORMAT, scope):
             return new_thread(scope), None
-        return snapshot.values, next(iter(snapshot.interrupts), None)
+        return cast(State, snapshot.values), next(iter(snapshot.interrupts), None)
 
     async def _open(self, principal: Principal, progress: Progress | None) -> Turn:
         netbox = await self.gateway.open(principal, progress=progress)

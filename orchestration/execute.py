@@ -6,14 +6,22 @@ from orchestration.answers import answer_fetch
 from orchestration.attributes import expand, fields_for, value_of
 from orchestration.cells import nested_ref, ref
 from orchestration.compute.answer import column_values, computed_reply
-from orchestration.compute.sql import select, words_in
-from orchestration.compute.tables import Table, column_name, reply_table, require_whole, selection_table
+from orchestration.compute.sql import columns_read, select, words_in
+from orchestration.compute.tables import (
+    Table,
+    column_name,
+    columns_of,
+    possible_paths,
+    reply_table,
+    require_whole,
+    selection_table,
+)
 from orchestration.errors import Refused
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import ObjectType
 from orchestration.pushdown import push_down
 from orchestration.reading import read_fetch
-from orchestration.relations import related_type
+from orchestration.relations import FILTER_TYPES, related_type
 from orchestration.reply import Reply
 from orchestration.reports.catalog import REPORTS
 from orchestration.resolve import inputs_of
@@ -72,20 +80,31 @@ class Execution:
                 subjects = [result for result in inputs.values() if isinstance(result, Selection)]
                 return await spec.run(self._turn, subjects, spec.args.model_validate(step.args))
             case Compute():
-                loaded = await gathered(self._table(name, step.sql) for name in step.tables.values())
-                tables = dict(zip(step.tables, loaded, strict=True))
-                return await asyncio.to_thread(select, step.sql, tables, self._turn.settings.export_rows)
+                return await self._compute(step, inputs)
             case Call():
                 return await self._call(step)
 
-    async def _table(self, step_id: str, sql: str) -> Table:
-        step, result = self._steps[step_id], self._results[step_id]
-        if not isinstance(result, Selection):
-            return result if isinstance(result, Table) else reply_table(result)
-        assert isinstance(step, Fetch)
-        if step.show in ("count", "group", "sum"):
-            raise Refused(f"In SQL, “{step_id}” has a row for each object. Drop its `show` and aggregate in the SQL.")
-        return await selection_table(self._turn.netbox, result, step.fields, words_in(sql))
+    async def _compute(self, step: Compute, inputs: dict[str, Result]) -> Table:
+        netbox, words = self._turn.netbox, words_in(step.sql)
+        tables: dict[str, Table] = {}
+        fetched: dict[str, tuple[Selection, list[str]]] = {}
+        for name, step_id in step.tables.items():
+            source, result = self._steps[step_id], inputs[step_id]
+            if isinstance(result, Selection):
+                assert isinstance(source, Fetch)
+                fetched[name] = result, possible_paths(netbox.schema.types[result.type], source.fields, words)
+            else:
+                tables[name] = result if isinstance(result, Table) else reply_table(result)
+        shapes = {name: table.columns for name, table in tables.items()}
+        shapes |= {name: columns_of(paths) for name, (_, paths) in fetched.items()}
+        read = await asyncio.to_thread(columns_read, step.sql, shapes)
+        # Only what is read is loaded, because a fact with several values multiplies its table's rows.
+        loaded = await gathered(
+            selection_table(netbox, selection, [p for p in paths if read[name].intersection(columns_of([p])[2:])])
+            for name, (selection, paths) in fetched.items()
+        )
+        tables |= dict(zip(fetched, loaded, strict=True))
+        return await asyncio.to_thread(select, step.sql, tables, self._turn.settings.export_rows)
 
     async def _call(self, step: Call) -> Reply:
         turn, key = self._turn, step.model_dump_json(exclude={"id"})
@@ -115,7 +134,8 @@ class Execution:
         values: list[Value] = []
         for value in condition.values:
             values += await self._column(inputs[value.step], value.column) if isinstance(value, Column) else [value]
-        wanted = related_type(object_type, condition.field)
+        hops = condition.field.split(".")
+        wanted = FILTER_TYPES.get(hops[-1]) if hops[1:] else related_type(object_type, condition.field)
         refs = {value for value in values if isinstance(value, Ref)}
         if wanted and refs and all(each.type != wanted for each in refs):
             raise Refused(f"The filter “{condition.field}” takes {wanted}, but that column holds {refs.pop().type}.")

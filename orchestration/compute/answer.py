@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from orchestration.cells import number_cell, ref_cell
 from orchestration.compute.tables import Scalar, Table, column_name
@@ -19,9 +20,16 @@ _LONGEST_HEADLINE = 200
 
 async def computed_reply(turn: Turn, step: Compute, table: Table) -> Reply:
     """All of the rows; the caller pages them."""
+    kept = [index for index in range(len(table.columns)) if not _repeats_a_name(table, index)]
+    table = replace(
+        table, columns=[table.columns[i] for i in kept], rows=[[row[i] for i in kept] for row in table.rows]
+    )
+    is_one_count = len(table.rows) == len(kept) == 1 and re.match(
+        r"(?i)\s*select\s+count\([^()]*\)[\w\s]+\bfrom\b", step.sql
+    )
     if step.show == "group":
         reply = await _groups(turn, table)
-    elif step.show == "count":
+    elif step.show == "count" or is_one_count:
         reply = _count(turn, table)
     else:
         reply = await _rows(turn, table)
@@ -48,7 +56,7 @@ def _count(turn: Turn, table: Table) -> Reply:
 
 async def _groups(turn: Turn, table: Table) -> Reply:
     figures = [row[-1] or 0 for row in table.rows]
-    if len(table.columns) != 2 or any(isinstance(value, str) for value in figures):
+    if figures and (len(table.columns) != 2 or any(isinstance(value, str) for value in figures)):
         raise Refused("For `show: group`, select exactly two columns: the group, then its figure.")
     names = await _names(turn, table, 0)
     labels = [names.get(str(row[0])) or _cell(turn, table, 0, row[0]).text or NO_GROUP for row in table.rows]
@@ -63,9 +71,8 @@ async def _rows(turn: Turn, table: Table) -> Reply:
     own = _object_column(table)
     titles: dict[int, str] = {}
     for index in range(len(table.columns)):
-        if not _repeats_a_name(table, index):
-            title = _title(table, index, turn)
-            titles[index] = f"{title} {index + 1}" if title in titles.values() else title
+        title = _title(table, index, turn)
+        titles[index] = f"{title} {index + 1}" if title in titles.values() else title
     names = await _names(turn, table, own) if own is not None else {}
     rows = [
         Row(
@@ -74,8 +81,9 @@ async def _rows(turn: Turn, table: Table) -> Reply:
         )
         for row in table.rows
     ]
-    for row, values in zip(rows, table.rows, strict=True) if own is not None else ():
-        row.cells[titles[own]].text = names[str(values[own])]
+    if own is not None:
+        for row, values in zip(rows, table.rows, strict=True):
+            row.cells[titles[own]].text = names[str(values[own])]
     if len(rows) == 1 and (own is None or len(titles) > 1):
         facts = " · ".join(f"{title}: {cell.text or 'none'}" for title, cell in rows[0].cells.items())
         headline = shortened(facts, _LONGEST_HEADLINE)
@@ -108,9 +116,12 @@ def _object_column(table: Table) -> int | None:
 
 def _repeats_a_name(table: Table, index: int) -> bool:
     """An id is shown as its object's name, so `id, name` needs one column."""
-    return any(
-        all(row[other] in table.refs and table.refs[str(row[other])].label == row[index] for row in table.rows)
-        for other in range(len(table.columns))
+
+    def name_in(value: Scalar) -> Scalar:
+        return table.refs[str(value)].label if value in table.refs else None
+
+    return any(row[index] for row in table.rows) and any(
+        all(name_in(row[other]) == row[index] for row in table.rows) for other in range(len(table.columns))
     )
 
 

@@ -1,9 +1,10 @@
 """Runs one SELECT that a model wrote. It can only read the given tables, and only briefly."""
 
+import math
 import re
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 
 from orchestration.compute.tables import Scalar, Table
@@ -26,9 +27,19 @@ _FUNCTIONS = frozenset(
 
 
 def words_in(sql: str) -> set[str]:
-    """The names that a statement uses, with `*` if it selects every column."""
-    code = re.sub(_STRING, "", sql).lower()
-    return {*re.findall(r"\w+", code), *("*" for _ in re.findall(r"(?:select|distinct|[.,])\s*\*", code))}
+    return set(re.findall(r"\w+", re.sub(_STRING, "", sql).lower()))
+
+
+def columns_read(sql: str, shapes: Mapping[str, list[str]]) -> dict[str, set[str]]:
+    """Which columns of each table a statement reads; all of them if it is faulty, so that `select` can say why."""
+    tables = {name: Table(columns) for name, columns in shapes.items()}
+    with closing(sqlite3.connect(":memory:")) as database:
+        guard = _Guard(database, tables)
+        try:
+            guard.execute(sql)
+        except sqlite3.Error:
+            return {name: set(columns) for name, columns in shapes.items()}
+    return guard.read
 
 
 def select(sql: str, tables: Mapping[str, Table], most_rows: int) -> Table:
@@ -39,11 +50,9 @@ def select(sql: str, tables: Mapping[str, Table], most_rows: int) -> Table:
     if _NUMBER_FOR_ID.search(sql):
         raise Refused("Ids are text, such as 'dcim.site:3'.")
     with closing(sqlite3.connect(":memory:")) as database:
-        for name, table in tables.items():
-            _load(database, name, table)
         guard = _Guard(database, tables)
         try:
-            cursor = database.execute(_with_strict_quotes(sql))
+            cursor = guard.execute(sql)
             result = Table([column[0] for column in cursor.description or ()], _fetch(cursor, most_rows))
         except sqlite3.Error as error:
             raise Refused(guard.explain(error)) from error
@@ -62,12 +71,21 @@ def select(sql: str, tables: Mapping[str, Table], most_rows: int) -> Table:
 class _Guard:
     def __init__(self, database: sqlite3.Connection, tables: Mapping[str, Table]) -> None:
         self._tables = tables
-        self._deadline = time.monotonic() + MOST_SECONDS
+        self._database = database
+        self._deadline = math.inf
         self._objection = ""
         self._reads_table = self._reads_values = False
+        self.read: dict[str, set[str]] = {name: set() for name in tables}
+
+    def execute(self, sql: str) -> sqlite3.Cursor:
+        database = self._database
+        for name, table in self._tables.items():
+            _load(database, name, table)
+        self._deadline = time.monotonic() + MOST_SECONDS
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
         database.set_progress_handler(lambda: time.monotonic() > self._deadline, 10_000)
         database.set_authorizer(self._authorise)
+        return database.execute(_with_strict_quotes(sql))
 
     @property
     def has_read(self) -> bool:
@@ -81,8 +99,9 @@ class _Guard:
 
     def _authorise(self, action: int, first: str | None, second: str | None, *_: str | None) -> int:
         if action == sqlite3.SQLITE_READ and not (first or "").startswith(("sqlite_", "pragma_")):
-            self._reads_table |= first in self._tables
+            self._reads_table |= (first or "").lower() in map(str.lower, self._tables)
             self._reads_values |= bool(second)
+            self.read.get(first or "", set()).add(second or "")
         elif action == sqlite3.SQLITE_FUNCTION and second in _FUNCTIONS:
             self._reads_values |= second == "count"
         elif action == sqlite3.SQLITE_FUNCTION:
@@ -95,14 +114,18 @@ class _Guard:
 def _load(database: sqlite3.Connection, name: str, table: Table) -> None:
     # A numeric column must have numeric affinity, or `vid = '100'` would be false without a word.
     columns = [
-        f"`{column}` {'NUMERIC' if _is_numeric(table, index) else ''} COLLATE NOCASE"
+        f"{_quoted(column)} {'NUMERIC' if _is_numeric(table, index) else ''} COLLATE NOCASE"
         for index, column in enumerate(table.columns)
     ]
     database.execute(f"CREATE TABLE `{name}` ({', '.join(columns)})")
     database.executemany(f"INSERT INTO `{name}` VALUES ({', '.join('?' * len(columns))})", table.rows)
     for column in table.columns:
         if column == "id" or column.endswith("_id"):  # SQLite makes no index of its own for NOT EXISTS
-            database.execute(f"CREATE INDEX `{name} {column}` ON `{name}` (`{column}`)")
+            database.execute(f"CREATE INDEX {_quoted(f'{name} {column}')} ON `{name}` ({_quoted(column)})")
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
 
 
 def _is_numeric(table: Table, index: int) -> bool:
@@ -117,12 +140,13 @@ def _filled_columns(table: Table) -> list[str]:
     ]
 
 
-def _fetch(cursor: sqlite3.Cursor, most_rows: int) -> list[tuple[Scalar, ...]]:
-    rows, size = [], 0
+def _fetch(cursor: sqlite3.Cursor, most_rows: int) -> list[Sequence[Scalar]]:
+    rows: list[Sequence[Scalar]] = []
+    size = 0
     for row in cursor:
         rows.append(row)
         size += sum(len(value) for value in row if isinstance(value, str))
-        if any(isinstance(value, bytes) or value in (float("inf"), float("-inf")) for value in row):
+        if any(isinstance(value, bytes) or value in (math.inf, -math.inf) for value in row):
             raise Refused("The SELECT must give text and ordinary numbers.")
         if len(rows) > most_rows or size > _MOST_RESULT_CHARACTERS:
             raise Refused(f"The SELECT gives more than {len(rows) - 1:,} rows, which is too much. Check its joins.")

@@ -17,7 +17,7 @@ from orchestration.entries import name_field
 from orchestration.errors import NotFound, Refused
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object, ObjectType
-from orchestration.reply import Reply
+from orchestration.reply import Cell, Reply
 from orchestration.selection import Selection
 from orchestration.steps import Ref
 from orchestration.wording import fold
@@ -49,17 +49,15 @@ def column_name(title: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", fold(title.replace(CUSTOM, "cf_").replace("%", " percent"))))
 
 
-async def selection_table(netbox: NetBox, selection: Selection, fields: Sequence[str], used: Collection[str]) -> Table:
-    """Every object of a fetch, with those of its facts that `used`, the words of the SQL, call for."""
+async def selection_table(netbox: NetBox, selection: Selection, paths: Sequence[str]) -> Table:
+    """Every object of a fetch. A fact with several values gives a row for each."""
     object_type = netbox.schema.types[selection.type]
-    paths = _paths(object_type, fields, used)
     naming = [name for name in (name_field(selection.type), "display") if name in object_type.fields]
     owner = ["device"] if "device" in object_type.fields and selection.type.startswith("dcim.") else []
-    table = Table(["id", "name"], reading=selection.reading)
     by_head: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         by_head[path.partition(".")[0]].append(path)
-    table.columns += [column_name(path) + end for group in by_head.values() for path in group for end in ("", "_id")]
+    table = Table(columns_of([path for group in by_head.values() for path in group]), reading=selection.reading)
 
     wanted = [*naming, *owner, *fields_for(object_type, paths)]
     async for items in netbox.pages(selection.type, selection.params, fields=list(dict.fromkeys(wanted))):
@@ -83,8 +81,8 @@ def reply_table(reply: Reply) -> Table:
     own = [] if "id" in titles else ["id"]
     table = Table([*own, *titles], reading=reply.reading, notes=reply.notes)
     for row in reply.rows:
-        cells = [row.cells.get(title) for title in titles.values()]
-        values = [cell and (cell.text or None if cell.number is None else cell.number) for cell in cells]
+        cells = [row.cells.get(title, Cell(text="")) for title in titles.values()]
+        values = [(cell.text or None) if cell.number is None else cell.number for cell in cells]
         table.rows.append((*(table.id_of(row.object) for _ in own), *values))
     return table
 
@@ -99,14 +97,18 @@ def require_whole(reply: Reply) -> None:
         raise Refused(f"That result holds only {len(reply.rows):,} of its {reply.total:,} rows. Narrow it down first.")
 
 
-def _paths(object_type: ObjectType, fields: Sequence[str], used: Collection[str]) -> list[str]:
-    """A fact that the SQL does not use is left out, because one with several values multiplies the rows."""
-    named = {column_name(path): path for path in fields}
-    paths = [path for name, path in named.items() if "*" in used or name in used or f"{name}_id" in used]
-    for word in sorted(used):
-        known = [name for name in (word.removesuffix("_id"), word) if name not in named and paths_of(object_type, name)]
-        paths += known[:1] if word.removesuffix("_id") not in named else []
-    return [path for path in dict.fromkeys(paths) if path not in ("id", "name")]
+def possible_paths(object_type: ObjectType, fields: Sequence[str], words: Collection[str]) -> list[str]:
+    """The facts that a statement may mean: the fetch's `fields`, and any of its own words that names one."""
+    paths: dict[str, str] = {}
+    for name in (*fields, *sorted(words)):
+        known = (path for path in (name.removesuffix("_id"), name) if paths_of(object_type, path))
+        if (path := next(known, "id")) not in ("id", "name"):
+            paths.setdefault(column_name(path), path)
+    return list(paths.values())
+
+
+def columns_of(paths: Sequence[str]) -> list[str]:
+    return ["id", "name", *(column_name(path) + end for path in paths for end in ("", "_id"))]
 
 
 def _spread(netbox: NetBox, table: Table, kind: ObjectType, item: Object, paths: list[str]) -> Iterator[list[Scalar]]:

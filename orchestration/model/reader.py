@@ -6,11 +6,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from orchestration.attributes import paths_of
 from orchestration.compute.sql import words_in
 from orchestration.errors import Refused
 from orchestration.focus import Focus
-from orchestration.model.paths import check_fetch, checked_path
+from orchestration.model.fetch_checks import check_fetch, checked_path
 from orchestration.resolve import inputs_of
 from orchestration.steps import Column, Compute, Fetch, Filter, Ref, Report, Step, Value, fetch_ref
 from orchestration.turn import Turn
@@ -39,6 +38,7 @@ async def read_steps(turn: Turn, written: Sequence[dict[str, Any]], earlier: Seq
             for name in step.of:
                 if all(each.id != name for each in steps) and (target := await _object(turn, name)):
                     steps.append(fetch_ref(target, name))
+        _check_inputs(step, steps)
         steps = [*_without(steps, step.id), step]
     return steps
 
@@ -88,14 +88,19 @@ def _parse(written: dict[str, Any], default_id: str) -> Step:
     return step
 
 
+def _check_inputs(step: Step, earlier: Sequence[Step]) -> None:
+    """A later step gets a fetch's objects, which is not what a model that grouped or counted them expects."""
+    for source in earlier:
+        if source.id in inputs_of(step) and isinstance(source, Fetch) and source.show in ("count", "group", "sum"):
+            raise Refused(f"A later step cannot use the figures of “{source.id}”. Drop its `show`, and group in SQL.")
+
+
 def _check_columns(turn: Turn, step: Fetch, earlier: Sequence[Step]) -> None:
     schema = turn.netbox.schema
     sources = {each.id: schema.types.get(each.type) for each in earlier if isinstance(each, Fetch)}
     for value in (value for each in step.filters for value in each.values):
         if isinstance(value, Column) and (source := sources.get(value.step)):
-            # In SQL a relation's ids are `site_id`, and a model may write the same here.
-            is_relation = value.column not in source.fields and paths_of(source, value.column.removesuffix("_id"))
-            value.column = checked_path(schema, source, value.column.removesuffix("_id" if is_relation else ""))
+            value.column = checked_path(schema, source, value.column)
 
 
 def problems_in(error: ValidationError) -> str:

@@ -1,6 +1,7 @@
 """“How I got this”: a model's steps in words."""
 
 import json
+from collections.abc import Sequence
 
 from orchestration.netbox.schema import Schema
 from orchestration.reading import read_fetch
@@ -21,7 +22,12 @@ def _in_words(schema: Schema, step: Step, places: dict[str, str]) -> str:
     match step:
         case Fetch():
             shape = {"count": "Count", "sum": "Add up", "group": "Group"}.get(step.show, "Fetch")
-            details = {"fields": step.fields, "by": [step.group_by], "order": step.order, "first": [step.limit]}
+            details: dict[str, Sequence[object]] = {
+                "fields": step.fields,
+                "by": [step.group_by],
+                "order": step.order,
+                "first": [step.limit],
+            }
             said = [f"{name} {listed(map(str, values), most=20)}" for name, values in details.items() if any(values)]
             return " · ".join([f"{shape} {read_fetch(schema, step, places)}", *said])
         case Report():

@@ -26,13 +26,13 @@ class Passage:
 
 
 def passages_of(source: str, markdown: str) -> list[Passage]:
-    markdown = unicodedata.normalize("NFC", markdown)
+    markdown = unicodedata.normalize("NFC", markdown).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a wiki
     front = _FRONT_MATTER.match(markdown)
     body = _COMMENT.sub("", markdown[front.end() if front else 0 :])
     lines, tokens = body.split("\n"), MarkdownIt().parse(body)
     # Each heading's level, its text, the line it starts on and the line after it.
     headings = [
-        (int(token.tag[1]), _plain(inline.content), *token.map)
+        (int(token.tag[1]), _plain(inline.content), token.map[0], token.map[1])
         for token, inline in pairwise(tokens)
         if token.type == "heading_open" and token.level == 0 and token.map
     ]
