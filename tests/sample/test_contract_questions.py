@@ -39,8 +39,10 @@ async def test_the_sample_answers_every_question(assistant):
 
 
 @pytest.mark.lab
-async def test_answers_equal_those_from_a_real_netbox(sample_settings, real_settings):
-    real_settings = real_settings.model_copy(update={"runbooks_dir": sample_settings.runbooks_dir})
+async def test_answers_equal_those_from_a_real_netbox(sample_settings, real_settings, tmp_path):
+    # Its own state, or the two assistants would continue each other's threads.
+    alike = {"runbooks_dir": sample_settings.runbooks_dir, "state_dir": tmp_path / "real"}
+    real_settings = real_settings.model_copy(update=alike)
     async with open_assistant(sample_settings) as on_sample, open_assistant(real_settings) as on_real:
 
         async def difference(messages):
