@@ -34,7 +34,7 @@ _LONGEST_DESCRIPTION = 110
 
 
 def describe(schema: Schema, step: Fetch, count: int) -> str:
-    """`2 Router devices (status offline) at Lisbon`, or `2 matching devices` where that would not read well."""
+    """`2 offline Router devices (no serial) at Lisbon`, or `2 matching devices` where that would not read well."""
     object_type = schema.types[step.type]
     noun = object_type.singular if count == 1 else object_type.plural
     amount, kind = f"{count:,}" if count else "No", ""
@@ -45,7 +45,9 @@ def describe(schema: Schema, step: Fetch, count: int) -> str:
         if each.field == "id" and not each.negate and names:
             continue
         if each.field == "role" and len(names) == 1 and not each.negate:
-            kind = f"{names[0]} "
+            kind += f"{names[0]} "
+        elif each.field == "status" and not each.negate and all(isinstance(value, str) for value in each.values):
+            kind = f"{listed(map(str, each.values), 'or')} {kind}"
         elif each.op == "is" and each.field in _PREPOSITIONS and names:
             joined = "and " if places and each.field == "tag" else ""
             places.append(f"{joined}{'not ' * each.negate}{_PREPOSITIONS[each.field]} {listed(names, 'or', 4)}")

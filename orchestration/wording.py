@@ -11,6 +11,8 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ
 
 def fold(text: str) -> str:
     """`text` without case, accents or extra spacing."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     letters = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
     return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
 

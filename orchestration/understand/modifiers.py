@@ -231,12 +231,18 @@ class Modifiers:
             return len(run) == 1
         if len(run) > 1 or self._opens_clause(after):
             return False
-        return not after.leftovers() or after[0].has("filled") or await self._as_outer(after) is not None
+        if not after.leftovers() or after[0].has("filled"):
+            return True
+        # After "on a host" or "in a rack", what follows is more likely about that host or rack.
+        return (bool(self._lead.negation) or not self._lead.has("prep")) and await self._as_outer(after) is not None
 
     def _opens_clause(self, after: Sentence) -> bool:
         """ "Whose host is offline" and "at sites where…" are about the second noun."""
         introduced = any(span.key in ("where", "whose") for span in self._lead)
-        return bool(after) and (after[0].key in ("where", "whose") or (introduced and after[0].has("is")))
+        singular_verb = [span.key for span in after[:2]] in (["that", "is"], ["that", "has"], ["which", "is"])
+        return bool(after) and (
+            singular_verb or after[0].key in ("where", "whose") or (introduced and after[0].has("is"))
+        )
 
     async def _as_outer(self, spans: Sentence) -> list[Filter] | None:
         trial = Modifiers(self.turn, self.type, self.hints, self.read_nested)

@@ -89,6 +89,8 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
     """The objects asked about. Where no noun says so, they are devices, or what the thread is about."""
     anything = bool(sentence.take("anything"))
     head = reader.head_of(sentence)
+    if anything and head and head.is_noun:
+        raise Declined([], "Say what kind of object you mean in place of “anything” or “something”.")
     left, focus = sentence.leftovers(), reader.focus
     if head and head.type and not head.cue and not of_many and _is_about_the_last_object(reader, sentence, head):
         return await reader.read(Sentence([head, word_span("of"), reader.it()]))

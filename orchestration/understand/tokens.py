@@ -4,6 +4,7 @@ import ipaddress
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from orchestration.addresses import parse_mac, parse_partial
@@ -41,6 +42,7 @@ class Token:
     value: str = ""  # an address, prefix or MAC in its usual spelling
 
 
+@lru_cache(maxsize=8192)
 def phrase_key(text: str) -> str:
     """The form under which ordinary words are looked up: `Cross-connect` and `cross_connect` as `cross connect`."""
     return " ".join(re.sub(r"(?<=\w)[-_](?=\w)", " ", fold(text)).replace("'", "").split())

@@ -23,6 +23,8 @@ def names(reply):
         ("how many switches", 15),
         ("switches except in Amsterdam", 7),
         ("devices in Lisbon", 0),
+        ("devices at a site that is planned", 0),
+        ("how many vms are running?", 11),
         ("Hi all! Heading out tomorrow. How many racks in Amsterdam? Thanks :pray:", 4),
         ("access points that are neither active nor staged", 2),
         ("non-juniper routers", 2),
