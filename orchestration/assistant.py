@@ -209,7 +209,7 @@ class Assistant:
             with structlog.contextvars.bound_contextvars(correlation_id=reply_id[:16]):
                 try:
                     state, pending = await self._load(thread, principal)
-                    if replayed := state.get("event_id") == event_id:
+                    if replayed := state.get("event_id") == event_id and bool(pending or state["reply"]):
                         reply = _reply_of(state, pending)
                     else:
                         async with asyncio.timeout(self.settings.turn_seconds):

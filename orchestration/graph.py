@@ -170,6 +170,8 @@ async def compose(state: State, context: Context) -> Command[str]:
         return _finish(state, reply)
     steps = Plan.model_validate_json(state["plan"])
     focus = Focus.model_validate_json(state["focus"]).after(steps, reply)
+    if steps.by_model and state["planner"] == "button":  # a later page has no planner to be marked by
+        reply.notes.append("Planned by a model: check what it asked.")
     reply = compose_reply(context.turn, steps, reply, context.rows, context.has_more)
     return _finish(state | State(focus=focus.model_dump_json()), reply)
 

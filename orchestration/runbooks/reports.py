@@ -1,6 +1,7 @@
 """The `runbook` report, and triage with its runbook and a model's suggestion."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -48,7 +49,7 @@ async def _runbook(turn: Turn, _: list[Selection], args: RunbookArgs) -> Reply:
         return Reply(kind="not_found", headline="No runbook matches that.", notes=notes, actions=actions)
     return Reply(
         headline=passage.title,
-        sections=[Section(lines=_excerpt(passage, _LONGEST_ANSWER))],
+        sections=_sections(_excerpt(passage, _LONGEST_ANSWER)),
         notes=notes,
         reading=f"runbook · {passage.source}",
         actions=[_opening(passage.headings[0], "Whole runbook")] if passage.headings[1:] else [],
@@ -93,6 +94,16 @@ def _excerpt(passage: Passage, most: int) -> list[str]:
             return [*(kept or [shortened(line, most)]), f"… It goes on in {passage.source}."]
         kept.append(line)
     return kept
+
+
+def _sections(lines: list[str]) -> list[Section]:
+    sections = [Section()]
+    for line in lines:
+        if subheading := re.fullmatch(r"#{2,6} +(.+)", line):
+            sections.append(Section(title=subheading[1]))
+        else:
+            sections[-1].lines.append(line)
+    return [section for section in sections if section.title or section.lines]
 
 
 def _opening(title: str, label: str, menu: str = "") -> Action:
