@@ -1,12 +1,10 @@
-from html.parser import HTMLParser
-
-import aiohttp
 import pytest
 
 from orchestration.errors import NotFound, Refused
 from orchestration.reports.placement import PLACEMENT
 from orchestration.reports.placement_hints import next_name
 from orchestration.turn import NeedsChoice
+from tests.netbox_forms import form_values
 
 
 def proposed(reply):
@@ -92,34 +90,10 @@ def test_a_name_continues_the_commonest_pattern_past_every_taken_one(peers, othe
     assert next_name(peers, [*peers, *others]).value == name
 
 
-class Form(HTMLParser):
-    """What a page's inputs and selects show."""
-
-    def __init__(self, page):
-        super().__init__()
-        self.shown, self._select, self._selected = {}, None, False
-        self.feed(page)
-
-    def handle_starttag(self, tag, attrs):
-        attrs = dict(attrs)
-        if tag == "input" and attrs.get("value"):
-            self.shown[attrs.get("name")] = attrs["value"]
-        self._select = attrs.get("name") if tag == "select" else self._select
-        self._selected = tag == "option" and "selected" in attrs
-
-    def handle_data(self, data):
-        if self._selected and data.strip():
-            self.shown[self._select] = data.strip()
-
-
 @pytest.mark.lab
 async def test_netboxs_own_form_shows_the_proposed_values(on_lab, lab):
     reply, _ = await with_defaults(on_lab, await on_lab.named("dcim.site", slug="zrh1"), height=2, watts=450)
-    login = f"{lab['NETBOX_URL']}/login/"
-    async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser:  # cookies of an IP host
-        token = Form(await (await browser.get(login)).text()).shown["csrfmiddlewaretoken"]
-        await browser.post(login, data={"username": "admin", "password": "admin", "csrfmiddlewaretoken": token})
-        form = Form(await (await browser.get(reply.actions[0].text)).text())
+    shown = await form_values(lab, reply.actions[0].text)
     expected = {
         "name": "zrh-esx04",
         "site": "Zürich DC1",
@@ -132,4 +106,4 @@ async def test_netboxs_own_form_shows_the_proposed_values(on_lab, lab):
         "device_type": "PowerEdge R760",
     }
 
-    assert {name: form.shown.get(name) for name in expected} == expected
+    assert {name: shown.get(name) for name in expected} == expected
