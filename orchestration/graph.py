@@ -37,7 +37,7 @@ from orchestration.understand import Declined
 from orchestration.understand import understand as read_question
 from orchestration.understand.declining import declined_reply
 
-FORMAT = 2
+FORMAT = 1
 _MOST_CHOICES = 100
 
 log = structlog.get_logger()
