@@ -56,9 +56,13 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
 async def answer_facts(turn: Turn, target: Ref, names: Sequence[str]) -> Reply:
     netbox = turn.netbox
     object_type = netbox.schema.types[target.type]
-    item = await _fetch(turn, target, names)
+    # NetBox's `primary_ip` is only one of the two, by default the IPv6 one.
+    both = {name: [f"{name}4", f"{name}6"] for name in names if name.endswith("primary_ip")}
+    item = await _fetch(turn, target, [*names, *(each for pair in both.values() for each in pair)])
     values = {name: value_of(netbox, object_type, item, name) for name in names}
     texts = {name: " ".join(fact_cell(netbox, object_type, item, name).text.split()) for name in names}
+    for name, pair in both.items():
+        texts[name] = ", ".join(filter(None, (text_of(value_of(netbox, object_type, item, each)) for each in pair)))
     known = {name: text for name, text in texts.items() if text}
     unknown = listed((spoken(object_type, name) for name in names if name not in known), "or")
     subject = _told_apart(turn, target, item)
@@ -85,6 +89,12 @@ async def answer_facts(turn: Turn, target: Ref, names: Sequence[str]) -> Reply:
     )
 
 
+def likely_fields(object_type: ObjectType, mentioned: Sequence[str]) -> list[str]:
+    """What a card needs, and the facts that a question mentions."""
+    facts = [name for name in mentioned if paths_of(object_type, name)]
+    return _fields(object_type, [*_card_facts(object_type), *facts])
+
+
 def _card_facts(object_type: ObjectType) -> list[str]:
     plain = (
         name
@@ -100,10 +110,14 @@ def _card_facts(object_type: ObjectType) -> list[str]:
 
 async def _fetch(turn: Turn, target: Ref, names: Sequence[str]) -> Object:
     object_type = turn.netbox.schema.types[target.type]
-    naming = [name for name in (name_field(target.type), "display", *_PLACED_BY) if name in object_type.fields]
-    item = await turn.netbox.get(target.type, target.id, fields=fields_for(object_type, [*naming, *names]))
+    item = await turn.directory.get(target, _fields(object_type, names))
     [item] = await expand(turn.netbox, object_type, [item], names)
     return item
+
+
+def _fields(object_type: ObjectType, names: Sequence[str]) -> list[str]:
+    naming = [name for name in (name_field(object_type.name), "display", *_PLACED_BY) if name in object_type.fields]
+    return fields_for(object_type, [*naming, *names])
 
 
 def _owners(turn: Turn, item: Object) -> list[Ref]:

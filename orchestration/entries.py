@@ -58,7 +58,7 @@ class Entry:
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
     """The words of a name, without case, accents or punctuation."""
-    return tuple(re.findall(r"[^\W_]+", fold(text).replace("'", "").replace("’", "")))
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"['’]s\b|['’]", "", fold(text))))
 
 
 def name_field(object_type: str) -> str:

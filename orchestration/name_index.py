@@ -70,7 +70,7 @@ class TypeIndex:
 def searchable_words(entry: Entry) -> list[str]:
     """The words by which part of a name may be typed. A site also goes by its code's letters: `lis` for LIS1."""
     words = list(words_of(entry.ref.label))
-    words += [word[:-2] for word in fold(entry.ref.label).split() if word.endswith(("'s", "’s"))]
+    words += [word[:-2] + "s" for word in fold(entry.ref.label).split() if word.endswith(("'s", "’s"))]
     if entry.type == "dcim.site":
         codes = (words_of(alias)[0].rstrip("0123456789") for alias in entry.aliases if words_of(alias))
         words += [code for code in codes if len(code) > 2 and code not in words]

@@ -69,7 +69,11 @@ async def _bind(turn: Turn, sentence: Sentence, cue: Span, name: Span, *, follow
 
     numbered = name.shape == "number" and follows and types[0] in _NAMED_BY_NUMBERS
     # "The Lisbon router" is at that site, whereas "the lis cluster" has it in its name.
-    if not (name.is_unknown or numbered or (name.partial and not name.entries and types[0] not in (DEVICE, VM))):
+    # In "the VRF Zulu" a VRF is named, even if only a tag bears that name.
+    mistyped = follows and bool(cue.type) and name.entries and all(entry.type == "extras.tag" for entry in name.entries)
+    if not (
+        name.is_unknown or numbered or mistyped or (name.partial and not name.entries and types[0] not in (DEVICE, VM))
+    ):
         return False
     if found := await by_own_name(turn, name, types[0]):
         return _merge(sentence, cue, name, found)

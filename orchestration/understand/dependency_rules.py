@@ -59,7 +59,7 @@ async def _neighbours(reader: PhraseReader, sentence: Sentence) -> Plan | None:
 
 
 async def impact(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    supposes = sentence.has("outage") and sentence.has("if")
+    supposes = sentence.has("outage") and (sentence.has("if") or (sentence[0].entries and sentence.has("which")))
     if not (sentence.has("impact", "loses_power", "loses_network") or supposes) or sentence.has("not", "except"):
         return None
     # In "what is hit if the rack loses power", the loss is the event and no description of what is hit.

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from orchestration.addresses import parse_mac
+from orchestration.cards import likely_fields
 from orchestration.cells import label, nested_ref
 from orchestration.choosing import pick_one
 from orchestration.entries import Entry, entry_fields, entry_of, name_field
@@ -31,6 +32,8 @@ _LOOKS_LIKE_PORT = re.compile(r"[a-z-]+ ?\d+([/:.]\d+)+|(eth|et|en[ops]|ge|gi|te
 
 async def look_up_names(turn: Turn, sentence: Sentence) -> None:
     """Names of types too large for the index. The likeliest type goes first, to spare NetBox the others."""
+    # NetBox takes far longer to find an object than to add fields, so the answer's fields come along.
+    mentioned = [name for span in sentence for name in span.fields]
     for types in ([DEVICE, VM], [name for name in THINGS if name not in (DEVICE, VM)]):
         wanted = [
             span
@@ -38,7 +41,9 @@ async def look_up_names(turn: Turn, sentence: Sentence) -> None:
             if (span.is_unknown or _is_long_number(span)) and not code_field(sentence, span) and span.shape != "mark"
             if not _LOOKS_LIKE_PORT.fullmatch(fold(span.text))
         ][:MOST_LOOKUPS]
-        found = await turn.directory.find_all([span.text for span in wanted], types)
+        found = await turn.directory.find_all(
+            [span.text for span in wanted], types, lambda kind: likely_fields(kind, mentioned)
+        )
         for span in wanted:
             span.entries = found[span.text]
 

@@ -22,12 +22,13 @@ from orchestration.understand.questions import read_fetch_question
 from orchestration.understand.report_rules import Rule
 from orchestration.understand.requests import refuse_write, write_verb
 from orchestration.understand.spans import Declined, Sentence
+from orchestration.understand.spelling import respelt
 from orchestration.understand.tagger import tag
 from orchestration.understand.tokens import Token, tokenise
 from orchestration.understand.unknown_names import settle_unknown_names
-from orchestration.understand.vocabulary import vocabulary_of
 
 _MOST_TOKENS = 120
+_PLACES = ("dcim.site", "dcim.region")
 _ABOUT_TYPED_ADDRESSES: tuple[Rule, ...] = (space_rules.subnet_arithmetic, space_rules.identify)
 _REPORT_RULES: tuple[Rule, ...] = (
     space_rules.placement,
@@ -97,12 +98,14 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
 
 
 def _add_context(declined: Declined, sentence: Sentence) -> None:
-    about_netbox = any(span.is_domain or span.period for span in sentence)
-    declined.refers_back = sentence.has("those", "it", "only", "same", "except") or not about_netbox
+    follows_up = sentence.has("those", "only", "same", "except")
+    declined.refers_back = follows_up or sentence.has("it") or not any(span.is_domain for span in sentence)
+    # A place alone does not make a question one about NetBox: "lunch near the Lisbon office?"
+    places_aside = [span for span in sentence if not span.names or any(e.type not in _PLACES for e in span.names)]
+    unknown = [span for span in sentence if span.is_unknown]
+    cued = any(span.tags and not span.has("it", "not", "how", "site_word") for span in sentence.leftovers())
     declined.on_topic = (
-        about_netbox
-        or sentence.has("only")
-        or any(span.tags and not span.has("it", "not", "how") for span in sentence.leftovers())
+        follows_up or not unknown or any(s.is_domain for s in places_aside) or (cued and len(unknown) < 2)
     )
     entries = (span.entries[0] for span in sentence if len(span.entries) == 1)
     declined.named = [entry for entry in entries if entry.type not in CATEGORIES]
@@ -143,7 +146,7 @@ async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: 
 async def _read(turn: Turn, text: str, tokens: list[Token], focus: Focus) -> Plan | Reply:
     sentence = drop_small_talk(tag(turn, tokens))
     await look_up_names(turn, sentence)
-    if corrected := _respelt(turn, tokens, sentence):
+    if corrected := respelt(turn, tokens, sentence):
         sentence = drop_small_talk(tag(turn, corrected))
         await look_up_names(turn, sentence)
     if _reports_trouble(sentence):
@@ -201,31 +204,13 @@ async def _name_addresses(turn: Turn, sentence: Sentence) -> None:
     for span in sentence:
         if span.shape == "address" or (span.entries and span.entries[0].type == ADDRESS and not span.recalled):
             span.entries, span.shape = await addresses_named(turn, span), "address"
-            if not span.entries and not sentence.has("changed", "deleted"):
+            about_its_place = any(each.type in ("ipam.prefix", "ipam.vlan") for each in sentence)
+            if not span.entries and not about_its_place and not sentence.has("changed", "deleted"):
                 raise NotFound(f"NetBox has no record of the address {span.text}.")
         elif span.shape == "prefix" and not span.entries:
             lists_contents = any(each.plural for each in sentence) and not sentence.has("free", "next", "used")
             if not lists_contents:
                 raise NotFound(f"NetBox has no prefix {span.value}.")
-
-
-def _respelt(turn: Turn, tokens: list[Token], sentence: Sentence) -> list[Token] | None:
-    """The tokens with misspelt ordinary words put right. A capital or a digit marks a name, which stays."""
-    vocabulary = vocabulary_of(turn.netbox.schema)
-    unknown = [
-        span
-        for span in sentence
-        if span.is_unknown
-        and span.shape == "word"
-        and not (sentence.beside(span, -1).has("named") or sentence.beside(span, -1).key in ("by", "did"))
-    ]
-    if not unknown:
-        return None
-    roles = {word for role in turn.directory.entries("dcim.devicerole") for word in role.words}
-    more = sorted({*roles, *(word + ("es" if word.endswith("ch") else "s") for word in roles)})
-    words = {span.text for span in unknown if not span.text[0].isupper() or span is sentence[0]}
-    fixes = {text: fixed for text in words if (fixed := vocabulary.corrected(text.lower(), more))}
-    return [Token(fixes[t.text], fixes[t.text], "word") if t.text in fixes else t for t in tokens] if fixes else None
 
 
 def _plain(tokens: list[Token]) -> str:

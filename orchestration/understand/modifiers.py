@@ -12,7 +12,7 @@ from orchestration.understand.conditions import choice_filters, field_on, inside
 from orchestration.understand.facts import AskedFact, facts_asked
 from orchestration.understand.links import is_reverse, link_filter
 from orchestration.understand.naming import name_filter, nothing_recalled, pick_subject
-from orchestration.understand.spans import ROLE, Declined, Sentence, Span, noun_span
+from orchestration.understand.spans import ROLE, Declined, Sentence, Span, noun_span, word_span
 
 _HOLDS_DEVICES = ("dcim.rack", SITE)
 _USED_BY_DEVICES = ("dcim.devicetype", "dcim.platform", "dcim.manufacturer", ROLE)
@@ -33,6 +33,8 @@ class Lead(Sentence):
     @property
     def having(self) -> bool:
         """Whether a field after these words is required to be set, as against asked for."""
+        if self and self[-1].key in ("which", "what"):
+            return False
         last = self[max((index for index, span in enumerate(self) if span.has("and", "pause")), default=0) :]
         return bool(self.negation) or any(span.has("have") or span.key in ("a", "an", "in", "on") for span in last)
 
@@ -150,16 +152,29 @@ class Modifiers:
         """A field without a value: present, missing, or asked for."""
         if theirs := rest[0].key == "their" and len(rest) > 1 and bool(rest[1].fields):
             del rest[0]
+        if rest[0].key in ("blank", "empty") and len(rest) > 1 and field_on(self.type, rest[1]):
+            self._lead.append(word_span("no"))
+            del rest[0]
         span = rest[0]
         name = field_on(self.type, span)
-        if not span.fields or span.cue or (span.names and not (name and (span.type or self._lead.having))):
+        if (
+            not span.fields
+            or span.cue
+            or (span.names and not (name and (span.type or self._lead.having or self._lead.has("which"))))
+        ):
             return False
         del rest[0]
         if theirs or not self._lead.having:
             described = Sentence([span, *rest]).beside(span, 1, "filler")
             if described.is_noun and described.plural and not self._lead.has("which"):
                 raise Declined([span.text])  # "rack mounted switches" does not ask for their racks
-            if self._lead.has("prep") and not self._asked and not theirs and (self.filters or self._head_passed):
+            if (
+                self._lead.has("prep")
+                and not self._lead.has("which")
+                and not self._asked
+                and not theirs
+                and (self.filters or self._head_passed)
+            ):
                 raise Declined([span.text])  # nor does "devices out of support" ask for a date
             asked = [each.span for each in self._asked]
             self._asked.append(

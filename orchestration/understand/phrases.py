@@ -105,7 +105,7 @@ class PhraseReader:
         if not noun.fields or (noun.plural and noun.key not in ("hardware", "tags")):
             return False
         for span in spans:
-            if span.has("not", "except") and spans.index(span) > spans.index(noun):
+            if span.has("not", "except") and span.key != "non" and spans.index(span) > spans.index(noun):
                 return False
             owners = [name for name in self._types_of(span) if name != noun.type or name == ADDRESS]
             if span is not noun and any(field_on(self._types[name], noun) for name in owners):
@@ -147,7 +147,7 @@ class PhraseReader:
         await modifiers.read(spans)
         # "Sites with only routers" and "racks where all devices are offline" say more than a link does.
         after_head = Sentence(spans[spans.index(head) if head else 1 :])
-        quantifier = after_head.first(lambda span: span.has("only", "all"))
+        quantifier = after_head.first(lambda span: span.has("only", "all") and _quantifies(after_head, span))
         leads_clause = quantifier and after_head.beside(quantifier, -1).has("but", "pause") and not modifiers.steps
         if (
             quantifier
@@ -216,7 +216,10 @@ class PhraseReader:
             )
             if not entries:
                 raise Declined([member.text])
-            filters = [] if asks_whether else readings[entries[0].type].filters
+            filters = readings[entries[0].type].filters
+            # "sw01 down, who makes it?" names sw01 whatever its status is, so the status is shown.
+            asks_whether |= len(entries) == 1 and [each.field for each in filters] == ["status"]
+            filters = [] if asks_whether else filters
             if any(isinstance(value, Column) for each in filters for value in each.values):
                 raise Declined(span.text for span in spans.leftovers() if span is not head)
             refs.append((await self._pick(member, entries, filters)).ref)
@@ -235,6 +238,15 @@ class PhraseReader:
             if span.recalled:
                 raise nothing_recalled(span) from None
             raise
+
+
+def _quantifies(spans: Sentence, word: Span) -> bool:
+    """ "Row 2 only" and "only in Lisbon" merely stress a place."""
+    before, after = spans.beside(word, -1), spans.beside(word, 1, "filler")
+    closes = not after.text or after.has("pause")
+    return not (
+        after.has("prep") or (closes and bool(before.names) and not before.is_role and before.cue != "extras.tag")
+    )
 
 
 def _is_thing(span: Span) -> bool:

@@ -2,25 +2,32 @@
 
 from orchestration.entries import Entry
 from orchestration.focus import Focus
-from orchestration.relations import DEVICE, SITE
+from orchestration.relations import DEVICE, SITE, VM
 from orchestration.turn import Option, Turn
 from orchestration.understand.binding import ALSO_COVERS
-from orchestration.understand.spans import Sentence, Span
+from orchestration.understand.spans import Sentence, Span, word_span
 
 _PLACES = (SITE, "dcim.rack", "ipam.prefix", "dcim.location", "dcim.region", "virtualization.cluster")
 
 
 def bind_pronouns(turn: Turn, sentence: Sentence, focus: Focus) -> None:
     subjects = [turn.directory.entry(ref) for ref in focus.subjects]
+    on_hosts = focus.those_type == DEVICE and any(span.type == VM for span in sentence)  # "which VMs run there?"
     for span in list(sentence):
         if span not in sentence:
             continue
         before, after = sentence.beside(span, -1), sentence.beside(span, 1)
         follows_noun = any(each.plural for each in sentence[: sentence.index(span)])
+        follows_name = any(each.entries and each.shape == "identifier" for each in sentence[: sentence.index(span)])
         if span.key == "one" and before.text and not (after.is_noun or after.fields):
-            span.shape, span.tags = "word", frozenset({"filler" if before.has("it") or follows_noun else "those"})
+            span.shape, span.tags = (
+                "word",
+                frozenset({"filler" if before.has("it") or follows_noun or follows_name else "those"}),
+            )
         elif span.has("those") and follows_noun and _points_within(sentence, span):
             span.tags = frozenset({"filler"})
+        elif span.has("there") and on_hosts and not (before.has("is") or after.has("is")):
+            sentence[sentence.index(span) : sentence.index(span) + 1] = [word_span("on"), word_span("them")]
         elif span.has("there"):
             _bind_there(turn, sentence, span, subjects)
         elif span.key in ("that", "this") and (after.is_noun or after.has("site_word")) and not after.plural:
@@ -37,7 +44,11 @@ def bind_pronouns(turn: Turn, sentence: Sentence, focus: Focus) -> None:
 def _points_within(sentence: Sentence, span: Span) -> bool:
     """ "Routers, but only the offline ones" and "switches: which of them…", but not "the VMs on them"."""
     before = sentence.beside(span, -1)
-    return span.key == "ones" or (before.key == "of" and sentence.beside(before, -1).has("which", "count"))
+    return (
+        span.key == "ones"
+        or (span.key == "those" and before.has("only", "except", "not"))
+        or (before.key == "of" and sentence.beside(before, -1).has("which", "count"))
+    )
 
 
 def _is_relative(before: Span, follows_noun: bool) -> bool:

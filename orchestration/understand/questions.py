@@ -87,9 +87,10 @@ def _apply(reader: PhraseReader, form: Form, phrase: Phrase) -> None:
 
 async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> Phrase:
     """The objects asked about. Where no noun says so, they are devices, or what the thread is about."""
+    before_anything = sentence.until(lambda span: span.has("anything"))
     anything = bool(sentence.take("anything"))
     head = reader.head_of(sentence)
-    if anything and head and head.is_noun:
+    if anything and any(span.is_noun for span in before_anything):
         raise Declined([], "Say what kind of object you mean in place of “anything” or “something”.")
     left, focus = sentence.leftovers(), reader.focus
     if head and head.type and not head.cue and not of_many and _is_about_the_last_object(reader, sentence, head):
@@ -116,7 +117,8 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
         raise Declined([], "Say what to count, such as devices or circuits.")
 
     asks_what = anything or (sentence.has("which") and not sentence.has("detail"))
-    if head and inside and asks_what:
+    is_thing = head and (head.recalled or any(entry.type in (DEVICE, VM) for entry in head.entries))
+    if head and inside and asks_what and not (is_thing and anything and not head.recalled):
         return await reader.read(sentence, default=_contents(head))
     described = any(span.shape == "pattern" or (span.cue in _KINDS and len(left) > 1) for span in left) or (
         asks_what and any(span.choice for span in left)
@@ -124,7 +126,6 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
     of_a_kind = (
         head and _is_kind(head) and (of_many or len(left) > 1 or sentence.has("list", "a") or head.key.endswith("s"))
     )
-    is_thing = head and (head.recalled or any(entry.type in (DEVICE, VM) for entry in head.entries))
     default = _KINDS[head.names[0].type] if head and of_a_kind else DEVICE if described and not is_thing else None
     return await reader.read(sentence, default=default)
 
@@ -188,6 +189,7 @@ def _take_question_words(reader: PhraseReader, sentence: Sentence) -> None:
         sentence[:] = [Span(s.text, s.key, fields=("tenant",)) if s.key == "owns" else s for s in sentence]
     if reader.asks_where or any("site" in span.fields for span in sentence):
         sentence.take("lands")
+    sentence.take_if(lambda span: span.has("lands") and sentence.beside(span, 1, "prep", "filler").names)
     schema = reader.turn.netbox.schema
     if sentence.has("when"):
         specs = (spec_of(schema, each, name) for s in sentence for name in s.fields for each in schema.types.values())
@@ -236,7 +238,8 @@ def _take_grouping(sentence: Sentence, form: Form) -> None:
             raise Declined([], "I can group by one thing at a time.")
         if breaks_down and breaks_down.key == "break":
             sentence.take_if(lambda span: span.key == "down")
-        sentence.discard(cue, dimension, breaks_down)
+        repeated = sentence.beside(cue, -1)  # "site by site"
+        sentence.discard(cue, dimension, breaks_down, repeated if repeated.key == dimension.key else None)
         if cue.key == "of each" and dimension.type in _KINDS and not any(s.type or s.has("those") for s in sentence):
             sentence.insert(0, noun_span(DEVICE))
         form.dimension = dimension

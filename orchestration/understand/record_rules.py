@@ -16,7 +16,7 @@ _SUMMARISED = (SITE, "dcim.rack", "tenancy.tenant")
 
 
 async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    who_did = sentence.has("who") and any(span.key in ("set", "marked", "moved", "renamed") for span in sentence)
+    who_did = sentence.has("who") and sentence.has("setting")
     if not (sentence.has("changed", "journal", *_ACTIONS) or who_did) or sentence.has("not", "except"):
         return None
     args = _take_period(reader, sentence)
@@ -43,9 +43,9 @@ async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         args["group_by"] = "user" if by.has("user") else "action"
         sentence.discard(cue, by)
     args["count"] = True if sentence.take("count") and not args.get("group_by") else None
-    sentence.take_if(lambda span: span.key == "set")
+    sentence.take_if(lambda span: span.has("setting"))
     args |= _take_changed_field(reader, sentence)
-    gone = sentence.first(lambda span: (span.shape == "address" or span.is_unknown) and not span.entries)
+    gone = sentence.first(lambda span: span.shape in ("address", "identifier") and not span.entries)
     if gone and sentence.leftovers() == [gone]:
         return report_on("changes", None, name=gone.text, **args)
     if not sentence.leftovers():
@@ -75,18 +75,19 @@ async def _take_user(reader: PhraseReader, sentence: Sentence) -> str | None:
     """A word is a user's name only if the change log knows it, so that "by vendor" never becomes an empty answer."""
     for span in sentence:
         before = sentence.beside(span, -1)
-        placed = before.key in ("by", "did", "has", "from", "user") or sentence.beside(span, 1).has(
+        placed = before.key in ("by", "made by", "did", "has", "from", "for", "user") or sentence.beside(span, 1).has(
             "changed", *_ACTIONS
         )
         if (
             placed
             and span.shape in ("word", "identifier")
             and not (span.tags or span.type or span.fields or span.period)
+            and not (span.names and before.key == "for")
         ):
             if await reader.turn.netbox.count("core.objectchange", {"user_name__ie": [span.text]}):
                 sentence.discard(span, before if before.has("user") else None)
                 return span.text
-            if span.is_unknown:
+            if span.is_unknown and span.shape == "word":
                 raise Declined([span.text], f"The change log has no entries by a user called “{span.text}”.")
     return None
 

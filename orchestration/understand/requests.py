@@ -21,6 +21,7 @@ _READ_ONLY = "I only read NetBox, so I can't make that change."
 _ADDING = frozenset({"add", "create", "reserve", "allocate", "register", "provision", "book", "claim", "grab"})
 _DELETING = frozenset({"delete", "remove", "purge", "erase", "nuke", "release"})
 _STATUS_VERBS = {"decommission": "decommissioning", "reserve": "reserved"}
+_BEFORE_AN_ORDER = ("and", "then", "you", "please", "pls")
 _POLITE = frozenset({"go", "ahead", "lets", "to", "now", "then", "also", "someone", "somebody", "like"})
 
 Values = dict[str, tuple[str, str]]  # form field to its value and how that reads
@@ -40,7 +41,7 @@ def write_verb(sentence: Sentence) -> Span | None:
         if not narrows and not (asks_too and any(span.key in ("i", "we", "need", "want") for span in clause)):
             return verb
     return sentence.first(
-        lambda span: span.has("write") and not span.fields and sentence.beside(span, -1).key in ("and", "then")
+        lambda span: span.has("write") and not span.fields and sentence.beside(span, -1).key in _BEFORE_AN_ORDER
     )
 
 

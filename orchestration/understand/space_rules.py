@@ -34,7 +34,9 @@ async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
             span.has("where", "anything", "contains") or span.recalled or span.key in ("in use", "used", "taken")
         )
     )
-    sentence.take_if(lambda span: span.key in ("free", "available", "assigned", "allocated", "dns", "hostname"))
+    sentence.take_if(
+        lambda span: span.key in ("free", "available", "assigned", "allocated", "dns", "hostname", "owner")
+    )
     vrfs = [entry.ref for span in sentence for entry in span.names if entry.type == "ipam.vrf"]
     sentence.take_if(lambda span: any(entry.type == "ipam.vrf" for entry in span.names))
     if sentence.leftovers():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from orchestration.entries import Entry, words_of
 from orchestration.relations import SITE
 from orchestration.turn import Turn
-from orchestration.understand.spans import LITERALS, ROLE, Sentence, Span
+from orchestration.understand.spans import LITERALS, ROLE, Sentence, Span, word_span
 from orchestration.understand.times import NUMBER_WORDS, period_at
 from orchestration.understand.tokens import Token
 from orchestration.understand.vocabulary import FLAGS, ROLE_KINDS, Vocabulary, is_choice, vocabulary_of
@@ -27,6 +27,7 @@ _PARTLY_NAMED = (
 _TAKES_RAW_TEXT = ("contains", "starts", "ends")
 _GRAMMAR = SOFT | {"not", "or", "it", "except"}
 _ALSO_CALLED = {"usa": "united states", "the us": "united states", "uk": "united kingdom"}
+_ALSO_VERBS = ("state", "name", "detail")
 _AMOUNT = re.compile(r"(\d+)(u|ru|gb|mb|tb|w|watts|vcpus?)")
 
 
@@ -38,8 +39,18 @@ def tag(turn: Turn, tokens: Sequence[Token]) -> Sentence:
         length, span = _longest(turn, vocabulary, ahead)
         period = period_at([each.key for each in ahead], turn.now)
         in_name = any("in_name" in TAGS.get(" ".join(t.key for t in ahead[1:end]), ()) for end in (3, 4))
-        after_pattern_word = sentence and sentence[-1].has(*_TAKES_RAW_TEXT) and not span.has("a", "filler")
-        if (after_pattern_word or in_name) and token.shape in ("word", "identifier", "number"):
+        after_pattern_word = sentence and sentence[-1].has(*_TAKES_RAW_TEXT) and not span.has("a", "filler", "it")
+        opens = not sentence or sentence[-1].has("pause", "filler")
+        if (
+            opens
+            and length == 1
+            and span.key in _ALSO_VERBS
+            and [t.key for t in ahead[1:2]] in (["the"], ["all"], ["which"])
+        ):
+            span = word_span("list")  # "state the serial of…"
+        elif span.key == "u" and sentence and sentence[-1].key in ("can", "could", "do", "would"):
+            span = word_span("you")
+        elif (after_pattern_word or in_name) and token.shape in ("word", "identifier", "number"):
             length, span = 1, Span(token.text, token.key, "text")
         elif period and period[0] >= length and not span.entries:
             length = period[0]
@@ -104,7 +115,13 @@ def _add_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[Tok
     roles, plural = _roles(turn, span.text) if not span.type or span.key.startswith("host") else ([], False)
     span.entries = list(dict.fromkeys([*exact, *roles]))
     span.plural = span.plural or plural
-    if ordinary[0] or ordinary[-1] or any(token.shape == "mark" for token in run) or span.type or span.tags:
+    if (
+        ordinary[0]
+        or ordinary[-1]
+        or any(token.shape == "mark" and token.key != "&" for token in run)
+        or span.type
+        or span.tags
+    ):
         return
     # Some word must single the object out, or "edge routers" would mean a site with Edge in its name.
     telling = [t for t in run if t.shape != "number" and t.key not in GENERIC and not vocabulary.knows(t.key)]

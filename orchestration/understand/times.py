@@ -23,6 +23,7 @@ _ROLLING = re.compile(
     r"(?:(?:in|over|during|within|for|from) )?(the )?(last|past|previous) (\d{1,4}|[a-z]+ )? ?([a-z]+?)s?"
 )
 _AGO = re.compile(r"since (\d{1,4}|[a-z]+) ([a-z]+?)s? ago")
+_BARE = re.compile(r"(\d{1,4}) ?(hour|h|day|d|week)s?")
 _LONGEST = 6
 
 
@@ -45,6 +46,8 @@ def _period(text: str, now: datetime) -> Period | None:
     # A bare "last week" is the calendar's; "the last week" and "past week" run up to now.
     if rolling and (rolling[1] or rolling[3] or rolling[2] == "past" or rolling[4] == "hour"):
         return _back(now, (rolling[3] or "1").strip(), rolling[4])
+    if (bare := _BARE.fullmatch(text)) and (period := _back(now, bare[1], bare[2])):
+        return period
     if ago := _AGO.fullmatch(text):
         return _back(now, ago[1], ago[2])
     first, _, rest = text.partition(" ")

@@ -56,7 +56,7 @@ def tokenise(message: str) -> list[Token]:
         lambda m: m[0] if re.search(r"(like|matching|named|called)\s*$", m.string[: m.start()]) else m[2], text
     )
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(_EMOJI.sub(" ", text)):
+    for match in _TOKEN.finditer(re.sub(r"[-=]+>", " ", _EMOJI.sub(" ", text))):
         if quoted := (match["text"] or match["single"] or "").strip():
             literal = _classified(quoted)
             tokens.append(
@@ -75,6 +75,8 @@ def _split(text: str) -> list[Token]:
         return [_classified(stem), _classified("is")]
     if text.lower().startswith("non-"):
         return [_classified("non"), *_split(text[4:])]
+    if text.lower().endswith("-tagged"):
+        return [_classified("tagged"), _classified(text[:-7])]
     if text == "\n":
         return [Token(text, ".", "mark")]
     if len(text) == 1 and not text.isalnum() and text not in _MEANINGFUL_MARKS:

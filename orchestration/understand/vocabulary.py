@@ -4,9 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from orchestration.netbox.schema import ObjectType, Schema
 from orchestration.relations import ADDRESS, DEVICE, VM
 from orchestration.understand.tokens import phrase_key
@@ -14,7 +11,7 @@ from orchestration.understand.words import TAGS
 
 # Singular forms; a trailing * marks a word that stands for many as it is.
 _TYPE_WORDS = {
-    DEVICE: "box|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host",
+    DEVICE: "box|asset|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host",
     VM: "vm|guest|virtual server",
     ADDRESS: "ip|address|addr|ip addr",
     "dcim.interface": "port|iface|intf|nic|switch port|switchport|device interface|network port",
@@ -34,13 +31,13 @@ _TYPE_WORDS = {
     "ipam.iprange": "range|address range",
     "ipam.role": "ipam role|prefix role|vlan role",
     "circuits.provider": "carrier|isp|telco|circuit provider",
-    "circuits.circuit": "wan link|wan circuit|line",
+    "circuits.circuit": "wan link|wan circuit|line|ckt",
     "wireless.wirelesslan": "ssid|wlan|wifi network|wireless network",
 }
 # A word may stand for several fields: a type uses the first that it has.
 _FIELD_WORDS = {
-    "serial": "serial number|serial no|serial num|s/n|sn|service tag",
-    "asset_tag": "asset number|asset id|asset",
+    "serial": "chassis serial|serial number|serial no|serial num|s/n|sn|service tag",
+    "asset_tag": "asset number|asset id",
     "primary_ip": "ip|ip address|address|addr|mgmt ip|management ip|mgmt address|management address|mgmt ip address|"
     "management ip address|primary ip address|primary address",
     "primary_ip4": "ipv4|v4|ipv4 address|v4 address|primary ipv4|primary ipv4 address|v4 ip",
@@ -51,7 +48,7 @@ _FIELD_WORDS = {
     "address": "ip|ip address",
     "device_type": "model|hardware model|device model|type|hardware|kind",
     "manufacturer": "vendor|make|maker|brand|makes",
-    "provider": "carrier|isp|telco|vendor|provides",
+    "provider": "carrier|isp|telco|vendor|provides|supplies",
     "platform": "os|operating system",
     "position": "u|rack unit|rack position|unit|ru|u position",
     "u_height": "height|tall|u|size",
@@ -100,7 +97,7 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
     **dict.fromkeys(["cabled", "connected", "patched", "plugged in"], ("cabled", (True,), False)),
     **dict.fromkeys(["uncabled", "unconnected", "unpatched"], ("cabled", (False,), False)),
     **dict.fromkeys(["management only", "management", "mgmt"], ("mgmt_only", (True,), False)),
-    **dict.fromkeys(["free", "unused", "available", "vacant"], ("occupied", (False,), False)),
+    **dict.fromkeys(["free", "unused", "available", "vacant", "not in use"], ("occupied", (False,), False)),
     "physical": ("kind", ("physical",), False),
     "pool": ("is_pool", (True,), False),
     "containers": ("status", ("container",), False),
@@ -137,19 +134,6 @@ class Vocabulary:
 
     def knows(self, key: str) -> bool:
         return key in TAGS or key in self.types or key in self.fields or key in self.choices or key in FLAGS
-
-    def corrected(self, word: str, more: list[str]) -> str | None:
-        """The one ordinary word that is a single slip away. Another ending makes another word, not a slip."""
-        if len(word) < 5 or not word.isalpha():
-            return None
-        close = process.extract(word, [*self.spellings, *more], scorer=OSA.distance, score_cutoff=1, limit=4)
-        found = {known for known, _, _ in close if known[0] == word[0] and not _differ_in_ending(word, known)}
-        plurals = {known for known in found if known.endswith("s") == word.endswith("s")}
-        return next(iter(plurals or found)) if len(plurals or found) == 1 else None
-
-
-def _differ_in_ending(one: str, other: str) -> bool:
-    return one[:-1] in (other, other[:-1]) or one == other[:-1]
 
 
 def plural_of(word: str) -> str:
@@ -206,7 +190,7 @@ def _build(schema: Schema) -> Vocabulary:
         vocabulary.types.setdefault(phrase_key(each.singular), (each.name, False))
 
     def name_field(word: str, name: str) -> None:
-        for form in (word, plural_of(word)):
+        for form in (word, plural_of(word)) if not word.endswith("ed") else (word,):
             if word and name not in vocabulary.fields[form]:
                 vocabulary.fields[form].append(name)
 

@@ -31,6 +31,9 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         "how many devices in Chicago? only the spares",
         "what is in U10 of rack R102",
         "routes on ams-edge-01",
+        "how many devices in Chicago? I mean working.",
+        "production gear, how many devices?",
+        "changes by nobody",
         "which rack is it in?",
     ],
 )
