@@ -118,6 +118,9 @@ def check_params(schema: Schema, object_type: ObjectType, params: Params) -> Par
         elif name == "name" and lookup in ("", "n") and f"{lookup}ie" in spec.lookups:
             # NetBox ignores the case of some types' names and not of others'.
             key = key if f"name__{lookup}ie" in params else f"name__{lookup}ie"
+        elif name.startswith("cf_") and lookup in ("lt", "lte") and "empty" in spec.lookups:
+            # Custom fields are JSON, where a stored null is less than any date or number.
+            checked.setdefault(f"{name}__empty", ["false"])
         checked[key] = values
     return checked
 
