@@ -1,7 +1,7 @@
 """From a name to the objects that bear it: from the index where it can, else from NetBox."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -10,7 +10,7 @@ from orchestration.entries import Entry, entry_fields, entry_of, name_field, wor
 from orchestration.errors import Forbidden
 from orchestration.name_index import NameIndexes, TypeIndex, searchable_words
 from orchestration.netbox.client import NetBox
-from orchestration.netbox.schema import Params
+from orchestration.netbox.schema import Object, ObjectType, Params
 from orchestration.steps import Ref
 from orchestration.wording import fold
 
@@ -23,6 +23,7 @@ class Directory:
         self._netbox = netbox
         self._indexes = indexes or NameIndexes()
         self._loaded: dict[str, TypeIndex] | None = None
+        self._looked_up: dict[tuple[str, int], Object] = {}
 
     async def load(self) -> dict[str, TypeIndex]:
         """Bring the index up to date. The methods that are not coroutines need this first."""
@@ -64,12 +65,16 @@ class Directory:
     async def find(self, text: str, types: Sequence[str]) -> list[Entry]:
         return (await self.find_all([text], types))[text]
 
-    async def find_all(self, texts: Sequence[str], types: Sequence[str]) -> dict[str, list[Entry]]:
-        """Exact matches for each text, with at most one request for each type."""
-        indexes = await self.load()
+    async def find_all(
+        self, texts: Sequence[str], types: Sequence[str], also: Callable[[ObjectType], list[str]] = lambda _: []
+    ) -> dict[str, list[Entry]]:
+        """Exact matches for each text, with at most one request for each type. It brings `also` along, for `get`."""
+        indexes, known = await self.load(), self._netbox.schema.types
         held = [name for name in types if name in indexes and indexes[name].complete]
-        live = [name for name in types if name not in held and name in self._netbox.schema.types and texts]
-        lookups = await asyncio.gather(*(self.where(name, self._by_name(name, texts)) for name in live))
+        live = [name for name in types if name not in held and name in known and texts]
+        lookups = await asyncio.gather(
+            *(self.where(name, self._by_name(name, texts), also=also(known[name])) for name in live)
+        )
         found = {text: self.exact(text, held) for text in texts}
         for entry in (entry for entries in lookups for entry in entries):
             for text in texts:
@@ -84,13 +89,23 @@ class Directory:
         by_id = {entry.ref.id: entry for entry in found}
         return [by_id.get(ref.id, Entry(ref)) for ref in refs]
 
-    async def where(self, object_type: str, params: Params, most: int = MOST_MATCHES) -> list[Entry]:
+    async def get(self, ref: Ref, fields: Sequence[str]) -> Object:
+        """These fields of an object, with no request if this turn's lookup of its name brought them."""
+        item, wanted = self._looked_up.get((ref.type, ref.id), {}), {"id", "url", *fields}
+        if wanted <= item.keys() and not self._netbox.fresh:
+            return {name: item[name] for name in wanted}
+        return await self._netbox.get(ref.type, ref.id, fields=fields)
+
+    async def where(
+        self, object_type: str, params: Params, most: int = MOST_MATCHES, also: Sequence[str] = ()
+    ) -> list[Entry]:
         """The first objects that match `params`; none if the token may not read the type."""
-        fields = entry_fields(self._netbox, object_type)
+        fields = [*entry_fields(self._netbox, object_type), *also]
         try:
             page = await self._netbox.page(object_type, params, fields=fields, limit=most)
         except Forbidden:
             return []
+        self._looked_up |= {(object_type, item["id"]): item for item in page.objects}
         return [entry_of(self._netbox, object_type, item) for item in page.objects]
 
     async def containing(self, text: str, types: Sequence[str]) -> list[Entry]:
