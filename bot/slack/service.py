@@ -1,6 +1,7 @@
 """Puts the Slack bot together, runs it, and stops it without losing a question."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -63,6 +64,9 @@ async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
 
 
 async def run_until_signalled(settings: Settings) -> None:
+    # By default the collector keeps walking the libraries' objects and the turns in hand, for a fifth of the time.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 2)
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     async with (
         running_bot(settings) as bot,

@@ -124,12 +124,12 @@ class NetBox:
         return self._session.types_by_endpoint.get(match[1]) if match else None
 
     def link(self, type: str, id: int) -> str | None:
-        listing = self.list_link(type, {})
+        listing = self._listing(type)
         return listing and f"{listing}{id}/"
 
     def list_link(self, type: str, params: Params) -> str | None:
         """None when NetBox's web page would not show the same objects."""
-        if not self.web_root:
+        if not (listing := self._listing(type)):
             return None
         try:
             query = self._query(type, params, (), ())
@@ -142,8 +142,12 @@ class NetBox:
             return None
         if not self._session.any_tag and any(key.endswith("__any") for key in params):
             return None
-        path = query.type.endpoint.replace("/object-changes", "/changelog")
-        return f"{self.web_root}/{path}/{'?' if search else ''}{search}"
+        return f"{listing}{'?' if search else ''}{search}"
+
+    def _listing(self, type: str) -> str | None:
+        if not self.web_root or type not in self.schema.types:
+            return None
+        return f"{self.web_root}/{self.schema.types[type].endpoint.replace('/object-changes', '/changelog')}/"
 
     def _query(
         self, type: str, params: Params, fields: Iterable[str], order: Sequence[str], cached: bool = True

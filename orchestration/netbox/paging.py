@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 from urllib.parse import quote_plus, urlencode
 
@@ -52,11 +52,14 @@ async def gathered(calls: Iterable[Awaitable[T]], at_once: int = 10) -> list[T]:
     pending = enumerate(calls)
     results: dict[int, T] = {}
 
-    async def work() -> None:
-        for index, call in pending:
+    async def work(first: tuple[int, Awaitable[T]]) -> None:
+        for index, call in chain([first], pending):
             results[index] = await call
 
-    workers = [asyncio.ensure_future(work()) for _ in range(at_once)]
+    firsts = list(islice(pending, at_once))
+    if len(firsts) < 2 <= at_once:  # the usual case, and not worth a task
+        return [await call for _, call in firsts]
+    workers = [asyncio.ensure_future(work(first)) for first in firsts]
     try:
         await asyncio.gather(*workers)
     finally:

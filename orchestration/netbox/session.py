@@ -5,6 +5,7 @@ import hashlib
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 import structlog
@@ -70,6 +71,7 @@ class Session:
         self._token = token
         self._log = ChangeLog(self._newest_changes)
         self._probes = FilterProbes(self._count)
+        self._last_altered: dict[str, tuple[int, int]] = {}  # by type: as of which change, and by which
         self.access = Access()
         self._schema_sources: list[Any] = []
         self._refreshed = float("-inf")
@@ -141,9 +143,12 @@ class Session:
         await self._log.catch_up()
         # Whole indexes are rebuilt on a new version, so it lasts longer than one result.
         period = max(self._lifetime(object_type.name), VERSION_SECONDS if self._log.readable else BLIND_VERSION_SECONDS)
-        changes = reversed(self._log.changes)
-        altering = (change.id for change in changes if self._dependencies.alters_type(change, object_type))
-        return f"{next(altering, self._log.floor)}.{self._log.doubt_until:.3f}.{time.time() // period:.0f}"
+        # Every turn asks about every indexed type, so each change is judged only once.
+        judged, last = self._last_altered.get(object_type.name, (-1, -1))
+        unjudged = takewhile(lambda change: change.id > judged, reversed(self._log.changes))
+        last = next((change.id for change in unjudged if self._dependencies.alters_type(change, object_type)), last)
+        self._last_altered[object_type.name] = self._log.newest, last
+        return f"{max(last, self._log.floor)}.{self._log.doubt_until:.3f}.{time.time() // period:.0f}"
 
     async def _still_true(self, entry: Entry, reading: Reading) -> bool:
         if time.time() - entry.read_at >= self._lifetime(reading.type.name):
