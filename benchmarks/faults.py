@@ -21,20 +21,18 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
 
 import aiohttp
 
 from benchmarks.netbox_proxy import NetBoxProxy
-from benchmarks.redis_server import RedisServer, free_port
+from benchmarks.redis_server import RedisServer
+from benchmarks.replica import START_SECONDS, Replica
 from bot.slack_standin import Message, SlackStandIn, User
 from orchestration.state.redis_store import open_redis
 
 QUESTIONS_A_THREAD = 5
 THROTTLED_SHARE = 0.05
-START_SECONDS = 120
 SETTLE_SECONDS = 180
-GRACE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -77,59 +75,21 @@ class Outcome:
         return not harm and self.answered_twice < self.asked / 100 and self.answered_truly > self.asked / 2
 
 
-class Replica:
-    """`netbox-bot run` in a process of its own, with its own way to NetBox."""
+class CrashingReplica(Replica):
+    """With its own way to NetBox."""
 
     def __init__(self, folder: Path, netbox: NetBoxProxy, environment: dict[str, str]) -> None:
+        super().__init__(folder, environment | {"NETBOX_URL": netbox.url})
         self.netbox = netbox
-        self._port = free_port()
-        self._folder = folder
-        self.log = folder / f"replica-{self._port}.log"
-        self._environment = environment | {"NETBOX_URL": netbox.url, "NETBOX_BOT_HTTP_PORT": str(self._port)}
-
-    async def __aenter__(self) -> Self:
-        await self._start()
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._kill()
-
-    async def ready(self) -> None:
-        async with asyncio.timeout(START_SECONDS):
-            while self._process.returncode is None:
-                with suppress(aiohttp.ClientError):
-                    async with aiohttp.request("GET", f"http://127.0.0.1:{self._port}/readyz") as reply:
-                        if reply.ok:
-                            return
-                await asyncio.sleep(0.2)
-        raise RuntimeError(f"A replica ended by itself:\n{self.log.read_text()[-2000:]}")
 
     async def crash_and_return(self) -> None:
         """Die in the middle of a call to NetBox, if one comes soon, so that there is work to take over."""
         self.netbox.asked.clear()
         with suppress(TimeoutError):
             await asyncio.wait_for(self.netbox.asked.wait(), 3)
-        await self._kill()
-        await self._start()
+        await self.kill()
+        await self.start()
         await self.ready()
-
-    async def stop(self) -> int:
-        """As a container runtime does it: SIGTERM, then SIGKILL after the grace period."""
-        self._process.terminate()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._process.wait(), GRACE_SECONDS)
-        return await self._kill()
-
-    async def _start(self) -> None:
-        with self.log.open("ab") as log:
-            self._process = await asyncio.create_subprocess_exec(
-                sys.executable, "-m", "bot", "run", env=self._environment, cwd=self._folder, stdout=log, stderr=log
-            )
-
-    async def _kill(self) -> int:
-        with suppress(ProcessLookupError):
-            self._process.kill()
-        return await self._process.wait()
 
 
 async def read_sites(netbox_url: str, token: str) -> dict[str, str]:
@@ -172,7 +132,9 @@ async def converse(slack: SlackStandIn, number: int, sites: dict[str, str], dela
     return questions
 
 
-async def cause_faults(scale: Scale, slack: SlackStandIn, redis: RedisServer, replicas: Sequence[Replica]) -> None:
+async def cause_faults(
+    scale: Scale, slack: SlackStandIn, redis: RedisServer, replicas: Sequence[CrashingReplica]
+) -> None:
     async def restart_redis() -> None:
         await redis.kill()
         await asyncio.sleep(scale.outage_seconds)
@@ -261,11 +223,10 @@ async def run(netbox_url: str, token: str, scale: Scale, folder: Path) -> Outcom
         slack.sockets.retry_delays = (0, 6, 30)  # a tenth of Slack's
         redis = await stack.enter_async_context(RedisServer(folder))
         environment = slack.environment | {"NETBOX_TOKEN": token, "REDIS_URL": redis.url}
-        environment["NETBOX_BOT_STATE_DIR"] = str(folder)
         replicas = []
         for _ in range(2):
             proxy = await stack.enter_async_context(NetBoxProxy(netbox_url))
-            replicas.append(await stack.enter_async_context(Replica(folder, proxy, environment)))
+            replicas.append(await stack.enter_async_context(CrashingReplica(folder, proxy, environment)))
         await warm_up(slack, replicas, next(iter(sites)))
         before = len(slack.messages)
 
