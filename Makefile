@@ -9,7 +9,7 @@ demo: .venv/.installed
 	$(BIN)/netbox-bot demo $(ARGS)
 
 test: .venv/.installed-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

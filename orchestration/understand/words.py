@@ -156,7 +156,7 @@ PAPERWORK = frozenset(
     "report deck slides presentation plan audit review ticket case advisory meeting renewal claim quote budget rma loa "
     "spreadsheet email docs documentation postmortem survey paperwork form invoice order handover proposal".split()
 )
-# Parts of site and company names that do not single one out: "edge routers" are not at a site called Oslo Edge.
+# Parts of site and company names that do not single one out: "edge routers" are not at a site called Lisbon Edge.
 GENERIC = frozenset(
     "edge lab labs core branch office hosting systems inc corp corporation company ltd llc gmbh state university dc "
     "data center centre main campus remote prod production test dev hq north south east west central new old store "
