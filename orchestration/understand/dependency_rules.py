@@ -4,7 +4,7 @@ from pydantic import JsonValue
 
 from orchestration.ports import PORT_TYPES
 from orchestration.relations import DEVICE, SITE, VM
-from orchestration.steps import Plan
+from orchestration.steps import Plan, Report
 from orchestration.understand.naming import candidates, pick_subject
 from orchestration.understand.phrases import PhraseReader
 from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns
@@ -59,6 +59,11 @@ async def _neighbours(reader: PhraseReader, sentence: Sentence) -> Plan | None:
 
 
 async def impact(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    if (earlier := reader.last_report("impact")) and isinstance(earlier.answer, Report):
+        match sentence.leftovers():
+            case [noun] if noun.plural and noun.type in _AFFECTED:  # "only the VMs"
+                earlier.answer.args["only"] = noun.type
+                return earlier
     supposes = sentence.has("outage") and (sentence.has("if") or (sentence[0].entries and sentence.has("which")))
     if not (sentence.has("impact", "loses_power", "loses_network") or supposes) or sentence.has("not", "except"):
         return None

@@ -8,7 +8,9 @@ from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.understand.times import as_arguments
 
-_RIVALS = (PLACES | {"tenant", "cluster"}, {"manufacturer", "device_type"})
+_SCOPES = PLACES | {"tenant", "cluster", "id", "device", "virtual_machine"}
+_KINDS = ("role", "type", "device_type")
+_RIVALS = (PLACES | {"cluster"}, {"manufacturer", "device_type"})  # a new one of these replaces any other
 
 
 def take_continuation(sentence: Sentence) -> bool:
@@ -24,13 +26,19 @@ def take_continuation(sentence: Sentence) -> bool:
     return bool(cues)
 
 
-async def substitute(reader: PhraseReader, sentence: Sentence, continues: bool) -> Plan | None:
+async def substitute(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     """The last plan with this fragment's names and values in place of its own; None if it is no fragment."""
     last, left = reader.focus.plan, sentence.leftovers()
     opens_with_place = bool(sentence) and sentence[0].key in ("in", "at", "for", "on")
-    if last is None or not left or not (continues or opens_with_place):
+    # "Only in Lisbon" after a ranking ranks again, and does not just thin out the leaders.
+    ranks_again = reader.narrows and last and isinstance(last.answer, Report) and last.answer.name == "utilisation"
+    if last is None or not left or not (reader.continues or opens_with_place or ranks_again):
         return None
-    if sentence.has("list", "only", "which", "detail") or not all(map(_is_value, left)):
+    if (
+        (sentence.has("only") and not ranks_again)
+        or sentence.has("list", "which", "detail")
+        or not all(map(_is_value, left))
+    ):
         return None
     plan = last.model_copy(deep=True)
     answer = plan.answer
@@ -53,25 +61,33 @@ async def substitute(reader: PhraseReader, sentence: Sentence, continues: bool) 
     return plan
 
 
-def carry_over(reader: PhraseReader, plan: Plan, phrase: Phrase, *, explicit: bool) -> Plan:
+def carry_over(reader: PhraseReader, phrase: Phrase, *, explicit: bool) -> None:
     """ "And racks?" after "how many devices in Lisbon" keeps the place and the counting."""
     last, fetch = reader.focus.plan.answer if reader.focus.plan else None, phrase.fetch
-    if phrase.inherited:
+    if phrase.inherited is not None:
         fetch.filters = _merged(phrase.inherited, fetch.filters[len(phrase.inherited) :])
-    if not isinstance(last, Fetch) or phrase.named or phrase.inherited:
-        return plan
+    if phrase.named or phrase.inherited is not None or any(each.field in _SCOPES for each in fetch.filters):
+        return
     schema = reader.turn.netbox.schema
     object_type, carried = schema.types[fetch.type], []
+    in_full = Declined([], f"I can't tell which {object_type.plural} you mean. Please ask in full.")
+    if not isinstance(last, Fetch):
+        raise in_full
     for each in last.filters:
         ref = next((value for value in each.values if isinstance(value, Ref)), None)
-        if ref and (each.field in _RIVALS[0] or each.field in ("id", "device", "virtual_machine")):
-            if not (field := link_field(schema, object_type, ref.type)):
-                raise Declined([], f"I can't tell how {object_type.plural} relate to {ref.label}. Please ask in full.")
+        if ref and each.field in _SCOPES and (field := link_field(schema, object_type, ref.type)):
             carried.append(each.model_copy(update={"field": field}))
+        elif each.field in _SCOPES or (each.field not in _KINDS and not (explicit or fetch.filters)):
+            raise in_full  # "and VMs?" after "offline devices" may or may not mean the offline ones
     fetch.filters = _merged(carried, fetch.filters)
     if not explicit and last.show == "count" and fetch.show == "list" and not fetch.fields:
         fetch.show = "count"
-    return plan
+
+
+def keep_grouping(reader: PhraseReader, fetch: Fetch) -> None:
+    last = reader.focus.plan.answer if reader.focus.plan else None
+    if isinstance(last, Fetch) and last.show in ("group", "sum") and last.type == fetch.type and not fetch.fields:
+        fetch.show, fetch.group_by, fetch.fields, fetch.limit = last.show, last.group_by, last.fields, last.limit
 
 
 def _is_value(span: Span) -> bool:
@@ -106,5 +122,5 @@ async def _with_other_subject(reader: PhraseReader, sentence: Sentence, plan: Pl
 def _merged(old: list[Filter], new: list[Filter]) -> list[Filter]:
     replaced = {each.field for each in new}
     for rivals in _RIVALS:
-        replaced |= rivals - {"tenant"} if replaced & (rivals - {"tenant"}) else set()
+        replaced |= rivals if replaced & rivals else set()
     return [*(each for each in old if each.field not in replaced), *new]

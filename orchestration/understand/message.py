@@ -60,7 +60,8 @@ _ABOUT_AN_ALERT = re.compile(
 _TROUBLE = re.compile(
     r"((is|seems|looks|went|just went) )?(down|unreachable|flapping|dead|not responding)( again)?|died"
 )
-_HOW_TO = re.compile(r"how (do|should|can|would) (we|i|you) |how to |.*\b(runbooks?|playbooks?|procedure)\b")
+_HOW_TO = re.compile(r"how (do|should|can|would) (we|i|you) |how to |\bprocedure\b")
+_RUNBOOK = re.compile(r"\b(run|play)books?\b")
 _RESET = ("reset", "start over", "forget everything", "new conversation")
 
 
@@ -85,15 +86,18 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
         return Reply(headline="You're welcome.")
     if len(tokens) > _MOST_TOKENS:
         raise Declined([], "That is more than I can read as one question. Please ask it in a sentence or two.")
+    if _RUNBOOK.search(plain):
+        return report_plan("runbook", query=text)
     if quoted and (pasted or not focus.subjects):
         focus = Focus(subjects=await alert_subjects(turn, quoted))
 
     try:
         return await _read(turn, text, tokens, focus)
-    except Declined as declined:
-        if _HOW_TO.match(plain) and turn.settings.runbooks_dir:
+    except (Declined, NotFound) as failure:
+        if _HOW_TO.search(plain) and turn.settings.runbooks_dir:
             return report_plan("runbook", query=text)
-        _add_context(declined, tag(turn, tokens))
+        if isinstance(failure, Declined):
+            _add_context(failure, tag(turn, tokens))
         raise
 
 
@@ -171,8 +175,8 @@ async def _read(turn: Turn, text: str, tokens: list[Token], focus: Focus) -> Pla
 
 async def _compose(turn: Turn, sentence: Sentence, focus: Focus, continues: bool) -> Plan:
     """The plan of the first rule that accounts for every span. Each rule works on a copy."""
-    reader = PhraseReader(turn, focus, sentence)
-    if plan := await substitute(reader, sentence.copied(), continues):
+    reader = PhraseReader(turn, focus, sentence, continues)
+    if plan := await substitute(reader, sentence.copied()):
         return plan
     for rule in _ABOUT_TYPED_ADDRESSES:
         if plan := await rule(reader, sentence.copied()):
@@ -186,7 +190,7 @@ async def _compose(turn: Turn, sentence: Sentence, focus: Focus, continues: bool
         except Declined as declined:
             objection = objection or declined
     try:
-        return await read_fetch_question(reader, sentence, continues)
+        return await read_fetch_question(reader, sentence)
     except Declined as declined:
         raise objection or declined from None
 

@@ -11,7 +11,7 @@ from orchestration.focus import Focus
 from orchestration.name_index import CATEGORIES
 from orchestration.netbox.schema import ObjectType
 from orchestration.relations import ADDRESS, DEVICE, SITE, VM
-from orchestration.steps import Column, Fetch, Filter, Ref, Step
+from orchestration.steps import Column, Fetch, Filter, Plan, Ref, Report, Step
 from orchestration.turn import Turn
 from orchestration.understand.conditions import field_on
 from orchestration.understand.facts import place_facts
@@ -27,7 +27,7 @@ _DEEPEST = 3
 class Phrase:
     steps: list[Step]  # the last one fetches the objects
     named: list[Ref] = field(default_factory=list)  # set when they were named
-    inherited: list[Filter] = field(default_factory=list)  # those of its filters that came from "those"
+    inherited: list[Filter] | None = None  # for "those": the filters that came with it
 
     @property
     def fetch(self) -> Fetch:
@@ -36,11 +36,14 @@ class Phrase:
 
 
 class PhraseReader:
-    def __init__(self, turn: Turn, focus: Focus, sentence: Sentence) -> None:
+    def __init__(self, turn: Turn, focus: Focus, sentence: Sentence, continues: bool) -> None:
         self.turn = turn
         self.focus = focus
         self.hints = hints_in(turn, sentence)
         self.asks_where = False
+        self.continues = continues  # "and …", "what about …": the rest comes from the last question
+        opener = sentence.first(lambda span: not span.has("filler", "and", "but", "pause"))
+        self.narrows = bool(focus.plan and opener and opener.has("only", "except"))  # "just the …"
         self._nested = 0
         self._types = turn.netbox.schema.types
         self._used_ids = {step.id for plan in (focus.plan, focus.those) if plan for step in plan.steps}
@@ -125,6 +128,13 @@ class PhraseReader:
             raise Declined([], "“Host” can mean several things. Say devices or VMs, or name a role.")
         of_vm = any(VM in self._types_of(span)[:1] for span in spans)
         return VM_INTERFACE if noun.type == "dcim.interface" and of_vm else str(noun.type)
+
+    def last_report(self, name: str) -> Plan | None:
+        """A copy of the last plan, if it was this report and the message goes on from it."""
+        plan = self.focus.plan
+        if plan and (self.continues or self.narrows) and isinstance(plan.answer, Report) and plan.answer.name == name:
+            return plan.model_copy(deep=True)
+        return None
 
     def it(self) -> Span:
         entries = [self.turn.directory.entry(ref) for ref in self.focus.subjects]

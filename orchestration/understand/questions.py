@@ -6,7 +6,7 @@ from orchestration.attributes import spec_of
 from orchestration.relations import ADDRESS, DEVICE, VM, link_field
 from orchestration.steps import Fetch, Filter, Plan
 from orchestration.understand.conditions import field_on
-from orchestration.understand.followups import carry_over
+from orchestration.understand.followups import carry_over, keep_grouping
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.spans import Declined, Sentence, Span, noun_span, word_span
 
@@ -35,8 +35,7 @@ class Form:
     order: Span | None = None
 
 
-async def read_fetch_question(reader: PhraseReader, sentence: Sentence, continues: bool) -> Plan:
-    """`continues` is set for "and …" and "what about …", which take the rest from the last question."""
+async def read_fetch_question(reader: PhraseReader, sentence: Sentence) -> Plan:
     if len(sentence) > 1 and sentence[0].has("is") and sentence[1].has("all"):
         raise Declined([], "Ask for the exceptions instead, as in “which firewalls are not active?”.")
     form = Form(adds_up=bool(sentence.take("count", "total")), order=_take_order(sentence))
@@ -51,13 +50,16 @@ async def read_fetch_question(reader: PhraseReader, sentence: Sentence, continue
 
     phrase = await _subject(reader, sentence, form.adds_up or bool(form.dimension))
     _apply(reader, form, phrase)
+    if reader.narrows and phrase.inherited is not None and form == Form() and not sentence.has("list"):
+        keep_grouping(reader, phrase.fetch)
     if others:
         known = [ref for ref in reader.focus.subjects[:1] if ref.type == phrase.fetch.type]
         if not known or phrase.named or not any(span.recalled for span in sentence):
             raise Declined([others[0].text])
         phrase.fetch.filters.append(Filter(field="id", values=[*known], negate=True))
-    plan = Plan(steps=phrase.steps)
-    return carry_over(reader, plan, phrase, explicit=form.adds_up or sentence.has("list")) if continues else plan
+    if (reader.continues and not sentence.has("all")) or (reader.narrows and phrase.inherited is None):
+        carry_over(reader, phrase, explicit=form.adds_up or sentence.has("list"))
+    return Plan(steps=phrase.steps)
 
 
 def _apply(reader: PhraseReader, form: Form, phrase: Phrase) -> None:
@@ -95,6 +97,8 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
     left, focus = sentence.leftovers(), reader.focus
     if head and head.type and not head.cue and not of_many and _is_about_the_last_object(reader, sentence, head):
         return await reader.read(Sentence([head, word_span("of"), reader.it()]))
+    if head and head.type and reader.narrows and head.type == focus.those_type:  # "just the active devices"
+        return await reader.read(Sentence([word_span("those"), *sentence]))
     if head and ((head.type and not head.cue) or head.has("those")):
         return await reader.read(sentence)
     if len(left) == 1 and left[0].shape == "length":  # "how many /24s"
@@ -108,6 +112,7 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
     opener = sentence.first(lambda span: not span.has("filler", "and", "but", "pause"))
     # "Without PDUs" and "how many are switches" describe the last list; "how many switches" starts anew.
     predicates = bool(opener and (opener.has("not", "have") or (opener.has("is") and of_many))) and not one_object
+    predicates |= bool(head and left == [head] and _narrows_the_list(reader, head) and not sentence.has("detail"))
     narrows = sentence.has("only", "except") or predicates or (of_many and not (head and head.is_role))
     if focus.those and (
         narrows or (not anything and (not head or (asks_which and not one_object and not head.is_role)))
@@ -128,6 +133,19 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
     )
     default = _KINDS[head.names[0].type] if head and of_a_kind else DEVICE if described and not is_thing else None
     return await reader.read(sentence, default=default)
+
+
+def _narrows_the_list(reader: PhraseReader, name: Span) -> bool:
+    """Whether a lone vendor or tag, right after a list, is a condition on it."""
+    last, schema = reader.focus.plan.answer if reader.focus.plan else None, reader.turn.netbox.schema
+    if (
+        not isinstance(last, Fetch)
+        or last.show == "one"
+        or name.is_role
+        or not (_is_kind(name) or name.cue == "extras.tag")
+    ):
+        return False
+    return bool(link_field(schema, schema.types[last.type], name.names[0].type))
 
 
 def _is_about_the_last_object(reader: PhraseReader, sentence: Sentence, noun: Span) -> bool:

@@ -17,7 +17,8 @@ _SUMMARISED = (SITE, "dcim.rack", "tenancy.tenant")
 
 async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     who_did = sentence.has("who") and sentence.has("setting")
-    if not (sentence.has("changed", "journal", *_ACTIONS) or who_did) or sentence.has("not", "except"):
+    earlier = reader.last_report("changes") or _changes_meant(reader, sentence)
+    if not (sentence.has("changed", "journal", *_ACTIONS) or who_did or earlier) or sentence.has("not", "except"):
         return None
     args = _take_period(reader, sentence)
     args["user"] = await _take_user(reader, sentence)
@@ -45,12 +46,25 @@ async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     args["count"] = True if sentence.take("count") and not args.get("group_by") else None
     sentence.take_if(lambda span: span.has("setting"))
     args |= _take_changed_field(reader, sentence)
+    if earlier and isinstance(earlier.answer, Report):
+        sentence.take("those")
+        if sentence.leftovers():
+            raise Declined([], "Please ask that in full, with its period.")
+        earlier.answer.args |= {name: value for name, value in args.items() if value is not None}
+        return earlier
     gone = sentence.first(lambda span: span.shape in ("address", "identifier") and not span.entries)
     if gone and sentence.leftovers() == [gone]:
         return report_on("changes", None, name=gone.text, **args)
     if not sentence.leftovers():
         return report_on("changes", None, **args)
     return report_on("changes", await subject_of(reader, sentence, "changes"), **args)
+
+
+def _changes_meant(reader: PhraseReader, sentence: Sentence) -> Plan | None:
+    """The last plan, if "those" stands for the changes that it listed."""
+    plan = reader.focus.plan
+    listed_changes = plan and isinstance(plan.answer, Report) and plan.answer.name == "changes"
+    return plan.model_copy(deep=True) if plan and listed_changes and sentence.has("those") else None
 
 
 def _take_period(reader: PhraseReader, sentence: Sentence) -> dict[str, JsonValue]:

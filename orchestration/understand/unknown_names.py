@@ -68,7 +68,8 @@ def _is_value(sentence: Sentence, span: Span) -> bool:
     unit = span.key in _UNITS and before.shape == "number"
     # The change log knows users, and objects that are gone.
     logged = sentence.has("deleted") or (
-        span.shape == "word" and sentence.has("changed", "updated", "created", "journal")
+        span.shape == "word"
+        and (sentence.has("changed", "updated", "created", "journal") or before.key in ("by", "made by"))
     )
     patterned = before.has("named", "contains", "starts", "ends") or sentence.beside(span, 1).has("in_name")
     return after_field or unit or logged or patterned

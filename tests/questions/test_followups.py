@@ -10,6 +10,13 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         (["access points", "drop the offline ones", "how many of those?"], 5),
         (["access points in Malmö", "and in Montréal?"], 3),
         (["how many devices in Chicago?", "what about racks?"], 1),
+        (["devices in Malmö", "just the offline devices"], 1),
+        (["devices in Malmö", "now list all firewalls"], 3),
+        (["what depends on ams-esx-04?", "only the vms"], 2),
+        (["what changed in the last 24 hours?", "only by priya"], 0),
+        (["what changed in the last 7 days?", "just the deletions"], 0),
+        (["what changed in the last 24 hours?", "which of those were by marcus?"], 2),
+        (["devices in Chicago", "arista"], 2),
         (["offline devices", "what about the planned ones?"], 1),
         (["sites in EMEA", "how many devices do they have?"], 40),
         (["firewalls", "only the haunted ones", "only in Chicago"], 1),
@@ -33,6 +40,15 @@ async def test_a_follow_up_builds_on_the_last_answer(converse, turns, total):
 )
 async def test_it_means_the_object_under_discussion(converse, turns, fact):
     assert fact in (await converse(*turns)).headline
+
+
+@pytest.mark.parametrize("turns", [["offline devices", "and vms?"], ["five fullest prefixes", "only the racks"]])
+async def test_a_follow_up_that_would_lose_its_context_is_declined(converse, turns):
+    assert (await converse(*turns)).kind == "unsure"
+
+
+async def test_narrowing_keeps_a_grouping(converse):
+    assert (await converse("devices by status", "only in Chicago")).groups == {"Active": 11, "Planned": 1}
 
 
 @pytest.mark.parametrize("between", ["where is lon-core-77", "reset"])
