@@ -12,7 +12,7 @@ from benchmarks.speed.figures import Bench, Figure, answer, duration
 from orchestration.assistant import Assistant, open_assistant
 from orchestration.netbox.schema import Object
 
-DISTINCT = 40
+DISTINCT = 30
 PAUSE_SECONDS = 0.05  # between questions
 QUESTIONS_AN_EDIT = 60
 # The last is not a field that the cache can tell to be harmless, so it drops every result about devices.

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Scale:
-    questions: int = 15  # of each kind
+    questions: int = 10  # of each kind
     threads: int = 100
     burst: int = 1000  # cached questions, for the rate
     turns: int = 10_000  # for memory

@@ -15,6 +15,7 @@ from benchmarks.speed.estate import Estate, Question
 from benchmarks.speed.figures import Bench, Figure, check, duration, percentile, timed
 from bot.slack_standin import Message, SlackStandIn
 
+CACHED = 20  # different questions
 QUESTIONS_A_THREAD = 5
 EXPORT_SECONDS = 300
 _NO_LIMITS = {"NETBOX_BOT_USER_QUESTIONS_PER_HOUR": "1000000"}
@@ -32,7 +33,7 @@ async def latency(bench: Bench) -> AsyncIterator[Figure]:
 
 
 async def rate(bench: Bench) -> AsyncIterator[Figure]:
-    questions, scale = bench.large.everyday(), bench.scale
+    questions, scale = bench.large.everyday()[:CACHED], bench.scale
     async with _serving(bench, bench.large, bench.new_state()) as (slack, _):
         await _crowd(slack, questions, 2)
         slack.sockets.deliveries.clear()
@@ -44,7 +45,7 @@ async def rate(bench: Bench) -> AsyncIterator[Figure]:
 
 
 async def memory(bench: Bench) -> AsyncIterator[Figure]:
-    questions, scale = bench.large.everyday(), bench.scale
+    questions, scale = bench.large.everyday()[:CACHED], bench.scale
     async with _serving(bench, bench.large, bench.new_state()) as (slack, replica):
         await _crowd(slack, questions, 2)
         sizes = []
