@@ -18,6 +18,7 @@ from benchmarks.speed import edits, ratios, service
 from benchmarks.speed.estate import Estate, draw_estate, open_direct
 from benchmarks.speed.figures import Bench, Figure, Scale, WrongAnswer
 from bot.logs import configure_logging
+from orchestration.errors import BotError
 
 ROWS: dict[str, Callable[[Bench], AsyncIterator[Figure]]] = {
     "lookups": ratios.lookups,
@@ -39,7 +40,7 @@ async def measure(bench: Bench, rows: list[str]) -> AsyncIterator[Figure]:
         try:
             async for figure in ROWS[row](bench):
                 yield figure
-        except WrongAnswer as error:
+        except (WrongAnswer, BotError) as error:
             yield Figure(row, str(error), "a true answer", False)
 
 
