@@ -2,6 +2,7 @@
 
 from orchestration.entries import Entry
 from orchestration.errors import NotFound
+from orchestration.name_index import CATEGORIES
 from orchestration.ports import PORT_TYPES
 from orchestration.relations import ADDRESS, DEVICE, SITE, VM
 from orchestration.turn import Turn
@@ -90,8 +91,7 @@ def _is_surely_a_name(sentence: Sentence, cue: Span, name: Span, ends_clause: bo
         # Before a noun that is also a field it may be the subject: "sw99 rack".
         return sentence.index(name) > sentence.index(cue) or not cue.fields
     capitalised = name.text[0].isupper() and sentence.index(name) > 0
-    plain_noun = not cue.is_role and cue.type not in (None, DEVICE, "dcim.interface")
-    return capitalised or (ends_clause and plain_noun) or sentence.beside(name, -1).has("named")
+    return capitalised or (ends_clause and cue.type in CATEGORIES) or sentence.beside(name, -1).has("named")
 
 
 def _merge(sentence: Sentence, cue: Span, name: Span, entries: list[Entry]) -> bool:
@@ -111,7 +111,11 @@ def bind_states(sentence: Sentence) -> None:
     for span in sentence:
         before, after = sentence.beside(span, -1, "not", "filler"), sentence.beside(span, 1)
         stranded = (not after.text or after.has("pause")) and (before.has("is") or before.plural)
-        if span.key in _STATE_WORDS and (stranded or (after.is_noun and after.plural)):
+        if span.has("named") and (not after.text or after.is_idle):  # "what is it called?"
+            span.tags, span.fields = frozenset(), ("name",)
+        elif span.key == "named" and not any(each.is_noun for each in sentence[: sentence.index(span)]):
+            span.tags, span.choice = frozenset(), True  # "named devices" have a name
+        elif span.key in _STATE_WORDS and (stranded or (after.is_noun and after.plural)):
             span.key, span.tags, span.choice = _STATE_WORDS[span.key], frozenset(), True
 
 

@@ -14,6 +14,7 @@ from orchestration.turn import NeedsChoice, Turn
 from orchestration.understand import dependency_rules, record_rules, space_rules, utilisation_rule
 from orchestration.understand.binding import bind_but, bind_cues, bind_lists, bind_states
 from orchestration.understand.clauses import adopt_topic, drop_inner_pronouns, drop_small_talk, is_question
+from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.followups import substitute, take_continuation
 from orchestration.understand.lookups import addresses_named, look_up_codes, look_up_names, look_up_ports
 from orchestration.understand.phrases import PhraseReader
@@ -209,7 +210,8 @@ async def _name_addresses(turn: Turn, sentence: Sentence) -> None:
         if span.shape == "address" or (span.entries and span.entries[0].type == ADDRESS and not span.recalled):
             span.entries, span.shape = await addresses_named(turn, span), "address"
             about_its_place = any(each.type in ("ipam.prefix", "ipam.vlan") for each in sentence)
-            if not span.entries and not about_its_place and not sentence.has("changed", "deleted"):
+            is_a_bound = sentence.has("free", "next", "not", "except", "between", *COMPARISONS)
+            if not (span.entries or about_its_place or is_a_bound or sentence.has("changed", "deleted")):
                 raise NotFound(f"NetBox has no record of the address {span.text}.")
         elif span.shape == "prefix" and not span.entries:
             lists_contents = any(each.plural for each in sentence) and not sentence.has("free", "next", "used")

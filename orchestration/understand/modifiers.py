@@ -112,7 +112,7 @@ class Modifiers:
 
     def _take_choice(self, rest: Sentence) -> list[Filter]:
         span, after = rest[0], rest.beside(rest[0], 1)
-        if span.has("tagged") or (span.has("filled") and after.has("prep")):
+        if span.has("tagged", "named") or (span.has("filled") and after.has("prep")):
             return []
         if len(span.entries) <= 1 and (inside := inside_filter(self.type, span)):
             del rest[0]

@@ -9,7 +9,7 @@ from orchestration.errors import NotFound
 from orchestration.netbox.schema import ObjectType
 from orchestration.pushdown import push_down
 from orchestration.reading import read_filter
-from orchestration.relations import ADDRESS, SITE, filter_name, link_field
+from orchestration.relations import ADDRESS, PLACES, SITE, filter_name, link_field
 from orchestration.resolve import narrowed
 from orchestration.steps import Filter, Ref
 from orchestration.turn import Option, Turn
@@ -58,7 +58,9 @@ async def pick_subject(turn: Turn, span: Span, entries: list[Entry], filters: li
         if not ids:
             wanted = listed(read_filter(turn.netbox.schema, object_type, each, {}) for each in filters)
             others = listed(entry.qualified for entry in entries)
-            raise NotFound(f"I found no {object_type.singular} “{span.text}” with {wanted}. There is {others}.")
+            message = f"I found no {object_type.singular} “{span.text}” with {wanted}. There is {others}."
+            # Only a place surely describes the object; other words may have been about something else.
+            raise NotFound(message) if all(each.field in PLACES for each in filters) else Declined([], message)
         entries = [entry for entry in entries if entry.ref.id in ids and entry.type == object_type.name]
     return pick_one(turn, span.text, entries)
 

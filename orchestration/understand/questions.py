@@ -43,6 +43,8 @@ async def read_fetch_question(reader: PhraseReader, sentence: Sentence) -> Plan:
     _take_grouping(sentence, form)
     _take_question_words(reader, sentence)
     others = sentence.take("else")
+    if sentence.has("except"):  # "what else, besides the router" says itself what to leave out
+        others = []
     if form.adds_up:
         sentence.take_if(lambda span: span.key in ("allocated", "assigned") and sentence.beside(span, -1).fields)
     if form.adds_up or form.dimension:
@@ -113,7 +115,14 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
     # "Without PDUs" and "how many are switches" describe the last list; "how many switches" starts anew.
     predicates = bool(opener and (opener.has("not", "have") or (opener.has("is") and of_many))) and not one_object
     predicates |= bool(head and left == [head] and _narrows_the_list(reader, head) and not sentence.has("detail"))
-    narrows = sentence.has("only", "except") or predicates or (of_many and not (head and head.is_role))
+    what_is_in = sentence.has("which") and any(
+        span.names and sentence.beside(span, -1, "filler").key in ("in", "at") for span in sentence
+    )
+    narrows = (
+        (sentence.has("only", "except") and not (what_is_in and not asks_which))
+        or predicates
+        or (of_many and not (head and head.is_role))
+    )
     if focus.those and (
         narrows or (not anything and (not head or (asks_which and not one_object and not head.is_role)))
     ):
@@ -123,6 +132,8 @@ async def _subject(reader: PhraseReader, sentence: Sentence, of_many: bool) -> P
 
     asks_what = anything or (sentence.has("which") and not sentence.has("detail"))
     is_thing = head and (head.recalled or any(entry.type in (DEVICE, VM) for entry in head.entries))
+    if asks_what and what_is_in and head and head.is_role:
+        return await reader.read(sentence, default=DEVICE)
     if head and inside and asks_what and not (is_thing and anything and not head.recalled):
         return await reader.read(sentence, default=_contents(head))
     described = any(span.shape == "pattern" or (span.cue in _KINDS and len(left) > 1) for span in left) or (

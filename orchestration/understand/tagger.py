@@ -39,7 +39,7 @@ def tag(turn: Turn, tokens: Sequence[Token]) -> Sentence:
         length, span = _longest(turn, vocabulary, ahead)
         period = period_at([each.key for each in ahead], turn.now)
         in_name = any("in_name" in TAGS.get(" ".join(t.key for t in ahead[1:end]), ()) for end in (3, 4))
-        after_pattern_word = sentence and sentence[-1].has(*_TAKES_RAW_TEXT) and not span.has("a", "filler", "it")
+        after_pattern_word = _awaits_text(sentence) and not span.has("a", "filler", "it")
         opens = not sentence or sentence[-1].has("pause", "filler")
         if (
             opens
@@ -61,6 +61,14 @@ def tag(turn: Turn, tokens: Sequence[Token]) -> Sentence:
         sentence.append(span)
         index += length
     return sentence
+
+
+def _awaits_text(sentence: Sentence) -> bool:
+    """After "name contains", any word is text to match. After "the invoice mentions", it is not."""
+    if not sentence or not sentence[-1].has(*_TAKES_RAW_TEXT):
+        return False
+    owner = sentence.beside(sentence[-1], -1, "which", "is", "not", "filler", "have")
+    return not owner.is_unknown or not owner.text
 
 
 def _longest(turn: Turn, vocabulary: Vocabulary, tokens: Sequence[Token]) -> tuple[int, Span]:
@@ -85,7 +93,7 @@ def _read(turn: Turn, vocabulary: Vocabulary, run: Sequence[Token]) -> Span:
         span.tags = TAGS.get(key, frozenset())
         span.type, span.plural = vocabulary.types.get(key, (None, False))
         span.fields = tuple(vocabulary.fields.get(key, ()))
-        span.choice = key in FLAGS or is_choice(vocabulary, key)
+        span.choice = (key in FLAGS and key != "named") or is_choice(vocabulary, key)
         if span.has(*SOFT):
             span.type, span.fields, span.choice = None, (), False
         if span.tags or span.type or span.fields:

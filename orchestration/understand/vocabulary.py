@@ -111,6 +111,7 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
     "being decommissioned": ("status", ("decommissioning",), False),
     "racked": ("rack", None, True),
     "unracked": ("rack", None, False),
+    "named": ("name", None, True),
     "unnamed": ("name", None, False),
     "nameless": ("name", None, False),
     "unassigned": ("assigned_object", None, False),

@@ -142,8 +142,9 @@ _HARD = {
     "provision|register|swap|replace|clear|wipe|purge|flip|bump|fix|reboot|restart|shut down|reassign|retire|book|"
     "grab|claim|import|erase|nuke",
     # Real words that NetBox knows nothing about. Listed so that none is taken for a misspelling.
-    "foreign": "thought|routes|route|routed|routing|switched|traffic|ping|uptime|alive|reachable|bgp|ospf|logs|errors|"
-    "sides|older|oldest|ranked|reversed|served|saves|rates|posts|parts|cores|stats|rocks|risks|tenth",
+    "foreign": "itself|themselves|thought|routes|route|routed|routing|switched|traffic|ping|uptime|alive|reachable|"
+    "bgp|ospf|logs|errors|sides|older|oldest|ranked|reversed|served|saves|rates|posts|parts|cores|stats|rocks|risks|"
+    "tenth",
 }
 # Words that turn a remark about one object into a remark about another: "the box next to it".
 RELATIONAL = frozenset(

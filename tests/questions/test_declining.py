@@ -34,6 +34,8 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         "how many devices in Chicago? I mean working.",
         "production gear, how many devices?",
         "changes by nobody",
+        "first free address in 10.20.10.0/24 above 10.20.10.50",
+        "ip of the host of payroll-01, not of the VM itself",
         "which rack is it in?",
     ],
 )

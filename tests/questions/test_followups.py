@@ -17,6 +17,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         (["what changed in the last 7 days?", "just the deletions"], 0),
         (["what changed in the last 24 hours?", "which of those were by marcus?"], 2),
         (["devices in Chicago", "arista"], 2),
+        (["offline devices in Malmö", "what else is at that site, besides the access points?"], 6),
         (["offline devices", "what about the planned ones?"], 1),
         (["sites in EMEA", "how many devices do they have?"], 40),
         (["firewalls", "only the haunted ones", "only in Chicago"], 1),
