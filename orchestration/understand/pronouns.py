@@ -46,7 +46,7 @@ def _points_within(sentence: Sentence, span: Span) -> bool:
     before = sentence.beside(span, -1)
     return (
         span.key == "ones"
-        or (span.key == "those" and before.has("only", "except", "not"))
+        or (span.key == "those" and (before.has("only", "except", "not") or before.key in ("need", "want")))
         or (before.key == "of" and sentence.beside(before, -1).has("which", "count"))
     )
 

@@ -16,7 +16,7 @@ _SUMMARISED = (SITE, "dcim.rack", "tenancy.tenant")
 
 
 async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    who_did = sentence.has("who") and sentence.has("setting")
+    who_did = sentence.has("who") and any(span.has("setting") and span.key != "made" for span in sentence)
     earlier = reader.last_report("changes") or _changes_meant(reader, sentence)
     if not (sentence.has("changed", "journal", *_ACTIONS) or who_did or earlier) or sentence.has("not", "except"):
         return None
@@ -24,7 +24,7 @@ async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     args["user"] = await _take_user(reader, sentence)
     sentence.take("anything", "recent", "when")
     sentence.take_if(
-        lambda span: span.key in ("when", "make", "made", "notes", "log") or (span.has("who") and not span.is_idle)
+        lambda span: span.key in ("when", "make", "notes", "log") or (span.has("who") and not span.is_idle)
     )
     if sentence.take("journal"):
         subject = await subject_of(reader, sentence, "journal") if sentence.leftovers() else None
@@ -89,9 +89,9 @@ async def _take_user(reader: PhraseReader, sentence: Sentence) -> str | None:
     """A word is a user's name only if the change log knows it, so that "by vendor" never becomes an empty answer."""
     for span in sentence:
         before = sentence.beside(span, -1)
-        placed = before.key in ("by", "made by", "did", "has", "from", "for", "user") or sentence.beside(span, 1).has(
-            "changed", *_ACTIONS
-        )
+        placed = before.key in ("by", "made by", "made", "did", "has", "from", "for", "user") or sentence.beside(
+            span, 1
+        ).has("changed", *_ACTIONS)
         if (
             placed
             and span.shape in ("word", "identifier")

@@ -4,20 +4,21 @@ from collections import defaultdict
 
 # These carry no meaning of their own and may be left over.
 _SOFT = {
-    "filler": "directly|allocation|reference|points|resolves|resolve|i mean|i meant|i after|id love|would love|"
-    "would be grateful for|be so kind as to|just curious|just wondering|just checking|if possible|though|your|held|"
-    "situated|based|placed|found|housed|resides|reside|hosted|operate|operated|present|matter|matters|the|our|my|we|i|"
-    "me|you|us|please|pls|plz|can|could|would|will|should|kindly|quick|quickly|currently|right now|at the moment|atm|"
-    "overall|altogether|exactly|actually|really|still|yet|again|ok|okay|so|well|um|hmm|oh|cool|great|nice|right|sorry|"
-    "btw|fyi|asap|in netbox|from netbox|on netbox|according to netbox|netbox|on record|on file|recorded|documented|"
-    "registered|listed|defined|configured|known|exist|exists|existing|do|does|did|to be|need|want|would like|id like|"
-    "wanna|know|tell|remind|let me know|any idea|anyone know|does anyone know|wondering|check|see|all kinds|any kind|"
-    "all types|of any kind|of all kinds|in total|across the board|everywhere|anywhere|globally|company wide|worldwide|"
-    "in the estate|in our inventory|in the inventory|in the network|in our network|in the system|on our network|"
-    "for me|thanks|thank you|thx|ty|cheers|hi|hey|hello|yo|morning|good morning|good afternoon|good evening|folks|"
-    "team|bot|question|quick question|quick one|current|entire|whole|marked|marked as|set to|flagged|flagged as|as|"
-    "located|sitting|sits|sit|live|lives|living|installed|deployed|mounted|belong|belongs|belonging|use|uses|using|"
-    "run|runs|running|got|child|value|number|entries|records|objects|being|been",
+    "filler": "anyway|kinda|directly|allocation|reference|points|resolves|resolve|i mean|i meant|i after|id love|"
+    "would love|would be grateful for|be so kind as to|just curious|just wondering|just checking|if possible|though|"
+    "your|held|situated|based|placed|found|housed|resides|reside|hosted|operate|operated|present|matter|matters|the|"
+    "our|my|we|i|me|you|us|please|pls|plz|can|could|would|will|should|kindly|quick|quickly|currently|right now|"
+    "at the moment|atm|overall|altogether|exactly|actually|really|still|yet|again|ok|okay|so|well|um|hmm|oh|cool|"
+    "great|nice|right|sorry|btw|fyi|asap|in netbox|from netbox|on netbox|according to netbox|netbox|on record|on file|"
+    "recorded|documented|registered|listed|defined|configured|known|exist|exists|existing|do|does|did|to be|need|want|"
+    "would like|id like|wanna|know|tell|remind|let me know|any idea|anyone know|does anyone know|wondering|check|see|"
+    "all kinds|any kind|all types|of any kind|of all kinds|in total|across the board|everywhere|anywhere|globally|"
+    "company wide|worldwide|in the estate|in our inventory|in the inventory|in the network|in our network|"
+    "in the system|on our network|for me|thanks|thank you|thx|ty|cheers|hi|hey|hello|yo|morning|good morning|"
+    "good afternoon|good evening|folks|team|bot|question|quick question|quick one|current|entire|whole|marked|"
+    "marked as|set to|flagged|flagged as|as|located|sitting|sits|sit|live|lives|living|installed|deployed|mounted|"
+    "belong|belongs|belonging|use|uses|using|run|runs|running|got|child|value|number|entries|records|objects|being|"
+    "been",
     "a": "a|an|any|some|a single",
     "is": "is|are|was|were|be|am|whats|wheres|whos|thats|isnt|arent|=|==|:|equals|equal to",
     "have": "carrying|bearing|holding|have|has|having|with|own|owns|whose|where|carry|carries|hold|holds",
@@ -93,9 +94,9 @@ _HARD = {
     "space": "space|rack space|room|u|us|units|unit|rack units|ru|rus",
     "contiguous": "contiguous|consecutive|in a row|gap|slot|fit|fits",
     "power": "power|watts|wattage|draw|power draw",
-    "link": "attached to|peer|joined|joins|attached|arrives|connected|connect|connects|connection|plugged|plug|plugs|"
-    "plugged in|cabled|patched|wired|linked|goes|go|going|lead|leads|other end|far end|other side|remote end|come in|"
-    "comes in|end up|ends up|ends|endpoints",
+    "link": "each end|on each end|both ends|attached to|peer|joined|joins|attached|arrives|connected|connect|connects|"
+    "connection|plugged|plug|plugs|plugged in|cabled|patched|wired|linked|goes|go|going|lead|leads|other end|far end|"
+    "other side|remote end|come in|comes in|end up|ends up|ends|endpoints",
     "trace": "trace|path|cable path|cable trace|hop by hop|end to end|through the patch panels|follow",
     "lands": "land|lands|terminate|terminates|terminated|terminating|delivered|serve|serves",
     "neighbours": "neighbors|neighbours|neighbor|neighbour|peers|connections|links|cabling|adjacent",
@@ -106,11 +107,12 @@ _HARD = {
     "impact": "is it safe to|safe to|impact|impacted|impacts|affected|affect|affects|depends|depend|dependent|"
     "dependencies|dependents|relies|rely|hit|hits|hangs off|hang off|hanging off|blast radius|breaks|downstream|"
     "happens|at risk|goes with it|do we lose|would we lose",
-    "loses_power": "goes off|go off|loses power|lose power|goes dark|go dark",
+    "loses_power": "lose the power|goes off|go off|loses power|lose power|goes dark|go dark",
     "loses_network": "loses connectivity|lose connectivity|loses network|lose network|isolated|cut off",
-    "outage": "dies|die|died|fails|fail|failure|goes down|go down|went down|goes offline|outage|trips|reboot|"
-    "rebooting|rebooted|restart|reload|unplug|unplugging|unplugged|pull|lose|losing|shut down|shut off|shutting down|"
-    "power off|powered off|turn off|switch off|take down|taking down|take out|cut|maintenance|going down|failing",
+    "outage": "restarted|reloaded|dies|die|died|fails|fail|failure|goes down|go down|went down|goes offline|outage|"
+    "trips|reboot|rebooting|rebooted|restart|reload|unplug|unplugging|unplugged|pull|lose|losing|shut down|shut off|"
+    "shutting down|power off|powered off|turn off|switch off|take down|taking down|take out|cut|maintenance|"
+    "going down|failing",
     "if": "if|when|once",
     "when": "when|what date|until when",
     "changed": "changed|changes|change|changelog|change log|history|change history|audit log|audit trail|activity|"
@@ -118,7 +120,7 @@ _HARD = {
     "updated": "updated|updates|edited|edits|modified|modifications",
     "created": "creates|creations|created|added|additions",
     "deleted": "deletes|deleted|removed|deletions",
-    "setting": "set|marked|took|put|turned",
+    "setting": "made|set|marked|took|put|turned",
     "latest": "last|latest|most recent|newest|most recently",
     "recent": "recent|recently|lately",
     "user": "user|users|person|people",

@@ -23,6 +23,8 @@ def names(reply):
         ("how many switches", 15),
         ("switches except in Amsterdam", 7),
         ("devices in Lisbon", 0),
+        ("what's in R101, the rack", 11),
+        ("List the firewalls. I only need those in Chicago.", 1),
         ("named devices", 59),
         ("Hello, we are planning an expansion. hw many racks in amstredam?", 4),
         ("State the number of firewalls, excluding those in Chicago.", 2),

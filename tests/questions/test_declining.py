@@ -36,6 +36,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         "changes by nobody",
         "first free address in 10.20.10.0/24 above 10.20.10.50",
         "ip of the host of payroll-01, not of the VM itself",
+        "circuit KF-EPL-3310 is down, which site's hurting",
         "which rack is it in?",
     ],
 )
