@@ -134,6 +134,8 @@ def _number_then_field(schema: Schema, object_type: ObjectType, rest: Sentence) 
         if spec and spec.kind == "number" and field != "position":
             amount = Sentence(span for span in rest[:position] if span.key != "of")
             del rest[: position + 1]
+            if rest and field in rest[0].fields:  # "12U tall"
+                del rest[0]
             amount += [rest.pop(0)] if rest and rest[0].has("or_more", "or_less") else []
             filters = _compared(field, amount)
             return None if amount else filters

@@ -246,10 +246,10 @@ class Modifiers:
             return len(run) == 1
         if len(run) > 1 or self._opens_clause(after):
             return False
-        if not after.leftovers() or after[0].has("filled"):
+        if not after.leftovers() or after[0].has("filled") or self._lead.negation:
             return True
         # After "on a host" or "in a rack", what follows is more likely about that host or rack.
-        return (bool(self._lead.negation) or not self._lead.has("prep")) and await self._as_outer(after) is not None
+        return not self._lead.has("prep") and await self._as_outer(after) is not None
 
     def _opens_clause(self, after: Sentence) -> bool:
         """ "Whose host is offline" and "at sites where…" are about the second noun."""

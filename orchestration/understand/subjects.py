@@ -91,7 +91,14 @@ def _implied_type(sentence: Sentence, head: Span | None, *, of_many: bool, anyth
 
 
 def _is_container(sentence: Sentence, span: Span) -> bool:
-    return not span.is_role and sentence.beside(span, -1, "filler").key in ("in", "at", "on", "inside")
+    return not span.is_role and sentence.beside(span, -1, "filler").key in (
+        "in",
+        "at",
+        "on",
+        "inside",
+        "inside of",
+        "within",
+    )
 
 
 def _asks_for_contents(sentence: Sentence) -> bool:

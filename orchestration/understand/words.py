@@ -22,8 +22,8 @@ _SOFT = {
     "a": "a|an|any|some|a single",
     "is": "is|are|was|were|be|am|whats|wheres|whos|thats|isnt|arent|=|==|:|equals|equal to",
     "have": "carrying|bearing|holding|have|has|having|with|own|owns|whose|where|carry|carries|hold|holds",
-    "prep": "over in|over at|against|supplied by|in|at|on|of|for|from|to|inside|within|under|across|into|by|about|"
-    "made by|owned by|provided by|hosted on|used by|assigned to|attached to|part of|out of",
+    "prep": "inside of|over in|over at|against|supplied by|in|at|on|of|for|from|to|inside|within|under|across|into|by|"
+    "about|made by|owned by|provided by|hosted on|used by|assigned to|attached to|part of|out of",
     "which": "what|which|whats|that|who|whos",
     "list": "identify|provide|produce|report|tabulate|retrieve|return|confirm|specify|indicate|name all|"
     "make a list of|list|show|display|find|get|give|gimme|fetch|pull up|bring up|look up|lookup|search|search for|"
