@@ -30,7 +30,7 @@ async def read_subject(reader: PhraseReader, sentence: Sentence, of_many: bool) 
     if head and ((head.type and not head.cue) or head.has("those")):
         return await reader.read(_in_context(reader, sentence, head, of_many))
 
-    if head and not head.is_role and head.shape != "address":
+    if head and not head.is_role and not head.recalled and head.shape != "address":
         own_types = {entry.type for entry in head.entries}  # restated in "what's in A02, the rack"
         sentence.take_if(lambda span: span.type in own_types and not span.cue and not span.plural)
     if reader.asks_where or any(_is_asked_fact(sentence, span) for span in sentence.leftovers()):
