@@ -30,7 +30,7 @@ from orchestration.focus import Focus
 from orchestration.graph import FORMAT, Context, State, build_graph, new_thread, new_turn, remembering
 from orchestration.masking import masked
 from orchestration.model.client import Endpoint, Model
-from orchestration.name_index import NameIndexes
+from orchestration.name_keeper import NameKeeper
 from orchestration.netbox.gateway import Gateway, open_gateway
 from orchestration.principal import Principal
 from orchestration.reply import Action, Reply
@@ -81,7 +81,7 @@ class Assistant:
         self._ttl = settings.thread_days * _DAY
         self._saver = StoreSaver(store, self._ttl)
         self._graph = build_graph(self._saver)
-        self._indexes = NameIndexes()
+        self._names = NameKeeper(store if settings.cache_mb else None, gateway.scope_of(_LOCAL))
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def ask(
@@ -189,6 +189,9 @@ class Assistant:
             if self._toolbox:
                 await self._toolbox.tools()
 
+    async def aclose(self) -> None:
+        await self._names.close()
+
     async def _turn(
         self,
         text: str,
@@ -277,7 +280,7 @@ class Assistant:
     async def _open(self, principal: Principal, progress: Progress | None) -> Turn:
         netbox = await self.gateway.open(principal, progress=progress)
         now = datetime.now(ZoneInfo(principal.timezone or self.settings.timezone))
-        turn = Turn(netbox, Directory(netbox, self._indexes), principal, self.settings, now, runbooks=self._runbooks)
+        turn = Turn(netbox, Directory(netbox, self._names), principal, self.settings, now, runbooks=self._runbooks)
         if self.settings.has_model:
             turn.model = Model(self._endpoint, turn.usage)
         # A further server has one identity, which may see more than a channel's or a person's own token.
@@ -323,5 +326,6 @@ async def open_assistant(settings: Settings) -> AsyncIterator[Assistant]:
         open_gateway(settings, store) as gateway,
         aclosing(Endpoint(settings, store)) as endpoint,
         open_toolbox(settings, store) as toolbox,
+        aclosing(Assistant(settings, store, gateway, endpoint, toolbox)) as assistant,
     ):
-        yield Assistant(settings, store, gateway, endpoint, toolbox)
+        yield assistant

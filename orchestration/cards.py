@@ -110,7 +110,7 @@ def _card_facts(object_type: ObjectType) -> list[str]:
 
 async def _fetch(turn: Turn, target: Ref, names: Sequence[str]) -> Object:
     object_type = turn.netbox.schema.types[target.type]
-    item = await turn.directory.get(target, _fields(object_type, names))
+    item = await turn.netbox.get(target.type, target.id, fields=_fields(object_type, names))
     [item] = await expand(turn.netbox, object_type, [item], names)
     return item
 

@@ -8,9 +8,10 @@ from rapidfuzz.distance import OSA
 
 from orchestration.entries import Entry, entry_fields, entry_of, name_field, words_of
 from orchestration.errors import Forbidden
-from orchestration.name_index import NameIndexes, TypeIndex, searchable_words
+from orchestration.name_index import TypeIndex, searchable_words
+from orchestration.name_keeper import NameKeeper
 from orchestration.netbox.client import NetBox
-from orchestration.netbox.schema import Object, ObjectType, Params
+from orchestration.netbox.schema import ObjectType, Params
 from orchestration.steps import Ref
 from orchestration.wording import fold
 
@@ -19,20 +20,22 @@ _MOST_SUGGESTIONS = 5
 
 
 class Directory:
-    def __init__(self, netbox: NetBox, indexes: NameIndexes | None = None) -> None:
+    def __init__(self, netbox: NetBox, keeper: NameKeeper | None = None) -> None:
         self._netbox = netbox
-        self._indexes = indexes or NameIndexes()
+        self._keeper = keeper or NameKeeper()
         self._loaded: dict[str, TypeIndex] | None = None
-        self._looked_up: dict[tuple[str, int], Object] = {}
 
     async def load(self) -> dict[str, TypeIndex]:
         """Bring the index up to date. The methods that are not coroutines need this first."""
         if self._loaded is None:
-            # Names only lead to ids, and their age is not the age of the answer.
-            age = self._netbox.age_seconds
-            self._loaded = await self._indexes.current(self._netbox)
-            self._netbox.age_seconds = age
+            self._loaded = await self._keeper.indexes(self._netbox)
         return self._loaded
+
+    async def renew(self) -> bool:
+        """Wait for the names that are overdue, and say whether there were any."""
+        before = await self.load()
+        self._loaded = now = await self._keeper.indexes(self._netbox, allow_overdue=False)
+        return any(index is not before.get(name) for name, index in now.items())
 
     def entries(self, object_type: str) -> list[Entry]:
         return [entry for index in self._of([object_type]) for entry in index.entries]
@@ -68,7 +71,7 @@ class Directory:
     async def find_all(
         self, texts: Sequence[str], types: Sequence[str], also: Callable[[ObjectType], list[str]] = lambda _: []
     ) -> dict[str, list[Entry]]:
-        """Exact matches for each text, with at most one request for each type. It brings `also` along, for `get`."""
+        """Exact matches for each text, with at most one request for each type. It brings the fields `also` along."""
         indexes, known = await self.load(), self._netbox.schema.types
         held = [name for name in types if name in indexes and indexes[name].complete]
         live = [name for name in types if name not in held and name in known and texts]
@@ -89,13 +92,6 @@ class Directory:
         by_id = {entry.ref.id: entry for entry in found}
         return [by_id.get(ref.id, Entry(ref)) for ref in refs]
 
-    async def get(self, ref: Ref, fields: Sequence[str]) -> Object:
-        """These fields of an object, with no request if this turn's lookup of its name brought them."""
-        item, wanted = self._looked_up.get((ref.type, ref.id), {}), {"id", "url", *fields}
-        if wanted <= item.keys() and not self._netbox.fresh:
-            return {name: item[name] for name in wanted}
-        return await self._netbox.get(ref.type, ref.id, fields=fields)
-
     async def where(
         self, object_type: str, params: Params, most: int = MOST_MATCHES, also: Sequence[str] = ()
     ) -> list[Entry]:
@@ -105,7 +101,7 @@ class Directory:
             page = await self._netbox.page(object_type, params, fields=fields, limit=most)
         except Forbidden:
             return []
-        self._looked_up |= {(object_type, item["id"]): item for item in page.objects}
+        self._netbox.remember(object_type, page.objects)
         return [entry_of(self._netbox, object_type, item) for item in page.objects]
 
     async def containing(self, text: str, types: Sequence[str]) -> list[Entry]:

@@ -15,6 +15,10 @@ from orchestration.wording import fold
 _ALIAS_FIELDS = ("slug", "facility", "part_number")
 _CONTEXT_FIELDS = ("vrf", "site", "scope", "cluster", "location", "rack", "group", "manufacturer", "provider", "tenant")
 _PART_OF_FIELDS = ("device", "virtual_machine", "power_panel")
+_SCOPES = (
+    "dcim.region dcim.sitegroup dcim.site dcim.location dcim.rack dcim.rackgroup "
+    "virtualization.cluster virtualization.clustergroup"
+).split()
 _MAIN_CONTEXT = {"dcim.devicetype": "manufacturer", "circuits.circuit": "provider"}
 _UNIQUELY_NAMED = ("dcim.site", "tenancy.tenant")
 _NAME_FIELD = {
@@ -69,6 +73,13 @@ def entry_fields(netbox: NetBox, object_type: str) -> list[str]:
     """The fields that `entry_of` reads."""
     wanted = ("display", name_field(object_type), *_ALIAS_FIELDS, *_CONTEXT_FIELDS, *_PART_OF_FIELDS)
     return [name for name in wanted if name in netbox.schema.types[object_type].fields]
+
+
+def context_types(netbox: NetBox, object_type: str) -> set[str]:
+    """The types that an entry's context can name. Moving one of those moves what it holds, and logs only itself."""
+    fields = netbox.schema.types[object_type].fields
+    specs = [fields[name] for name in (*_CONTEXT_FIELDS, *_PART_OF_FIELDS) if name in fields]
+    return {name for spec in specs for name in ([spec.related] if spec.related else _SCOPES)}
 
 
 def entry_of(netbox: NetBox, object_type: str, item: Object) -> Entry:

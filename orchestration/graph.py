@@ -9,7 +9,7 @@ understand --steps--> resolve --> execute --> compose
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
 import structlog
@@ -71,6 +71,13 @@ class Context:
     overheard: bool = False  # the message may yet turn out to be people's talk
     has_more: bool = False
     outcome: Reply | Exception | None = None
+    _plans: dict[str, Plan] = field(default_factory=dict)
+
+    def plan_in(self, state: State) -> Plan:
+        """Parsed once, however many nodes read it."""
+        if state["plan"] not in self._plans:
+            self._plans[state["plan"]] = Plan.model_validate_json(state["plan"])
+        return self._plans[state["plan"]]
 
 
 Graph = CompiledStateGraph[State, Context, State, State]
@@ -104,7 +111,13 @@ def remembering(state: State, reply: Reply) -> State:
 
 async def understand(state: State, context: Context) -> Command[str]:
     focus = Focus.model_validate_json(state["focus"])
-    reading = await read_question(context.turn, state["text"], focus, state["quoted"])
+    try:
+        reading = await read_question(context.turn, state["text"], focus, state["quoted"])
+    except (Declined, NotFound, NeedsChoice):
+        # A script can add a name without logging it, so "there is none" never rests on an overdue index.
+        if not await context.turn.directory.renew():
+            raise
+        reading = await read_question(context.turn, state["text"], focus, state["quoted"])
     if isinstance(reading, Plan):
         return Command(goto="resolve", update={"plan": reading.model_dump_json()})
     context.outcome = reading
@@ -133,7 +146,7 @@ async def resolve(state: State, context: Context) -> Command[str]:
     if context.overheard:
         context.turn.netbox.progress("")
     await context.turn.directory.load()
-    resolved = await resolve_plan(context.turn, Plan.model_validate_json(state["plan"]))
+    resolved = await resolve_plan(context.turn, context.plan_in(state))
     return Command(goto="execute", update={"plan": resolved.model_dump_json()})
 
 
@@ -149,7 +162,7 @@ async def clarify(state: State) -> Command[str]:
 
 
 async def execute(state: State, context: Context) -> Command[str]:
-    turn, steps = context.turn, Plan.model_validate_json(state["plan"])
+    turn, steps = context.turn, context.plan_in(state)
     await turn.directory.load()
     turn.netbox.fresh = steps.fresh
     dialogue = _dialogue(state)
@@ -168,7 +181,7 @@ async def compose(state: State, context: Context) -> Command[str]:
     assert isinstance(reply, Reply)
     if not state["plan"]:
         return _finish(state, reply)
-    steps = Plan.model_validate_json(state["plan"])
+    steps = context.plan_in(state)
     focus = Focus.model_validate_json(state["focus"]).after(steps, reply)
     if steps.by_model and state["planner"] == "button":  # a later page has no planner to be marked by
         reply.notes.append("Planned by a model: check what it asked.")
@@ -244,7 +257,7 @@ def _model_may_help(state: State, turn: Turn, error: Exception) -> Dialogue | No
 
 def _seconds_allowed(state: State, context: Context) -> float:
     settings = context.turn.settings
-    steps = Plan.model_validate_json(state["plan"]).steps if state["plan"] else []
+    steps = context.plan_in(state).steps if state["plan"] else []
     return settings.export_seconds if any(isinstance(step, Report) for step in steps) else settings.turn_seconds
 
 

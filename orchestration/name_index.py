@@ -1,12 +1,15 @@
-"""The names of one token's small types, held in memory and reloaded when NetBox changes."""
+"""The names of one small type, searchable in memory."""
 
-import asyncio
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 
-from orchestration.entries import Entry, entry_fields, entry_of, name_field, words_of
+from pydantic import BaseModel
+
+from orchestration.entries import Entry, context_types, entry_fields, entry_of, name_field, words_of
 from orchestration.errors import Forbidden, TooManyRows
+from orchestration.netbox.changelog import AsOf
 from orchestration.netbox.client import NetBox
+from orchestration.netbox.schema import Object
 from orchestration.wording import fold
 
 # What other objects are sorted by. An estate has few of each, and people use their names as ordinary words.
@@ -47,14 +50,23 @@ THINGS = (
 )
 _MOST_CATEGORIES = 10_000
 _MOST_THINGS = 2_000
-_MOST_TOKENS = 32
+
+
+class Names(BaseModel):
+    """What NetBox gave for a type, as it is stored."""
+
+    as_of: AsOf
+    complete: bool = True  # False for a type too large to hold
+    forbidden: bool = False
+    objects: list[Object] = []
 
 
 @dataclass
 class TypeIndex:
-    version: str
-    complete: bool = True  # False for a type too large to hold
-    forbidden: bool = False
+    as_of: AsOf
+    sources: frozenset[str]  # the types whose edits can alter it
+    complete: bool
+    forbidden: bool
     entries: list[Entry] = field(default_factory=list)
     by_name: dict[tuple[str, ...], list[Entry]] = field(default_factory=lambda: defaultdict(list))
     by_word: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
@@ -77,40 +89,29 @@ def searchable_words(entry: Entry) -> list[str]:
     return words
 
 
-class NameIndexes:
-    """One index per token, so that a name never crosses from one to another."""
-
-    def __init__(self) -> None:
-        self._by_scope: OrderedDict[str, tuple[asyncio.Lock, dict[str, TypeIndex]]] = OrderedDict()
-
-    async def current(self, netbox: NetBox) -> dict[str, TypeIndex]:
-        lock, indexes = self._by_scope.setdefault(netbox.scope, (asyncio.Lock(), {}))
-        self._by_scope.move_to_end(netbox.scope)
-        if len(self._by_scope) > _MOST_TOKENS:
-            self._by_scope.popitem(last=False)
-        async with lock:
-            types = [name for name in (*CATEGORIES, *THINGS) if name in netbox.schema.types]
-            versions = {name: await netbox.version_of(name) for name in types}
-
-            async def reload(name: str) -> None:
-                indexes[name] = await _load(netbox, name, versions[name])  # kept even if another type fails
-
-            await asyncio.gather(*(reload(t) for t in types if t not in indexes or indexes[t].version != versions[t]))
-        return {name: indexes[name] for name in types}
-
-
-async def _load(netbox: NetBox, object_type: str, version: str) -> TypeIndex:
+async def read_names(netbox: NetBox, object_type: str, *, was_small: bool) -> Names:
     most = _MOST_THINGS if object_type in THINGS else _MOST_CATEGORIES
+    names = Names(as_of=netbox.changes.now(), complete=False)
     try:
-        if object_type in THINGS and await netbox.count(object_type, {}) > most:
-            return TypeIndex(version, complete=False)
-        page = await netbox.page(object_type, {}, fields=entry_fields(netbox, object_type), limit=most)
+        if was_small or object_type not in THINGS or await netbox.count(object_type, {}) <= most:
+            page = await netbox.page(object_type, {}, fields=entry_fields(netbox, object_type), limit=most)
+            names.complete = page.count <= most
+            names.objects = page.objects if names.complete or object_type not in THINGS else []
     except Forbidden:
-        return TypeIndex(version, forbidden=True)
+        names.complete = names.forbidden = True
     except TooManyRows:
-        return TypeIndex(version, complete=False)
-    index = TypeIndex(version, complete=page.count <= most)
-    for item in page.objects:
+        pass
+    if netbox.age_seconds is not None:
+        names.as_of.read_at = netbox.changes.now().read_at - netbox.age_seconds
+    return names
+
+
+def indexed(netbox: NetBox, object_type: str, names: Names) -> TypeIndex:
+    # A type that is looked up live has nothing here to alter.
+    is_held = bool(names.objects) or (names.complete and not names.forbidden)
+    sources = frozenset({object_type, *context_types(netbox, object_type)} if is_held else ())
+    index = TypeIndex(names.as_of, sources, names.complete, names.forbidden)
+    for item in names.objects:
         if item.get(name_field(object_type)):
             index.add(entry_of(netbox, object_type, item))
     return index

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from orchestration.errors import StoreError
+from orchestration.netbox.changelog import AsOf
 from orchestration.state.store import Store
 
 PREFIX = "cache:1:"
@@ -22,8 +23,7 @@ _HEADER = struct.Struct("!qd")
 
 @dataclass(slots=True)
 class Entry:
-    change: int  # the newest change that it is known to reflect
-    read_at: float
+    as_of: AsOf
     body: bytes
 
 
@@ -42,8 +42,7 @@ class Cache:
             return self._recent[key]
         with suppress(StoreError):  # NetBox can still answer
             if self._budget and (stored := await self._store.get(PREFIX + key)):
-                change, read_at = _HEADER.unpack_from(stored)
-                return self._keep(key, Entry(change, read_at, stored[_HEADER.size :]))
+                return self._keep(key, Entry(AsOf(*_HEADER.unpack_from(stored)), stored[_HEADER.size :]))
         return None
 
     def put(self, key: str, entry: Entry, lifetime: float) -> None:
@@ -76,7 +75,7 @@ class Cache:
     def _keep(self, key: str, entry: Entry) -> Entry:
         if replaced := self._recent.pop(key, None):
             self._size -= len(replaced.body) + _OVERHEAD
-            entry = max(entry, replaced, key=lambda candidate: candidate.read_at)
+            entry = max(entry, replaced, key=lambda candidate: candidate.as_of.read_at)
         self._recent[key] = entry
         self._size += len(entry.body) + _OVERHEAD
         while self._size > min(self._budget, MOST_IN_PROCESS):
@@ -89,8 +88,7 @@ class Cache:
         with suppress(StoreError):
             spent = await self._store.increment(spent_key, len(entry.body) + _OVERHEAD, ttl=LONGEST_LIFETIME)
             if spent <= self._budget // 2:
-                await self._store.put(
-                    PREFIX + key, _HEADER.pack(entry.change, entry.read_at) + entry.body, ttl=lifetime
-                )
+                header = _HEADER.pack(entry.as_of.change, entry.as_of.read_at)
+                await self._store.put(PREFIX + key, header + entry.body, ttl=lifetime)
             else:
                 await self._store.delete(PREFIX + key)

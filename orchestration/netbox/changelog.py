@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from orchestration.errors import BadToken, NetBoxError, NotFound, Refused, Unreachable
@@ -11,10 +13,21 @@ from orchestration.netbox.schema import Params
 from orchestration.netbox.staleness import Change
 
 TRUSTED_SECONDS = 4.0  # how long one look at the log vouches for the cache
-MOST_AT_ONCE = 100  # after more changes than this, everything counts as changed
-MOST_KEPT = 1000
+MOST_DETAILED = 100  # of more changes at once, only the types are read
+MOST_KEPT = 1000  # after more than this at once, everything counts as changed
 MOST_COUNTED = 10_000
-_DETAILS = ["id", "changed_object_type", "changed_object_id", "prechange_data", "postchange_data"]
+_OUTLINE = ["id", "changed_object_type", "changed_object_id"]
+_DETAILS = [*_OUTLINE, "prechange_data", "postchange_data"]
+
+
+@dataclass(slots=True)
+class AsOf:
+    change: int  # the newest change that something is known to reflect
+    read_at: float  # Unix time
+
+    @property
+    def age(self) -> float:
+        return max(0.0, time.time() - self.read_at)
 
 
 class ChangeLog:
@@ -33,6 +46,25 @@ class ChangeLog:
         self._lock = asyncio.Lock()
         self._failure: NetBoxError | None = None
         self._failures = 0
+
+    def now(self) -> AsOf:
+        """For what is about to be read."""
+        return AsOf(self.newest, time.time())
+
+    def since(self, as_of: AsOf) -> list[Change] | None:
+        """The later changes, or None if some of them are not known."""
+        if as_of.read_at <= self.doubt_until or not self.floor <= as_of.change <= self.newest:
+            return None
+        return list(takewhile(lambda change: change.id > as_of.change, reversed(self.changes)))
+
+    async def reach_back(self, change: int) -> None:
+        """Learn what happened between `change` and this process's first look, unless that is too much."""
+        async with self._lock:
+            if self.readable and 0 <= change < self.floor:
+                page = await self._between(change, self.floor, _OUTLINE)
+                if page["count"] == len(page["results"]):
+                    self.changes.extendleft(map(Change.from_log, page["results"]))
+                    self.floor = change
 
     async def catch_up(self, within: float = TRUSTED_SECONDS) -> None:
         """Look at the log unless that was done `within` so many seconds. Raises if NetBox is down."""
@@ -62,9 +94,10 @@ class ChangeLog:
         added = page["count"] - self._count
         if started and (newest, added) == (self.newest, 0):
             return
-        if started and 0 < added <= MOST_AT_ONCE and page["count"] < MOST_COUNTED:
-            between = {"id__gt": [str(self.newest)], "id__lte": [str(newest)]}
-            entries = (await self._newest_first(between, _DETAILS, MOST_AT_ONCE))["results"]
+        if started and 0 < added <= MOST_KEPT and page["count"] < MOST_COUNTED:
+            entries = (await self._between(self.newest, newest, _OUTLINE if added > MOST_DETAILED else _DETAILS))[
+                "results"
+            ]
             # Fewer than the count grew by: a slow transaction has committed an id below one already seen.
             if len(entries) == added:
                 self.changes.extend(map(Change.from_log, reversed(entries)))
@@ -77,3 +110,6 @@ class ChangeLog:
         self.changes.clear()
         self.newest = self.floor = self._anchor = newest
         self._count = 0
+
+    async def _between(self, after: int, last: int, fields: list[str]) -> Any:
+        return await self._newest_first({"id__gt": [str(after)], "id__lte": [str(last)]}, fields, MOST_KEPT)

@@ -6,6 +6,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from orchestration.errors import Forbidden, NotFound, Refused
+from orchestration.netbox.changelog import ChangeLog
+from orchestration.netbox.freshness import Freshness
 from orchestration.netbox.guards import check_fields, check_order, check_params, check_type
 from orchestration.netbox.paging import URL_BUDGET, Query, expressible, gathered
 from orchestration.netbox.schema import Object, Page, Params
@@ -29,6 +31,7 @@ class NetBox:
         self.cache_hits = 0
         self.age_seconds: float | None = None
         self._session = session
+        self._remembered: dict[tuple[str, str], Object] = {}
         self._pager = session.pager(self._fetch, lambda text: self.progress(text))
 
     async def page(
@@ -115,9 +118,21 @@ class NetBox:
                 return False
         return type in access.all_or_none
 
-    async def version_of(self, type: str) -> str:
-        """Changes when objects of the type may have changed."""
-        return await self._session.version_of(check_type(self.schema, type))
+    def remember(self, type: str, objects: Iterable[Object]) -> None:
+        """For the rest of the turn, reading one of these by its id costs no request if it has the fields."""
+        self._remembered |= {(type, str(item["id"])): item for item in objects}
+
+    def aside(self) -> "NetBox":
+        """The same token's NetBox, for reads whose age and progress are not the answer's."""
+        return NetBox(self._session)
+
+    @property
+    def changes(self) -> ChangeLog:
+        return self._session.log
+
+    @property
+    def freshness(self) -> Freshness:
+        return self._session.freshness
 
     def type_of(self, nested: Object) -> str | None:
         match = _OBJECT_URL.search(str(nested.get("url", "")))
@@ -159,6 +174,8 @@ class NetBox:
         return Query(object_type, check_params(self.schema, object_type, params), fields, order, cached)
 
     async def _fetch(self, query: Query, limit: int, offset: int) -> Page:
+        if not offset and (item := self._recalled(query)):
+            return Page(1, [item])
         params = {key: sorted(values) for key, values in query.params.items()}
         reading = Reading(query.type, query.fields, [*params, *query.order])
         page = await self._read(
@@ -167,6 +184,12 @@ class NetBox:
             lambda: self._session.objects(query, limit, offset),
         )
         return Page(page["count"], page["results"])
+
+    def _recalled(self, query: Query) -> Object | None:
+        if self.fresh or not query.cached or list(query.params) != ["id"] or len(query.params["id"]) != 1:
+            return None
+        item, wanted = self._remembered.get((query.type.name, query.params["id"][0]), {}), ["url", *query.fields]
+        return {name: item[name] for name in wanted} if item.keys() >= set(wanted) else None
 
     async def _read(self, reading: Reading, request: list[Any] | None, load: Callable[[], Awaitable[Any]]) -> Any:
         """`request` tells this call from others with the same reading; None keeps it out of the cache."""

@@ -5,7 +5,6 @@ import hashlib
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from itertools import takewhile
 from typing import Any
 
 import structlog
@@ -14,11 +13,12 @@ from pydantic_core import from_json, to_json
 
 from orchestration.errors import BotError, Forbidden, NotFound, Refused
 from orchestration.netbox.access import Access, deduce_access
-from orchestration.netbox.cache import LONGEST_LIFETIME, Cache, Entry
-from orchestration.netbox.changelog import TRUSTED_SECONDS, ChangeLog
+from orchestration.netbox.cache import Cache, Entry
+from orchestration.netbox.changelog import ChangeLog
 from orchestration.netbox.custom_fields import with_custom_fields
+from orchestration.netbox.freshness import Freshness
 from orchestration.netbox.guards import check_params
-from orchestration.netbox.paging import Pager, Query, gathered
+from orchestration.netbox.paging import Pager, Query
 from orchestration.netbox.probes import FilterProbes
 from orchestration.netbox.schema import CHANGES, Object, ObjectType, Page, Params, Schema
 from orchestration.netbox.staleness import Dependencies, Reading
@@ -32,13 +32,6 @@ POLL_SECONDS = 2.5
 ACTIVE_SECONDS = 300  # polling stops this long after a token's last use
 REFRESH_SECONDS = 120  # of the schema, custom fields and permissions
 MOST_DEFINITIONS = 100_000
-
-BUSY_LIFETIME = 600
-UNPROVEN_LIFETIME = 60  # the token reads the change log, but may not see all of it
-VERSION_SECONDS = 300
-BLIND_VERSION_SECONDS = 30
-_QUIET_ENDINGS = ("group", "role", "type", ".region", ".site", ".manufacturer", ".platform", ".tenant", ".provider")
-_UNLOGGED = ("users.", "core.job", "core.datafile", "extras.bookmark", "extras.notification", "extras.subscription")
 _DEFINITIONS = {
     "extras.customfield": [
         "name",
@@ -58,6 +51,7 @@ class Session:
     schema: Schema
     types_by_endpoint: dict[str, str]
     any_tag: bool
+    freshness: Freshness
     _catalogue: Catalogue
     _dependencies: Dependencies
 
@@ -69,9 +63,8 @@ class Session:
         self._most_rows = settings.export_rows
         self._cache = cache
         self._token = token
-        self._log = ChangeLog(self._newest_changes)
+        self.log = ChangeLog(self._newest_changes)
         self._probes = FilterProbes(self._count)
-        self._last_altered: dict[str, tuple[int, int]] = {}  # by type: as of which change, and by which
         self.access = Access()
         self._schema_sources: list[Any] = []
         self._refreshed = float("-inf")
@@ -107,7 +100,7 @@ class Session:
         """One page from NetBox, in the shape of 4.7."""
         if custom := {key: values for key, values in query.params.items() if key.startswith("cf_")}:
             # NetBox would ignore the filter of a custom field that has just been deleted.
-            await self._log.catch_up()
+            await self.log.catch_up()
             await self._refresh_if_due()
             check_params(self.schema, self.schema.types[query.type.name], custom)
         fields = fields_to_send(self.schema.version, query.type, query.fields)
@@ -130,57 +123,20 @@ class Session:
         key = f"{self.scope}:{hashlib.sha256(to_json([reading.type.name, reading.fields, request])).hexdigest()[:32]}"
 
         async def read() -> Entry:
-            change, started = self._log.newest, time.time()
-            entry = Entry(change, started, to_json(await load()))
-            self._cache.put(key, entry, self._lifetime(reading.type.name))
+            entry = Entry(self.log.now(), to_json(await load()))
+            self._cache.put(key, entry, self.freshness.lifetime(reading.type.name))
             return entry
 
-        if not fresh and (entry := await self._cache.get(key)) and await self._still_true(entry, reading):
-            return from_json(entry.body), max(0.0, time.time() - entry.read_at)
+        entry = None if fresh else await self._cache.get(key)
+        if entry and await self.freshness.still_true(entry.as_of, reading, entry.body):
+            return from_json(entry.body), entry.as_of.age
         return from_json((await (read() if fresh else self._cache.once(key, read))).body), None
-
-    async def version_of(self, object_type: ObjectType) -> str:
-        await self._log.catch_up()
-        # Whole indexes are rebuilt on a new version, so it lasts longer than one result.
-        period = max(self._lifetime(object_type.name), VERSION_SECONDS if self._log.readable else BLIND_VERSION_SECONDS)
-        # Every turn asks about every indexed type, so each change is judged only once.
-        judged, last = self._last_altered.get(object_type.name, (-1, -1))
-        unjudged = takewhile(lambda change: change.id > judged, reversed(self._log.changes))
-        last = next((change.id for change in unjudged if self._dependencies.alters_type(change, object_type)), last)
-        self._last_altered[object_type.name] = self._log.newest, last
-        return f"{max(last, self._log.floor)}.{self._log.doubt_until:.3f}.{time.time() // period:.0f}"
-
-    async def _still_true(self, entry: Entry, reading: Reading) -> bool:
-        if time.time() - entry.read_at >= self._lifetime(reading.type.name):
-            return False
-        changes = self._log
-        await changes.catch_up()
-        if not changes.readable:
-            return time.time() - entry.read_at < TRUSTED_SECONDS
-        if entry.read_at <= changes.doubt_until or not changes.floor <= entry.change <= changes.newest:
-            return False
-        # Under a constrained permission, any edit can bring an object into view.
-        exact = reading.type.name in self.access.all_or_none
-        for change in reversed(changes.changes):
-            if change.id <= entry.change:
-                break
-            if not exact or self._dependencies.alters_result(change, reading, entry.body):
-                return False
-        entry.change = changes.newest
-        return True
-
-    def _lifetime(self, type: str) -> float:
-        if not self._log.readable or type.startswith(_UNLOGGED):
-            return TRUSTED_SECONDS
-        if not self.access.all_or_none >= {CHANGES, type}:
-            return UNPROVEN_LIFETIME
-        return LONGEST_LIFETIME if type.endswith(_QUIET_ENDINGS) else BUSY_LIFETIME
 
     async def _poll(self) -> None:
         structlog.contextvars.clear_contextvars()  # it serves all turns, not the one that started it
         while time.monotonic() - self.used < ACTIVE_SECONDS:
             try:
-                await self._log.catch_up(within=POLL_SECONDS)
+                await self.log.catch_up(within=POLL_SECONDS)
                 await self._refresh_if_due()
             except BotError as error:
                 log.debug("netbox_poll_failed", error=str(error))
@@ -189,19 +145,19 @@ class Session:
     async def _refresh_if_due(self) -> None:
         async with self._refresh_lock:
             since = self._refreshed_at_change
-            redefined = self._log.floor > since or any(
-                change.id > since and change.type in _DEFINITIONS for change in self._log.changes
+            redefined = self.log.floor > since or any(
+                change.id > since and change.type in _DEFINITIONS for change in self.log.changes
             )
-            if (redefined and self._log.readable) or time.monotonic() - self._refreshed > REFRESH_SECONDS:
+            if (redefined and self.log.readable) or time.monotonic() - self._refreshed > REFRESH_SECONDS:
                 await self._refresh()
 
     async def _refresh(self) -> None:
         self._catalogue = catalogue = await self.tools.catalogue(self._token)
-        self._log.readable = True  # the permission may have been granted since
-        await self._log.catch_up()
-        change = self._log.newest
-        own, custom_fields, choice_sets, everyone = await gathered(
-            [self._own_permissions(), *(self._definitions(catalogue.schema, name) for name in _DEFINITIONS)]
+        self.log.readable = True  # the permission may have been granted since
+        await self.log.catch_up()
+        change = self.log.newest
+        own, custom_fields, choice_sets, everyone = await asyncio.gather(
+            self._own_permissions(), *(self._definitions(catalogue.schema, name) for name in _DEFINITIONS)
         )
         # The same Schema object is kept while nothing changes, so that what others derive from it stays valid.
         if (sources := [catalogue, custom_fields, choice_sets]) != self._schema_sources:
@@ -211,6 +167,7 @@ class Session:
             self._dependencies = Dependencies(self.schema)
             self._schema_sources = sources
         self.access = deduce_access(self.schema, own or [], everyone)
+        self.freshness = Freshness(self.log, self._dependencies, self.access)
         self._refreshed, self._refreshed_at_change = time.monotonic(), change
 
     async def _own_permissions(self) -> list[Object] | None:
@@ -233,7 +190,7 @@ class Session:
         return None
 
     async def _newest_changes(self, params: Params, fields: list[str], limit: int) -> Any:
-        return await self._list(CHANGES, params, fields, limit, 0, ["-id"])
+        return await self._list(CHANGES, params, fields, min(limit, self.tools.page_size), 0, ["-id"])
 
     async def _count(self, object_type: ObjectType, params: Params) -> int:
         return int((await self._list(object_type.name, params, ["id"], 1, 0, []))["count"])

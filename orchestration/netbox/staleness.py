@@ -49,7 +49,7 @@ class Change:
 
     @classmethod
     def from_log(cls, entry: Object) -> Self:
-        type_, before, after = entry["changed_object_type"], entry["prechange_data"], entry["postchange_data"]
+        type_, before, after = entry["changed_object_type"], entry.get("prechange_data"), entry.get("postchange_data")
         edited = None
         if before and after and type_ not in _STATUS_SPREADS:
             edited = frozenset(key for key in before | after if before.get(key) != after.get(key))
@@ -71,14 +71,6 @@ class Dependencies:
         words = [_PLAIN_FIELDS[field] for field in change.plain_fields] + ["_by_request"]
         selected = any(key == "q" or word in key for key in reading.criteria for word in words)
         return selected or f'/{self._types[change.type].endpoint}/{change.object_id}/"'.encode() in body
-
-    def alters_type(self, change: Change, object_type: ObjectType) -> bool:
-        if change.type == object_type.name or self._alters_anything(change, object_type):
-            return True
-        open_ended = any(
-            spec.kind in ("object", "objects") and not spec.related for spec in object_type.fields.values()
-        )
-        return change.plain_fields is None and (open_ended or change.type in self._reachable(object_type))
 
     def _alters_anything(self, change: Change, object_type: ObjectType) -> bool:
         changed = self._types.get(change.type)

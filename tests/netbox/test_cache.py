@@ -113,11 +113,11 @@ async def test_an_edit_to_a_nested_object_drops_the_result_that_shows_it(standin
     assert netbox.cache_hits == 0
 
 
-@pytest.mark.parametrize("change_ids", [[150], range(300, 450)], ids=["committed late", "a flood"])
+@pytest.mark.parametrize("change_ids", [[150], range(300, 1400)], ids=["committed late", "a flood"])
 async def test_changes_that_cannot_be_listed_drop_everything(standin, netbox, clock, change_ids):
     standin.log_change("ipam.vlan", 1, None, {"vid": 1}, id=200)
     clock.advance(5)
-    await netbox.version_of("dcim.site")
+    await netbox.changes.catch_up()
     await netbox.count("dcim.site", {})
     for id in change_ids:
         standin.log_change("ipam.vlan", 2, None, {"vid": 2}, id=id)
@@ -126,12 +126,16 @@ async def test_changes_that_cannot_be_listed_drop_everything(standin, netbox, cl
     assert netbox.cache_hits == 0
 
 
-async def test_the_version_of_a_type_moves_with_its_own_changes_only(standin, netbox, clock):
-    before = [await netbox.version_of(type) for type in ("dcim.device", "dcim.site")]
-    standin.edit("dcim.device", 1, name="renamed")
+async def test_a_burst_of_changes_drops_only_the_types_that_it_touches(standin, netbox, clock):
+    await names(netbox)
+    await netbox.all("dcim.site", {}, fields=["name"])
+    for _ in range(150):
+        standin.log_change("dcim.device", 1, {"name": "a"}, {"name": "b"})
     clock.advance(5)
-    after = [await netbox.version_of(type) for type in ("dcim.device", "dcim.site")]
-    assert (after[0] != before[0], after[1] == before[1]) == (True, True)
+    await names(netbox)
+    assert netbox.cache_hits == 0
+    await netbox.all("dcim.site", {}, fields=["name"])
+    assert netbox.cache_hits == 1
 
 
 @pytest.mark.parametrize(
