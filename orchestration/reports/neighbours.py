@@ -57,12 +57,12 @@ async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursAr
     netbox = turn.netbox
     await check_size(netbox, selections)
     plant = Plant(reader := Reader(netbox))
-    devices = [ref(DEVICE, device) for device in await reader.subjects(selections, "name", "display")]
-    if not devices:
-        raise none_match(netbox, selections)
+    devices = list(dict.fromkeys(await reader.refs(selections, DEVICE)))
     own = {device.id for device in devices}
     types = _PORTS[args.medium] if args.medium else tuple(_MEDIUM)
     ports = await plant.ports_of(own, *types, *PANEL_PORTS)
+    if not ports and not await reader.subjects(selections):  # a button can outlive its device
+        raise none_match(netbox, selections)
     paths = await plant.paths(port for port in ports if port.type in types)
     patched = await plant.crossing([port for port in ports if port.type in PANEL_PORTS])
     patched = [path for path in path_text.each_once(patched) if path.origin.type in types and path not in paths]

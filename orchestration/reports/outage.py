@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from orchestration.cells import label, ref
+from orchestration.cells import dig, label, ref
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object, Params
 from orchestration.reports.cable_paths import (
@@ -144,8 +144,11 @@ class Outage:
             self.devices |= {device["id"]: device for device in found}
 
     async def _paths_by_device(self, ports: list[Node]) -> dict[int, list[Path]]:
-        paths = await self._plant.paths(ports)
-        await self._meet(port.device_id for path in paths for port in (path.origin, *path.ends))
+        # Each port names its far end already, so the devices need not wait for the walk.
+        far_ends = (dig(end, "device.id") for port in ports for end in port.item.get("connected_endpoints") or ())
+        paths, _ = await asyncio.gather(
+            self._plant.paths(ports), self._meet([*(port.device_id for port in ports), *far_ends])
+        )
         strands = await self._plant.outward(path.origin for path in paths if path.state == "split")
         self._live_splits |= {strand.origin for strand in strands if strand.state != "incomplete" or strand.circuits}
         grouped = defaultdict(list)

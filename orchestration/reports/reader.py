@@ -61,7 +61,7 @@ class Reader:
     async def refs(self, selections: Sequence[Selection], object_type: str) -> list[Ref]:
         """The selected objects of one type. Named ones cost no request. Raises if selections of it match nothing."""
         own = [selection for selection in selections if selection.type == object_type]
-        found = await self.subjects([selection for selection in own if not selection.refs], "name", "model")
+        found = await self.subjects([selection for selection in own if not selection.refs], "name", "model", "display")
         targets = [
             *(target for selection in own for target in selection.refs),
             *(ref(object_type, one) for one in found),

@@ -36,8 +36,10 @@ _HOLDS = {
     TENANT: (DEVICE, SITE, RACK, VM, CIRCUIT, PREFIX, VLAN),
 }
 _MOST_COMPARED = 4
-_MOST_DEVICES = 1_000  # beyond one page of them, a card gives only the count
-_MOST_RACKS = 100
+# The fields that a card needs of what it holds, and the number past which it gives only the count.
+_LISTED = {(kind, DEVICE): (("name", "display", "role", "status"), 1_000) for kind in _HOLDS} | {
+    (SITE, RACK): (RACK_FIELDS, 100)
+}
 _UNREADABLE = "not readable with this token"
 
 
@@ -85,23 +87,25 @@ async def summary(turn: Turn, selections: list[Selection], _: Args) -> Reply:
 async def _overview(reader: Reader, kind: str, item: Object) -> Overview:
     """Counts come from lists: NetBox's own `*_count` fields include what the token may not see."""
     overview, inside = Overview(ref(kind, item), item), {HOLDERS[kind]: [str(item["id"])]}
+    whole: dict[str, list[Object]] = {}
 
     async def count(held: str) -> int | None:
-        fields, limit = (("name", "display", "role", "status"), _MOST_DEVICES) if held == DEVICE else ((), 0)
+        fields, limit = _LISTED.get((kind, held), ((), 0))
         try:
             page = await reader.netbox.page(held, inside, fields=fields, limit=limit)
         except Forbidden:
             return None
-        if held == DEVICE and page.count <= _MOST_DEVICES:
-            overview.devices = page.objects
+        if page.count <= limit:
+            whole[held] = page.objects
         await reader.depends_on(held)
         return page.count
 
     overview.counts = dict(zip(_HOLDS[kind], await gathered(map(count, _HOLDS[kind])), strict=True))
-    if kind == RACK or (kind == SITE and 0 < (overview.counts[RACK] or 0) <= _MOST_RACKS):
-        racks = [item] if kind == RACK else await reader.every(RACK, inside, *RACK_FIELDS)
+    overview.devices = whole.get(DEVICE)
+    if racks := [item] if kind == RACK else whole.get(RACK):
+        powered = racks if overview.counts[FEED] else []
         bars = await asyncio.gather(
-            _bar("Rack space", rack_gauges(reader, racks)), _bar("Power", power_gauges(reader, racks))
+            _bar("Rack space", rack_gauges(reader, racks)), _bar("Power", power_gauges(reader, powered))
         )
         overview.bars = [bar for bar in bars if bar]
     return overview

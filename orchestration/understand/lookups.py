@@ -13,6 +13,7 @@ from orchestration.errors import Forbidden
 from orchestration.name_index import THINGS
 from orchestration.ports import PORT_TYPES, port_matches
 from orchestration.relations import ADDRESS, DEVICE, VM
+from orchestration.reports.ip_space import BLOCK_FIELDS, PREFIX
 from orchestration.resolve import narrowed
 from orchestration.steps import Ref
 from orchestration.turn import Turn
@@ -74,7 +75,8 @@ def code_field(sentence: Sentence, span: Span) -> str | None:
 
 async def _look_up_code(turn: Turn, span: Span, field: str | None) -> None:
     if span.shape == "prefix":
-        found = await turn.directory.where("ipam.prefix", {"prefix": [span.value]})
+        also = [name for name in BLOCK_FIELDS[PREFIX] if name in turn.netbox.schema.types[PREFIX].fields]
+        found = await turn.directory.where(PREFIX, {"prefix": [span.value]}, also=also)
         span.entries = found or await turn.directory.where("ipam.aggregate", {"prefix": [span.value]})
         return
     types = turn.netbox.schema.types
