@@ -42,6 +42,7 @@ class Courier:
         self._api, self._store, self._request = api, store, request
         self._key = f"slack:sent:{event_id}"
         self._record = _Record(channel=request.channel, placeholder=request.placeholder)
+        self._is_note_recorded = True
         self.private = request.private  # others must not see what is sent
         self.posted = ""  # the ts of the answer, once it is in the thread for all to see
 
@@ -107,9 +108,7 @@ class Courier:
 
     async def finish(self) -> None:
         """Record that the answer is out, and remove a note of progress that it did not replace."""
-        if self._record.placeholder:
-            with suppress(SlackError), slack_errors():
-                await self._api.web.chat_delete(channel=self._record.channel, ts=self._record.placeholder)
+        await self._remove_placeholder()
         self._record.placeholder, self._record.done = "", True
         # Failing here would post the answer again, so a restart of the store is waited out.
         for _ in range(_RECORD_TRIES):
@@ -118,6 +117,11 @@ class Courier:
                 return
             await asyncio.sleep(_RECORD_PAUSE_SECONDS)
         log.error("answer_not_recorded")
+
+    async def abandon(self) -> None:
+        """After a failed attempt, remove a note of progress that the next attempt would not know of."""
+        if not self._is_note_recorded:
+            await self._remove_placeholder()
 
     @asynccontextmanager
     async def progress(self, note: str = LOOKING) -> AsyncIterator[Callable[[str], None]]:
@@ -159,8 +163,15 @@ class Courier:
         body = _body(working(note, request.preface))
         posted = await client.chat_postMessage(channel=request.channel, thread_ts=request.root or None, **body)
         self._record.channel, self._record.placeholder = posted["channel"], posted["ts"]
-        with suppress(StoreError):
+        try:
             await self._save()
+        except StoreError:
+            self._is_note_recorded = False
+
+    async def _remove_placeholder(self) -> None:
+        if self._record.placeholder:
+            with suppress(SlackError), slack_errors():
+                await self._api.web.chat_delete(channel=self._record.channel, ts=self._record.placeholder)
 
     async def _save(self) -> None:
         await self._store.put(self._key, self._record.model_dump_json().encode(), ttl=REMEMBER_SECONDS)

@@ -52,7 +52,11 @@ class Responder:
     async def handle(self, job: Job) -> None:
         exchange = _Exchange(self, job)
         if job.attempt == 1 or not await exchange.courier.resume():
-            await exchange.answer()
+            try:
+                await exchange.answer()
+            except Exception:
+                await exchange.courier.abandon()
+                raise
 
     async def give_up(self, job: Job) -> None:
         exchange = _Exchange(self, job)

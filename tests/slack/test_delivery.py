@@ -63,6 +63,26 @@ async def test_slow_work_shows_progress_that_becomes_the_answer(sample, monkeypa
         assert str(len(sample.devices)) in shown(note)
 
 
+async def test_a_note_of_progress_posted_while_the_store_is_away_is_not_left_behind(sample, monkeypatch):
+    monkeypatch.setattr(courier, "PROGRESS_AFTER_SECONDS", 0.01)
+    async with office(sample.settings) as slack:
+        store, release = slack.bot.assistant.store, hold(monkeypatch, slack)
+        put, refused = store.put, []
+
+        async def away_for_slack(key, value, *, ttl):
+            if key.startswith("slack:") and len(refused) < 2:  # the note's record, and then the thread's
+                refused.append(key)
+                release.set()
+                raise StoreError("down")
+            await put(key, value, ttl=ttl)
+
+        monkeypatch.setattr(store, "put", away_for_slack)
+        question = await slack.mention(COUNT)
+        answer = await slack.reply_to(question, PATIENCE)
+        await slack.idle()
+        assert (len(refused), slack.thread(question)) == (2, [question, answer])
+
+
 async def test_a_deleted_note_of_progress_does_not_lose_the_answer(sample, monkeypatch):
     async with office(sample.settings) as slack:
         release = hold(monkeypatch, slack)
