@@ -1,5 +1,6 @@
 """The `netbox-bot` command. Each subcommand imports what it needs, because the libraries take seconds to load."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -48,7 +49,8 @@ def options(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    pass
+    # By default the collector keeps walking the libraries' objects: a quarter of the start, and a fifth of a turn.
+    gc.set_threshold(50_000, 10, 2)
 
 
 @app.command()

@@ -13,7 +13,7 @@ from statistics import median
 from benchmarks.replica import START_SECONDS, Replica
 from benchmarks.speed.estate import Estate, Question
 from benchmarks.speed.figures import Bench, Figure, check, duration, percentile, timed
-from bot.slack_standin import Message, SlackStandIn
+from bot.slack_standin import USER, Message, SlackStandIn, User
 
 CACHED = 20  # different questions
 QUESTIONS_A_THREAD = 5
@@ -85,8 +85,8 @@ async def _serving(bench: Bench, estate: Estate, state: Path) -> AsyncIterator[t
         await replica.stop()
 
 
-async def _ask(slack: SlackStandIn, question: Question, under: Message | None = None) -> Message:
-    reply = await slack.reply_to(await slack.mention(question.text, under=under), START_SECONDS)
+async def _ask(slack: SlackStandIn, question: Question, under: Message | None = None, user: str = USER) -> Message:
+    reply = await slack.reply_to(await slack.mention(question.text, user=user, under=under), START_SECONDS)
     check(question, html.unescape(reply.text), reply.text.partition("\n")[0])
     return reply
 
@@ -95,12 +95,12 @@ async def _crowd(slack: SlackStandIn, questions: Iterable[Question], people: int
     """Each person asks the next question as soon as they have their answer, and starts a new thread now and then."""
     waiting = iter(questions)
 
-    async def person() -> None:
+    async def person(user: str) -> None:
         last = None
         for number, question in enumerate(waiting):
-            last = await _ask(slack, question, last if number % QUESTIONS_A_THREAD else None)
+            last = await _ask(slack, question, last if number % QUESTIONS_A_THREAD else None, user)
 
-    await asyncio.gather(*(person() for _ in range(people)))
+    await asyncio.gather(*(person(slack.add_user(User(f"U{n:06}", f"person{n}"))) for n in range(people)))
 
 
 def _acks(slack: SlackStandIn) -> list[float]:

@@ -64,9 +64,7 @@ async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
 
 
 async def run_until_signalled(settings: Settings) -> None:
-    # By default the collector keeps walking the libraries' objects and the turns in hand, for a fifth of the time.
-    gc.freeze()
-    gc.set_threshold(20_000, 10, 2)
+    gc.freeze()  # what the libraries have loaded stays, so no collection need walk it
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     async with (
         running_bot(settings) as bot,

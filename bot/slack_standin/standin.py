@@ -163,7 +163,7 @@ class SlackStandIn(Workspace):
     async def reply_to(self, message: Message, timeout: float = 10) -> Message:
         """The app's first answer in the thread after `message`. Notes of progress do not count."""
         return await self.wait_for(
-            lambda: next((m for m in self.thread(message) if m.is_answer and m.ts > message.ts), None), timeout
+            lambda: next((m for m in self.thread(message) if m.is_answer and m.ts > message.ts), None), timeout, message
         )
 
     async def answer_after(self, moment: float, timeout: float = 10) -> Message:

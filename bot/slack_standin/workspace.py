@@ -68,6 +68,10 @@ class Message:
         return self.thread_ts or self.ts
 
     @property
+    def place(self) -> tuple[str, str]:
+        return self.channel, self.root
+
+    @property
     def is_answer(self) -> bool:
         """From the app, and not a note of progress."""
         in_progress = any(block.get("block_id", "").startswith("progress") for block in self.blocks)
@@ -97,7 +101,7 @@ class Workspace:
         self.modals: dict[str, Json] = {}  # user id to the open modal
         self.version = 0  # grows with every change
         self._threads: defaultdict[tuple[str, str], list[Message]] = defaultdict(list)
-        self._change = asyncio.Event()
+        self._changes: defaultdict[tuple[str, str] | None, asyncio.Event] = defaultdict(asyncio.Event)  # by thread
         self._last_microsecond = 0
 
     def add_user(self, user: User) -> str:
@@ -122,11 +126,13 @@ class Workspace:
     def find(self, channel: str, ts: str) -> Message | None:
         return next((m for m in reversed(self.messages) if m.ts == ts and m.channel == channel), None)
 
-    async def wait_for(self, condition: Callable[[], T | None], timeout: float | None = 10) -> T:
-        """The first true value of `condition`, which is tried after each change. Raises `TimeoutError`."""
+    async def wait_for(
+        self, condition: Callable[[], T | None], timeout: float | None = 10, beside: Message | None = None
+    ) -> T:
+        """The first true value of `condition`, tried after each change (in the thread `beside`), or `TimeoutError`."""
         async with asyncio.timeout(timeout):
             while not (value := condition()):
-                await self._change.wait()
+                await self._changes[beside.place if beside else None].wait()
             return value
 
     async def changed(self, version: int) -> int:
@@ -134,10 +140,11 @@ class Workspace:
         await self.wait_for(lambda: self.version > version, None)
         return self.version
 
-    def notify(self) -> None:
+    def notify(self, message: Message | None = None) -> None:
         self.version += 1
-        self._change.set()
-        self._change = asyncio.Event()
+        for key in (None, message.place if message else None):
+            if change := self._changes.pop(key, None):
+                change.set()
 
     def next_ts(self) -> str:
         self._last_microsecond = max(self._last_microsecond + 1, time.time_ns() // 1000)
@@ -146,19 +153,19 @@ class Workspace:
     def post(self, message: Message) -> Message:
         message.ts, message.changed_at = self.next_ts(), time.monotonic()
         self.messages.append(message)
-        self._threads[message.channel, message.root].append(message)
-        self.notify()
+        self._threads[message.place].append(message)
+        self.notify(message)
         return message
 
     def edit(self, message: Message, text: str, blocks: list[Json]) -> None:
         message.text, message.blocks, message.changed_at = text, blocks, time.monotonic()
         message.edits += 1
-        self.notify()
+        self.notify(message)
 
     def delete(self, message: Message) -> None:
         self.messages.remove(message)
-        self._threads[message.channel, message.root].remove(message)
-        self.notify()
+        self._threads[message.place].remove(message)
+        self.notify(message)
 
     def wire(self, message: Message) -> Json:
         """`message` as events and the Web API give it."""
