@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 URL_BUDGET = 3600  # Gunicorn takes a request line of 4,094 bytes
 PAGES_AT_ONCE = 3  # leaves NetBox's workers, and our ten slots, some room for other questions
+_PAGES_AHEAD = 2 * PAGES_AT_ONCE  # so that one slow page does not leave NetBox idle
 MOST_CELLS_CACHED = 200_000  # a longer walk would push everything else out of the cache
 
 
@@ -139,11 +140,14 @@ class Pager:
         """`first`, then the pages after it in order, read a few ahead."""
         size = len(first.objects)  # NetBox's MAX_PAGE_SIZE can be lower than ours
         query = replace(query, cached=query.cached and wanted * len(query.fields) <= MOST_CELLS_CACHED)
-        fetches = (
-            asyncio.ensure_future(self.fetch(query, min(size, wanted - start), offset + start))
-            for start in (range(size, wanted, size) if size else ())
-        )
-        ahead = deque(islice(fetches, PAGES_AT_ONCE))
+        slots = asyncio.Semaphore(PAGES_AT_ONCE)
+
+        async def fetch_from(start: int) -> Page:
+            async with slots:
+                return await self.fetch(query, min(size, wanted - start), offset + start)
+
+        fetches = (asyncio.create_task(fetch_from(start)) for start in (range(size, wanted, size) if size else ()))
+        ahead = deque(islice(fetches, _PAGES_AHEAD))
         read = size
         try:
             yield first

@@ -4,6 +4,7 @@ import asyncio
 import json
 import ssl
 from collections.abc import Mapping
+from functools import cache
 from http.cookiejar import DefaultCookiePolicy
 from typing import Any, Self
 
@@ -71,7 +72,7 @@ class RestApi:
         self._token = settings.netbox_token.get_secret_value() if settings.netbox_token else ""
         self._seconds = settings.request_seconds
         try:
-            verify = ssl.create_default_context(cafile=settings.ca_bundle) if settings.ca_bundle else True
+            verify = ssl.create_default_context(cafile=settings.ca_bundle) if settings.ca_bundle else _system_trust()
         except OSError as error:
             raise SettingsError("NETBOX_BOT_CA_BUNDLE is not a readable file of PEM certificates.") from error
         # Giving a transport turns off the environment's proxies, which cannot reach this machine's loopback.
@@ -130,6 +131,11 @@ class RestApi:
             if self._http.is_closed:
                 raise Unreachable("The bot is shutting down. Ask again in a moment.")
         return await self._http.send(request)
+
+
+@cache
+def _system_trust() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()  # takes a tenth of a second
 
 
 def _authorization(token: str) -> str:

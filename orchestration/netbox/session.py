@@ -104,6 +104,8 @@ class Session:
             await self._refresh_if_due()
             check_params(self.schema, self.schema.types[query.type.name], custom)
         fields = fields_to_send(self.schema.version, query.type, query.fields)
+        if "primary_ip" in fields:  # alone, it costs NetBox a query for each object: four times as long
+            fields = sorted({*fields, "primary_ip4", "primary_ip6"})
         try:
             if self._catalogue.unverified:
                 await self._probes.check(query)
