@@ -14,7 +14,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import edits, ratios, service
+from benchmarks.speed import costs, edits, ratios, service
 from benchmarks.speed.estate import Estate, draw_estate, open_direct
 from benchmarks.speed.figures import Bench, Figure, Scale, WrongAnswer
 from bot.logs import configure_logging
@@ -23,8 +23,10 @@ from orchestration.errors import BotError
 ROWS: dict[str, Callable[[Bench], AsyncIterator[Figure]]] = {
     "lookups": ratios.lookups,
     "per-site": ratios.per_site,
-    "small": ratios.small,
-    "official": ratios.official,
+    "large": costs.large,
+    "small": costs.small,
+    "official": costs.official,
+    "stalls": costs.stalls,
     "fullest": ratios.fullest,
     "csv": ratios.export,
     "slack": service.latency,

@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 
 from benchmarks.speed.estate import DEVICES, Direct, open_direct
-from benchmarks.speed.figures import Bench, Figure, answer, duration
-from orchestration.assistant import Assistant, open_assistant
+from benchmarks.speed.figures import Bench, Figure, answer, duration, warm_assistant
+from orchestration.assistant import Assistant
 from orchestration.netbox.schema import Object
 
 DISTINCT = 30
@@ -29,8 +29,7 @@ async def hits(bench: Bench) -> AsyncIterator[Figure]:
     devices = [device for device in bench.large.devices if any(device["name"] in each.text for each in questions)]
     async with AsyncExitStack() as stack:
         writer = await stack.enter_async_context(open_direct(bench.large.direct.url, bench.write_token))
-        assistant = await stack.enter_async_context(open_assistant(bench.settings(bench.large)))
-        await assistant.warm_up()
+        assistant = await stack.enter_async_context(warm_assistant(bench.settings(bench.large)))
         usages = []
         for number, question in enumerate(asked):
             edits, since_edit = divmod(number, QUESTIONS_AN_EDIT)

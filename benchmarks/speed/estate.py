@@ -17,7 +17,7 @@ from orchestration.netbox.schema import Object
 from orchestration.netbox.server import PAGE_SIZE
 
 DEVICES, SITES, ADDRESSES, PREFIXES = "dcim/devices", "dcim/sites", "ipam/ip-addresses", "ipam/prefixes"
-LIST_FIELDS = "id,name,status,role,site,rack,device_type,primary_ip"
+LIST_FIELDS = "id,name,status,role,site,rack,device_type,primary_ip4,primary_ip6"  # primary_ip is slower
 _CARD_FIELDS = f"{LIST_FIELDS},location,position,platform,serial,asset_tag,tenant,description,tags,custom_fields"
 _ONE_WORD_WITH_A_DIGIT = re.compile(r"[a-z][\w-]*\d[\w-]*", re.IGNORECASE)
 
@@ -67,6 +67,9 @@ class Question:
     query: dict[str, Any] = field(default_factory=dict)
 
 
+PER_SITE = Question("how many devices per site?", "by site")
+
+
 @dataclass(frozen=True)
 class Estate:
     direct: Direct
@@ -86,19 +89,23 @@ class Estate:
             "first page": [_first_page(site) for site in self.sites],
         }
 
+    def reports(self) -> dict[str, list[Question]]:
+        """Questions that no single request answers, half as many of each kind."""
+        forms = {
+            "prefix utilisation": ("how full is {prefix}?", self.prefixes[0::2]),
+            "changes": ("what changed on {name}?", self.devices[2::4]),
+            "neighbours": ("what is connected to {name}?", self.devices[0::4]),
+            "site summary": ("summary of {name}", self.sites[0::2]),
+            "impact": ("what depends on {name}?", self.devices[1::4]),
+        }
+        return {
+            kind: [Question(form.format(**item), item.get("name") or item["prefix"]) for item in items]
+            for kind, (form, items) in forms.items()
+        }
+
     def everyday(self) -> list[Question]:
-        """The lookups and half as many reports, shuffled."""
-        forms = [
-            ("what is connected to {name}?", self.devices[0::4]),
-            ("what depends on {name}?", self.devices[1::4]),
-            ("what changed on {name}?", self.devices[2::4]),
-            ("summary of {name}", self.sites[0::2]),
-            ("how full is {prefix}?", self.prefixes[0::2]),
-        ]
-        reports = [
-            Question(form.format(**item), item.get("name") or item["prefix"]) for form, items in forms for item in items
-        ]
-        questions = [*(question for kind in self.lookups().values() for question in kind), *reports]
+        """The lookups and the reports, shuffled."""
+        questions = [question for kind in (self.lookups() | self.reports()).values() for question in kind]
         return random.Random(0).sample(questions, len(questions))
 
 

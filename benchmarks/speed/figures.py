@@ -3,7 +3,8 @@
 import math
 import time
 import uuid
-from collections.abc import Awaitable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Iterable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +13,7 @@ from pydantic import SecretStr
 
 from benchmarks.speed.estate import Estate, Question
 from bot.slack.render import PAGE_ROWS
-from orchestration.assistant import Assistant
+from orchestration.assistant import Assistant, open_assistant
 from orchestration.reply import Reply
 from orchestration.settings import Settings
 
@@ -68,9 +69,9 @@ class WrongAnswer(Exception):
     """A fast wrong answer is no result."""
 
 
-def ratio(work: str, ours: float, direct: float, most: float | None = None, remark: str = "") -> Figure:
+def ratio(work: str, ours: float, direct: float, most: float, remark: str = "") -> Figure:
     measured = f"{duration(ours)} / {duration(direct)} direct = {ours / direct:.2f}x{remark and ', '}{remark}"
-    return Figure(work, measured, f"at most {most}x", None if most is None else ours <= most * direct)
+    return Figure(work, measured, f"at most {most}x", ours <= most * direct)
 
 
 def duration(seconds: float) -> str:
@@ -86,6 +87,14 @@ async def timed(work: Awaitable[T]) -> tuple[float, T]:
     started = time.perf_counter()
     result = await work
     return time.perf_counter() - started, result
+
+
+@asynccontextmanager
+async def warm_assistant(settings: Settings) -> AsyncIterator[Assistant]:
+    async with open_assistant(settings) as assistant:
+        await assistant.warm_up()
+        await assistant.ask("how many sites are there?")
+        yield assistant
 
 
 async def answer(assistant: Assistant, question: Question, notes: list[str] | None = None) -> Reply:

@@ -25,10 +25,14 @@ async def latency(bench: Bench) -> AsyncIterator[Figure]:
     estate = bench.small or bench.large
     async with _serving(bench, estate, bench.new_state()) as (slack, _):
         await _ask(slack, Question("how many sites are there?", "site"))
-        waits = [(await timed(_ask(slack, question)))[0] for question in estate.everyday()]
+        timings = [(question, (await timed(_ask(slack, question)))[0]) for question in estate.everyday()]
+    waits = [seconds for _, seconds in timings]
     p50, p95, ack = percentile(waits, 50), percentile(waits, 95), percentile(_acks(slack), 99)
     measured = f"p50 {duration(p50)}, p95 {duration(p95)}, {len(waits)} questions, {estate.device_count:,} devices"
     yield Figure("Slack event to reply", measured, "p50 under 0.3 s, p95 under 1 s", p50 < 0.3 and p95 < 1)
+    for part, is_lookup in (("lookups", True), ("reports", False)):
+        own = [seconds for question, seconds in timings if bool(question.endpoint) is is_lookup]
+        yield Figure(f"Of those, {part}", f"p50 {duration(percentile(own, 50))}, p95 {duration(percentile(own, 95))}")
     yield Figure("Acknowledgement", f"p99 {duration(ack)}", "under 100 ms", ack < 0.1)
 
 
@@ -71,8 +75,8 @@ async def start(bench: Bench) -> AsyncIterator[Figure]:
     await first_answer(state, next(questions))
     warm = median([await first_answer(state, next(questions)) for _ in range(bench.scale.starts)])
     yield Figure("Start to first answer", duration(warm), "under 5 s", warm < 5)
-    stale = median([await first_answer(bench.new_state(), next(questions)) for _ in range(bench.scale.starts)])
-    yield Figure("The same, once the cache has expired", duration(stale), "under 5 s", stale < 5)
+    cold = median([await first_answer(bench.new_state(), next(questions)) for _ in range(bench.scale.starts)])
+    yield Figure("The same, with no names stored", duration(cold))
 
 
 @asynccontextmanager

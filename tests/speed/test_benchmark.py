@@ -24,6 +24,12 @@ async def test_the_benchmark_draws_its_questions_from_any_netbox_and_gets_true_a
     assert f"CSV of {bench.large.device_count} devices" in [figure.work for figure in figures]
 
 
+async def test_the_cost_of_every_kind_of_question_is_given(bench):
+    *kinds, stalls = [figure async for figure in measure(bench, ["large", "stalls"])]
+    assert [" requests, own CPU " in figure.measured for figure in kinds] == [True] * 11
+    assert "of 40 took over a second" in stalls.measured
+
+
 async def test_a_wrong_answer_is_reported_in_place_of_a_time(bench):
     sites = [site | {"device_count": 9999} for site in bench.large.sites]
     [figure] = [each async for each in measure(replace(bench, large=replace(bench.large, sites=sites)), ["lookups"])]
