@@ -1,5 +1,6 @@
 """Fixtures for every test. Those of one area live in that area's own conftest."""
 
+import gc
 import os
 import shutil
 import socket
@@ -14,6 +15,8 @@ from orchestration.settings import Settings, variable
 
 # Read before `clean_environment` hides them from the code under test.
 LAB = {name: value for name, value in os.environ.items() if name.startswith(("LAB_", "NETBOX_URL", "NETBOX_TOKEN"))}
+
+gc.set_threshold(50_000, 10, 2)  # as the command does; the default takes a fifth of the tests' time
 
 
 def pytest_sessionfinish(session):

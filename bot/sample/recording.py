@@ -5,6 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -32,11 +33,12 @@ class Recording:
 
     @classmethod
     def read(cls, root: str, now: datetime) -> Self:
-        def moment(age: re.Match[str]) -> str:
-            return (now - timedelta(seconds=int(age[1]))).strftime(age[2])
+        @cache
+        def moment(seconds: str, layout: str) -> str:
+            return (now - timedelta(seconds=int(seconds))).strftime(layout)
 
         text = gzip.decompress(FILE.read_bytes()).decode()
-        parts = json.loads(_AGE.sub(moment, text.replace(ROOT, root)))
+        parts = json.loads(_AGE.sub(lambda age: moment(*age.groups()), text.replace(ROOT, root)))
         if parts.pop("format") != FORMAT:
             raise SettingsError("The sample estate was recorded for another version. Install netbox-bot again.")
         return cls(**parts)
