@@ -22,11 +22,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import aiohttp
-
 from benchmarks.netbox_proxy import NetBoxProxy
 from benchmarks.redis_server import RedisServer
 from benchmarks.replica import START_SECONDS, Replica
+from benchmarks.speed.estate import DEVICES, open_direct
 from bot.slack_standin import Message, SlackStandIn, User
 from orchestration.state.redis_store import open_redis
 
@@ -94,10 +93,10 @@ class CrashingReplica(Replica):
 
 async def read_sites(netbox_url: str, token: str) -> dict[str, str]:
     """The site of each of up to 1,000 devices whose name is one word, with a digit, that no other device has."""
-    headers = {"Authorization": f"{'Bearer' if token.startswith('nbt_') else 'Token'} {token}"}
-    url = f"{netbox_url.rstrip('/')}/api/dcim/devices/?fields=name,site&ordering=name&name__empty=false&limit=1000"
-    async with aiohttp.request("GET", url, headers=headers, raise_for_status=True) as reply:
-        devices = (await reply.json())["results"]
+    async with open_direct(netbox_url, token) as direct:
+        devices = (await direct.get(DEVICES, fields="name,site", ordering="name", name__empty="false", limit=1000))[
+            "results"
+        ]
     uses = Counter(device["name"].lower() for device in devices)
     sites = {
         device["name"]: device["site"]["name"]

@@ -1,5 +1,7 @@
 """A failure or a limitation in plain words, with what to try."""
 
+import logging
+
 import structlog
 
 from orchestration.errors import BotError, NotFound, OverLimit, Refused
@@ -13,7 +15,7 @@ _KINDS: dict[type[BotError], Kind] = {NotFound: "not_found", OverLimit: "refusal
 def explain(error: Exception) -> Reply:
     if isinstance(error, BotError):
         kind: Kind = next((kind for family, kind in _KINDS.items() if isinstance(error, family)), "error")
-        log.log(30 if kind == "error" else 20, "not answered", cause=type(error).__name__)
+        log.log(logging.WARNING if kind == "error" else logging.INFO, "not answered", cause=type(error).__name__)
         return Reply(kind=kind, headline=str(error))
     if isinstance(error, TimeoutError):
         log.warning("out of time")

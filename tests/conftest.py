@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from benchmarks import redis_server
 from bot.sample import sample_netbox
 from orchestration.assistant import open_assistant
 from orchestration.settings import Settings, variable
@@ -64,9 +65,7 @@ async def assistant(sample_settings):
 
 @pytest.fixture
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    return redis_server.free_port()
 
 
 @pytest.fixture
@@ -74,9 +73,7 @@ def redis_url(tmp_path):
     """An empty redis-server of this test's own."""
     if not shutil.which("redis-server"):
         pytest.skip("redis-server is not installed")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = redis_server.free_port()
     command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", str(tmp_path)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
         for _ in range(200):

@@ -13,6 +13,7 @@ import aiohttp
 
 from bot.slack.render import PAGE_ROWS
 from orchestration.netbox.paging import PAGES_AT_ONCE
+from orchestration.netbox.rest import authorization
 from orchestration.netbox.schema import Object
 from orchestration.netbox.server import PAGE_SIZE
 
@@ -54,7 +55,7 @@ class Direct:
 
 @asynccontextmanager
 async def open_direct(url: str, token: str) -> AsyncIterator[Direct]:
-    headers = {"Authorization": f"{'Bearer' if token.startswith('nbt_') else 'Token'} {token}"}
+    headers = {"Authorization": authorization(token)}
     async with aiohttp.ClientSession(headers=headers, raise_for_status=True) as session:
         yield Direct(session, url)
 

@@ -15,7 +15,6 @@ from bot.terminal.screen import Screen
 from bot.terminal.session import input_lines, local_assistant, new_thread
 from orchestration.assistant import Assistant
 from orchestration.errors import BotError
-from orchestration.principal import Principal
 from orchestration.reply import Action, Reply
 from orchestration.wording import counted
 
@@ -37,9 +36,7 @@ class Conversation:
             return
         with self.screen.working() as progress:
             if action:
-                reply = await self.assistant.press(
-                    button, thread=self.thread, principal=Principal(), event_id=None, rows=PAGE_ROWS, progress=progress
-                )
+                reply = await self.assistant.press(button, thread=self.thread, rows=PAGE_ROWS, progress=progress)
             else:
                 reply = await self.assistant.ask(line, thread=self.thread, rows=PAGE_ROWS, progress=progress)
         self._show(reply)
@@ -57,7 +54,7 @@ class Conversation:
     async def _export(self, button: str) -> None:
         try:
             with self.screen.working() as progress:
-                file = await self.assistant.export(button, thread=self.thread, principal=Principal(), progress=progress)
+                file = await self.assistant.export(button, thread=self.thread, progress=progress)
             path = _unused_path(file.name)
             path.write_bytes(file.content)
         except BotError as error:

@@ -93,7 +93,7 @@ class RestApi:
     ) -> bytes:
         """The JSON at /api/`path`/. No `token` means the bot's own."""
         headers = {
-            "Authorization": _authorization(self._token if token is None else token),
+            "Authorization": authorization(self._token if token is None else token),
             "Accept": "application/json, */*;q=0.1",
         }
         request = self._http.build_request("GET", f"{self._root}{path}/", params=query, headers=headers)
@@ -138,7 +138,7 @@ def _system_trust() -> ssl.SSLContext:
     return httpx2.create_ssl_context()  # takes a tenth of a second
 
 
-def _authorization(token: str) -> str:
+def authorization(token: str) -> str:
     # NetBox shows a new token with its keyword in front, and people paste both.
     token = token.strip().removeprefix("Bearer ").removeprefix("Token ").strip()
     if not token or not all("!" <= character <= "~" for character in token):

@@ -73,7 +73,11 @@ async def _advised_triage(turn: Turn, subjects: list[Selection], args: Any) -> R
 
 
 async def _suggestion(turn: Turn, alert: str, card: str, passage: Passage | None) -> str:
-    parts = {"Alert": alert, "NetBox": card * turn.settings.model_sees_rows, "Runbook": passage.text if passage else ""}
+    parts = {
+        "Alert": alert,
+        "NetBox": card if turn.settings.model_sees_rows else "",
+        "Runbook": passage.text if passage else "",
+    }
     evidence = "\n\n".join(f"{name}:\n{shortened(text, _LONGEST_EVIDENCE)}" for name, text in parts.items() if text)
     messages = [{"role": "system", "content": _SUGGEST}, {"role": "user", "content": masked(evidence)}]
     if turn.model:
