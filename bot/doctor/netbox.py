@@ -69,6 +69,7 @@ async def check_reading(settings: Settings) -> Check:
         netbox = await gateway.open(Principal(), fresh=True)
         names = [name for name in (*_MAIN_TYPES, *_OTHER_TYPES) if name in netbox.schema.types]
         counts = dict(zip(names, await asyncio.gather(*(_count(netbox, name) for name in names)), strict=True))
+        sees_all_changes = await netbox.sees_all(CHANGES)
     types = netbox.schema.types
     readable = [count_of(count, types[name]) for name, count in counts.items() if count is not None]
     denied = [types[name].plural for name, count in counts.items() if count is None]
@@ -80,6 +81,12 @@ async def check_reading(settings: Settings) -> Check:
     yield Finding("ok", f"{server} reads {listed(readable[: len(_MAIN_TYPES)])}.")
     if denied:
         yield Finding("warning", f"It cannot read {listed(denied, 'or', most=len(denied))}. {fix}")
+    if counts.get(CHANGES) is not None and not sees_all_changes:
+        yield Finding(
+            "warning",
+            "I cannot tell whether the token sees every change, so I cache briefly and answer more slowly. "
+            "To let me check, give it the view permission on Users > Permissions.",
+        )
 
 
 async def check_further_servers(settings: Settings) -> Check:

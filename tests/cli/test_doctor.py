@@ -12,6 +12,8 @@ from bot.doctor.checkup import examine, require_ready, show
 from bot.slack_standin import SlackStandIn
 from bot.terminal.screen import Screen
 from orchestration.errors import SettingsError
+from orchestration.netbox import session
+from orchestration.netbox.access import Access
 from orchestration.settings import McpServer
 
 
@@ -199,3 +201,9 @@ async def test_doctor_says_what_a_limited_token_cannot_read(slack, lab_settings,
     assert "39 devices" in text
     assert "warn MCP It cannot read" in text
     assert "FAIL NetBox NETBOX_BOT_CHANNEL_TOKENS, C1: NetBox rejected" in text
+
+
+async def test_a_token_that_is_not_known_to_see_every_change_gets_the_way_to_faster_answers(sound, monkeypatch):
+    monkeypatch.setattr(session, "deduce_access", lambda *_: Access())
+    [warning] = [line for line in await printed(sound()) if line.startswith("warn")]
+    assert "Users > Permissions" in warning
