@@ -8,6 +8,7 @@ docs/performance.md has the method and the figures.
 
 import argparse
 import asyncio
+import json
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack
@@ -30,6 +31,7 @@ ROWS: dict[str, Callable[[Bench], AsyncIterator[Figure]]] = {
     "fullest": ratios.fullest,
     "csv": ratios.export,
     "slack": service.latency,
+    "questions": service.own_questions,
     "rate": service.rate,
     "hits": edits.hits,
     "memory": service.memory,
@@ -46,7 +48,7 @@ async def measure(bench: Bench, rows: list[str]) -> AsyncIterator[Figure]:
             yield Figure(row, str(error), "a true answer", False)
 
 
-async def _run(arguments: argparse.Namespace, token: str) -> None:
+async def _run(arguments: argparse.Namespace, token: str, conversations: list[list[str]]) -> None:
     async with AsyncExitStack() as stack:
 
         async def estate(url: str) -> Estate:
@@ -57,24 +59,31 @@ async def _run(arguments: argparse.Namespace, token: str) -> None:
         large = await estate(arguments.url)
         small = await estate(arguments.small_url) if arguments.small_url else None
         folder = Path(stack.enter_context(TemporaryDirectory()))
-        bench = Bench(large, small, token, os.environ.get("NETBOX_WRITE_TOKEN"), arguments.official, folder, Scale())
+        write_token = os.environ.get("NETBOX_WRITE_TOKEN")
+        bench = Bench(large, small, token, write_token, arguments.official, folder, Scale(), conversations)
         configure_logging(bench.settings(large, log_level="error"))
         async for figure in measure(bench, arguments.rows or list(ROWS)):
             print(f"load {os.getloadavg()[0]:4.1f}  {figure}", flush=True)
+
+
+def _everyday(file: Path) -> list[list[str]]:
+    cases = map(json.loads, filter(str.strip, file.read_text(encoding="utf-8-sig").splitlines()))
+    return [[turn["say"] for turn in case["turns"]] for case in cases if case.get("tier") != "hard"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; all by default")
     parser.add_argument("--url", default=os.environ.get("NETBOX_URL"), help="the NetBox; NETBOX_URL by default")
-    parser.add_argument("--small-url", help="a smaller NetBox that takes the same token, for the rows small and slack")
+    parser.add_argument("--small-url", help="a smaller NetBox that takes the same token, for the Slack rows")
+    parser.add_argument("--questions", type=Path, metavar="FILE", help="cases as for benchmarks.evaluate, to time")
     parser.add_argument("--official", metavar="COMMAND", help="starts netboxlabs/netbox-mcp-server on stdio")
     arguments, token = parser.parse_args(), os.environ.get("NETBOX_TOKEN")
     if not (arguments.url and token):
         parser.error("set NETBOX_TOKEN, and give --url or set NETBOX_URL")
     if unknown := [row for row in arguments.rows if row not in ROWS]:
         parser.error(f"there is no row {unknown[0]}; choose from {', '.join(ROWS)}")
-    asyncio.run(_run(arguments, token))
+    asyncio.run(_run(arguments, token, _everyday(arguments.questions) if arguments.questions else []))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import math
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +39,7 @@ class Bench:
     official: str | None  # the command that starts the official MCP server
     folder: Path
     scale: Scale
+    conversations: Sequence[Sequence[str]] = ()  # the user's own, about the smaller estate
 
     def settings(self, estate: Estate, **changes: object) -> Settings:
         """The defaults, whatever the environment says. The state is new, but for NetBox's schema."""

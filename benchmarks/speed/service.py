@@ -18,22 +18,42 @@ from bot.slack_standin import USER, Message, SlackStandIn, User
 CACHED = 20  # different questions
 QUESTIONS_A_THREAD = 5
 EXPORT_SECONDS = 300
+_OPENER = Question("how many sites are there?", "site")
 _NO_LIMITS = {"NETBOX_BOT_USER_QUESTIONS_PER_HOUR": "1000000"}
 
 
 async def latency(bench: Bench) -> AsyncIterator[Figure]:
     estate = bench.small or bench.large
     async with _serving(bench, estate, bench.new_state()) as (slack, _):
-        await _ask(slack, Question("how many sites are there?", "site"))
+        await _ask(slack, _OPENER)
         timings = [(question, (await timed(_ask(slack, question)))[0]) for question in estate.everyday()]
-    waits = [seconds for _, seconds in timings]
-    p50, p95, ack = percentile(waits, 50), percentile(waits, 95), percentile(_acks(slack), 99)
-    measured = f"p50 {duration(p50)}, p95 {duration(p95)}, {len(waits)} questions, {estate.device_count:,} devices"
-    yield Figure("Slack event to reply", measured, "p50 under 0.3 s, p95 under 1 s", p50 < 0.3 and p95 < 1)
-    for part, is_lookup in (("lookups", True), ("reports", False)):
-        own = [seconds for question, seconds in timings if bool(question.endpoint) is is_lookup]
-        yield Figure(f"Of those, {part}", f"p50 {duration(percentile(own, 50))}, p95 {duration(percentile(own, 95))}")
+    yield _latency("Slack event to reply", [seconds for _, seconds in timings])
+    yield _latency("Of those, lookups", [seconds for question, seconds in timings if question.endpoint])
+    yield _latency("Of those, reports", [seconds for question, seconds in timings if not question.endpoint])
+    ack = percentile(_acks(slack), 99)
     yield Figure("Acknowledgement", f"p99 {duration(ack)}", "under 100 ms", ack < 0.1)
+
+
+async def own_questions(bench: Bench) -> AsyncIterator[Figure]:
+    """Their answers are not checked here: benchmarks.evaluate does that."""
+    if not bench.conversations:
+        yield Figure("Slack, your questions", "not run: it needs --questions")
+        return
+    async with _serving(bench, bench.small or bench.large, bench.new_state()) as (slack, _):
+        await _ask(slack, _OPENER)
+        waits = []
+        for conversation in bench.conversations:
+            last = None
+            for text in conversation:
+                seconds, last = await timed(_ask(slack, Question(text, ""), last))
+                waits.append(seconds)
+    yield _latency("Slack, your questions", waits)
+
+
+def _latency(work: str, waits: list[float]) -> Figure:
+    p50, p95 = percentile(waits, 50), percentile(waits, 95)
+    measured = f"p50 {duration(p50)}, p95 {duration(p95)}; {sum(each < 1 for each in waits)} of {len(waits)} under 1 s"
+    return Figure(work, measured, "p50 under 0.3 s, p95 under 1 s", p50 < 0.3 and p95 < 1)
 
 
 async def rate(bench: Bench) -> AsyncIterator[Figure]:

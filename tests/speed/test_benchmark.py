@@ -38,5 +38,11 @@ async def test_a_wrong_answer_is_reported_in_place_of_a_time(bench):
 
 
 async def test_a_row_that_lacks_its_input_says_so(bench):
-    figures = [figure async for figure in measure(bench, ["small", "official", "hits"])]
-    assert [figure.measured.startswith("not run") for figure in figures] == [True] * 3
+    figures = [figure async for figure in measure(bench, ["small", "official", "questions", "hits"])]
+    assert [figure.measured.startswith("not run") for figure in figures] == [True] * 4
+
+
+async def test_every_turn_of_ones_own_conversations_is_timed(bench):
+    own = replace(bench, conversations=[["firewalls", "how many of those are active?"], ["help"]])
+    [figure] = [each async for each in measure(own, ["questions"])]
+    assert " of 3 under 1 s" in figure.measured
