@@ -113,6 +113,11 @@ class Reply(BaseModel):
         return f"{self.id}:{self.actions.index(action)}"
 
     @property
+    def buttons(self) -> dict[str, Action]:
+        """Every action, by its reference."""
+        return {f"{self.id}:{index}": action for index, action in enumerate(self.actions)}
+
+    @property
     def text(self) -> str:
         """All that a person sees besides the rows."""
         lines = [self.headline]

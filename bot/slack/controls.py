@@ -24,7 +24,7 @@ class _Control(NamedTuple):
 class Controls:
     def __init__(self, reply: Reply, topic: str) -> None:
         self._reply_id, self._topic = reply.id, topic
-        actions = {reply.button(each): each for each in reply.actions if each.kind != "link" or is_link(each.text)}
+        actions = {key: each for key, each in reply.buttons.items() if each.kind != "link" or is_link(each.text)}
         questions = {reference: each for reference, each in actions.items() if each.kind == "ask" and not each.menu}
         # Long questions get a line each, where they can be read whole.
         is_long = any(len(each.label) > _BUTTON_SHOWS for each in questions.values())
