@@ -17,9 +17,18 @@ class Focus(BaseModel):
     def those_type(self) -> str | None:
         return self.those.answer.type if self.those and isinstance(self.those.answer, Fetch) else None
 
+    @property
+    def named(self) -> list[Ref]:
+        """The objects that the last question named as its subject."""
+        fetches = [step for step in self.plan.steps if isinstance(step, Fetch)] if self.plan else []
+        ids = [each for step in fetches for each in step.filters if each.field == "id" and not each.negate]
+        return [value for each in ids for value in each.values if isinstance(value, Ref)]
+
     def after(self, plan: Plan, reply: Reply) -> "Focus":
-        subjects = list({(ref.type, ref.id): None for ref in reply.subjects})
-        refs = [next(ref for ref in reply.subjects if (ref.type, ref.id) == key) for key in subjects]
+        distinct: dict[tuple[str, int], Ref] = {}
+        for ref in reply.subjects:
+            distinct.setdefault((ref.type, ref.id), ref)
+        refs = list(distinct.values())
         plan = Plan(steps=plan.steps)
         # "Its serial?" about one row of a list leaves the list as "those".
         about_a_row = isinstance(plan.answer, Fetch) and plan.answer.show == "one" and refs[:1] == self.subjects[:1]

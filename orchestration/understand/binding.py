@@ -7,7 +7,7 @@ from orchestration.ports import PORT_TYPES
 from orchestration.relations import ADDRESS, DEVICE, SITE, VM
 from orchestration.turn import Turn
 from orchestration.understand.lookups import VM_INTERFACE, by_own_name, code_field
-from orchestration.understand.spans import LITERALS, Declined, Sentence, Span
+from orchestration.understand.spans import LITERALS, Sentence, Span
 
 # People say "port" for any kind, "host" for a VM too, and "role" for any type's role.
 ALSO_COVERS = {
@@ -19,7 +19,6 @@ ALSO_COVERS = {
     DEVICE: (VM,),
 }
 _NOUN_OF_LITERAL = {"address": ADDRESS, "mac": "dcim.macaddress", "prefix": "ipam.prefix"}
-_STATE_WORDS = {"running": "online", "live": "online", "mounted": "racked", "configured": "configured"}
 _NAMED_BY_NUMBERS = ("ipam.vlan", "dcim.rack", "circuits.circuit", SITE, "ipam.asn")
 
 
@@ -39,21 +38,24 @@ async def bind_cues(turn: Turn, sentence: Sentence) -> None:
             await _bind(turn, sentence, cue, before, follows=False)
 
 
-def _cued_types(sentence: Sentence, cue: Span, *, follows: bool) -> list[str]:
+def _cued_types(sentence: Sentence, cue: Span, name: Span, *, follows: bool) -> list[str]:
     # A noun after a name is stricter: in "db01 host" the host is asked for, and is not db01.
     types = [cue.type, *(ALSO_COVERS.get(cue.type, ()) if follows or cue.type != DEVICE else ())] if cue.type else []
     if cue.is_role:
         types += [DEVICE, *([VM] if follows else []), *(["dcim.powerpanel"] if cue.key == "panel" else [])]
-    if "cid" in cue.fields or any(entry.type.startswith("circuits.") for entry in cue.entries):
+    says_circuit = "cid" in cue.fields and cue.key.startswith(("circuit", "cid"))
+    if says_circuit or any(entry.type.startswith("circuits.") for entry in cue.entries):
         types.append("circuits.circuit")
     if "vid" in cue.fields and not any(span.type == "ipam.vlan" and span.plural for span in sentence):
         types.append("ipam.vlan")
-    by_tag = {"site_word": SITE, "region_word": "dcim.region", **({"tagged": "extras.tag"} if follows else {})}
-    return list(dict.fromkeys([*types, *(name for tag, name in by_tag.items() if cue.has(tag))]))
+    by_tag = {"site_word": SITE, "region_word": "dcim.region"}
+    if follows or name.is_a("extras.tag"):
+        by_tag["tagged"] = "extras.tag"
+    return list(dict.fromkeys([*types, *(kind for tag, kind in by_tag.items() if cue.has(tag))]))
 
 
 async def _bind(turn: Turn, sentence: Sentence, cue: Span, name: Span, *, follows: bool) -> bool:
-    types = [each for each in _cued_types(sentence, cue, follows=follows) if each in turn.netbox.schema.types]
+    types = [each for each in _cued_types(sentence, cue, name, follows=follows) if each in turn.netbox.schema.types]
     if not types or not name.text or name.recalled or name.cue:
         return False
     following = sentence.beside(name, 1)
@@ -69,12 +71,11 @@ async def _bind(turn: Turn, sentence: Sentence, cue: Span, name: Span, *, follow
             return _merge(sentence, cue, name, found)
 
     numbered = name.shape == "number" and follows and types[0] in _NAMED_BY_NUMBERS
-    # "The Lisbon router" is at that site, whereas "the lis cluster" has it in its name.
     # In "the VRF Zulu" a VRF is named, even if only a tag bears that name.
     mistyped = follows and bool(cue.type) and name.entries and all(entry.type == "extras.tag" for entry in name.entries)
-    if not (
-        name.is_unknown or numbered or mistyped or (name.partial and not name.entries and types[0] not in (DEVICE, VM))
-    ):
+    # "The Lisbon router" is at that site, whereas "the lis cluster" has it in its name.
+    in_its_name = name.partial and not name.entries and types[0] not in (DEVICE, VM)
+    if not (name.is_unknown or numbered or mistyped or in_its_name):
         return False
     if found := await by_own_name(turn, name, types[0]):
         return _merge(sentence, cue, name, found)
@@ -109,28 +110,6 @@ def _merge(sentence: Sentence, cue: Span, name: Span, entries: list[Entry]) -> b
     if entries and name.shape == "number":
         name.shape = "identifier"
     return True
-
-
-def bind_states(sentence: Sentence) -> None:
-    """ "Running" is a status in "running VMs" and "VMs that are running", but only a verb in "running on sw01"."""
-    for span in sentence:
-        before, after = sentence.beside(span, -1, "not", "filler"), sentence.beside(span, 1)
-        stranded = (not after.text or after.has("pause")) and (before.has("is") or before.plural)
-        if span.has("named") and (not after.text or after.is_idle):  # "what is it called?"
-            span.tags, span.fields = frozenset(), ("name",)
-        elif span.key == "named" and not any(each.is_noun for each in sentence[: sentence.index(span)]):
-            span.tags, span.choice = frozenset(), True  # "named devices" have a name
-        elif span.key in _STATE_WORDS and (stranded or (after.is_noun and after.plural)):
-            span.key, span.tags, span.choice = _STATE_WORDS[span.key], frozenset(), True
-
-
-def bind_but(sentence: Sentence) -> None:
-    """ "Everything but the firewall" is an exception; "active but not tagged" only joins."""
-    for span in sentence:
-        if span.has("but") and not sentence.beside(span, 1, "filler").has("not", "only", "is", "have", "which"):
-            if not Sentence(sentence[: sentence.index(span)]).has("all", "anything"):
-                raise Declined([span.text])
-            span.tags = frozenset({"except"})
 
 
 def bind_lists(sentence: Sentence) -> None:

@@ -94,7 +94,7 @@ def _field_then_value(schema: Schema, object_type: ObjectType, rest: Sentence) -
         return _compared("mask_length", rest)
     field = field_on(object_type, rest[0])
     spec = spec_of(schema, object_type, field) if field else None
-    if not field or not spec:
+    if not field or not spec or (spec.kind == "text" and rest.beside(rest[0], 1).key == "of"):
         return None
     del rest[0]
     negate = False
@@ -182,7 +182,8 @@ def _matched(field: str, rest: Sentence, *, is_text: bool) -> list[Filter] | Non
         return _glob(field, span.text) if op != "ends" else None
     raw = span.shape in ("text", "identifier", "number") or span.is_unknown or (field == "name" and span.names)
     # In "the serial of X", X names the subject and is no value.
-    if not raw or span.shape == "mark" or span.recalled or (op == "is" and span.names and field != "name"):
+    is_subject = span.recalled or (op == "is" and span.names and (field != "name" or span.cue))
+    if not raw or span.shape == "mark" or is_subject:
         return None
     texts: list[Value] = [each.text for each in (span, *span.others)]
     return [Filter(field=field, op=op, values=texts)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from orchestration.attributes import paths_of, spec_of
 from orchestration.netbox.schema import ObjectType, Schema
@@ -27,7 +28,12 @@ def facts_asked(schema: Schema, object_type: ObjectType, asked: Sequence[AskedFa
         if not unlisted[0].adjacent:
             raise Declined(span.text for span in spans)
     names = [field_on(object_type, span) for span in spans]
-    if not all(names) or (unlisted and len(spans) > 2):
+    # In a run such as "serial model rack", no fact may belong to the one before, as in "host serial model".
+    in_doubt = len(spans) > 2 and any(
+        not each.listed and (not each.adjacent or _through(schema, object_type, before.span, each.span))
+        for before, each in pairwise(asked)
+    )
+    if not all(names) or in_doubt:
         raise Declined([span.text for span, name in zip(spans, names, strict=True) if not name] or [spans[-1].text])
     return [name for name in names if name]
 

@@ -36,7 +36,7 @@ async def substitute(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         return None
     if (
         (sentence.has("only") and not ranks_again)
-        or sentence.has("list", "which", "detail")
+        or sentence.has("list", "which", "detail", "where", "who")
         or not all(map(_is_value, left))
     ):
         return None
@@ -63,7 +63,7 @@ async def substitute(reader: PhraseReader, sentence: Sentence) -> Plan | None:
 
 def carry_over(reader: PhraseReader, phrase: Phrase, *, explicit: bool) -> None:
     """ "And racks?" after "how many devices in Lisbon" keeps the place and the counting."""
-    last, fetch = reader.focus.plan.answer if reader.focus.plan else None, phrase.fetch
+    last, fetch = reader.last, phrase.fetch
     if phrase.inherited is not None:
         fetch.filters = _merged(phrase.inherited, fetch.filters[len(phrase.inherited) :])
     if phrase.named or phrase.inherited is not None or any(each.field in _SCOPES for each in fetch.filters):
@@ -84,10 +84,18 @@ def carry_over(reader: PhraseReader, phrase: Phrase, *, explicit: bool) -> None:
         fetch.show = "count"
 
 
-def keep_grouping(reader: PhraseReader, fetch: Fetch) -> None:
-    last = reader.focus.plan.answer if reader.focus.plan else None
-    if isinstance(last, Fetch) and last.show in ("group", "sum") and last.type == fetch.type and not fetch.fields:
+def keep_form(reader: PhraseReader, fetch: Fetch) -> None:
+    """Other objects are grouped, added up or given columns as the last ones were."""
+    last = reader.last
+    if not isinstance(last, Fetch) or fetch.fields:
+        return
+    if last.show in ("group", "sum"):
+        object_type = reader.turn.netbox.schema.types[fetch.type]
+        if not all(paths_of(object_type, name) for name in [*last.fields, last.group_by] if name):
+            raise Declined([], f"I can't work that out for {object_type.plural}. Please ask in full.")
         fetch.show, fetch.group_by, fetch.fields, fetch.limit = last.show, last.group_by, last.fields, last.limit
+    elif last.show == "list" and last.type == fetch.type:
+        fetch.fields = last.fields
 
 
 def _is_value(span: Span) -> bool:

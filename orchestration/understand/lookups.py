@@ -1,6 +1,7 @@
 """Words that the index does not know, looked up in NetBox: names of large types, ports, serials, DNS names."""
 
 import asyncio
+import ipaddress
 import re
 from collections.abc import Sequence
 
@@ -10,13 +11,14 @@ from orchestration.cells import label, nested_ref
 from orchestration.choosing import pick_one
 from orchestration.entries import Entry, entry_fields, entry_of, name_field
 from orchestration.errors import Forbidden
+from orchestration.focus import Focus
 from orchestration.name_index import THINGS
 from orchestration.ports import PORT_TYPES, port_matches
 from orchestration.relations import ADDRESS, DEVICE, VM
 from orchestration.resolve import narrowed
 from orchestration.steps import Ref
 from orchestration.turn import Turn
-from orchestration.understand.spans import Sentence, Span
+from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.wording import fold
 
 VM_INTERFACE = "virtualization.vminterface"
@@ -27,7 +29,9 @@ CODE_FIELDS = {
     "dns_name": (ADDRESS,),
     "label": ("dcim.cable",),
 }
-_LOOKS_LIKE_PORT = re.compile(r"[a-z-]+ ?\d+([/:.]\d+)+|(eth|et|en[ops]|ge|gi|te|xe|po|ae|lo|vlan)\d+")
+_IP_RANGE, _RANGE_ENDS = "ipam.iprange", ("start_address", "end_address")
+_RANGE = re.compile(r"(?P<start>(?P<stem>(\d+\.){3})\d+)-((?P<end>(\d+\.){3}\d+)|\.?(?P<last>\d+))(/\d+)?")
+_PORT_NAME = re.compile(r"[a-z-]+ ?\d+([/:.]\d+)+|(eth|et|en[ops]|ge|gi|te|xe|po|ae|lo|vlan)\d+")
 
 
 async def look_up_names(turn: Turn, sentence: Sentence) -> None:
@@ -39,7 +43,7 @@ async def look_up_names(turn: Turn, sentence: Sentence) -> None:
             span
             for span in sentence
             if (span.is_unknown or _is_long_number(span)) and not code_field(sentence, span) and span.shape != "mark"
-            if not _LOOKS_LIKE_PORT.fullmatch(fold(span.text))
+            if not looks_like_port(span)
         ][:MOST_LOOKUPS]
         found = await turn.directory.find_all(
             [span.text for span in wanted], types, lambda kind: likely_fields(kind, mentioned)
@@ -62,6 +66,27 @@ async def look_up_codes(turn: Turn, sentence: Sentence) -> None:
         )
     ][:MOST_LOOKUPS]
     await asyncio.gather(*(_look_up_code(turn, span, code_field(sentence, span)) for span in wanted))
+
+
+async def look_up_ranges(turn: Turn, sentence: Sentence) -> None:
+    """`10.0.0.100-149` stands for the IP range with just those ends."""
+    for span in sentence:
+        if not span.names and (typed := _RANGE.fullmatch(span.text)):
+            span.entries = await _ranges(turn, typed["start"], typed["end"] or typed["stem"] + typed["last"])
+            if not span.entries:
+                raise Declined([], f"I can't tell: {span.text} is no IP range that I can see. Ask about its prefix.")
+
+
+async def _ranges(turn: Turn, *ends: str) -> list[Entry]:
+    try:
+        first, last = map(ipaddress.IPv4Address, ends)
+    except ValueError:
+        return []
+    around = ipaddress.IPv4Network((first, 32 - (int(first) ^ int(last)).bit_length()), strict=False)
+    fields = [*entry_fields(turn.netbox, _IP_RANGE), *_RANGE_ENDS]
+    items = await turn.netbox.all(_IP_RANGE, {"parent": [str(around)]}, fields=fields)
+    exact = [item for item in items if tuple(item[end].partition("/")[0] for end in _RANGE_ENDS) == ends]
+    return [entry_of(turn.netbox, _IP_RANGE, item) for item in exact]
 
 
 def code_field(sentence: Sentence, span: Span) -> str | None:
@@ -95,13 +120,13 @@ async def _look_up_code(turn: Turn, span: Span, field: str | None) -> None:
         span.shape, span.value = "mac", mac
 
 
-async def look_up_ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -> None:
+async def look_up_ports(turn: Turn, sentence: Sentence, focus: Focus) -> None:
     """Joins a device and the name of one of its ports into one span."""
     owners = [span for span in sentence if any(entry.type in (DEVICE, VM) for entry in span.entries)]
     words = [span for span in sentence if span not in owners and _could_be_port(sentence, span, bool(owners))]
     if not words or len(owners) > 1:
         return
-    entries = owners[0].entries if owners else [Entry(ref) for ref in recent]
+    entries = owners[0].entries if owners else await _implied_owners(turn, focus)
     entries = [entry for entry in entries if entry.type in (DEVICE, VM)]
     if not entries:
         return
@@ -127,9 +152,20 @@ async def look_up_ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -
         sentence.remove(owners[0])
 
 
+async def _implied_owners(turn: Turn, focus: Focus) -> list[Entry]:
+    """ "And Et2?" is on the device of the port last asked about, although the answer was about its far end."""
+    ports = [ref for ref in focus.named if ref.type in PORT_TYPES]
+    holders = [ref for port in await turn.directory.by_ref(ports) for ref in port.context.values()] if ports else []
+    return [Entry(ref) for ref in holders or focus.subjects]
+
+
+def looks_like_port(span: Span) -> bool:
+    return bool(_PORT_NAME.fullmatch(fold(span.text)))
+
+
 def _could_be_port(sentence: Sentence, span: Span, has_owner: bool) -> bool:
     if not has_owner:
-        return span.is_unknown and bool(_LOOKS_LIKE_PORT.fullmatch(fold(span.text)))
+        return span.is_unknown and looks_like_port(span)
     before, after = sentence.beside(span, -1), sentence.beside(span, 1)
     cued = any(each.type in PORT_TYPES and not each.plural for each in (before, after))
     unknown = span.is_unknown and span.shape != "mark"

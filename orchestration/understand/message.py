@@ -12,14 +12,22 @@ from orchestration.reports.sightings import alert_subjects
 from orchestration.steps import Plan, report_plan
 from orchestration.turn import NeedsChoice, Turn
 from orchestration.understand import dependency_rules, record_rules, space_rules, utilisation_rule
-from orchestration.understand.binding import bind_but, bind_cues, bind_lists, bind_states
-from orchestration.understand.clauses import adopt_topic, drop_inner_pronouns, drop_small_talk, is_question
+from orchestration.understand.binding import bind_cues, bind_lists
+from orchestration.understand.clauses import is_question
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.followups import substitute, take_continuation
-from orchestration.understand.lookups import addresses_named, look_up_codes, look_up_names, look_up_ports
+from orchestration.understand.idioms import join_end_dates, read_idioms
+from orchestration.understand.lookups import (
+    addresses_named,
+    look_up_codes,
+    look_up_names,
+    look_up_ports,
+    look_up_ranges,
+)
 from orchestration.understand.phrases import PhraseReader
 from orchestration.understand.pronouns import bind_pronouns
 from orchestration.understand.questions import read_fetch_question
+from orchestration.understand.remarks import adopt_topic, drop_contrast, drop_inner_pronouns, drop_small_talk
 from orchestration.understand.report_rules import Rule
 from orchestration.understand.requests import refuse_write, write_verb
 from orchestration.understand.spans import Declined, Sentence
@@ -42,6 +50,7 @@ _REPORT_RULES: tuple[Rule, ...] = (
     space_rules.free_space,
     utilisation_rule.utilisation,
     dependency_rules.cabling,
+    dependency_rules.load,
 )
 # Whole messages that are not about any object, without case or punctuation.
 _HELP = re.compile(
@@ -158,18 +167,21 @@ async def _read(turn: Turn, text: str, tokens: list[Token], focus: Focus) -> Pla
         return report_plan("triage", text=text)
     bind_pronouns(turn, sentence, focus)
     verb = write_verb(sentence)
-    await look_up_ports(turn, sentence, focus.subjects)
+    await look_up_ports(turn, sentence, focus)
+    if not verb:
+        await look_up_ranges(turn, sentence)
     await look_up_codes(turn, sentence)
     if verb:
         return refuse_write(turn, sentence, verb)
 
+    join_end_dates(turn, sentence)
     await bind_cues(turn, sentence)
+    drop_contrast(sentence)
     sentence = adopt_topic(sentence)
     drop_inner_pronouns(sentence)
+    read_idioms(sentence)
     await settle_unknown_names(turn, sentence)
     continues = take_continuation(sentence) and focus.plan is not None
-    bind_states(sentence)
-    bind_but(sentence)
     bind_lists(sentence)
     return await _compose(turn, sentence, focus, continues)
 

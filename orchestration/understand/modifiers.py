@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from orchestration.attributes import spec_of
 from orchestration.netbox.schema import ObjectType
 from orchestration.relations import DEVICE, FILTER_TYPES, PLACES, SITE, VM, related_type
-from orchestration.steps import Fetch, Filter, Ref
+from orchestration.steps import Column, Fetch, Filter, Ref
 from orchestration.turn import Turn
 from orchestration.understand.conditions import choice_filters, field_on, inside_filter, negated, take_valued
 from orchestration.understand.facts import AskedFact, facts_asked
 from orchestration.understand.links import is_reverse, link_filter
-from orchestration.understand.naming import name_filter, nothing_recalled, pick_subject
+from orchestration.understand.naming import candidates, name_filter, nothing_recalled, pick_subject
 from orchestration.understand.spans import ROLE, Declined, Sentence, Span, noun_span, word_span
 
 _HOLDS_DEVICES = ("dcim.rack", SITE)
@@ -128,6 +128,8 @@ class Modifiers:
             raise nothing_recalled(span)
         if span.entries and span.entries[0].type == "ipam.prefix" and (inside := await self._inside(span)):
             return inside
+        if self.type.name == "ipam.vlan" and span.is_a(DEVICE) and not span.others:
+            return [await self._on_ports_of(span)]
         alone = self.head is not None and not self._lead
         found = await name_filter(self.turn, self.type, span, self.hints, self.filters) if span.names else None
         if found is None and self.type.name in _USED_BY_DEVICES and not self._lead.negation:
@@ -138,6 +140,17 @@ class Modifiers:
         if found.field == "tag" and span.conjunction == "and":
             return [Filter(field="tag", values=[value]) for value in found.values]
         return [found]
+
+    async def _on_ports_of(self, device: Span) -> Filter:
+        """The VLANs that a device's interfaces carry, tagged or not."""
+        owner = await pick_subject(self.turn, device, candidates(device, lambda e: e.type == DEVICE), [], self.hints)
+        ports = await self.turn.netbox.all("dcim.interface", {"device_id": [str(owner.ref.id)]}, fields=["mode"])
+        modes = {port["mode"]["value"] for port in ports if port["mode"]}
+        if not modes or "tagged-all" in modes:
+            raise Declined([], f"I can't tell: NetBox does not list the VLANs on the ports of {owner.ref.label}.")
+        self.steps += await self.read_nested(Sentence([noun_span("dcim.interface"), word_span("on"), device]))
+        columns = [Column(step=self.steps[-1].id, column=name) for name in ("untagged_vlan", "tagged_vlans")]
+        return Filter(field="id", values=[*columns])
 
     async def _inside(self, span: Span) -> list[Filter]:
         """What lies in one of several prefixes of the same range, or in the prefix under discussion."""
@@ -157,30 +170,12 @@ class Modifiers:
             del rest[0]
         span = rest[0]
         name = field_on(self.type, span)
-        if (
-            not span.fields
-            or span.cue
-            or (span.names and not (name and (span.type or self._lead.having or self._lead.has("which"))))
-        ):
+        is_a_name = span.names and not (name and (span.type or self._lead.having or self._lead.has("which")))
+        if not span.fields or span.cue or is_a_name:
             return False
         del rest[0]
         if theirs or not self._lead.having:
-            described = Sentence([span, *rest]).beside(span, 1, "filler")
-            if described.is_noun and described.plural and not self._lead.has("which"):
-                raise Declined([span.text])  # "rack mounted switches" does not ask for their racks
-            if (
-                self._lead.has("prep")
-                and not self._lead.has("which")
-                and not self._asked
-                and not theirs
-                and (self.filters or self._head_passed)
-            ):
-                raise Declined([span.text])  # nor does "devices out of support" ask for a date
-            asked = [each.span for each in self._asked]
-            self._asked.append(
-                AskedFact(span, listed=self._lead.separates, adjacent=self._spans.beside(span, -1) in asked)
-            )
-            self._lead = Lead()
+            self._ask_for(span, rest, theirs=theirs)
             return True
         if not name or (rest and rest[0].has("is") and self._lead.has("have") and not self._lead.negation):
             raise Declined([span.text])
@@ -193,6 +188,17 @@ class Modifiers:
         self._add(span, rest, Filter(field=name, op="empty", negate=True))
         return True
 
+    def _ask_for(self, span: Span, rest: Sentence, *, theirs: bool) -> None:
+        described = Sentence([span, *rest]).beside(span, 1, "filler")
+        # "Rack mounted switches" does not ask for their racks, nor "devices out of support" for a date.
+        describes_next = described.is_noun and described.plural
+        describes_last = self._lead.has("prep") and (self.filters or self._head_passed) and not (self._asked or theirs)
+        if (describes_next or describes_last) and not self._lead.has("which"):
+            raise Declined([span.text])
+        adjacent = self._spans.beside(span, -1) in [each.span for each in self._asked]
+        self._asked.append(AskedFact(span, listed=self._lead.separates, adjacent=adjacent))
+        self._lead = Lead()
+
     async def _take_nested(self, rest: Sentence) -> bool:
         """Another noun with its own conditions: `VMs on hosts in rack A01`, `sites with no devices`."""
         schema = self.turn.netbox.schema
@@ -201,7 +207,7 @@ class Modifiers:
             return True
         run = rest.until(lambda span: span is self.head or span.is_idle or span.has("not", "except", "filled"))
         noun = next((span for span in reversed(run) if self._is_other_noun(span)), None)
-        if noun is None:
+        if noun is None or (run[0].key == "their" and self._lead.says("with") and field_on(self.type, noun)):
             return False
         after = Sentence(rest[len(run) :]).until(lambda span: span.has("and", "but", "pause", "except"))
         if await self._is_own_field(noun, run, after):
@@ -228,7 +234,7 @@ class Modifiers:
         if span.has("those"):
             return span.key != "their"
         if span.is_role and not span.cue:
-            on_a_host = self.type.name == VM and any(each.key == "on" for each in self._lead)
+            on_a_host = self.type.name == VM and self._lead.says("on") and self._lead[-1].key not in ("which", "what")
             return on_a_host or related_type(self.type, "role") != ROLE
         return bool(span.type) and span.type != self.type.name and not span.cue
 
@@ -238,9 +244,8 @@ class Modifiers:
         spec = spec_of(self.turn.netbox.schema, self.type, name) if name and not noun.is_role else None
         if not spec or (noun.plural and spec.kind == "object" and not self._lead.negation):
             return False
-        if (not self._lead.having and not noun.plural and not self._lead.has("prep")) or (
-            run[-1].fields and len(run) > 1
-        ):
+        is_asked_for = not (self._lead.having or noun.plural or self._lead.has("prep"))
+        if is_asked_for or (run[-1].fields and len(run) > 1):
             return all(span.fields for span in run)
         if self.head in after:
             return len(run) == 1
@@ -253,7 +258,7 @@ class Modifiers:
 
     def _opens_clause(self, after: Sentence) -> bool:
         """ "Whose host is offline" and "at sites where…" are about the second noun."""
-        introduced = any(span.key in ("where", "whose") for span in self._lead)
+        introduced = self._lead.says("where", "whose")
         singular_verb = [span.key for span in after[:2]] in (["that", "is"], ["that", "has"], ["which", "is"])
         return bool(after) and (
             singular_verb or after[0].key in ("where", "whose") or (introduced and after[0].has("is"))

@@ -56,11 +56,12 @@ async def pick_subject(turn: Turn, span: Span, entries: list[Entry], filters: li
         params = await push_down(turn.netbox, object_type, [among, *filters])
         ids = {item["id"] for item in await turn.netbox.all(object_type.name, params, fields=["id"])}
         if not ids:
-            wanted = listed(read_filter(turn.netbox.schema, object_type, each, {}) for each in filters)
             others = listed(entry.qualified for entry in entries)
-            message = f"I found no {object_type.singular} “{span.text}” with {wanted}. There is {others}."
             # Only a place surely describes the object; other words may have been about something else.
-            raise NotFound(message) if all(each.field in PLACES for each in filters) else Declined([], message)
+            if not all(each.field in PLACES for each in filters):
+                raise Declined([], f"I can't tell what that asks about {others}. Try one fact, such as its status.")
+            wanted = listed(read_filter(turn.netbox.schema, object_type, each, {}) for each in filters)
+            raise NotFound(f"I found no {object_type.singular} “{span.text}” with {wanted}. There is {others}.")
         entries = [entry for entry in entries if entry.ref.id in ids and entry.type == object_type.name]
     return pick_one(turn, span.text, entries)
 
@@ -73,15 +74,10 @@ async def name_filter(
     turn: Turn, object_type: ObjectType, span: Span, hints: list[Ref], others: Sequence[Filter]
 ) -> Filter | None:
     """A name, or a list of names, as a filter on a type."""
-    schema = turn.netbox.schema
+    schema, is_bare = turn.netbox.schema, not span.cue and not span.recalled
 
     def field_for(entry: Entry) -> str | None:
-        if (
-            entry.type == "ipam.vlan"
-            and not span.cue
-            and not span.recalled
-            and not object_type.name.startswith("ipam.")
-        ):
+        if entry.type == "ipam.vlan" and is_bare and not object_type.name.startswith("ipam."):
             return None  # VLANs have names such as Data and Voice, which elsewhere are ordinary words
         field = link_field(schema, object_type, entry.type)
         if entry.type == object_type.name and not span.recalled and not field:
@@ -92,7 +88,7 @@ async def name_filter(
 
     members = [span, *span.others]
     found = [candidates(member, field_for) for member in members]
-    if any(entry.type == "ipam.vlan" for entry in found[0]) and not span.cue and not span.others and not span.recalled:
+    if any(entry.type == "ipam.vlan" for entry in found[0]) and is_bare and not span.others:
         found[0] += [entry for entry in span.partial if entry.type == "ipam.role" and field_for(entry)]
     types = [
         name for name in dict.fromkeys(e.type for e in found[0]) if all(any(e.type == name for e in f) for f in found)

@@ -39,6 +39,7 @@ class PhraseReader:
     def __init__(self, turn: Turn, focus: Focus, sentence: Sentence, continues: bool) -> None:
         self.turn = turn
         self.focus = focus
+        self.last = focus.plan.answer if focus.plan else None
         self.hints = hints_in(turn, sentence)
         self.asks_where = False
         self.continues = continues  # "and …", "what about …": the rest comes from the last question
@@ -124,8 +125,8 @@ class PhraseReader:
         return [entry.type for entry in span.names if entry in span.entries or entry.type == SITE]
 
     def _noun_type(self, noun: Span, spans: Sentence) -> str:
-        if noun.key in ("host", "hosts") and not self._nested:
-            raise Declined([], "“Host” can mean several things. Say devices or VMs, or name a role.")
+        if noun.key in ("machine", "machines") or (noun.key in ("host", "hosts") and not self._nested):
+            raise Declined([], f"“{noun.text}” can mean several things. Say devices or VMs, or name a role.")
         of_vm = any(VM in self._types_of(span)[:1] for span in spans)
         return VM_INTERFACE if noun.type == "dcim.interface" and of_vm else str(noun.type)
 
@@ -155,16 +156,7 @@ class PhraseReader:
     async def _modifiers(self, spans: Sentence, head: Span | None, object_type: ObjectType) -> Modifiers:
         modifiers = Modifiers(self.turn, object_type, self.hints, self._read_nested, head)
         await modifiers.read(spans)
-        # "Sites with only routers" and "racks where all devices are offline" say more than a link does.
-        after_head = Sentence(spans[spans.index(head) if head else 1 :])
-        quantifier = after_head.first(lambda span: span.has("only", "all") and _quantifies(after_head, span))
-        leads_clause = quantifier and after_head.beside(quantifier, -1).has("but", "pause") and not modifiers.steps
-        if (
-            quantifier
-            and not leads_clause
-            and (modifiers.steps or (quantifier.has("only") and any(f.field == "tag" for f in modifiers.filters)))
-        ):
-            raise Declined([quantifier.text])
+        _check_quantifier(Sentence(spans[spans.index(head) if head else 1 :]), modifiers)
         if self.asks_where and not self._nested:
             modifiers.fields = list(dict.fromkeys([*place_facts(object_type), *modifiers.fields]))
         return modifiers
@@ -198,6 +190,8 @@ class PhraseReader:
         assert isinstance(last, Fetch)
         # In "drop the Cisco ones", the negation reaches over the pronoun.
         around = Sentence(span for span in spans if span is not head and (span.type != last.type or span.cue))
+        if head.key == "their" and spans.beside(head, -1).key == "with":  # asks for columns, and sets no condition
+            around = spans
         found = await self._modifiers(around, None, self._types[last.type])
         fetch = Fetch(type=last.type, filters=[*last.filters, *found.filters], fields=found.fields)
         steps = {step.id: step for step in [*earlier, *found.steps]}
@@ -250,6 +244,16 @@ class PhraseReader:
             raise
 
 
+def _check_quantifier(after_head: Sentence, found: Modifiers) -> None:
+    """ "Sites with only routers" and "racks where all devices are offline" say more than a link does."""
+    word = after_head.first(lambda span: span.has("only", "all") and _quantifies(after_head, span))
+    if word is None:
+        return
+    of_tags = word.has("only") and any(each.field == "tag" for each in found.filters)
+    if found.steps or (of_tags and not after_head.beside(word, -1).has("but", "pause")):
+        raise Declined([word.text])
+
+
 def _quantifies(spans: Sentence, word: Span) -> bool:
     """ "Row 2 only" and "only in Lisbon" merely stress a place."""
     before, after = spans.beside(word, -1), spans.beside(word, 1, "filler")
@@ -269,8 +273,8 @@ def _may_be(span: Span, want: Collection[str] | None) -> bool:
 
 def _restates(span: Span, object_type: str) -> bool:
     """ "Which box is that" and "the VM with this serial" name the type that the object has anyway."""
-    same = span.type == object_type or (span.type == DEVICE and span.key in ("box", "host") and object_type == DEVICE)
-    return same and not span.plural and object_type != "ipam.ipaddress"
+    same = span.type == object_type or (span.key == "machine" and object_type == VM)
+    return same and not span.plural and object_type != ADDRESS
 
 
 def _facts_behind(object_type: ObjectType, filters: list[Filter], head: Span) -> list[str]:

@@ -6,7 +6,7 @@ from orchestration.attributes import spec_of
 from orchestration.relations import DEVICE, VM
 from orchestration.steps import Filter, Plan
 from orchestration.understand.conditions import field_on
-from orchestration.understand.followups import carry_over, keep_grouping
+from orchestration.understand.followups import carry_over, keep_form
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.spans import Declined, Sentence, Span, noun_span
 from orchestration.understand.subjects import KINDS, as_plural, read_subject
@@ -41,8 +41,10 @@ async def read_fetch_question(reader: PhraseReader, sentence: Sentence) -> Plan:
 
     phrase = await read_subject(reader, sentence, form.adds_up or bool(form.dimension))
     _apply(reader, form, phrase)
-    if reader.narrows and phrase.inherited is not None and form == Form() and not sentence.has("list"):
-        keep_grouping(reader, phrase.fetch)
+    asks_anew = sentence.has("which", "where") or sentence.says("any")
+    goes_on = (reader.narrows and phrase.inherited is not None) or (reader.continues and not asks_anew)
+    if goes_on and form == Form() and not phrase.named and not sentence.has("list"):
+        keep_form(reader, phrase.fetch)
     if others:
         known = [ref for ref in reader.focus.subjects[:1] if ref.type == phrase.fetch.type]
         if not known or phrase.named or not any(span.recalled for span in sentence):

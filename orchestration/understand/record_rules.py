@@ -7,11 +7,12 @@ from orchestration.steps import Plan, Report, fetch_ref, report_plan
 from orchestration.turn import Option
 from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.phrases import Phrase, PhraseReader
-from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
+from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number
 from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.understand.times import as_arguments, period_at
 
 _ACTIONS = {"created": "create", "deleted": "delete", "updated": "update"}
+_BEFORE_A_USER = ("by", "made by", "made", "did", "has", "from", "for", "user")
 _SUMMARISED = (SITE, "dcim.rack", "tenancy.tenant")
 
 
@@ -89,15 +90,9 @@ async def _take_user(reader: PhraseReader, sentence: Sentence) -> str | None:
     """A word is a user's name only if the change log knows it, so that "by vendor" never becomes an empty answer."""
     for span in sentence:
         before = sentence.beside(span, -1)
-        placed = before.key in ("by", "made by", "made", "did", "has", "from", "for", "user") or sentence.beside(
-            span, 1
-        ).has("changed", *_ACTIONS)
-        if (
-            placed
-            and span.shape in ("word", "identifier")
-            and not (span.tags or span.type or span.fields or span.period)
-            and not (span.names and before.key == "for")
-        ):
+        placed = before.key in _BEFORE_A_USER or sentence.beside(span, 1).has("changed", *_ACTIONS)
+        means_more = span.tags or span.type or span.fields or span.period or (span.names and before.key == "for")
+        if placed and span.shape in ("word", "identifier") and not means_more:
             if await reader.turn.netbox.count("core.objectchange", {"user_name__ie": [span.text]}):
                 sentence.discard(span, before if before.has("user") else None)
                 return span.text
@@ -140,6 +135,8 @@ async def contacts(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if len(roles) > 1 or any(span.others for span in roles):
         return None
     sentence.take("lands", "how")
+    if sentence.names_a(SITE):
+        sentence.take_if(lambda span: span.key == "site")
     subject = await subject_of(reader, sentence, "contacts")
     return report_on("contacts", subject, role=role, detail=wanted.pop() if len(wanted) == 1 else None)
 
@@ -148,7 +145,7 @@ async def summary(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if sentence.take("compare"):
         sentence.take_if(lambda span: span.key in ("with", "to"))
         sites = [member for span in sentence.leftovers() for member in (span, *span.others)]
-        if len(sites) != 2 or not all(names_any(Sentence([span]), SITE) for span in sites):
+        if len(sites) != 2 or not all(span.is_a(SITE) for span in sites):
             return None
         alone = [
             Sentence([Span(s.text, s.key, entries=s.entries, partial=s.partial, recalled=s.recalled)]) for s in sites
@@ -157,15 +154,14 @@ async def summary(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         return report_plan("summary", *refs)
     if not sentence.take("summary") or sentence.has("by"):
         return None
-    if sentence.leftovers() and not names_any(sentence, *_SUMMARISED):
+    if sentence.leftovers() and not sentence.names_a(*_SUMMARISED):
         return None
     return _single("summary", await subject_of(reader, sentence, "summary"))
 
 
 async def elevation(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    if (sentence.has("power", "used") and not any(span.key == "draw" for span in sentence[:1])) or not sentence.take(
-        "elevation"
-    ):
+    of_power = sentence.has("power", "used") and sentence[0].key != "draw"  # "power draw", but "draw rack A01"
+    if of_power or not sentence.take("elevation"):
         return None
     return _single("elevation", await subject_of(reader, sentence, "elevation"))
 
@@ -189,7 +185,7 @@ async def audit(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         sentence.take("not", "orphan")
         sentence.take_if(lambda span: span.type in (ADDRESS, "ipam.prefix") or span.key in ("parent", "covered"))
         check = "addresses_outside_prefixes"
-    elif sentence.take("audit"):
+    elif sentence.take("audit") and not sentence.has("count"):
         check = None
     else:
         return None

@@ -48,10 +48,3 @@ def take_number(sentence: Sentence) -> int | None:
     if span:
         sentence.remove(span)
     return int(span.value) if span else None
-
-
-def names_any(sentence: Sentence, *types: str) -> bool:
-    """Whether the sentence names an object of these types; for a pronoun, whether it means one first."""
-    return any(
-        entry.type in types for span in sentence for entry in (span.entries[:1] if span.recalled else span.names)
-    )

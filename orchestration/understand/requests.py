@@ -20,8 +20,9 @@ from orchestration.wording import listed
 _READ_ONLY = "I only read NetBox, so I can't make that change."
 _ADDING = frozenset({"add", "create", "reserve", "allocate", "register", "provision", "book", "claim", "grab"})
 _DELETING = frozenset({"delete", "remove", "purge", "erase", "nuke", "release"})
-_STATUS_VERBS = {"decommission": "decommissioning", "reserve": "reserved"}
+_STATUS_VERBS = {"decommission": "decommissioning", "decom": "decommissioning", "reserve": "reserved"}
 _BEFORE_AN_ORDER = ("and", "then", "you", "please", "pls")
+_PADDING = ("filler", "pause", "and", "only")
 _POLITE = frozenset({"go", "ahead", "lets", "to", "now", "then", "also", "someone", "somebody", "like"})
 
 Values = dict[str, tuple[str, str]]  # form field to its value and how that reads
@@ -31,18 +32,22 @@ def write_verb(sentence: Sentence) -> Span | None:
     """The verb of an order to change something: "set sw01 offline", but not "who set sw01 offline"."""
     clauses = split(sentence)
     for clause in clauses:
-        verb = clause.first(
-            lambda span: not (span.has("filler", "pause", "and", "only") or span.key in _POLITE) or span.has("write")
-        )
-        if not verb or not verb.has("write") or clause.beside(verb, 1).key in ("of", "for", "on", "and", "by", ""):
-            continue
-        asks_too = any(is_question(other) for other in clauses if other is not clause)
-        narrows = verb.key == "remove" and any(span.key == "ones" for span in clause)
-        if not narrows and not (asks_too and any(span.key in ("i", "we", "need", "want") for span in clause)):
+        verb = clause.first(lambda span: span.has("write") or not (span.has(*_PADDING) or span.key in _POLITE))
+        if verb and _is_an_order(clause, verb, any(is_question(other) for other in clauses if other is not clause)):
             return verb
-    return sentence.first(
-        lambda span: span.has("write") and not span.fields and sentence.beside(span, -1).key in _BEFORE_AN_ORDER
-    )
+    verbs = Sentence(span for span in sentence if span.has("write") and not span.fields and not span.choice)
+    return verbs.first(lambda span: sentence.beside(span, -1).key in _BEFORE_AN_ORDER)
+
+
+def _is_an_order(clause: Sentence, verb: Span, asks_too: bool) -> bool:
+    if not verb.has("write") or clause.beside(verb, 1).key in ("of", "for", "on", "and", "by", ""):
+        return False
+    names_one = any(span.entries and not span.is_role for span in clause) and not any(span.plural for span in clause)
+    if verb.choice and (not names_one or clause.has("those") or is_question(clause)):
+        return False  # "shut ports on sw01" describes them
+    narrows = verb.key == "remove" and any(span.key == "ones" for span in clause)
+    states_a_plan = verb.has("outage") or any(span.key in ("i", "we", "need", "want") for span in clause)
+    return not narrows and not (asks_too and states_a_plan)
 
 
 def refuse_write(turn: Turn, sentence: Sentence, verb: Span) -> Reply:

@@ -7,8 +7,8 @@ from orchestration.steps import Plan, Ref, report_plan
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.naming import candidates, pick_subject
 from orchestration.understand.phrases import PhraseReader
-from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
-from orchestration.understand.spans import Sentence
+from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number
+from orchestration.understand.spans import Sentence, noun_span
 
 PREFIX, RACK, VLAN = "ipam.prefix", "dcim.rack", "ipam.vlan"
 _PORT_KINDS = {
@@ -17,6 +17,7 @@ _PORT_KINDS = {
     "dcim.consoleserverport": "console",
     "dcim.frontport": "front",
 }
+_STATES = ("in use", "used", "taken", "free", "available", "assigned", "allocated", "dns", "hostname", "owner")
 _TOLD_BY_IDENTIFY = (DEVICE, VM, "dcim.interface", ADDRESS, "dcim.macaddress", PREFIX, VLAN, SITE, "ipam.vrf")
 
 
@@ -29,14 +30,7 @@ async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         return None
     nouns = sentence.take_if(lambda span: span.type in _TOLD_BY_IDENTIFY and not span.cue and not span.plural)
     nouns += sentence.take_if(lambda span: span.key in ("ips", "addresses", "ip addresses", "server"))
-    sentence.take_if(
-        lambda span: (
-            span.has("where", "anything", "contains") or span.recalled or span.key in ("in use", "used", "taken")
-        )
-    )
-    sentence.take_if(
-        lambda span: span.key in ("free", "available", "assigned", "allocated", "dns", "hostname", "owner")
-    )
+    sentence.take_if(lambda span: span.has("where", "anything", "contains") or span.recalled or span.key in _STATES)
     vrfs = [entry.ref for span in sentence for entry in span.names if entry.type == "ipam.vrf"]
     sentence.take_if(lambda span: any(entry.type == "ipam.vrf" for entry in span.names))
     if sentence.leftovers():
@@ -88,7 +82,7 @@ async def subnet_arithmetic(reader: PhraseReader, sentence: Sentence) -> Plan | 
 
 
 async def placement(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    if not (sentence.has("place") and any(span.key == "where" for span in sentence)):
+    if not (sentence.has("place") and sentence.says("where")):
         return None
     height = take_number(sentence) if sentence.take("space") else None
     watts = take_number(sentence) if sentence.take_if(lambda span: span.key in ("w", "watts")) else None
@@ -109,7 +103,7 @@ async def placement(reader: PhraseReader, sentence: Sentence) -> Plan | None:
 
 
 async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    if not (sentence.has("free", "next", "contiguous") or _asks_for_room(sentence)) or sentence.has("percent"):
+    if not (sentence.has("free", "next", "contiguous") or _implies_free(sentence)) or sentence.has("percent"):
         return None
     counts = bool(sentence.take("count", "total"))
     nouns = [span.type for span in sentence if span.type and not span.cue]
@@ -130,12 +124,12 @@ async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
             lambda span: span.has("free", "next") or (not span.cue and "vid" in span.fields) or span.key == "vlan ids"
         )
         return report_on("free_vlans", await subject_of(reader, sentence, "free_vlans"), count=count, above=above)
-    if sentence.has("power") or any(span.has("most") for span in sentence):
+    if sentence.has("power", "most"):
         return None
-    last = reader.focus.plan.answer if reader.focus.plan else None
-    in_block = names_any(sentence, PREFIX, "ipam.iprange") or getattr(last, "name", "") == "free_addresses"
-    blocks = any(span.key in ("block", "blocks") for span in sentence)
-    wants_block = length or blocks or (nouns[:1] == [PREFIX] and names_any(sentence, PREFIX, "ipam.aggregate"))
+    in_block = sentence.names_a(PREFIX, "ipam.iprange") or getattr(reader.last, "name", "") == "free_addresses"
+    wants_block = (
+        length or sentence.has("block") or (nouns[:1] == [PREFIX] and sentence.names_a(PREFIX, "ipam.aggregate"))
+    )
     if not (wants_block or ADDRESS in nouns or in_block):
         return None
     count = take_number(sentence)
@@ -143,16 +137,24 @@ async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         lambda span: span is length or span.has("free", "next", "space") or span.key in ("usable", "one", "s")
     )
     if wants_block:
-        sentence.take_if(lambda span: (span.type == PREFIX and not span.cue) or span.key in ("block", "blocks"))
+        sentence.take_if(lambda span: (span.type == PREFIX and not span.cue) or span.has("block"))
         subject = await subject_of(reader, sentence, "free_prefixes")
         return report_on("free_prefixes", subject, length=int(length.value) if length else None, count=count)
     take_nouns(sentence, ADDRESS)
+    if PREFIX not in nouns and any(span.cue == VLAN for span in sentence):
+        sentence.insert(0, noun_span(PREFIX))  # a VLAN's addresses are those of its prefix
     subject = await subject_of(reader, sentence, "free_addresses")
     return report_on("free_addresses", subject, count=count, lead="count" if counts else "next")
 
 
-def _asks_for_room(sentence: Sentence) -> bool:
-    return any(span.key == "room" for span in sentence)
+def _implies_free(sentence: Sentence) -> bool:
+    """ "Is there space in A01?" and "I need an IP in 10.0.0.0/24"."""
+    left = sentence.leftovers()
+    if len(left) != 2:
+        return sentence.says("room")
+    wants_one = sentence.says("need", "give", "want") and sentence.beside(left[0], -1).key in ("a", "an")
+    of_a_block = (left[0].type == ADDRESS or left[0].shape == "length") and left[1].is_a(PREFIX)
+    return sentence.says("room") or (left[0].key == "space" and left[1].is_a(RACK)) or (wants_one and of_a_block)
 
 
 async def _free_units(reader: PhraseReader, sentence: Sentence) -> Plan | None:

@@ -52,6 +52,10 @@ class Span:
     def has(self, *tags: str) -> bool:
         return not self.tags.isdisjoint(tags)
 
+    def is_a(self, *types: str) -> bool:
+        """Whether it names an object of these types; for a pronoun, whether it means one first."""
+        return any(entry.type in types for entry in (self.entries[:1] if self.recalled else self.names))
+
     @property
     def names(self) -> list[Entry]:
         return [*self.entries, *self.partial]
@@ -98,6 +102,12 @@ class Sentence(list[Span]):
 
     def has(self, *tags: str) -> bool:
         return any(span.has(*tags) for span in self)
+
+    def says(self, *keys: str) -> bool:
+        return any(span.key in keys for span in self)
+
+    def names_a(self, *types: str) -> bool:
+        return any(span.is_a(*types) for span in self)
 
     def first(self, test: Callable[[Span], object]) -> Span | None:
         return next((span for span in self if test(span)), None)

@@ -17,6 +17,7 @@ KINDS = {
     **dict.fromkeys(["dcim.manufacturer", "dcim.devicetype", "dcim.platform", "dcim.devicerole"], DEVICE),
     "circuits.circuittype": "circuits.circuit",
 }
+_INSIDE = ("in", "at", "on", "inside", "inside of", "within")
 _INTERFACES = ("dcim.interface", "virtualization.vminterface")
 
 
@@ -78,6 +79,8 @@ def _implied_type(sentence: Sentence, head: Span | None, *, of_many: bool, anyth
     if of_many and not kinds:
         raise Declined([], "Say what to count, such as devices or circuits.")
     asks_what = anything or (sentence.has("which") and not sentence.has("detail"))
+    if asks_what and head and head.cue == "extras.tag" and not kinds:
+        raise Declined([], "Say what kind of object you mean, such as devices or VMs.")
     is_thing = head and (head.recalled or any(entry.type in (DEVICE, VM) for entry in head.entries))
     if (anything and kinds) or (head and head.is_role and _asks_for_contents(sentence)):
         return DEVICE
@@ -91,14 +94,10 @@ def _implied_type(sentence: Sentence, head: Span | None, *, of_many: bool, anyth
 
 
 def _is_container(sentence: Sentence, span: Span) -> bool:
-    return not span.is_role and sentence.beside(span, -1, "filler").key in (
-        "in",
-        "at",
-        "on",
-        "inside",
-        "inside of",
-        "within",
-    )
+    """Whether "in" governs a name, perhaps across the name of its place: "in Lisbon rack A01"."""
+    before = Sentence(reversed(sentence[: sentence.index(span)]))
+    governor = before.first(lambda each: not each.has("filler") and (each.is_role or not each.names))
+    return not span.is_role and governor is not None and governor.key in _INSIDE
 
 
 def _asks_for_contents(sentence: Sentence) -> bool:
@@ -107,37 +106,33 @@ def _asks_for_contents(sentence: Sentence) -> bool:
 
 def _narrows_the_list(reader: PhraseReader, name: Span) -> bool:
     """Whether a lone vendor or tag, right after a list, is a condition on it."""
-    last, schema = reader.focus.plan.answer if reader.focus.plan else None, reader.turn.netbox.schema
-    if (
-        not isinstance(last, Fetch)
-        or last.show == "one"
-        or name.is_role
-        or not (_is_kind(name) or name.cue == "extras.tag")
-    ):
+    last, schema = reader.last, reader.turn.netbox.schema
+    describes = not name.is_role and (_is_kind(name) or name.cue == "extras.tag")
+    if not isinstance(last, Fetch) or last.show == "one" or not describes:
         return False
     return bool(link_field(schema, schema.types[last.type], name.names[0].type))
 
 
 def _is_about_the_last_object(reader: PhraseReader, sentence: Sentence, noun: Span) -> bool:
     """Whether a lone noun, such as "model?" or "interfaces" after a card, asks about that object."""
-    last, schema = reader.focus.plan.answer if reader.focus.plan else None, reader.turn.netbox.schema
-    if not isinstance(last, Fetch) or any(
-        span is not noun and not span.has("pause", "filler", "and") for span in sentence
-    ):
+    last, schema = reader.last, reader.turn.netbox.schema
+    is_alone = all(span is noun or span.has("pause", "filler", "and") for span in sentence)
+    if not isinstance(last, Fetch) or not is_alone:
         return False
     if not noun.plural:
         return any(field_on(schema.types[ref.type], noun) for ref in reader.focus.subjects[:1])
-    return last.show == "one" and bool(link_field(schema, schema.types[str(noun.type)], last.type))
+    carried = (noun.type, last.type) == ("ipam.vlan", DEVICE)
+    return last.show == "one" and (carried or bool(link_field(schema, schema.types[str(noun.type)], last.type)))
 
 
 async def _owner_of_facts(reader: PhraseReader, sentence: Sentence, head: Span | None, of_many: bool) -> Phrase:
-    focus = reader.focus
-    last = focus.plan.answer if focus.plan else None
+    focus, last = reader.focus, reader.last
     about_a_set = isinstance(last, Fetch) and last.type not in [ref.type for ref in focus.subjects[:1]]
     if head is None and last:
-        return await reader.read(
-            Sentence([*sentence, word_span("of"), word_span("those") if about_a_set else reader.it()])
-        )
+        owner = word_span("those") if about_a_set else reader.it()
+        return await reader.read(Sentence([*sentence, word_span("of"), owner]))
+    if head and of_many and head.is_a("virtualization.cluster") and not head.recalled:  # "total vCPUs in prod"
+        return await reader.read(sentence, default=VM)
     if head and head.recalled and of_many and about_a_set:  # "how many vCPUs is that?"
         sentence[sentence.index(head)] = word_span("those")
     elif head and any(entry.type in _INTERFACES for entry in head.entries[:1]):

@@ -9,7 +9,7 @@ from orchestration.turn import Turn
 from orchestration.understand.spans import LITERALS, ROLE, Sentence, Span, word_span
 from orchestration.understand.times import NUMBER_WORDS, period_at
 from orchestration.understand.tokens import Token
-from orchestration.understand.vocabulary import FLAGS, ROLE_KINDS, Vocabulary, is_choice, vocabulary_of
+from orchestration.understand.vocabulary import FLAGS, ROLE_KINDS, ROLE_SHORTHAND, Vocabulary, is_choice, vocabulary_of
 from orchestration.understand.words import GENERIC, SOFT, TAGS
 
 _LONGEST = 7
@@ -40,13 +40,9 @@ def tag(turn: Turn, tokens: Sequence[Token]) -> Sentence:
         period = period_at([each.key for each in ahead], turn.now)
         in_name = any("in_name" in TAGS.get(" ".join(t.key for t in ahead[1:end]), ()) for end in (3, 4))
         after_pattern_word = _awaits_text(sentence) and not span.has("a", "filler", "it")
+        following = ahead[1].key if len(ahead) > 1 else ""
         opens = not sentence or sentence[-1].has("pause", "filler")
-        if (
-            opens
-            and length == 1
-            and span.key in _ALSO_VERBS
-            and [t.key for t in ahead[1:2]] in (["the"], ["all"], ["which"])
-        ):
+        if opens and length == 1 and span.key in _ALSO_VERBS and following in ("the", "all", "which"):
             span = word_span("list")  # "state the serial of…"
         elif span.key == "u" and sentence and sentence[-1].key in ("can", "could", "do", "would"):
             span = word_span("you")
@@ -58,6 +54,9 @@ def tag(turn: Turn, tokens: Sequence[Token]) -> Sentence:
         elif span.is_unknown and (amount := _AMOUNT.fullmatch(token.key)):
             sentence.append(Span(amount[1], amount[1], "number", amount[1]))
             span = _longest(turn, vocabulary, [Token(amount[2], amount[2], "word")])[1]
+        elif span.is_unknown and "/" in token.key and all(part in vocabulary.fields for part in token.key.split("/")):
+            *others, span = (_read(turn, vocabulary, [Token(part, part, "word")]) for part in token.key.split("/"))
+            sentence += [each for other in others for each in (other, word_span("and"))]  # "cpu/ram"
         sentence.append(span)
         index += length
     return sentence
@@ -120,16 +119,13 @@ def _add_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[Tok
     if span.has(*_GRAMMAR) or span.shape == "number":
         span.entries = exact
         return
-    roles, plural = _roles(turn, span.text) if not span.type or span.key.startswith("host") else ([], False)
+    # "Up" is not the singular of UPS.
+    could_be_role = span.key not in FLAGS and (not span.type or span.key.startswith("host"))
+    roles, plural = _roles(turn, span.text) if could_be_role else ([], False)
     span.entries = list(dict.fromkeys([*exact, *roles]))
     span.plural = span.plural or plural
-    if (
-        ordinary[0]
-        or ordinary[-1]
-        or any(token.shape == "mark" and token.key != "&" for token in run)
-        or span.type
-        or span.tags
-    ):
+    punctuated = any(token.shape == "mark" and token.key != "&" for token in run)
+    if ordinary[0] or ordinary[-1] or punctuated or span.type or span.tags:
         return
     # Some word must single the object out, or "edge routers" would mean a site with Edge in its name.
     telling = [t for t in run if t.shape != "number" and t.key not in GENERIC and not vocabulary.knows(t.key)]
@@ -165,6 +161,8 @@ def _roles(turn: Turn, text: str) -> tuple[list[Entry], bool]:
         ]
         if roles:
             return roles, singular != last
+    if not before and (in_full := ROLE_SHORTHAND.get(last.removesuffix("s"))):
+        return _roles(turn, in_full)[0], last.endswith("s")
     return [], False
 
 

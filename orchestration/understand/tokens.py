@@ -55,6 +55,7 @@ def tokenise(message: str) -> list[Token]:
     text = _EMPHASIS.sub(
         lambda m: m[0] if re.search(r"(like|matching|named|called)\s*$", m.string[: m.start()]) else m[2], text
     )
+    text = re.sub(r"(?<!\S)w/(?=\s)", "with", text)
     tokens: list[Token] = []
     for match in _TOKEN.finditer(re.sub(r"[-=]+>", " ", _EMOJI.sub(" ", text))):
         if quoted := (match["text"] or match["single"] or "").strip():
@@ -62,6 +63,8 @@ def tokenise(message: str) -> list[Token]:
             tokens.append(
                 literal if literal.value or literal.shape == "pattern" else Token(quoted, fold(quoted), "text")
             )
+        elif match["plain"] == "+" and match.string[: match.start()].endswith(" "):  # unlike "10G+"
+            tokens.append(Token("+", "&", "mark"))
         elif match["plain"]:
             tokens += _split(match["plain"])
     return tokens

@@ -11,9 +11,11 @@ from orchestration.ports import PORT_TYPES
 from orchestration.relations import DEVICE, SITE, VM
 from orchestration.resolve import narrowed
 from orchestration.turn import Turn
+from orchestration.understand.lookups import looks_like_port
 from orchestration.understand.naming import hints_in
 from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.understand.tokens import phrase_key
+from orchestration.understand.words import GENERIC
 
 _NAMED_BY_WORDS = [SITE, "tenancy.tenant", "dcim.manufacturer", "dcim.region"]
 _NAMED_BY_CODES = [DEVICE, VM, "circuits.circuit", "dcim.rack", SITE, "dcim.powerfeed", "dcim.devicetype"]
@@ -30,7 +32,8 @@ async def settle_unknown_names(turn: Turn, sentence: Sentence) -> None:
     ]
     names = [span for span in unknown if span.cue or _looks_like_name(sentence, span)]
     # A slip in a site's name is offered too, but a word that is near nothing is merely not understood.
-    if len(unknown) == 1 and not names and await turn.directory.near(unknown[0].text, _NAMED_BY_WORDS[:3]):
+    could_be_a_slip = len(unknown) == 1 and not names and unknown[0].key not in GENERIC
+    if could_be_a_slip and await turn.directory.near(unknown[0].text, _NAMED_BY_WORDS[:3]):
         names = unknown
     if len(names) < len(unknown):
         raise Declined(span.text for span in unknown)
@@ -44,7 +47,7 @@ async def _offer(turn: Turn, sentence: Sentence, span: Span) -> list[Entry]:
     is_port = span.cue in PORT_TYPES or (not span.cue and re.fullmatch(r"[a-zA-Z]+-?\d+([/:.]\d+)*", span.text))
     if owner and is_port and not sentence.beside(span, -1).has("and", "or"):
         raise NotFound(f"{owner.entries[0].ref.label} has no port “{span.text}”, and nothing else has that name.")
-    if span.cue in PORT_TYPES:
+    if span.cue in PORT_TYPES or (not span.cue and looks_like_port(span)):
         raise Declined([], f"Which device is {span.text} on? Name both, and I will look it up.")
     if span.cue:
         return [await offer_near(turn, span.text, [span.cue])]
@@ -77,8 +80,8 @@ def _is_value(sentence: Sentence, span: Span) -> bool:
 
 def _looks_like_name(sentence: Sentence, span: Span) -> bool:
     before = sentence.beside(span, -1, "filler")
-    if re.fullmatch(r"(?i)r?u\d+|\d+[a-z]+", span.text):
-        return False  # a rack unit or an amount
+    if re.fullmatch(r"(?i)r?u\d+|\d+[a-z]+|(inc|chg|ritm)-?\d{4,}", span.text):
+        return False  # a rack unit, an amount or a ticket
     if span.shape == "text" or re.search(r"[a-zA-Z].*\d|\w\.\w+\.\w", span.text):
         # Beside a plural it may describe, as in "SFP28 ports" or "switches running EOS4", and name nothing.
         placed = before.has("prep") and not sentence.beside(span, 1).plural

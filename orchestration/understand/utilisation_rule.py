@@ -6,7 +6,7 @@ from orchestration.relations import ADDRESS
 from orchestration.steps import Plan
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.phrases import PhraseReader
-from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
+from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number
 from orchestration.understand.spans import Declined, Sentence
 
 # These also describe objects, as in "allocated prefixes", so they ask for a figure only with another cue.
@@ -49,7 +49,7 @@ def _asks_for_a_figure(sentence: Sentence) -> bool:
     if sentence.has("used"):
         return sentence.has("count", "total", "power", "space", "most", "how")
     lists_things = any(span.type and span.plural for span in sentence)  # "power cables in rack A01"
-    return sentence.has("power") and not lists_things and names_any(sentence, "dcim.rack", "dcim.powerfeed")
+    return sentence.has("power") and not lists_things and sentence.names_a("dcim.rack", "dcim.powerfeed")
 
 
 def _take_ranking(sentence: Sentence, *, free: bool, percent: bool) -> Args:

@@ -11,7 +11,7 @@ from orchestration.understand.words import TAGS
 
 # Singular forms; a trailing * marks a word that stands for many as it is.
 _TYPE_WORDS = {
-    DEVICE: "box|asset|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host",
+    DEVICE: "box|asset|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host|machine",
     VM: "vm|guest|virtual server",
     ADDRESS: "ip|address|addr|ip addr",
     "dcim.interface": "port|iface|intf|nic|switch port|switchport|device interface|network port",
@@ -64,7 +64,8 @@ _FIELD_WORDS = {
     "mac_address": "mac",
     "vid": "vlan id|vlan number|id|vlan tag|vlan",
     "untagged_vlan": "native vlan|access vlan",
-    "cid": "circuit id|circuit number",
+    "cid": "circuit id|circuit number|id",
+    "vlan.vid": "vlan id|vlan number",
     "commit_rate": "bandwidth|speed|cir|commit|committed rate",
     "xconnect_id": "xconnect|cross connect|cross connect id|xc|xc id|x connect",
     "rd": "route distinguisher",
@@ -122,7 +123,8 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
 BARE_CHOICES = ("status", "type", "role", "mode", "face", "airflow", "auth_type")
 # Kinds of device that go by other names in a role: a hypervisor is a server.
 ROLE_KINDS = {"server": ("hypervisor", "compute"), "switch": ("leaf", "spine", "tor")}
-_ENDING = "end|ends|expire|expires|expiring|expiry|expiration|run out|runs out|ending"
+ROLE_SHORTHAND = {"fw": "firewall", "sw": "switch", "rtr": "router", "ap": "access point", "lb": "load balancer"}
+ENDINGS = ("end", "ends", "expire", "expires", "expiring", "expiry", "expiration", "run out", "runs out", "ending")
 _HIDDEN_APPS = ("core.", "users.")
 
 
@@ -205,7 +207,7 @@ def _build(schema: Schema) -> Vocabulary:
         for custom in each.custom_fields.values():
             for word in {phrase_key(custom.name), phrase_key(custom.label)}:
                 stem, _, last = word.rpartition(" ")
-                endings = _ENDING.split("|") if stem and last in _ENDING.split("|") else []
+                endings = ENDINGS if stem and last in ENDINGS else ()
                 for form in (
                     word,
                     *(f"{stem} {ending}" for ending in endings),

@@ -18,7 +18,8 @@ _SOFT = {
     "good afternoon|good evening|folks|team|bot|question|quick question|quick one|current|entire|whole|marked|"
     "marked as|set to|flagged|flagged as|as|located|sitting|sits|sit|live|lives|living|installed|deployed|mounted|"
     "belong|belongs|belonging|use|uses|using|run|runs|running|got|child|value|number|entries|records|objects|being|"
-    "been",
+    "been|supposed to be|meant to be|at all|if any|completely|may i|might i|would you mind|finding|find out|ugh|hiya|"
+    "wait|heads up|real quick|by any chance|out of curiosity|onsite now|on site now|they want|they need",
     "a": "a|an|any|some|a single",
     "is": "is|are|was|were|be|am|whats|wheres|whos|thats|isnt|arent|=|==|:|equals|equal to",
     "have": "carrying|bearing|holding|have|has|having|with|own|owns|whose|where|carry|carries|hold|holds",
@@ -28,7 +29,8 @@ _SOFT = {
     "list": "identify|provide|produce|report|tabulate|retrieve|return|confirm|specify|indicate|name all|"
     "make a list of|list|show|display|find|get|give|gimme|fetch|pull up|bring up|look up|lookup|search|search for|"
     "print|enumerate|list of|list out|inventory of|looking for|look for",
-    "detail": "details|detail|info|information|describe|tell me about|everything about|all about|more about|card|specs",
+    "detail": "details|detail|info|information|describe|tell me about|everything about|all about|more about|card|specs|"
+    "am i looking at",
     "all": "all|every|all of|both",
     "only": "counting only|only counting|restrict this to|restrict that to|limit that to|limit it to|limited to|"
     "restricted to|narrow it to|narrow that to|solely|exclusively|only|just|only show|filter to|narrow to|limit to|"
@@ -43,12 +45,12 @@ _HARD = {
     "zero|outside|outside of",
     "except": "anything other than|anything but|with the exception of|omit|omitting|except|except for|excluding|"
     "exclude|other than|apart from|aside from|besides|but not|leaving out|leave out|ignoring|ignore|minus|skip|drop|"
-    "hide|filter out|not counting|not including",
+    "excl|skipping|leaving aside|hide|filter out|not counting|not including",
     "excluded": "excluded|aside|left out",
     "blank": "blank|empty|unset|null|none|not set|isnt set|not filled in|missing",
     "filled": "set|filled in|filled|assigned|attached|populated",
     "count": "counts|make a count of|how many|count|number of|# of|#|no of|num of|count of|total number of|tally|"
-    "headcount",
+    "headcount|num",
     "total": "total|sum|sum of|add up|combined|how much",
     "by": "by|per|each|for each|in each|at each|of each|on each|grouped by|broken down by|split by",
     "breakdown": "summarise|summarize|breakdown|break down|break|group|grouped|split|distribution of",
@@ -64,6 +66,7 @@ _HARD = {
     "how": "how",
     "between": "between",
     "same": "what about|how about|same for|same but|same thing for|same question for|same|now|instead|also|then",
+    "contents": "contents of",
     "anything": "anything|everything|stuff|things|something",
     "named": "named|called|labelled|labeled",
     "tagged": "tagged|tagged with|tagged as|labelled|labeled",
@@ -96,7 +99,7 @@ _HARD = {
     "power": "power|watts|wattage|draw|power draw",
     "link": "each end|on each end|both ends|attached to|peer|joined|joins|attached|arrives|connected|connect|connects|"
     "connection|plugged|plug|plugs|plugged in|cabled|patched|wired|linked|goes|go|going|lead|leads|other end|far end|"
-    "other side|remote end|come in|comes in|end up|ends up|ends|endpoints",
+    "other side|remote end|come in|comes in|end up|ends up|ends|endpoints|two ends|join|handoff",
     "trace": "trace|path|cable path|cable trace|hop by hop|end to end|through the patch panels|follow",
     "lands": "land|lands|terminate|terminates|terminated|terminating|delivered|serve|serves",
     "neighbours": "neighbors|neighbours|neighbor|neighbour|peers|connections|links|cabling|adjacent",
@@ -106,7 +109,7 @@ _HARD = {
     "console": "console",
     "impact": "is it safe to|safe to|impact|impacted|impacts|affected|affect|affects|depends|depend|dependent|"
     "dependencies|dependents|relies|rely|hit|hits|hangs off|hang off|hanging off|blast radius|breaks|downstream|"
-    "happens|at risk|goes with it|do we lose|would we lose",
+    "happens|at risk|goes with it|go with it|take a hit|takes a hit|suffer|suffers|do we lose|would we lose",
     "loses_power": "lose the power|goes off|go off|loses power|lose power|goes dark|go dark",
     "loses_network": "loses connectivity|lose connectivity|loses network|lose network|isolated|cut off",
     "outage": "restarted|reloaded|dies|die|died|fails|fail|failure|goes down|go down|went down|goes offline|outage|"
@@ -116,7 +119,7 @@ _HARD = {
     "if": "if|when|once",
     "when": "when|what date|until when",
     "changed": "changed|changes|change|changelog|change log|history|change history|audit log|audit trail|activity|"
-    "touched|happened|been up to",
+    "touched|messed with|happened|been up to",
     "updated": "updated|updates|edited|edits|modified|modifications",
     "created": "creates|creations|created|added|additions",
     "deleted": "deletes|deleted|removed|deletions",
@@ -142,11 +145,11 @@ _HARD = {
     "write": "apply|bounce|attach|detach|set|change|update|edit|modify|add|create|make|delete|remove|rename|move|"
     "reserve|assign|allocate|unassign|release|mark|tag|untag|decommission|connect|disconnect|put|enable|disable|"
     "provision|register|swap|replace|clear|wipe|purge|flip|bump|fix|reboot|restart|shut down|reassign|retire|book|"
-    "grab|claim|import|erase|nuke",
+    "grab|claim|import|erase|nuke|shut|shutdown|no shut|unshut|decom|turn off|turn on|get rid of|log a",
     # Real words that NetBox knows nothing about. Listed so that none is taken for a misspelling.
     "foreign": "itself|themselves|thought|routes|route|routed|routing|switched|traffic|ping|uptime|alive|reachable|"
     "bgp|ospf|logs|errors|sides|older|oldest|ranked|reversed|served|saves|rates|posts|parts|cores|stats|rocks|risks|"
-    "tenth",
+    "tenth|least",
 }
 # Words that turn a remark about one object into a remark about another: "the box next to it".
 RELATIONAL = frozenset(
@@ -157,7 +160,8 @@ RELATIONAL = frozenset(
 # What an answer is wanted for. "For the quarterly report" narrows nothing down, as "for the lab" might.
 PAPERWORK = frozenset(
     "report deck slides presentation plan audit review ticket case advisory meeting renewal claim quote budget rma loa "
-    "spreadsheet email docs documentation postmortem survey paperwork form invoice order handover proposal".split()
+    "spreadsheet email docs documentation postmortem survey paperwork form invoice order handover proposal "
+    "tracker planning tac".split()
 )
 # Parts of site and company names that do not single one out: "edge routers" are not at a site called Lisbon Edge.
 GENERIC = frozenset(
