@@ -93,11 +93,8 @@ def _is_surely_a_name(sentence: Sentence, cue: Span, name: Span, ends_clause: bo
         return sentence.index(name) > sentence.index(cue) or not cue.fields
     capitalised = name.text[0].isupper() and sentence.index(name) > 0
     asked_for = sentence.beside(cue, -1).has("which")  # "which site's hurting"
-    return (
-        capitalised
-        or (ends_clause and cue.type in CATEGORIES and not asked_for)
-        or sentence.beside(name, -1).has("named")
-    )
+    is_a_category = ends_clause and cue.type in CATEGORIES and not asked_for
+    return capitalised or is_a_category or sentence.beside(name, -1).has("named")
 
 
 def _merge(sentence: Sentence, cue: Span, name: Span, entries: list[Entry]) -> bool:

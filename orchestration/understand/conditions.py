@@ -48,10 +48,8 @@ def choice_filters(object_type: ObjectType, span: Span, field: str | None = None
     if not flagged or name not in object_type.filters:
         return []
     # A virtual interface takes no cable, so it is never a free port.
-    physical = (
-        [Filter(field="kind", values=["physical"])] if name == "occupied" and "kind" in object_type.filters else []
-    )
-    return [Filter(field=name, values=list(flagged), negate=negate), *physical]
+    physical = [Filter(field="kind", values=["physical"])] if "kind" in object_type.filters else []
+    return [Filter(field=name, values=list(flagged), negate=negate), *(physical if name == "occupied" else ())]
 
 
 def plain_choice(object_type: ObjectType, span: Span) -> tuple[str, str] | None:

@@ -136,15 +136,15 @@ async def load(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if await _holds(reader, sentence, VM):
         return Plan(steps=(await reader.read(sentence, default=VM)).steps)
     if await _holds(reader, sentence, OUTLET):
-        return report_on("neighbours", await subject_of(reader, sentence, "neighbours"), medium="power")
+        subject = await subject_of(reader, sentence, "neighbours")
+        return report_on("neighbours", subject, medium="power", devices=True)
     return None
 
 
 async def _holds(reader: PhraseReader, sentence: Sentence, kind: str) -> bool:
     """Whether the sentence names one device, and that has VMs, or outlets."""
-    devices = [
-        entry for span in sentence if span.is_a(DEVICE) for entry in candidates(span, lambda e: e.type == DEVICE)
-    ]
+    named = (span.entries[:1] if span.recalled else span.entries for span in sentence)
+    devices = [entry for entries in named for entry in entries if entry.type == DEVICE]
     return len(devices) == 1 and bool(await reader.turn.netbox.count(kind, {"device_id": [str(devices[0].ref.id)]}))
 
 

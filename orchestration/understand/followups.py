@@ -31,14 +31,11 @@ async def substitute(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     last, left = reader.focus.plan, sentence.leftovers()
     opens_with_place = bool(sentence) and sentence[0].key in ("in", "at", "for", "on")
     # "Only in Lisbon" after a ranking ranks again, and does not just thin out the leaders.
-    ranks_again = reader.narrows and last and isinstance(last.answer, Report) and last.answer.name == "utilisation"
+    ranks_again = reader.narrows and reader.last_report("utilisation")
     if last is None or not left or not (reader.continues or opens_with_place or ranks_again):
         return None
-    if (
-        (sentence.has("only") and not ranks_again)
-        or sentence.has("list", "which", "detail", "where", "who")
-        or not all(map(_is_value, left))
-    ):
+    asks_more = sentence.has("list", "which", "detail", "where", "who") or (sentence.has("only") and not ranks_again)
+    if asks_more or not all(map(_is_value, left)):
         return None
     plan = last.model_copy(deep=True)
     answer = plan.answer

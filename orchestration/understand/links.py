@@ -30,6 +30,5 @@ def is_reverse(schema: Schema, outer: ObjectType, inner: str) -> bool:
 def _fact_pointing_at(schema: Schema, source: str, target: str) -> str | None:
     object_type = schema.types[source]
     names = [*object_type.fields, *(name for name in FILTER_TYPES if paths_of(object_type, name))]
-    return next(
-        (name for name in names if (spec := spec_of(schema, object_type, name)) and spec.related == target), None
-    )
+    specs = ((name, spec_of(schema, object_type, name)) for name in names)
+    return next((name for name, spec in specs if spec and spec.related == target), None)

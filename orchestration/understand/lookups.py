@@ -11,7 +11,6 @@ from orchestration.cells import label, nested_ref
 from orchestration.choosing import pick_one
 from orchestration.entries import Entry, entry_fields, entry_of, name_field
 from orchestration.errors import Forbidden
-from orchestration.focus import Focus
 from orchestration.name_index import THINGS
 from orchestration.ports import PORT_TYPES, port_matches
 from orchestration.relations import ADDRESS, DEVICE, VM
@@ -39,32 +38,26 @@ async def look_up_names(turn: Turn, sentence: Sentence) -> None:
     # NetBox takes far longer to find an object than to add fields, so the answer's fields come along.
     mentioned = [name for span in sentence for name in span.fields]
     for types in ([DEVICE, VM], [name for name in THINGS if name not in (DEVICE, VM)]):
-        wanted = [
-            span
-            for span in sentence
-            if (span.is_unknown or _is_long_number(span)) and not code_field(sentence, span) and span.shape != "mark"
-            if not looks_like_port(span)
-        ][:MOST_LOOKUPS]
-        found = await turn.directory.find_all(
-            [span.text for span in wanted], types, lambda kind: likely_fields(kind, mentioned)
-        )
+        wanted = [span for span in sentence if _could_be_name(sentence, span)][:MOST_LOOKUPS]
+        texts = [span.text for span in wanted]
+        found = await turn.directory.find_all(texts, types, lambda kind: likely_fields(kind, mentioned))
         for span in wanted:
             span.entries = found[span.text]
 
 
+def _could_be_name(sentence: Sentence, span: Span) -> bool:
+    is_something_else = span.shape == "mark" or code_field(sentence, span) or looks_like_port(span)
+    return (span.is_unknown or _is_long_number(span)) and not is_something_else
+
+
+def _could_be_code(sentence: Sentence, span: Span) -> bool:
+    by_shape = span.shape == "prefix" or (span.is_unknown and span.shape in ("identifier", "text"))
+    return not span.names and bool(by_shape or code_field(sentence, span) or _is_long_number(span))
+
+
 async def look_up_codes(turn: Turn, sentence: Sentence) -> None:
     """Serials, asset tags, DNS names and cable labels, and prefixes."""
-    wanted = [
-        span
-        for span in sentence
-        if not span.names
-        and (
-            code_field(sentence, span)
-            or _is_long_number(span)
-            or span.shape == "prefix"
-            or (span.is_unknown and span.shape in ("identifier", "text"))
-        )
-    ][:MOST_LOOKUPS]
+    wanted = [span for span in sentence if _could_be_code(sentence, span)][:MOST_LOOKUPS]
     await asyncio.gather(*(_look_up_code(turn, span, code_field(sentence, span)) for span in wanted))
 
 
@@ -120,13 +113,15 @@ async def _look_up_code(turn: Turn, span: Span, field: str | None) -> None:
         span.shape, span.value = "mac", mac
 
 
-async def look_up_ports(turn: Turn, sentence: Sentence, focus: Focus) -> None:
+async def look_up_ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -> None:
     """Joins a device and the name of one of its ports into one span."""
     owners = [span for span in sentence if any(entry.type in (DEVICE, VM) for entry in span.entries)]
     words = [span for span in sentence if span not in owners and _could_be_port(sentence, span, bool(owners))]
     if not words or len(owners) > 1:
         return
-    entries = owners[0].entries if owners else await _implied_owners(turn, focus)
+    if not owners and recent and recent[0].type in PORT_TYPES:  # another port of the same device
+        recent = list((await turn.directory.by_ref(recent[:1]))[0].context.values())
+    entries = owners[0].entries if owners else [Entry(ref) for ref in recent]
     entries = [entry for entry in entries if entry.type in (DEVICE, VM)]
     if not entries:
         return
@@ -152,13 +147,6 @@ async def look_up_ports(turn: Turn, sentence: Sentence, focus: Focus) -> None:
         sentence.remove(owners[0])
 
 
-async def _implied_owners(turn: Turn, focus: Focus) -> list[Entry]:
-    """ "And Et2?" is on the device of the port last asked about, although the answer was about its far end."""
-    ports = [ref for ref in focus.named if ref.type in PORT_TYPES]
-    holders = [ref for port in await turn.directory.by_ref(ports) for ref in port.context.values()] if ports else []
-    return [Entry(ref) for ref in holders or focus.subjects]
-
-
 def looks_like_port(span: Span) -> bool:
     return bool(_PORT_NAME.fullmatch(fold(span.text)))
 
@@ -171,9 +159,8 @@ def _could_be_port(sentence: Sentence, span: Span, has_owner: bool) -> bool:
     unknown = span.is_unknown and span.shape != "mark"
     if after.shape == "number" and span.shape == "word" and not span.tags and (span.choice or span.type in PORT_TYPES):
         return span.type != "dcim.interface" and not span.plural  # "Front 1", "Outlet 3"
-    return unknown or (
-        cued and not span.tags and not span.type and not span.fields and span.shape in ("number", "word", "identifier")
-    )
+    is_plain = span.shape in ("number", "word", "identifier") and not (span.tags or span.type or span.fields)
+    return unknown or (cued and is_plain)
 
 
 async def _ports(turn: Turn, owners: Sequence[Entry], spellings: Sequence[str], cue: str | None) -> list[Entry]:
@@ -197,14 +184,12 @@ async def _all_ports(turn: Turn, owners: Sequence[Entry], kind: str) -> list[Ent
     except Forbidden:
         return []
     by_id = {owner.ref.id: owner for owner in owners if owner.type == owner_type}
-    return [
-        Entry(
-            Ref(type=kind, id=item["id"], label=f"{label(item[field])} {item['name']}"),
-            {**by_id[item[field]["id"]].context, field: by_id[item[field]["id"]].ref},
-            (item["name"],),
-        )
-        for item in items
-    ]
+    ports = []
+    for item in items:
+        owner = by_id[item[field]["id"]]
+        ref = Ref(type=kind, id=item["id"], label=f"{label(item[field])} {item['name']}")
+        ports.append(Entry(ref, owner.context | {field: owner.ref}, (item["name"],)))
+    return ports
 
 
 async def addresses_named(turn: Turn, span: Span) -> list[Entry]:
@@ -227,9 +212,8 @@ async def by_own_name(turn: Turn, span: Span, object_type: str) -> list[Entry]:
         return await turn.directory.where(object_type, {"vid": [span.value]}) if in_range else []
     if name_field(object_type) not in schema_type.filters or object_type in (*PORT_TYPES, ADDRESS, "ipam.prefix"):
         return []
-    return await turn.directory.find(span.text, [object_type]) or await turn.directory.containing(
-        span.text, [object_type]
-    )
+    exact = await turn.directory.find(span.text, [object_type])
+    return exact or await turn.directory.containing(span.text, [object_type])
 
 
 def _is_long_number(span: Span) -> bool:

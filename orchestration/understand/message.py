@@ -6,24 +6,18 @@ from orchestration.alerts import looks_like_alert, split_question
 from orchestration.errors import NotFound
 from orchestration.focus import Focus
 from orchestration.name_index import CATEGORIES
+from orchestration.ports import PORT_TYPES
 from orchestration.relations import ADDRESS
 from orchestration.reply import Reply
 from orchestration.reports.sightings import alert_subjects
 from orchestration.steps import Plan, report_plan
 from orchestration.turn import NeedsChoice, Turn
-from orchestration.understand import dependency_rules, record_rules, space_rules, utilisation_rule
+from orchestration.understand import dependency_rules, lookups, record_rules, space_rules, utilisation_rule
 from orchestration.understand.binding import bind_cues, bind_lists
 from orchestration.understand.clauses import is_question
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.followups import substitute, take_continuation
 from orchestration.understand.idioms import join_end_dates, read_idioms
-from orchestration.understand.lookups import (
-    addresses_named,
-    look_up_codes,
-    look_up_names,
-    look_up_ports,
-    look_up_ranges,
-)
 from orchestration.understand.phrases import PhraseReader
 from orchestration.understand.pronouns import bind_pronouns
 from orchestration.understand.questions import read_fetch_question
@@ -118,9 +112,8 @@ def _add_context(declined: Declined, sentence: Sentence) -> None:
     places_aside = [span for span in sentence if not span.names or any(e.type not in _PLACES for e in span.names)]
     unknown = [span for span in sentence if span.is_unknown]
     cued = any(span.tags and not span.has("it", "not", "how", "site_word") for span in sentence.leftovers())
-    declined.on_topic = (
-        follows_up or not unknown or any(s.is_domain for s in places_aside) or (cued and len(unknown) < 2)
-    )
+    names_a_topic = any(span.is_domain for span in places_aside)
+    declined.on_topic = follows_up or not unknown or names_a_topic or (cued and len(unknown) < 2)
     entries = (span.entries[0] for span in sentence if len(span.entries) == 1)
     declined.named = [entry for entry in entries if entry.type not in CATEGORIES]
     declined.types = [span.type for span in sentence if span.type and span.plural]
@@ -159,18 +152,20 @@ async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: 
 
 async def _read(turn: Turn, text: str, tokens: list[Token], focus: Focus) -> Plan | Reply:
     sentence = drop_small_talk(tag(turn, tokens))
-    await look_up_names(turn, sentence)
+    await lookups.look_up_names(turn, sentence)
     if corrected := respelt(turn, tokens, sentence):
         sentence = drop_small_talk(tag(turn, corrected))
-        await look_up_names(turn, sentence)
+        await lookups.look_up_names(turn, sentence)
     if _reports_trouble(sentence):
         return report_plan("triage", text=text)
     bind_pronouns(turn, sentence, focus)
     verb = write_verb(sentence)
-    await look_up_ports(turn, sentence, focus)
+    # "And Et2?" goes on from the port that was asked about, and not from the far end in the answer.
+    last_ports = [ref for ref in focus.named if ref.type in PORT_TYPES]
+    await lookups.look_up_ports(turn, sentence, last_ports or focus.subjects)
     if not verb:
-        await look_up_ranges(turn, sentence)
-    await look_up_codes(turn, sentence)
+        await lookups.look_up_ranges(turn, sentence)
+    await lookups.look_up_codes(turn, sentence)
     if verb:
         return refuse_write(turn, sentence, verb)
 
@@ -220,7 +215,7 @@ async def _name_addresses(turn: Turn, sentence: Sentence) -> None:
     """An address that is not itself the question stands for its record, or for the device that holds it."""
     for span in sentence:
         if span.shape == "address" or (span.entries and span.entries[0].type == ADDRESS and not span.recalled):
-            span.entries, span.shape = await addresses_named(turn, span), "address"
+            span.entries, span.shape = await lookups.addresses_named(turn, span), "address"
             about_its_place = any(each.type in ("ipam.prefix", "ipam.vlan") for each in sentence)
             is_a_bound = sentence.has("free", "next", "not", "except", "between", *COMPARISONS)
             if not (span.entries or about_its_place or is_a_bound or sentence.has("changed", "deleted")):

@@ -260,9 +260,8 @@ class Modifiers:
         """ "Whose host is offline" and "at sites where…" are about the second noun."""
         introduced = self._lead.says("where", "whose")
         singular_verb = [span.key for span in after[:2]] in (["that", "is"], ["that", "has"], ["which", "is"])
-        return bool(after) and (
-            singular_verb or after[0].key in ("where", "whose") or (introduced and after[0].has("is"))
-        )
+        first = Sentence(after[:1])
+        return singular_verb or first.says("where", "whose") or (introduced and first.has("is"))
 
     async def _as_outer(self, spans: Sentence) -> list[Filter] | None:
         trial = Modifiers(self.turn, self.type, self.hints, self.read_nested)

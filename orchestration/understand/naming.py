@@ -90,9 +90,8 @@ async def name_filter(
     found = [candidates(member, field_for) for member in members]
     if any(entry.type == "ipam.vlan" for entry in found[0]) and is_bare and not span.others:
         found[0] += [entry for entry in span.partial if entry.type == "ipam.role" and field_for(entry)]
-    types = [
-        name for name in dict.fromkeys(e.type for e in found[0]) if all(any(e.type == name for e in f) for f in found)
-    ]
+    kinds = [dict.fromkeys(entry.type for entry in entries) for entries in found]
+    types = [name for name in kinds[0] if all(name in each for each in kinds)]
 
     readings = []
     for name in types:

@@ -43,8 +43,7 @@ class PhraseReader:
         self.hints = hints_in(turn, sentence)
         self.asks_where = False
         self.continues = continues  # "and …", "what about …": the rest comes from the last question
-        opener = sentence.first(lambda span: not span.has("filler", "and", "but", "pause"))
-        self.narrows = bool(focus.plan and opener and opener.has("only", "except"))  # "just the …"
+        self.narrows = bool(focus.plan) and sentence.opener.has("only", "except")  # "just the …"
         self._nested = 0
         self._types = turn.netbox.schema.types
         self._used_ids = {step.id for plan in (focus.plan, focus.those) if plan for step in plan.steps}
@@ -215,9 +214,7 @@ class PhraseReader:
         asks_whether = any(span.key in ("is", "does", "are", "isnt") for span in spans[:1])
         refs: list[Ref] = []
         for member in (head, *head.others):
-            entries = candidates(
-                member, lambda entry: entry.type in readings and (not refs or entry.type == refs[0].type)
-            )
+            entries = candidates(member, lambda entry: entry.type in ([refs[0].type] if refs else readings))
             if not entries:
                 raise Declined([member.text])
             filters = readings[entries[0].type].filters
@@ -258,9 +255,8 @@ def _quantifies(spans: Sentence, word: Span) -> bool:
     """ "Row 2 only" and "only in Lisbon" merely stress a place."""
     before, after = spans.beside(word, -1), spans.beside(word, 1, "filler")
     closes = not after.text or after.has("pause")
-    return not (
-        after.has("prep") or (closes and bool(before.names) and not before.is_role and before.cue != "extras.tag")
-    )
+    follows_a_place = bool(before.names) and not before.is_role and before.cue != "extras.tag"
+    return not (after.has("prep") or (closes and follows_a_place))
 
 
 def _is_thing(span: Span) -> bool:

@@ -20,10 +20,8 @@ def bind_pronouns(turn: Turn, sentence: Sentence, focus: Focus) -> None:
         follows_noun = any(each.plural for each in sentence[: sentence.index(span)])
         follows_name = any(each.entries and each.shape == "identifier" for each in sentence[: sentence.index(span)])
         if span.key == "one" and before.text and not (after.is_noun or after.fields):
-            span.shape, span.tags = (
-                "word",
-                frozenset({"filler" if before.has("it") or follows_noun or follows_name else "those"}),
-            )
+            is_idle = before.has("it") or follows_noun or follows_name
+            span.shape, span.tags = "word", frozenset({"filler" if is_idle else "those"})
         elif span.has("those") and follows_noun and _points_within(sentence, span):
             span.tags = frozenset({"filler"})
         elif span.has("there") and on_hosts and not (before.has("is") or after.has("is")):
@@ -44,11 +42,9 @@ def bind_pronouns(turn: Turn, sentence: Sentence, focus: Focus) -> None:
 def _points_within(sentence: Sentence, span: Span) -> bool:
     """ "Routers, but only the offline ones" and "switches: which of them…", but not "the VMs on them"."""
     before = sentence.beside(span, -1)
-    return (
-        span.key == "ones"
-        or (span.key == "those" and (before.has("only", "except", "not") or before.key in ("need", "want")))
-        or (before.key == "of" and sentence.beside(before, -1).has("which", "count"))
-    )
+    narrows = span.key == "those" and (before.has("only", "except", "not") or before.key in ("need", "want"))
+    picks_among = before.key == "of" and sentence.beside(before, -1).has("which", "count")
+    return span.key == "ones" or narrows or picks_among
 
 
 def _is_relative(before: Span, follows_noun: bool) -> bool:

@@ -1,5 +1,7 @@
 """Questions about an object's records: changes, journal, contacts, summaries, audits and rack pictures."""
 
+from dataclasses import replace
+
 from pydantic import JsonValue
 
 from orchestration.relations import ADDRESS, DEVICE, SITE
@@ -8,7 +10,7 @@ from orchestration.turn import Option
 from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number
-from orchestration.understand.spans import Declined, Sentence, Span
+from orchestration.understand.spans import Declined, Sentence
 from orchestration.understand.times import as_arguments, period_at
 
 _ACTIONS = {"created": "create", "deleted": "delete", "updated": "update"}
@@ -24,9 +26,7 @@ async def changes(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     args = _take_period(reader, sentence)
     args["user"] = await _take_user(reader, sentence)
     sentence.take("anything", "recent", "when")
-    sentence.take_if(
-        lambda span: span.key in ("when", "make", "notes", "log") or (span.has("who") and not span.is_idle)
-    )
+    sentence.take_if(lambda span: span.key in ("make", "notes", "log") or (span.has("who") and not span.is_idle))
     if sentence.take("journal"):
         subject = await subject_of(reader, sentence, "journal") if sentence.leftovers() else None
         return report_on("journal", subject, **args)
@@ -147,10 +147,7 @@ async def summary(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         sites = [member for span in sentence.leftovers() for member in (span, *span.others)]
         if len(sites) != 2 or not all(span.is_a(SITE) for span in sites):
             return None
-        alone = [
-            Sentence([Span(s.text, s.key, entries=s.entries, partial=s.partial, recalled=s.recalled)]) for s in sites
-        ]
-        refs = [(await reader.read(each, want=[SITE])).named[0] for each in alone]
+        refs = [(await reader.read(Sentence([replace(site, others=[])]), want=[SITE])).named[0] for site in sites]
         return report_plan("summary", *refs)
     if not sentence.take("summary") or sentence.has("by"):
         return None
@@ -190,6 +187,5 @@ async def audit(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     else:
         return None
     sentence.take("count")
-    return report_on(
-        "audit", await subject_of(reader, sentence, "audit") if sentence.leftovers() else None, check=check
-    )
+    subject = await subject_of(reader, sentence, "audit") if sentence.leftovers() else None
+    return report_on("audit", subject, check=check)

@@ -1,7 +1,5 @@
 """What surrounds a question: small talk, its purpose, what is not meant, and a remark that only names its subject."""
 
-import re
-
 from orchestration.name_index import THINGS
 from orchestration.ports import PORT_TYPES
 from orchestration.relations import DEVICE, SITE, VM
@@ -9,7 +7,6 @@ from orchestration.understand.clauses import NARRATORS, QUALIFYING, STOPS, is_qu
 from orchestration.understand.spans import LITERALS, ROLE, Sentence, Span, word_span
 from orchestration.understand.words import PAPERWORK, RELATIONAL
 
-_CLOCK = re.compile(r"\d{1,2}(:\d\d)?[ap]m")
 _ARTICLES = ("the", "a", "an", "my", "our")
 _ASKERS = ("is", "vendor", "carrier", "customer", "form")
 _WANTING = ("wants", "needs", "asks", "asked", "asking")
@@ -43,17 +40,16 @@ def _is_an_aside(clause: Sentence, *, after_a_plural: bool) -> bool:
 def _without_frames(sentence: Sentence) -> Sentence:
     """Without the words that only say why the question is put, or for whom."""
     kept = Sentence(sentence)
-    wants_an_address = any(span.shape == "prefix" for span in sentence) and sentence.says("free", "next", "need")
     for index in range(len(sentence)):
         ahead = Sentence(sentence[index : index + 6]).until(lambda span: span.shape == "mark")
         after_a_plural = any(span.plural for span in sentence[:index])  # "devices for renewal" are only some
         if not after_a_plural or Sentence(ahead[1:3]).says(*_ARTICLES):
-            kept.discard(*_purpose(ahead), *(_newcomer(ahead) if wants_an_address else ()))
+            kept.discard(*_purpose(ahead))
     first, *others = split(sentence)
     is_heading = 2 < len(first) < 6 and first[-1].key in (":", "-") and _paperwork(Sentence(first[:-1])) == first[:-1]
     if is_heading and others and (is_question(others[0]) or not first.has("audit")):
         kept.discard(*first)  # "RMA ticket: …"
-    for clause in (first, *others):
+    for clause in split(kept):
         if asker := _asker(clause):
             kept[kept.index(asker[-1])] = word_span("need")
             kept.discard(*asker)
@@ -77,12 +73,6 @@ def _paperwork(words: Sentence) -> list[Span]:
 
 def _is_plain(span: Span) -> bool:
     return span.is_unknown and span.shape == "word"
-
-
-def _newcomer(words: Sentence) -> list[Span]:
-    """ "For a new printer" does not change which address is free."""
-    opens = [span.key for span in words[:3]] == ["for", "a", "new"] and len(words) > 3
-    return words[:4] if opens and (_is_plain(words[3]) or words[3].is_role or words[3].type in (DEVICE, VM)) else []
 
 
 def _asker(clause: Sentence) -> list[Span]:
@@ -156,17 +146,13 @@ def _sole_subject(remark: Sentence) -> Span | None:
 
 def _points_elsewhere(remark: Sentence, span: Span, subject: Span) -> bool:
     before = remark.beside(span, -1)
-    if before is subject is remark[0] and span.key in ("isnt", "doesnt"):
-        return False  # "sw01 isn't responding"
     is_a_verb = (before.key in ("i", "we") and span.partial) or (span is remark[0] and span.key == "replacing")
-    if is_a_verb or _CLOCK.fullmatch(span.key):
+    denies = before is subject is remark[0] and span.key in ("isnt", "doesnt")  # "sw01 isn't responding"
+    opens_a_log = span is remark[0] and subject.shape in LITERALS and span.is_noun  # "firewall log shows…"
+    if is_a_verb or denies or opens_a_log:
         return False
     if span.has(*QUALIFYING) or span.key in RELATIONAL or span.shape not in ("word", "mark"):
         return True
-    if span is remark[0] and subject.shape in LITERALS:
-        return False  # "firewall log shows…"
-    if span.type and subject.is_a(span.type) and remark.says("sticker", "label"):
-        return False  # "a box with the sticker A123"
     names_a_thing = span.names and not span.is_a("circuits.provider")
     return bool(names_a_thing or (span.type and not (span.fields and span is remark[0])))
 
@@ -180,7 +166,5 @@ def drop_inner_pronouns(sentence: Sentence) -> None:
 
 
 def _is_specific(span: Span) -> bool:
-    if _CLOCK.fullmatch(span.key) and not span.names:
-        return False
     thing = any(entry.type in THINGS and entry.type != "ipam.vlan" for entry in span.entries)
     return not span.recalled and (thing or span.shape in LITERALS or bool(span.cue) or span.shape == "identifier")

@@ -1,5 +1,6 @@
 """Requests to change NetBox. Each is refused, with a link to NetBox's own form filled in as far as the words allow."""
 
+from collections.abc import Sequence
 from urllib.parse import urlencode
 
 from orchestration.attributes import spoken
@@ -94,9 +95,8 @@ def _add_form(turn: Turn, rest: Sentence, verb: Span) -> tuple[str, str, Values]
 
 
 def _edit_form(turn: Turn, rest: Sentence, verb: Span) -> tuple[str, str, Values] | None:
-    subject = rest.first(
-        lambda span: span.entries and (span.recalled or not span.is_role) and span.entries[0].type != "extras.tag"
-    )
+    named = Sentence(span for span in rest if span.entries and span.entries[0].type != "extras.tag")
+    subject = named.first(lambda span: not span.is_role)
     if subject is None:
         return None
     entries = subject.entries[:1] if subject.recalled else narrowed(subject.entries, hints_in(turn, rest))
@@ -107,30 +107,23 @@ def _edit_form(turn: Turn, rest: Sentence, verb: Span) -> tuple[str, str, Values
     if verb.key in _DELETING:
         # "Remove the tag from sw01" must not lead to the page that deletes sw01.
         whole = rest.leftovers()[0] is subject or rest.leftovers()[0].type == target.type
-        return (
-            (f"Open {target.label} in NetBox", str(page), {}) if whole else (f"Edit {target.label}", f"{page}edit/", {})
-        )
+        label, url = (f"Open {target.label} in NetBox", page) if whole else (f"Edit {target.label}", f"{page}edit/")
+        return label, str(url), {}
     object_type = turn.netbox.schema.types[target.type]
     own_place = [entries[0].context["site"]] if "site" in entries[0].context else []
     wanted = Sentence(span for span in rest if span is not subject and not any(e.ref in own_place for e in span.names))
     values = _values(turn, object_type, wanted, verb, own_place)
-    new = wanted.first(
-        lambda span: wanted.beside(span, -1).key in ("to", "set to") and (span.is_unknown or span.shape == "number")
-    )
-    field = (
-        name_field(target.type)
-        if verb.key == "rename"
-        else next((f for s in wanted if (f := field_on(object_type, s))), None)
-    )
+    literals = Sentence(span for span in wanted if span.is_unknown or span.shape == "number")
+    new = literals.first(lambda span: wanted.beside(span, -1).key in ("to", "set to"))
+    said = next((name for span in wanted if (name := field_on(object_type, span))), None)
+    field = name_field(target.type) if verb.key == "rename" else said
     spec = object_type.fields.get(field or "")
     if new and field and spec and spec.kind in ("text", "number"):
         values[field] = (new.text, f"{spoken(object_type, field)} {new.text}")
     return f"Edit {target.label} in NetBox", f"{page}edit/", values
 
 
-def _values(
-    turn: Turn, object_type: ObjectType, spans: Sentence, verb: Span, places: list[Ref] | None = None
-) -> Values:
+def _values(turn: Turn, object_type: ObjectType, spans: Sentence, verb: Span, places: Sequence[Ref] = ()) -> Values:
     values: Values = {}
     status = Span(_STATUS_VERBS.get(verb.key, ""), _STATUS_VERBS.get(verb.key, ""))
     for span in [status, *spans]:
@@ -140,14 +133,11 @@ def _values(
             values[choice[0]] = (choice[1], f"{spoken(object_type, choice[0])} {choice[1]}")
         for name, spec in object_type.fields.items():
             entries = [entry for entry in span.names if entry.type == spec.related and spec.kind == "object"]
-            entries = narrowed(entries, hints_in(turn, spans) or places or [])
+            entries = narrowed(entries, hints_in(turn, spans) or list(places))
             if len(entries) == 1 and not span.recalled:
                 values[name] = (str(entries[0].ref.id), f"{spoken(object_type, name)} {entries[0].ref.label}")
-                if (
-                    "site" in object_type.fields
-                    and (site := entries[0].context.get("site"))
-                    and site not in (places or [])
-                ):
+                site = entries[0].context.get("site")
+                if site and site not in places and "site" in object_type.fields:
                     values.setdefault("site", (str(site.id), f"site {site.label}"))
                 break
     return values

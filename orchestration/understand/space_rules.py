@@ -17,6 +17,7 @@ _PORT_KINDS = {
     "dcim.consoleserverport": "console",
     "dcim.frontport": "front",
 }
+_GUIDE_PLACEMENT = (SITE, RACK, "dcim.devicerole", "dcim.devicetype", "tenancy.tenant")
 _STATES = ("in use", "used", "taken", "free", "available", "assigned", "allocated", "dns", "hostname", "owner")
 _TOLD_BY_IDENTIFY = (DEVICE, VM, "dcim.interface", ADDRESS, "dcim.macaddress", PREFIX, VLAN, SITE, "ipam.vrf")
 
@@ -36,34 +37,24 @@ async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if sentence.leftovers():
         return None
     lead = "prefix" if any(span.type in (PREFIX, VLAN) for span in nouns) else "holder"
-    return report_plan(
-        "identify", *vrfs, address=typed[0].text if typed[0].shape == "partial" else typed[0].value, lead=lead
-    )
+    address = typed[0].text if typed[0].shape == "partial" else typed[0].value
+    return report_plan("identify", *vrfs, address=address, lead=lead)
 
 
 async def subnet_arithmetic(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    blocks = [
-        span
-        for span in sentence
-        if span.shape in ("prefix", "length") or (span.shape == "address" and "/" in span.text)
-    ]
-    bare = (
-        len(blocks) == 1
-        and blocks[0].shape == "length"
-        and not any(span.names or span.type == PREFIX for span in sentence)
-    )
+    addresses = [span for span in sentence if span.shape == "address"]
+    blocks = [span for span in sentence if "/" in span.text and span.shape in ("prefix", "length", "address")]
+    of_records = any(span.names or span.type == PREFIX for span in sentence)
+    bare = [span.shape for span in blocks] == ["length"] and not of_records
     nested = len(blocks) == 2 and sentence.has("count") and blocks[0].shape == "length"
-    masks = [span for span in sentence if span.shape == "address" and span.value.startswith("255.")]
+    masks = [span for span in addresses if span.value.startswith("255.")]
     cued = sentence.has("subnetting", "split", "overlap") or bare or nested or masks
     if not (blocks or masks) or not cued or sentence.has("free", "used", "next", "not"):
         return None
     if any(span.text.endswith("s") for span in blocks[:1]) and not nested:
         return None  # "how many /24s" counts prefixes
-    args: dict[str, JsonValue] = {
-        "prefix": " ".join(s.text for s in sentence if s.shape == "address")
-        if masks
-        else blocks[-1 if nested else 0].text
-    }
+    given = addresses if masks else [blocks[-1 if nested else 0]]
+    args: dict[str, JsonValue] = {"prefix": " ".join(span.text for span in given)}
     if sentence.take("overlap") and len(blocks) == 2:
         args["overlaps"] = blocks[1].text
     elif nested or (sentence.has("split") and len(blocks) == 2 and blocks[1].shape == "length"):
@@ -72,12 +63,8 @@ async def subnet_arithmetic(reader: PhraseReader, sentence: Sentence) -> Plan | 
         args["parts"] = parts
     elif len(blocks) > 1 or sentence.has("split"):
         return None
-    sentence.take_if(
-        lambda span: span in blocks or (masks and span.shape == "address") or span.has("subnetting", "split", "count")
-    )
-    sentence.take_if(
-        lambda span: span.type in (ADDRESS, PREFIX) or span.key in ("how", "fit", "s", "first", "last", "host")
-    )
+    sentence.discard(*blocks, *given, *sentence.take("subnetting", "split", "count"))
+    sentence.take_if(lambda span: span.type in (ADDRESS, PREFIX) or span.key in ("how", "fit", "first", "last", "host"))
     return None if sentence.leftovers() else report_on("subnet", None, **args)
 
 
@@ -90,9 +77,7 @@ async def placement(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     kind = sentence.first(lambda span: span.is_role or span.type == DEVICE or span.key == "server")
     subjects: list[Ref] = []
     for span in [span for span in sentence if span.names]:
-        found = candidates(
-            span, lambda e: e.type in (SITE, RACK, "dcim.devicerole", "dcim.devicetype", "tenancy.tenant")
-        )
+        found = candidates(span, lambda entry: entry.type in _GUIDE_PLACEMENT)
         if found and not (span.is_role and (len(found) > 1 or span.key == "server")):
             subjects.append((await pick_subject(reader.turn, span, found, [], reader.hints)).ref)
             sentence.remove(span)
@@ -120,22 +105,17 @@ async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if VLAN in nouns or any("vid" in span.fields for span in sentence):
         above = take_number(sentence) if sentence.take("gt") else None
         count = take_number(sentence)
-        sentence.take_if(
-            lambda span: span.has("free", "next") or (not span.cue and "vid" in span.fields) or span.key == "vlan ids"
-        )
+        sentence.take_if(lambda span: span.has("free", "next") or (not span.cue and "vid" in span.fields))
         return report_on("free_vlans", await subject_of(reader, sentence, "free_vlans"), count=count, above=above)
     if sentence.has("power", "most"):
         return None
     in_block = sentence.names_a(PREFIX, "ipam.iprange") or getattr(reader.last, "name", "") == "free_addresses"
-    wants_block = (
-        length or sentence.has("block") or (nouns[:1] == [PREFIX] and sentence.names_a(PREFIX, "ipam.aggregate"))
-    )
+    prefix_in_prefix = nouns[:1] == [PREFIX] and sentence.names_a(PREFIX, "ipam.aggregate")
+    wants_block = length or sentence.has("block") or prefix_in_prefix
     if not (wants_block or ADDRESS in nouns or in_block):
         return None
     count = take_number(sentence)
-    sentence.take_if(
-        lambda span: span is length or span.has("free", "next", "space") or span.key in ("usable", "one", "s")
-    )
+    sentence.take_if(lambda span: span is length or span.has("free", "next", "space") or span.key in ("usable", "one"))
     if wants_block:
         sentence.take_if(lambda span: (span.type == PREFIX and not span.cue) or span.has("block"))
         subject = await subject_of(reader, sentence, "free_prefixes")

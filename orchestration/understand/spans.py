@@ -112,6 +112,11 @@ class Sentence(list[Span]):
     def first(self, test: Callable[[Span], object]) -> Span | None:
         return next((span for span in self if test(span)), None)
 
+    @property
+    def opener(self) -> Span:
+        """The first span past greetings and conjunctions."""
+        return self.first(lambda span: not span.has("filler", "and", "but", "pause")) or Span("", "")
+
     def take(self, *tags: str) -> list[Span]:
         return self.take_if(lambda span: span.has(*tags))
 

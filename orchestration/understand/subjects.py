@@ -56,11 +56,9 @@ def _describes_the_last_list(
     left = sentence.leftovers()
     asks_which = any(span.key in ("which", "any") for span in sentence)
     is_role = bool(head and head.is_role)
-    names_one = (
-        head and not is_role and not _is_container(sentence, head) and (head.recalled or head.cue or left == [head])
-    )
-    opener = sentence.first(lambda span: not span.has("filler", "and", "but", "pause"))
-    is_predicate = opener and (opener.has("not", "have") or (opener.has("is") and of_many))
+    is_singled_out = head and (head.recalled or head.cue or left == [head])
+    names_one = head and is_singled_out and not is_role and not _is_container(sentence, head)
+    is_predicate = sentence.opener.has("not", "have") or (sentence.opener.has("is") and of_many)
     if sentence.has("only", "except") and (asks_which or not _asks_for_contents(sentence)):
         return True
     if (is_predicate and not names_one) or (of_many and not is_role):

@@ -29,6 +29,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _EMPHASIS = re.compile(r"(?<![\w*.-])([*_~])(?=\w)([^*_~\n]*\w[?.!]?)\1(?![\w*])")
+_BEFORE_A_PATTERN = re.compile(r"(like|matching|named|called)\s*$")
 _EMOJI = re.compile(r"(?<![\w:]):(?=[\w+-]*[g-z_+])[a-z0-9_+-]+:(?![\w:])")
 _CONTRACTED = frozenset(["what", "where", "who", "that", "it", "there", "here", "how", "let"])
 _MEANINGFUL_MARKS = ",.?!;-()&#%<>=≥≤/:*+"
@@ -52,17 +53,14 @@ def tokenise(message: str) -> list[Token]:
     text = unicodedata.normalize("NFKC", message).translate(_PLAIN_MARKS).replace("\r", "")
     text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     # One starred word after "like" is a pattern; elsewhere it is Slack's bold.
-    text = _EMPHASIS.sub(
-        lambda m: m[0] if re.search(r"(like|matching|named|called)\s*$", m.string[: m.start()]) else m[2], text
-    )
+    text = _EMPHASIS.sub(lambda m: m[0] if _BEFORE_A_PATTERN.search(m.string[: m.start()]) else m[2], text)
     text = re.sub(r"(?<!\S)w/(?=\s)", "with", text)
     tokens: list[Token] = []
     for match in _TOKEN.finditer(re.sub(r"[-=]+>", " ", _EMOJI.sub(" ", text))):
         if quoted := (match["text"] or match["single"] or "").strip():
             literal = _classified(quoted)
-            tokens.append(
-                literal if literal.value or literal.shape == "pattern" else Token(quoted, fold(quoted), "text")
-            )
+            keeps_its_shape = literal.value or literal.shape == "pattern"
+            tokens.append(literal if keeps_its_shape else Token(quoted, fold(quoted), "text"))
         elif match["plain"] == "+" and match.string[: match.start()].endswith(" "):  # unlike "10G+"
             tokens.append(Token("+", "&", "mark"))
         elif match["plain"]:

@@ -20,16 +20,14 @@ from orchestration.understand.words import GENERIC
 _NAMED_BY_WORDS = [SITE, "tenancy.tenant", "dcim.manufacturer", "dcim.region"]
 _NAMED_BY_CODES = [DEVICE, VM, "circuits.circuit", "dcim.rack", SITE, "dcim.powerfeed", "dcim.devicetype"]
 _FREE_TEXT = ("name", "description", "facility", "rd")
+_CONTINENTS = ("Africa", "America", "Asia", "Australia", "Europe")
 _UNITS = ("gb", "mb", "tb", "w", "gbps", "mbps")
 
 
 async def settle_unknown_names(turn: Turn, sentence: Sentence) -> None:
     """Says that a name is not found only once every other word is understood."""
-    unknown = [
-        span
-        for span in sentence
-        if (span.cue and not span.names and not span.recalled) or (span.is_unknown and not _is_value(sentence, span))
-    ]
+    unmatched = [span for span in sentence if span.cue and not span.names and not span.recalled]
+    unknown = [span for span in sentence if span in unmatched or (span.is_unknown and not _is_value(sentence, span))]
     names = [span for span in unknown if span.cue or _looks_like_name(sentence, span)]
     # A slip in a site's name is offered too, but a word that is near nothing is merely not understood.
     could_be_a_slip = len(unknown) == 1 and not names and unknown[0].key not in GENERIC
@@ -70,10 +68,8 @@ def _is_value(sentence: Sentence, span: Span) -> bool:
     after_field = any(name.startswith("cf_") or name in _FREE_TEXT for name in before.fields)
     unit = span.key in _UNITS and before.shape == "number"
     # The change log knows users, and objects that are gone.
-    logged = sentence.has("deleted") or (
-        span.shape == "word"
-        and (sentence.has("changed", "updated", "created", "journal") or before.key in ("by", "made by"))
-    )
+    could_be_user = sentence.has("changed", "updated", "created", "journal") or before.key in ("by", "made by")
+    logged = sentence.has("deleted") or (span.shape == "word" and could_be_user)
     patterned = before.has("named", "contains", "starts", "ends") or sentence.beside(span, 1).has("in_name")
     return after_field or unit or logged or patterned
 
@@ -96,6 +92,4 @@ def _looks_like_name(sentence: Sentence, span: Span) -> bool:
 def _cities() -> frozenset[str]:
     """Lets "in nairobi" count as a place although it is typed without a capital, unlike "in production"."""
     zones = (name.split("/") for name in available_timezones())
-    return frozenset(
-        phrase_key(parts[-1]) for parts in zones if parts[0] in ("Africa", "America", "Asia", "Australia", "Europe")
-    )
+    return frozenset(phrase_key(parts[-1]) for parts in zones if parts[0] in _CONTINENTS)

@@ -18,9 +18,8 @@ Args = dict[str, JsonValue]
 
 
 async def utilisation(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    if not _asks_for_a_figure(sentence) or (
-        sentence.has("not", "except") and not sentence.has("percent", "fullest", "emptiest")
-    ):
+    could_deny_use = sentence.has("not", "except") and not sentence.has("percent", "fullest", "emptiest")
+    if could_deny_use or not _asks_for_a_figure(sentence):
         return None
     counts = bool(sentence.take("count"))
     measure = "power" if sentence.take("power") else "space" if sentence.take("space") else None
@@ -56,10 +55,8 @@ def _take_ranking(sentence: Sentence, *, free: bool, percent: bool) -> Args:
     if sentence.take("emptiest"):
         ranking: Args = {"order": "emptiest"}
     elif sentence.take("most"):
-        ranking = {
-            "order": "emptiest" if free else "fullest",
-            "by": "free" if free else "percent" if percent else "used",
-        }
+        by = "free" if free else "percent" if percent else "used"
+        ranking = {"order": "emptiest" if free else "fullest", "by": by}
     elif sentence.take("fullest") or sentence.has("top"):
         ranking = {"order": "fullest"} if not free else {"order": "emptiest", "by": "free"}
     else:

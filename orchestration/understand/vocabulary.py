@@ -223,7 +223,6 @@ def _build(schema: Schema) -> Vocabulary:
     vocabulary.choices = {key for key in vocabulary.choices if key and not key.isdigit()}
     ordinary = (phrase for phrase, tags in TAGS.items() if "foreign" not in tags)
     phrases = (*ordinary, *vocabulary.types, *vocabulary.fields, *vocabulary.choices, *FLAGS)
-    vocabulary.spellings = sorted(
-        {word for phrase in phrases for word in phrase.split() if word.isalpha() and len(word) > 3}
-    )
+    in_phrases = {word for phrase in phrases for word in phrase.split()}
+    vocabulary.spellings = sorted(word for word in in_phrases if word.isalpha() and len(word) > 3)
     return vocabulary

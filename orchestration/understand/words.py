@@ -57,7 +57,7 @@ _HARD = {
     "sorted": "sorted by|sort by|ordered by|order by",
     "most": "the most|most|the highest|highest|most common|the highest number of|the largest number of",
     "top": "top",
-    "where": "where|wheres|whereabouts|racked",
+    "where": "where|wheres|whereabouts|locate|racked",
     "who": "who|whos|whose|whom",
     "it": "it|its|that|this|that one|this one",
     "there": "there|here",
@@ -65,7 +65,8 @@ _HARD = {
     "else": "else|other",
     "how": "how",
     "between": "between",
-    "same": "what about|how about|same for|same but|same thing for|same question for|same|now|instead|also|then",
+    "same": "what about|how about|same for|same but|same thing for|same question for|same list|same thing|same|now|"
+    "instead|also|then",
     "contents": "contents of",
     "anything": "anything|everything|stuff|things|something",
     "named": "named|called|labelled|labeled",
@@ -99,7 +100,8 @@ _HARD = {
     "power": "power|watts|wattage|draw|power draw",
     "link": "each end|on each end|both ends|attached to|peer|joined|joins|attached|arrives|connected|connect|connects|"
     "connection|plugged|plug|plugs|plugged in|cabled|patched|wired|linked|goes|go|going|lead|leads|other end|far end|"
-    "other side|remote end|come in|comes in|end up|ends up|ends|endpoints|two ends|join|handoff",
+    "other side|remote end|come in|comes in|end up|ends up|ends|endpoints|two ends|join|handoff|"
+    "hooked up|hooked",
     "trace": "trace|path|cable path|cable trace|hop by hop|end to end|through the patch panels|follow",
     "lands": "land|lands|terminate|terminates|terminated|terminating|delivered|serve|serves",
     "neighbours": "neighbors|neighbours|neighbor|neighbour|peers|connections|links|cabling|adjacent",
@@ -115,7 +117,7 @@ _HARD = {
     "outage": "restarted|reloaded|dies|die|died|fails|fail|failure|goes down|go down|went down|goes offline|outage|"
     "trips|reboot|rebooting|rebooted|restart|reload|unplug|unplugging|unplugged|pull|lose|losing|shut down|shut off|"
     "shutting down|power off|powered off|turn off|switch off|take down|taking down|take out|cut|maintenance|"
-    "going down|failing",
+    "going down|failing|switched off|turned off|taken down",
     "if": "if|when|once",
     "when": "when|what date|until when",
     "changed": "changed|changes|change|changelog|change log|history|change history|audit log|audit trail|activity|"
@@ -124,7 +126,7 @@ _HARD = {
     "created": "creates|creations|created|added|additions",
     "deleted": "deletes|deleted|removed|deletions",
     "setting": "made|set|marked|took|put|turned",
-    "latest": "last|latest|most recent|newest|most recently",
+    "latest": "last|last time|latest|most recent|newest|most recently",
     "recent": "recent|recently|lately",
     "user": "user|users|person|people",
     "action": "action",

@@ -38,6 +38,17 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         "ip of the host of payroll-01, not of the VM itself",
         "circuit KF-EPL-3310 is down, which site's hurting",
         "which rack is it in?",
+        "devices for renewal",
+        "devices in chicago, running hot",
+        "devices in chicago, awaiting replacement",
+        "10g+ ports on ams-leaf-01",
+        "anything tagged pci",
+        "which vms are affected if ams-esx-04 has failed",
+        "which patch panel is ams-leaf-01 connected to",
+        "what vlan is ams-db-01 in",
+        "ips in 10.20.10.1-20",
+        "eno2",
+        "for CHG-1234 I need the rack of ams-leaf-01",
     ],
 )
 async def test_a_word_that_cannot_be_placed_is_never_dropped(converse, question):
@@ -70,6 +81,11 @@ async def test_a_near_name_is_offered_and_never_assumed(converse):
 @pytest.mark.parametrize("message", ["write me a limerick", "delete ams-fw-01", "pls reserve 10.20.10.77", "x" * 8001])
 async def test_writes_other_topics_and_long_messages_are_refused(converse, message):
     assert (await converse(message)).kind == "refusal"
+
+
+@pytest.mark.parametrize("order", ["shut Et3 on ams-leaf-01", "no shut ams-leaf-03 Et24", "decom ams-leaf-05"])
+async def test_an_order_that_is_also_a_state_is_refused(converse, order):
+    assert (await converse(order)).kind == "refusal"
 
 
 async def test_a_refused_write_links_to_the_filled_in_form(converse):

@@ -37,6 +37,10 @@ async def test_a_follow_up_builds_on_the_last_answer(converse, turns, total):
         (["10.20.10.11", "which rack is it in?"], "ams-db-01"),
         (["rack of ups-01 in Malmö", "and in Montréal?"], "(Montréal)"),
         (["ams-leaf-01 Et25", "what's on the other end?"], "ams-spine-01"),
+        (["peer of ams-leaf-01 Et25", "and Et1"], "ams-esx-01 eno1"),
+        (["serial of ams-leaf-01", "and where is ams-leaf-02"], "rack R102"),
+        (["firewalls", "with their ips"], "10.20.0.13"),
+        (["ams-leaf-01", "vlans?"], "NFS"),
     ],
 )
 async def test_it_means_the_object_under_discussion(converse, turns, fact):
@@ -50,6 +54,17 @@ async def test_a_follow_up_that_would_lose_its_context_is_declined(converse, tur
 
 async def test_narrowing_keeps_a_grouping(converse):
     assert (await converse("devices by status", "only in Chicago")).groups == {"Active": 11, "Planned": 1}
+
+
+@pytest.mark.parametrize(
+    ("turns", "groups"),
+    [
+        (["devices by site", "and vms?"], {"Amsterdam": 8, "Chicago": 4}),
+        (["firewalls by site", "same thing for pdus, chicago only"], {"Chicago": 2}),
+    ],
+)
+async def test_other_objects_are_grouped_as_the_last_ones_were(converse, turns, groups):
+    assert (await converse(*turns)).groups == groups
 
 
 @pytest.mark.parametrize("between", ["where is lon-core-77", "reset"])
