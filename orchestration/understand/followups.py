@@ -31,14 +31,11 @@ async def substitute(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     last, left = reader.focus.plan, sentence.leftovers()
     opens_with_place = bool(sentence) and sentence[0].key in ("in", "at", "for", "on")
     # "Only in Lisbon" after a ranking ranks again, and does not just thin out the leaders.
-    ranks_again = reader.narrows and last and isinstance(last.answer, Report) and last.answer.name == "utilisation"
+    ranks_again = reader.narrows and reader.last_report("utilisation")
     if last is None or not left or not (reader.continues or opens_with_place or ranks_again):
         return None
-    if (
-        (sentence.has("only") and not ranks_again)
-        or sentence.has("list", "which", "detail")
-        or not all(map(_is_value, left))
-    ):
+    asks_more = sentence.has("list", "which", "detail", "where", "who") or (sentence.has("only") and not ranks_again)
+    if asks_more or not all(map(_is_value, left)):
         return None
     plan = last.model_copy(deep=True)
     answer = plan.answer
@@ -63,7 +60,7 @@ async def substitute(reader: PhraseReader, sentence: Sentence) -> Plan | None:
 
 def carry_over(reader: PhraseReader, phrase: Phrase, *, explicit: bool) -> None:
     """ "And racks?" after "how many devices in Lisbon" keeps the place and the counting."""
-    last, fetch = reader.focus.plan.answer if reader.focus.plan else None, phrase.fetch
+    last, fetch = reader.last, phrase.fetch
     if phrase.inherited is not None:
         fetch.filters = _merged(phrase.inherited, fetch.filters[len(phrase.inherited) :])
     if phrase.named or phrase.inherited is not None or any(each.field in _SCOPES for each in fetch.filters):
@@ -84,10 +81,18 @@ def carry_over(reader: PhraseReader, phrase: Phrase, *, explicit: bool) -> None:
         fetch.show = "count"
 
 
-def keep_grouping(reader: PhraseReader, fetch: Fetch) -> None:
-    last = reader.focus.plan.answer if reader.focus.plan else None
-    if isinstance(last, Fetch) and last.show in ("group", "sum") and last.type == fetch.type and not fetch.fields:
+def keep_form(reader: PhraseReader, fetch: Fetch) -> None:
+    """Other objects are grouped, added up or given columns as the last ones were."""
+    last = reader.last
+    if not isinstance(last, Fetch) or fetch.fields:
+        return
+    if last.show in ("group", "sum"):
+        object_type = reader.turn.netbox.schema.types[fetch.type]
+        if not all(paths_of(object_type, name) for name in [*last.fields, last.group_by] if name):
+            raise Declined([], f"I can't work that out for {object_type.plural}. Please ask in full.")
         fetch.show, fetch.group_by, fetch.fields, fetch.limit = last.show, last.group_by, last.fields, last.limit
+    elif last.show == "list" and last.type == fetch.type:
+        fetch.fields = last.fields
 
 
 def _is_value(span: Span) -> bool:

@@ -1,6 +1,7 @@
 """Words that the index does not know, looked up in NetBox: names of large types, ports, serials, DNS names."""
 
 import asyncio
+import ipaddress
 import re
 from collections.abc import Sequence
 
@@ -17,7 +18,7 @@ from orchestration.reports.ip_space import BLOCK_FIELDS, PREFIX
 from orchestration.resolve import narrowed
 from orchestration.steps import Ref
 from orchestration.turn import Turn
-from orchestration.understand.spans import Sentence, Span
+from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.wording import fold
 
 VM_INTERFACE = "virtualization.vminterface"
@@ -28,7 +29,9 @@ CODE_FIELDS = {
     "dns_name": (ADDRESS,),
     "label": ("dcim.cable",),
 }
-_LOOKS_LIKE_PORT = re.compile(r"[a-z-]+ ?\d+([/:.]\d+)+|(eth|et|en[ops]|ge|gi|te|xe|po|ae|lo|vlan)\d+")
+_IP_RANGE, _RANGE_ENDS = "ipam.iprange", ("start_address", "end_address")
+_RANGE = re.compile(r"(?P<start>(?P<stem>(\d+\.){3})\d+)-((?P<end>(\d+\.){3}\d+)|\.?(?P<last>\d+))(/\d+)?")
+_PORT_NAME = re.compile(r"[a-z-]+ ?\d+([/:.]\d+)+|(eth|et|en[ops]|ge|gi|te|xe|po|ae|lo|vlan)\d+")
 
 
 async def look_up_names(turn: Turn, sentence: Sentence) -> None:
@@ -36,33 +39,48 @@ async def look_up_names(turn: Turn, sentence: Sentence) -> None:
     # NetBox takes far longer to find an object than to add fields, so the answer's fields come along.
     mentioned = [name for span in sentence for name in span.fields]
     for types in ([DEVICE, VM], [name for name in THINGS if name not in (DEVICE, VM)]):
-        wanted = [
-            span
-            for span in sentence
-            if (span.is_unknown or _is_long_number(span)) and not code_field(sentence, span) and span.shape != "mark"
-            if not _LOOKS_LIKE_PORT.fullmatch(fold(span.text))
-        ][:MOST_LOOKUPS]
-        found = await turn.directory.find_all(
-            [span.text for span in wanted], types, lambda kind: likely_fields(kind, mentioned)
-        )
+        wanted = [span for span in sentence if _could_be_name(sentence, span)][:MOST_LOOKUPS]
+        texts = [span.text for span in wanted]
+        found = await turn.directory.find_all(texts, types, lambda kind: likely_fields(kind, mentioned))
         for span in wanted:
             span.entries = found[span.text]
 
 
+def _could_be_name(sentence: Sentence, span: Span) -> bool:
+    is_something_else = span.shape == "mark" or code_field(sentence, span) or looks_like_port(span)
+    return (span.is_unknown or _is_long_number(span)) and not is_something_else
+
+
+def _could_be_code(sentence: Sentence, span: Span) -> bool:
+    by_shape = span.shape == "prefix" or (span.is_unknown and span.shape in ("identifier", "text"))
+    return not span.names and bool(by_shape or code_field(sentence, span) or _is_long_number(span))
+
+
 async def look_up_codes(turn: Turn, sentence: Sentence) -> None:
     """Serials, asset tags, DNS names and cable labels, and prefixes."""
-    wanted = [
-        span
-        for span in sentence
-        if not span.names
-        and (
-            code_field(sentence, span)
-            or _is_long_number(span)
-            or span.shape == "prefix"
-            or (span.is_unknown and span.shape in ("identifier", "text"))
-        )
-    ][:MOST_LOOKUPS]
+    wanted = [span for span in sentence if _could_be_code(sentence, span)][:MOST_LOOKUPS]
     await asyncio.gather(*(_look_up_code(turn, span, code_field(sentence, span)) for span in wanted))
+
+
+async def look_up_ranges(turn: Turn, sentence: Sentence) -> None:
+    """`10.0.0.100-149` stands for the IP range with just those ends."""
+    for span in sentence:
+        if not span.names and (typed := _RANGE.fullmatch(span.text)):
+            span.entries = await _ranges(turn, typed["start"], typed["end"] or typed["stem"] + typed["last"])
+            if not span.entries:
+                raise Declined([], f"I can't tell: {span.text} is no IP range that I can see. Ask about its prefix.")
+
+
+async def _ranges(turn: Turn, *ends: str) -> list[Entry]:
+    try:
+        first, last = map(ipaddress.IPv4Address, ends)
+    except ValueError:
+        return []
+    around = ipaddress.IPv4Network((first, 32 - (int(first) ^ int(last)).bit_length()), strict=False)
+    fields = [*entry_fields(turn.netbox, _IP_RANGE), *_RANGE_ENDS]
+    items = await turn.netbox.all(_IP_RANGE, {"parent": [str(around)]}, fields=fields)
+    exact = [item for item in items if tuple(item[end].partition("/")[0] for end in _RANGE_ENDS) == ends]
+    return [entry_of(turn.netbox, _IP_RANGE, item) for item in exact]
 
 
 def code_field(sentence: Sentence, span: Span) -> str | None:
@@ -103,6 +121,8 @@ async def look_up_ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -
     words = [span for span in sentence if span not in owners and _could_be_port(sentence, span, bool(owners))]
     if not words or len(owners) > 1:
         return
+    if not owners and recent and recent[0].type in PORT_TYPES:  # another port of the same device
+        recent = list((await turn.directory.by_ref(recent[:1]))[0].context.values())
     entries = owners[0].entries if owners else [Entry(ref) for ref in recent]
     entries = [entry for entry in entries if entry.type in (DEVICE, VM)]
     if not entries:
@@ -129,17 +149,20 @@ async def look_up_ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -
         sentence.remove(owners[0])
 
 
+def looks_like_port(span: Span) -> bool:
+    return bool(_PORT_NAME.fullmatch(fold(span.text)))
+
+
 def _could_be_port(sentence: Sentence, span: Span, has_owner: bool) -> bool:
     if not has_owner:
-        return span.is_unknown and bool(_LOOKS_LIKE_PORT.fullmatch(fold(span.text)))
+        return span.is_unknown and looks_like_port(span)
     before, after = sentence.beside(span, -1), sentence.beside(span, 1)
     cued = any(each.type in PORT_TYPES and not each.plural for each in (before, after))
     unknown = span.is_unknown and span.shape != "mark"
     if after.shape == "number" and span.shape == "word" and not span.tags and (span.choice or span.type in PORT_TYPES):
         return span.type != "dcim.interface" and not span.plural  # "Front 1", "Outlet 3"
-    return unknown or (
-        cued and not span.tags and not span.type and not span.fields and span.shape in ("number", "word", "identifier")
-    )
+    is_plain = span.shape in ("number", "word", "identifier") and not (span.tags or span.type or span.fields)
+    return unknown or (cued and is_plain)
 
 
 async def _ports(turn: Turn, owners: Sequence[Entry], spellings: Sequence[str], cue: str | None) -> list[Entry]:
@@ -163,14 +186,12 @@ async def _all_ports(turn: Turn, owners: Sequence[Entry], kind: str) -> list[Ent
     except Forbidden:
         return []
     by_id = {owner.ref.id: owner for owner in owners if owner.type == owner_type}
-    return [
-        Entry(
-            Ref(type=kind, id=item["id"], label=f"{label(item[field])} {item['name']}"),
-            {**by_id[item[field]["id"]].context, field: by_id[item[field]["id"]].ref},
-            (item["name"],),
-        )
-        for item in items
-    ]
+    ports = []
+    for item in items:
+        owner = by_id[item[field]["id"]]
+        ref = Ref(type=kind, id=item["id"], label=f"{label(item[field])} {item['name']}")
+        ports.append(Entry(ref, owner.context | {field: owner.ref}, (item["name"],)))
+    return ports
 
 
 async def addresses_named(turn: Turn, span: Span) -> list[Entry]:
@@ -193,9 +214,8 @@ async def by_own_name(turn: Turn, span: Span, object_type: str) -> list[Entry]:
         return await turn.directory.where(object_type, {"vid": [span.value]}) if in_range else []
     if name_field(object_type) not in schema_type.filters or object_type in (*PORT_TYPES, ADDRESS, "ipam.prefix"):
         return []
-    return await turn.directory.find(span.text, [object_type]) or await turn.directory.containing(
-        span.text, [object_type]
-    )
+    exact = await turn.directory.find(span.text, [object_type])
+    return exact or await turn.directory.containing(span.text, [object_type])
 
 
 def _is_long_number(span: Span) -> bool:

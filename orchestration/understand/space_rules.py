@@ -7,8 +7,8 @@ from orchestration.steps import Plan, Ref, report_plan
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.naming import candidates, pick_subject
 from orchestration.understand.phrases import PhraseReader
-from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
-from orchestration.understand.spans import Sentence
+from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number
+from orchestration.understand.spans import Sentence, noun_span
 
 PREFIX, RACK, VLAN = "ipam.prefix", "dcim.rack", "ipam.vlan"
 _PORT_KINDS = {
@@ -17,6 +17,8 @@ _PORT_KINDS = {
     "dcim.consoleserverport": "console",
     "dcim.frontport": "front",
 }
+_GUIDE_PLACEMENT = (SITE, RACK, "dcim.devicerole", "dcim.devicetype", "tenancy.tenant")
+_STATES = ("in use", "used", "taken", "free", "available", "assigned", "allocated", "dns", "hostname", "owner")
 _TOLD_BY_IDENTIFY = (DEVICE, VM, "dcim.interface", ADDRESS, "dcim.macaddress", PREFIX, VLAN, SITE, "ipam.vrf")
 
 
@@ -29,47 +31,30 @@ async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         return None
     nouns = sentence.take_if(lambda span: span.type in _TOLD_BY_IDENTIFY and not span.cue and not span.plural)
     nouns += sentence.take_if(lambda span: span.key in ("ips", "addresses", "ip addresses", "server"))
-    sentence.take_if(
-        lambda span: (
-            span.has("where", "anything", "contains") or span.recalled or span.key in ("in use", "used", "taken")
-        )
-    )
-    sentence.take_if(
-        lambda span: span.key in ("free", "available", "assigned", "allocated", "dns", "hostname", "owner")
-    )
+    sentence.take_if(lambda span: span.has("where", "anything", "contains") or span.recalled or span.key in _STATES)
     vrfs = [entry.ref for span in sentence for entry in span.names if entry.type == "ipam.vrf"]
     sentence.take_if(lambda span: any(entry.type == "ipam.vrf" for entry in span.names))
     if sentence.leftovers():
         return None
     lead = "prefix" if any(span.type in (PREFIX, VLAN) for span in nouns) else "holder"
-    return report_plan(
-        "identify", *vrfs, address=typed[0].text if typed[0].shape == "partial" else typed[0].value, lead=lead
-    )
+    address = typed[0].text if typed[0].shape == "partial" else typed[0].value
+    return report_plan("identify", *vrfs, address=address, lead=lead)
 
 
 async def subnet_arithmetic(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    blocks = [
-        span
-        for span in sentence
-        if span.shape in ("prefix", "length") or (span.shape == "address" and "/" in span.text)
-    ]
-    bare = (
-        len(blocks) == 1
-        and blocks[0].shape == "length"
-        and not any(span.names or span.type == PREFIX for span in sentence)
-    )
+    addresses = [span for span in sentence if span.shape == "address"]
+    blocks = [span for span in sentence if "/" in span.text and span.shape in ("prefix", "length", "address")]
+    of_records = any(span.names or span.type == PREFIX for span in sentence)
+    bare = [span.shape for span in blocks] == ["length"] and not of_records
     nested = len(blocks) == 2 and sentence.has("count") and blocks[0].shape == "length"
-    masks = [span for span in sentence if span.shape == "address" and span.value.startswith("255.")]
+    masks = [span for span in addresses if span.value.startswith("255.")]
     cued = sentence.has("subnetting", "split", "overlap") or bare or nested or masks
     if not (blocks or masks) or not cued or sentence.has("free", "used", "next", "not"):
         return None
     if any(span.text.endswith("s") for span in blocks[:1]) and not nested:
         return None  # "how many /24s" counts prefixes
-    args: dict[str, JsonValue] = {
-        "prefix": " ".join(s.text for s in sentence if s.shape == "address")
-        if masks
-        else blocks[-1 if nested else 0].text
-    }
+    given = addresses if masks else [blocks[-1 if nested else 0]]
+    args: dict[str, JsonValue] = {"prefix": " ".join(span.text for span in given)}
     if sentence.take("overlap") and len(blocks) == 2:
         args["overlaps"] = blocks[1].text
     elif nested or (sentence.has("split") and len(blocks) == 2 and blocks[1].shape == "length"):
@@ -78,17 +63,13 @@ async def subnet_arithmetic(reader: PhraseReader, sentence: Sentence) -> Plan | 
         args["parts"] = parts
     elif len(blocks) > 1 or sentence.has("split"):
         return None
-    sentence.take_if(
-        lambda span: span in blocks or (masks and span.shape == "address") or span.has("subnetting", "split", "count")
-    )
-    sentence.take_if(
-        lambda span: span.type in (ADDRESS, PREFIX) or span.key in ("how", "fit", "s", "first", "last", "host")
-    )
+    sentence.discard(*blocks, *given, *sentence.take("subnetting", "split", "count"))
+    sentence.take_if(lambda span: span.type in (ADDRESS, PREFIX) or span.key in ("how", "fit", "first", "last", "host"))
     return None if sentence.leftovers() else report_on("subnet", None, **args)
 
 
 async def placement(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    if not (sentence.has("place") and any(span.key == "where" for span in sentence)):
+    if not (sentence.has("place") and sentence.says("where")):
         return None
     height = take_number(sentence) if sentence.take("space") else None
     watts = take_number(sentence) if sentence.take_if(lambda span: span.key in ("w", "watts")) else None
@@ -96,9 +77,7 @@ async def placement(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     kind = sentence.first(lambda span: span.is_role or span.type == DEVICE or span.key == "server")
     subjects: list[Ref] = []
     for span in [span for span in sentence if span.names]:
-        found = candidates(
-            span, lambda e: e.type in (SITE, RACK, "dcim.devicerole", "dcim.devicetype", "tenancy.tenant")
-        )
+        found = candidates(span, lambda entry: entry.type in _GUIDE_PLACEMENT)
         if found and not (span.is_role and (len(found) > 1 or span.key == "server")):
             subjects.append((await pick_subject(reader.turn, span, found, [], reader.hints)).ref)
             sentence.remove(span)
@@ -109,7 +88,7 @@ async def placement(reader: PhraseReader, sentence: Sentence) -> Plan | None:
 
 
 async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    if not (sentence.has("free", "next", "contiguous") or _asks_for_room(sentence)) or sentence.has("percent"):
+    if not (sentence.has("free", "next", "contiguous") or _implies_free(sentence)) or sentence.has("percent"):
         return None
     counts = bool(sentence.take("count", "total"))
     nouns = [span.type for span in sentence if span.type and not span.cue]
@@ -126,33 +105,36 @@ async def free_space(reader: PhraseReader, sentence: Sentence) -> Plan | None:
     if VLAN in nouns or any("vid" in span.fields for span in sentence):
         above = take_number(sentence) if sentence.take("gt") else None
         count = take_number(sentence)
-        sentence.take_if(
-            lambda span: span.has("free", "next") or (not span.cue and "vid" in span.fields) or span.key == "vlan ids"
-        )
+        sentence.take_if(lambda span: span.has("free", "next") or (not span.cue and "vid" in span.fields))
         return report_on("free_vlans", await subject_of(reader, sentence, "free_vlans"), count=count, above=above)
-    if sentence.has("power") or any(span.has("most") for span in sentence):
+    if sentence.has("power", "most"):
         return None
-    last = reader.focus.plan.answer if reader.focus.plan else None
-    in_block = names_any(sentence, PREFIX, "ipam.iprange") or getattr(last, "name", "") == "free_addresses"
-    blocks = any(span.key in ("block", "blocks") for span in sentence)
-    wants_block = length or blocks or (nouns[:1] == [PREFIX] and names_any(sentence, PREFIX, "ipam.aggregate"))
+    in_block = sentence.names_a(PREFIX, "ipam.iprange") or getattr(reader.last, "name", "") == "free_addresses"
+    prefix_in_prefix = nouns[:1] == [PREFIX] and sentence.names_a(PREFIX, "ipam.aggregate")
+    wants_block = length or sentence.has("block") or prefix_in_prefix
     if not (wants_block or ADDRESS in nouns or in_block):
         return None
     count = take_number(sentence)
-    sentence.take_if(
-        lambda span: span is length or span.has("free", "next", "space") or span.key in ("usable", "one", "s")
-    )
+    sentence.take_if(lambda span: span is length or span.has("free", "next", "space") or span.key in ("usable", "one"))
     if wants_block:
-        sentence.take_if(lambda span: (span.type == PREFIX and not span.cue) or span.key in ("block", "blocks"))
+        sentence.take_if(lambda span: (span.type == PREFIX and not span.cue) or span.has("block"))
         subject = await subject_of(reader, sentence, "free_prefixes")
         return report_on("free_prefixes", subject, length=int(length.value) if length else None, count=count)
     take_nouns(sentence, ADDRESS)
+    if PREFIX not in nouns and any(span.cue == VLAN for span in sentence):
+        sentence.insert(0, noun_span(PREFIX))  # a VLAN's addresses are those of its prefix
     subject = await subject_of(reader, sentence, "free_addresses")
     return report_on("free_addresses", subject, count=count, lead="count" if counts else "next")
 
 
-def _asks_for_room(sentence: Sentence) -> bool:
-    return any(span.key == "room" for span in sentence)
+def _implies_free(sentence: Sentence) -> bool:
+    """ "Is there space in A01?" and "I need an IP in 10.0.0.0/24"."""
+    left = sentence.leftovers()
+    if len(left) != 2:
+        return sentence.says("room")
+    wants_one = sentence.says("need", "give", "want") and sentence.beside(left[0], -1).key in ("a", "an")
+    of_a_block = (left[0].type == ADDRESS or left[0].shape == "length") and left[1].is_a(PREFIX)
+    return sentence.says("room") or (left[0].key == "space" and left[1].is_a(RACK)) or (wants_one and of_a_block)
 
 
 async def _free_units(reader: PhraseReader, sentence: Sentence) -> Plan | None:

@@ -52,6 +52,10 @@ class Span:
     def has(self, *tags: str) -> bool:
         return not self.tags.isdisjoint(tags)
 
+    def is_a(self, *types: str) -> bool:
+        """Whether it names an object of these types; for a pronoun, whether it means one first."""
+        return any(entry.type in types for entry in (self.entries[:1] if self.recalled else self.names))
+
     @property
     def names(self) -> list[Entry]:
         return [*self.entries, *self.partial]
@@ -99,8 +103,19 @@ class Sentence(list[Span]):
     def has(self, *tags: str) -> bool:
         return any(span.has(*tags) for span in self)
 
+    def says(self, *keys: str) -> bool:
+        return any(span.key in keys for span in self)
+
+    def names_a(self, *types: str) -> bool:
+        return any(span.is_a(*types) for span in self)
+
     def first(self, test: Callable[[Span], object]) -> Span | None:
         return next((span for span in self if test(span)), None)
+
+    @property
+    def opener(self) -> Span:
+        """The first span past greetings and conjunctions."""
+        return self.first(lambda span: not span.has("filler", "and", "but", "pause")) or Span("", "")
 
     def take(self, *tags: str) -> list[Span]:
         return self.take_if(lambda span: span.has(*tags))

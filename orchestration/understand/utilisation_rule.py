@@ -6,7 +6,7 @@ from orchestration.relations import ADDRESS
 from orchestration.steps import Plan
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.phrases import PhraseReader
-from orchestration.understand.report_rules import names_any, report_on, subject_of, take_nouns, take_number
+from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number
 from orchestration.understand.spans import Declined, Sentence
 
 # These also describe objects, as in "allocated prefixes", so they ask for a figure only with another cue.
@@ -18,9 +18,8 @@ Args = dict[str, JsonValue]
 
 
 async def utilisation(reader: PhraseReader, sentence: Sentence) -> Plan | None:
-    if not _asks_for_a_figure(sentence) or (
-        sentence.has("not", "except") and not sentence.has("percent", "fullest", "emptiest")
-    ):
+    could_deny_use = sentence.has("not", "except") and not sentence.has("percent", "fullest", "emptiest")
+    if could_deny_use or not _asks_for_a_figure(sentence):
         return None
     counts = bool(sentence.take("count"))
     measure = "power" if sentence.take("power") else "space" if sentence.take("space") else None
@@ -49,17 +48,15 @@ def _asks_for_a_figure(sentence: Sentence) -> bool:
     if sentence.has("used"):
         return sentence.has("count", "total", "power", "space", "most", "how")
     lists_things = any(span.type and span.plural for span in sentence)  # "power cables in rack A01"
-    return sentence.has("power") and not lists_things and names_any(sentence, "dcim.rack", "dcim.powerfeed")
+    return sentence.has("power") and not lists_things and sentence.names_a("dcim.rack", "dcim.powerfeed")
 
 
 def _take_ranking(sentence: Sentence, *, free: bool, percent: bool) -> Args:
     if sentence.take("emptiest"):
         ranking: Args = {"order": "emptiest"}
     elif sentence.take("most"):
-        ranking = {
-            "order": "emptiest" if free else "fullest",
-            "by": "free" if free else "percent" if percent else "used",
-        }
+        by = "free" if free else "percent" if percent else "used"
+        ranking = {"order": "emptiest" if free else "fullest", "by": by}
     elif sentence.take("fullest") or sentence.has("top"):
         ranking = {"order": "fullest"} if not free else {"order": "emptiest", "by": "free"}
     else:
