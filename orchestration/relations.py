@@ -1,11 +1,7 @@
 """How objects of one type are found by an object of another."""
 
 from orchestration.netbox.schema import ObjectType, Schema
-
-DEVICE = "dcim.device"
-VM = "virtualization.virtualmachine"
-SITE = "dcim.site"
-ADDRESS = "ipam.ipaddress"
+from orchestration.type_names import ADDRESS, DEVICE, SITE, VM
 
 # NetBox's filter names for relations that are not, or not always, fields.
 FILTER_TYPES = {

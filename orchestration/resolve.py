@@ -9,10 +9,11 @@ from orchestration.choosing import offer_near, pick
 from orchestration.entries import Entry
 from orchestration.errors import Refused
 from orchestration.netbox.schema import ObjectType
-from orchestration.relations import ADDRESS, related_type
+from orchestration.relations import related_type
 from orchestration.reports.catalog import REPORTS
 from orchestration.steps import Column, Compute, Fetch, Filter, Name, Plan, Ref, Report, Step, Value
 from orchestration.turn import Turn
+from orchestration.type_names import ADDRESS
 from orchestration.wording import fold, listed
 
 

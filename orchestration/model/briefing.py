@@ -12,9 +12,9 @@ from orchestration.history import History
 from orchestration.model.client import Message
 from orchestration.model.prompt import instructions
 from orchestration.name_index import CATEGORIES
-from orchestration.relations import ADDRESS, DEVICE, SITE, VM
 from orchestration.steps import Fetch
 from orchestration.turn import NeedsChoice, Turn
+from orchestration.type_names import ADDRESS, DEVICE, SITE, VM
 from orchestration.understand.lookups import look_up_codes, look_up_names, look_up_ports
 from orchestration.understand.spans import Sentence
 from orchestration.understand.tagger import tag

@@ -14,16 +14,15 @@ from orchestration.netbox.schema import Object, Params
 from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports import spans
 from orchestration.reports.ip_numbers import covering, number_of, span_of
-from orchestration.reports.ip_space import ADDRESS, PREFIX, vrf_phrase
-from orchestration.reports.rack_space import DEVICE, RACK, SITE
+from orchestration.reports.ip_space import vrf_phrase
 from orchestration.reports.reader import Reader, choice, id_of, ids, reading, ref_ids
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.selection import Selection
 from orchestration.steps import Plan, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import ADDRESS, DEVICE, PREFIX, RACK, SITE, TENANT
 from orchestration.wording import capitalised, count_of, listed
 
-_TENANT = "tenancy.tenant"
 _SHARED_ROLES = {"anycast", "vip", "vrrp", "hsrp", "glbp", "carp"}  # NetBox lets these repeat
 _ADDRESS_FIELDS = ("address", "vrf", "role")
 
@@ -247,7 +246,7 @@ async def _all_checks(scope: _Scope, plan: Callable[[Check], Plan]) -> Reply:
 
 async def _audit(turn: Turn, selections: list[Selection], args: AuditArgs) -> Reply:
     reader = Reader(turn.netbox)
-    sites, tenants = await reader.refs(selections, SITE), await reader.refs(selections, _TENANT)
+    sites, tenants = await reader.refs(selections, SITE), await reader.refs(selections, TENANT)
     scope = _Scope(reader, {name: ref_ids(own) for name, own in (("site_id", sites), ("tenant_id", tenants)) if own})
     subjects = [*sites, *tenants]
     if args.check:
@@ -265,6 +264,6 @@ AUDIT = ReportSpec(
     "duplicate device names: one check, or the counts of all.",
     run=_audit,
     args=AuditArgs,
-    subjects=frozenset({SITE, _TENANT}),
+    subjects=frozenset({SITE, TENANT}),
     needs_subject=False,
 )

@@ -13,15 +13,24 @@ from orchestration.cells import full_label, label
 from orchestration.errors import Refused
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object, Params
-from orchestration.reports.power_draw import FEED, OUTLET, POWER_PORT
-from orchestration.reports.rack_space import SITE
-from orchestration.reports.reader import Reader, choice
+from orchestration.reports.reader import Reader, choice, numbers
 from orchestration.steps import Ref
+from orchestration.type_names import (
+    CABLE,
+    CIRCUIT,
+    CONSOLE_PORT,
+    CONSOLE_SERVER_PORT,
+    FEED,
+    FRONT_PORT,
+    INTERFACE,
+    OUTLET,
+    POWER_PORT,
+    PROVIDER_NETWORK,
+    REAR_PORT,
+    SITE,
+    TERMINATION,
+)
 
-INTERFACE, FRONT_PORT, REAR_PORT = "dcim.interface", "dcim.frontport", "dcim.rearport"
-CONSOLE_PORT, CONSOLE_SERVER_PORT = "dcim.consoleport", "dcim.consoleserverport"
-CABLE, CIRCUIT, TERMINATION = "dcim.cable", "circuits.circuit", "circuits.circuittermination"
-PROVIDER_NETWORK = "circuits.providernetwork"
 PANEL_PORTS = (FRONT_PORT, REAR_PORT)
 PASS_THROUGH = (*PANEL_PORTS, TERMINATION)
 ENDPOINTS = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, POWER_PORT, OUTLET, FEED)
@@ -324,11 +333,6 @@ class Plant:
                     for front in fronts
                     if front.item["rear_port"]["id"] == port.id
                 ]
-
-
-def numbers(ids: Iterable[int]) -> list[str]:
-    """Ids as a filter's values, in one order so that the cache knows the query again."""
-    return [str(number) for number in sorted(set(ids))]
 
 
 def _place(termination: Object) -> Object | None:

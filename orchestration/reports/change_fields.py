@@ -11,11 +11,10 @@ from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import FieldSpec, Object
-from orchestration.reports.cable_paths import numbers
-from orchestration.reports.reader import choice
+from orchestration.reports.reader import choice, numbers
+from orchestration.type_names import OBJECT_TYPE
 from orchestration.wording import fold, shortened
 
-OBJECT_TYPE = "core.objecttype"
 _BOOKKEEPING = ("created", "last_updated", "custom_fields", "lft", "rght", "tree_id", "level", "path", "sort_path")
 _LONGEST_VALUE = 80
 _ALIASES = {"primary_ip": ("primary_ip4", "primary_ip6"), "type": ("type", "device_type"), "tag": ("tags",)}

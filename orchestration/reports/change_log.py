@@ -9,10 +9,10 @@ from orchestration.errors import Forbidden
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import CHANGES, Object, Params
-from orchestration.reports.cable_paths import CIRCUIT, INTERFACE, numbers
-from orchestration.reports.rack_space import DEVICE, RACK, SITE
-from orchestration.reports.subjects import CONTENTS, HOLDERS, TENANT, VM, VM_INTERFACE, Reach
+from orchestration.reports.reader import numbers
+from orchestration.reports.subjects import CONTENTS, HOLDERS, Reach
 from orchestration.turn import Turn
+from orchestration.type_names import CIRCUIT, DEVICE, INTERFACE, RACK, SITE, TENANT, VM, VM_INTERFACE
 
 BRIEF = ("time", "user_name", "action", "changed_object_type", "changed_object_id", "changed_object")
 WHOLE = (*BRIEF, "object_repr", "message", "prechange_data", "postchange_data")

@@ -16,7 +16,6 @@ from orchestration.netbox.redaction import is_secret
 from orchestration.netbox.schema import CHANGES as CHANGE
 from orchestration.netbox.schema import Object, Params
 from orchestration.reply import NO_GROUP, Action, Cell, Reply, Row
-from orchestration.reports.cable_paths import numbers
 from orchestration.reports.change_fields import Edit, Edits, field_names
 from orchestration.reports.change_log import (
     BRIEF,
@@ -28,15 +27,15 @@ from orchestration.reports.change_log import (
     queries,
     read_changes,
 )
-from orchestration.reports.journal import ENTRY, read_entries
+from orchestration.reports.journal import read_entries
 from orchestration.reports.periods import Period, PeriodArgs
-from orchestration.reports.rack_space import DEVICE
-from orchestration.reports.reader import choice, reading
+from orchestration.reports.reader import choice, numbers, reading
 from orchestration.reports.spec import ReportSpec
-from orchestration.reports.subjects import HOLDERS, VM, Reach, named, subject_refs
+from orchestration.reports.subjects import HOLDERS, Reach, named, subject_refs
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import DEVICE, JOURNAL_ENTRY, VM
 from orchestration.wording import capitalised, counted, fold, listed
 
 MOST_LISTED = 1_000  # each brings two whole snapshots
@@ -171,7 +170,9 @@ async def _find(
 
 async def _name_entries(turn: Turn, changes: list[Object]) -> None:
     """The log calls a journal entry by its date. What it is on, and what it says, tell more."""
-    of_entries = [change for change in changes if change["changed_object_type"] == ENTRY and change["changed_object"]]
+    of_entries = [
+        change for change in changes if change["changed_object_type"] == JOURNAL_ENTRY and change["changed_object"]
+    ]
     wanted = {"id": numbers(change["changed_object_id"] for change in of_entries)}
     with suppress(Forbidden):
         entries = {entry.item["id"]: entry for entry in await read_entries(turn.netbox, [wanted], Period(turn.now))}

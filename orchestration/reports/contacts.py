@@ -12,16 +12,15 @@ from orchestration.netbox.client import NetBox
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Cell, Reply, Row
-from orchestration.reports.cable_paths import numbers
-from orchestration.reports.reader import Reader, choice, ids, link_to, reading
+from orchestration.reports.reader import Reader, choice, ids, link_to, numbers, reading
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.reports.subjects import named, subject_refs
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan
 from orchestration.turn import Turn
+from orchestration.type_names import ASSIGNMENT, CONTACT
 from orchestration.wording import capitalised, counted, fold, listed
 
-CONTACT, ASSIGNMENT = "tenancy.contact", "tenancy.contactassignment"
 _DETAILS = ("name", "title", "phone", "email")
 _WAYS = {"phone": "a phone number", "email": "an e-mail address"}
 _PRIORITIES = ("primary", "secondary", "tertiary", None, "inactive")

@@ -9,22 +9,13 @@ from orchestration.reply import Action, Cell, Elevation, Reply, Row, Slot
 from orchestration.reports import spans
 from orchestration.reports.gauges import RACK_UNITS, space_gauge
 from orchestration.reports.offers import facts_section, pick_one
-from orchestration.reports.rack_space import (
-    DEVICE,
-    RACK,
-    Mounted,
-    RackSpace,
-    halves,
-    load_racks,
-    rack_title,
-    racks_of,
-    units_text,
-)
+from orchestration.reports.rack_space import Mounted, RackSpace, halves, load_racks, rack_title, racks_of, units_text
 from orchestration.reports.reader import Reader, choice, ids, none_match, reading
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.selection import Selection
 from orchestration.steps import Ref, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import DEVICE, RACK
 from orchestration.wording import counted, listed
 
 _Face = Literal["front", "rear"]

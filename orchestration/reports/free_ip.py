@@ -12,18 +12,7 @@ from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports import spans
 from orchestration.reports.gauges import ADDRESSES
 from orchestration.reports.ip_numbers import address_of, network_around, span_text, whole_blocks
-from orchestration.reports.ip_space import (
-    ADDRESS,
-    AGGREGATE,
-    BLOCK_FIELDS,
-    PREFIX,
-    RANGE,
-    AddressSpace,
-    Block,
-    load_hosts,
-    load_space,
-    vrf_name,
-)
+from orchestration.reports.ip_space import BLOCK_FIELDS, AddressSpace, Block, load_hosts, load_space, vrf_name
 from orchestration.reports.offers import MOST_OFFERED, NOT_RESERVED, add_form, facts_section, next_free, pick_one
 from orchestration.reports.reader import Reader, link_to, none_match, reading, type_of_all
 from orchestration.reports.spans import Span
@@ -31,6 +20,7 @@ from orchestration.reports.spec import Args, ReportSpec
 from orchestration.selection import Selection
 from orchestration.steps import report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE
 from orchestration.wording import counted, listed
 
 

@@ -7,12 +7,12 @@ from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports import port_use
 from orchestration.reports.gauges import Gauge, Unit
 from orchestration.reports.offers import NOT_RESERVED
-from orchestration.reports.rack_space import DEVICE
 from orchestration.reports.reader import Reader, link_to, none_match, reading
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.selection import Selection
 from orchestration.steps import report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import DEVICE
 from orchestration.wording import capitalised, counted
 
 

@@ -8,13 +8,14 @@ from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports import spans
 from orchestration.reports.gauges import RACK_UNITS, space_gauge
 from orchestration.reports.offers import NOT_RESERVED, facts_section
-from orchestration.reports.rack_space import RACK, SITE, RackSpace, measure_racks, rack_title, racks_of, units_text
+from orchestration.reports.rack_space import RackSpace, measure_racks, rack_title, racks_of, units_text
 from orchestration.reports.reader import Reader, choice, link_to, reading
 from orchestration.reports.spans import Span
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.selection import Selection
 from orchestration.steps import report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import RACK, SITE
 from orchestration.wording import counted, listed
 
 

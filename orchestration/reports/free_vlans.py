@@ -8,17 +8,16 @@ from orchestration.cells import label, ref, text_of
 from orchestration.netbox.schema import Object
 from orchestration.reply import Reply
 from orchestration.reports import spans
-from orchestration.reports.gauges import VLAN_GROUP, VLAN_GROUP_FIELDS, vid_spans
+from orchestration.reports.gauges import VLAN_GROUP_FIELDS, vid_spans
 from orchestration.reports.offers import MOST_OFFERED, NOT_RESERVED, add_form, facts_section, next_free, pick_one
-from orchestration.reports.rack_space import SITE
 from orchestration.reports.reader import Reader, ids, link_to, none_match, reading, type_of_all
 from orchestration.reports.spans import Span
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.selection import Selection
 from orchestration.turn import Turn
+from orchestration.type_names import SITE, VLAN, VLAN_GROUP
 from orchestration.wording import listed
 
-VLAN = "ipam.vlan"
 _ALL_IDS = (1, 4094)
 
 

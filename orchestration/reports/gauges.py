@@ -9,14 +9,14 @@ from orchestration.cells import label, ref
 from orchestration.netbox.schema import Object
 from orchestration.reply import Bar
 from orchestration.reports import port_use, spans
-from orchestration.reports.ip_space import AGGREGATE, PREFIX, AddressSpace, Block, load_space, vrf_name
-from orchestration.reports.power_draw import FEED, FeedLoad, load_feeds, load_rack_power
-from orchestration.reports.rack_space import DEVICE, RACK, RackSpace, measure_racks, rack_title
+from orchestration.reports.ip_space import AddressSpace, Block, load_space, vrf_name
+from orchestration.reports.power_draw import FeedLoad, load_feeds, load_rack_power
+from orchestration.reports.rack_space import RackSpace, measure_racks, rack_title
 from orchestration.reports.reader import Reader, choice, ids
 from orchestration.steps import Ref
+from orchestration.type_names import AGGREGATE, DEVICE, FEED, PREFIX, RACK, VLAN_GROUP
 from orchestration.wording import counted, figure
 
-VLAN_GROUP = "ipam.vlangroup"
 VLAN_GROUP_FIELDS = ("name", "scope", "vid_ranges", "min_vid", "max_vid")
 HUGE = 2**53  # only IPv6 gets here; past it, SQLite and JSON readers cannot be trusted with an integer
 

@@ -10,14 +10,10 @@ from orchestration.errors import Forbidden, NotFound
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Cell, Reply, Section
-from orchestration.reports.ip_space import ADDRESS
-from orchestration.reports.rack_space import DEVICE
 from orchestration.reports.reader import Reader, ids
 from orchestration.steps import Ref, card_plan
+from orchestration.type_names import ADDRESS, DEVICE, INTERFACE, MAC, VM, VM_INTERFACE
 from orchestration.wording import listed
-
-_VM, _MAC = "virtualization.virtualmachine", "dcim.macaddress"
-_INTERFACE, _VM_INTERFACE = "dcim.interface", "virtualization.vminterface"
 
 
 def known(facts: dict[str, Cell]) -> dict[str, Cell]:
@@ -76,7 +72,7 @@ async def find_holders(reader: Reader, parts: Sequence[Object | None]) -> list[H
         return {item["url"]: item for item in await reader.extra(object_type, {"id": owners}, "site", *fields)}
 
     devices, vms = await asyncio.gather(
-        records(DEVICE, "device", "rack"), records(_VM, "virtual_machine", "device", "cluster")
+        records(DEVICE, "device", "rack"), records(VM, "virtual_machine", "device", "cluster")
     )
     owners = [part and (part.get("device") or part.get("virtual_machine")) for part in parts]
     return [
@@ -88,12 +84,12 @@ async def find_holders(reader: Reader, parts: Sequence[Object | None]) -> list[H
 async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:
     """None stands for a MAC that is recorded and not assigned."""
     wanted = {"mac_address": [mac]}
-    if _MAC in reader.netbox.schema.types:  # NetBox 4.2 and later
+    if MAC in reader.netbox.schema.types:  # NetBox 4.2 and later
         with suppress(Forbidden):  # the interfaces' own filter finds it too, only slower
-            return [item["assigned_object"] for item in await reader.lookup(_MAC, wanted, "assigned_object")]
+            return [item["assigned_object"] for item in await reader.lookup(MAC, wanted, "assigned_object")]
     physical, virtual = await asyncio.gather(
-        reader.lookup(_INTERFACE, wanted, "name", "device"),
-        reader.extra(_VM_INTERFACE, wanted, "name", "virtual_machine"),
+        reader.lookup(INTERFACE, wanted, "name", "device"),
+        reader.extra(VM_INTERFACE, wanted, "name", "virtual_machine"),
     )
     return [*physical, *virtual]
 
@@ -101,13 +97,13 @@ async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:
 async def identify_mac(reader: Reader, mac: str) -> Reply:
     netbox = reader.netbox
     if not (parts := await _interfaces_with(reader, mac)):
-        await reader.depends_on(_INTERFACE)
+        await reader.depends_on(INTERFACE)
         raise NotFound(reader.sentence(f"I found no MAC address {mac} in NetBox."))
     physical = ids(part for part in parts if part and "device" in part)
     virtual = ids(part for part in parts if part and "virtual_machine" in part)
     holders, cabled, *found = await asyncio.gather(
         find_holders(reader, parts),
-        reader.extra(_INTERFACE, {"id": physical}, "connected_endpoints"),
+        reader.extra(INTERFACE, {"id": physical}, "connected_endpoints"),
         reader.extra(ADDRESS, {"interface_id": physical}, "address", "assigned_object"),
         reader.extra(ADDRESS, {"vminterface_id": virtual}, "address", "assigned_object"),
     )

@@ -18,24 +18,15 @@ from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports import spans
 from orchestration.reports.holders import Holder, find_holders, identify_mac, known
 from orchestration.reports.ip_numbers import Network, span_of
-from orchestration.reports.ip_space import (
-    ADDRESS,
-    BLOCK_FIELDS,
-    PREFIX,
-    RANGE,
-    RANGE_FIELDS,
-    Block,
-    vrf_name,
-    vrf_phrase,
-)
+from orchestration.reports.ip_space import BLOCK_FIELDS, RANGE_FIELDS, Block, vrf_name, vrf_phrase
 from orchestration.reports.reader import Reader, id_of, ids, reading, ref_ids
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.selection import Selection
 from orchestration.steps import Filter, Ref, card_plan, list_plan, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import ADDRESS, PREFIX, RANGE, VRF
 from orchestration.wording import counted, listed, shortened
 
-_VRF = "ipam.vrf"
 _PREFIX_FIELDS = (*BLOCK_FIELDS[PREFIX], "vlan", "role", "tenant")
 _ADDRESS_FIELDS = ("address", "vrf", "status", "dns_name", "assigned_object")
 _DETAIL_FIELDS = ("role", "tenant", "description", "nat_inside", "nat_outside")
@@ -282,7 +273,7 @@ async def _identify(turn: Turn, selections: list[Selection], args: IdentifyArgs)
         raise Refused(
             f"“{shortened(text, 60)}” is not an IP address, a prefix, a partial address such as 10.1.*.* or a MAC."
         ) from error
-    lookup = _Lookup(reader, await reader.refs(selections, _VRF), args.lead)
+    lookup = _Lookup(reader, await reader.refs(selections, VRF), args.lead)
     if typed.ip == typed.network.network_address and typed.network.num_addresses > 1:
         reply, asked = await _area(lookup, typed.network, partial=bool(partial)), str(typed.network)
     else:
@@ -296,6 +287,6 @@ IDENTIFY = ReportSpec(
     summary="Who holds an IP or MAC address, with its interface, VRF, prefix, VLAN and site.",
     run=_identify,
     args=IdentifyArgs,
-    subjects=frozenset({_VRF}),
+    subjects=frozenset({VRF}),
     needs_subject=False,
 )

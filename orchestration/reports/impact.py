@@ -13,17 +13,16 @@ from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports import path_text
-from orchestration.reports.cable_paths import CABLE, CIRCUIT, INTERFACE, Path
-from orchestration.reports.contacts import CONTACT, assigned, contact_lines, contact_row
+from orchestration.reports.cable_paths import Path
+from orchestration.reports.contacts import assigned, contact_lines, contact_row
 from orchestration.reports.outage import SUBJECTS, Loss, Outage
-from orchestration.reports.power_draw import FEED
-from orchestration.reports.rack_space import DEVICE, RACK, SITE
 from orchestration.reports.reader import Reader, choice, id_of, link_to, none_match, reading
 from orchestration.reports.spec import Args, ReportSpec
-from orchestration.reports.subjects import PANEL, TENANT, VM, named
+from orchestration.reports.subjects import named
 from orchestration.selection import Selection
 from orchestration.steps import Ref, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import CABLE, CIRCUIT, CONTACT, DEVICE, FEED, INTERFACE, PANEL, RACK, SITE, TENANT, VM
 from orchestration.wording import count_of, counted, listed
 
 _ROW_TYPES = (DEVICE, VM, CIRCUIT, INTERFACE, SITE, TENANT, CONTACT)

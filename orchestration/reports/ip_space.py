@@ -15,8 +15,8 @@ from orchestration.reports.ip_numbers import Network, covering, number_of, span_
 from orchestration.reports.reader import Reader, choice, id_of
 from orchestration.reports.spans import Span
 from orchestration.steps import Ref
+from orchestration.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE
 
-PREFIX, RANGE, AGGREGATE, ADDRESS = "ipam.prefix", "ipam.iprange", "ipam.aggregate", "ipam.ipaddress"
 RANGE_FIELDS = ("start_address", "end_address", "vrf", "status", "description", "mark_utilized", "mark_populated")
 BLOCK_FIELDS = {
     PREFIX: ("prefix", "vrf", "status", "is_pool", "mark_utilized", "scope", "site", "description"),

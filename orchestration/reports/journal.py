@@ -11,18 +11,17 @@ from orchestration.netbox.client import NetBox
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import CHANGES, Object, Params
 from orchestration.reply import Action, Cell, Reply, Row
-from orchestration.reports.cable_paths import numbers
 from orchestration.reports.change_log import visible
 from orchestration.reports.periods import Period, PeriodArgs
-from orchestration.reports.reader import reading
+from orchestration.reports.reader import numbers, reading
 from orchestration.reports.spec import ReportSpec
 from orchestration.reports.subjects import Ids, Reach, named, subject_refs
 from orchestration.selection import Selection
 from orchestration.steps import Ref, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import JOURNAL_ENTRY, USER
 from orchestration.wording import counted, fold, shortened
 
-ENTRY, USER = "extras.journalentry", "users.user"
 _FIELDS = ("assigned_object_type", "assigned_object_id", "assigned_object", "created", "created_by", "kind", "comments")
 _LONGEST_LINE = 200
 
@@ -68,7 +67,7 @@ async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> 
         total=len(entries),
         notes=notes,
         reading=reading(selections, "journal", *qualifiers),
-        link=netbox.list_link(ENTRY, asked[0] | period.params("created"))
+        link=netbox.list_link(JOURNAL_ENTRY, asked[0] | period.params("created"))
         if len(asked) == 1 and not args.user
         else None,
         subjects=subjects[:3],
@@ -78,7 +77,9 @@ async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> 
 
 async def _noted(netbox: NetBox, period: Period, kind: str) -> set[int]:
     params = {"assigned_object_type": [kind], **period.params("created")}
-    return {item["assigned_object_id"] for item in await netbox.all(ENTRY, params, fields=["assigned_object_id"])}
+    return {
+        item["assigned_object_id"] for item in await netbox.all(JOURNAL_ENTRY, params, fields=["assigned_object_id"])
+    }
 
 
 def about(ids: Ids) -> list[Params]:
@@ -89,7 +90,7 @@ def about(ids: Ids) -> list[Params]:
 
 async def read_entries(netbox: NetBox, asked: list[Params], period: Period) -> list[Entry]:
     """Newest first, without those on objects that the token may not see."""
-    pages = await gathered(netbox.all(ENTRY, one | period.params("created"), fields=_FIELDS) for one in asked)
+    pages = await gathered(netbox.all(JOURNAL_ENTRY, one | period.params("created"), fields=_FIELDS) for one in asked)
     items = [item for page in pages for item in page]
     shown = await visible(netbox, ((item["assigned_object_type"], item["assigned_object_id"]) for item in items))
     items = [item for item in items if (item["assigned_object_type"], item["assigned_object_id"]) in shown]
@@ -106,7 +107,11 @@ async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
         if len(users) == len(newest):
             return {user["id"]: user["username"] for user in users}
     with suppress(Forbidden):
-        params = {"changed_object_type": [ENTRY], "changed_object_id": numbers(newest.values()), "action": ["create"]}
+        params = {
+            "changed_object_type": [JOURNAL_ENTRY],
+            "changed_object_id": numbers(newest.values()),
+            "action": ["create"],
+        }
         changes = await netbox.all(CHANGES, params, fields=["user"])
         return {change["user"]["id"]: change["user"]["username"] for change in changes if change["user"]}
     return {}
@@ -115,13 +120,13 @@ async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
 def _row(netbox: NetBox, entry: Entry, period: Period) -> Row:
     item = entry.item
     cells = {
-        "When": Cell(text=period.stamp(item["created"]), link=netbox.link(ENTRY, item["id"])),
+        "When": Cell(text=period.stamp(item["created"]), link=netbox.link(JOURNAL_ENTRY, item["id"])),
         "Who": Cell(text=entry.author),
         "Object": cell(netbox, item["assigned_object"]),
         "Kind": cell(netbox, item["kind"]),
         "Entry": Cell(text=item["comments"]),
     }
-    return Row(object=Ref(type=ENTRY, id=item["id"], label=cells["When"].text), cells=cells)
+    return Row(object=Ref(type=JOURNAL_ENTRY, id=item["id"], label=cells["When"].text), cells=cells)
 
 
 JOURNAL = ReportSpec(

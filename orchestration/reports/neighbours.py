@@ -10,25 +10,16 @@ from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports import path_text
-from orchestration.reports.cable_paths import (
-    CONSOLE_PORT,
-    CONSOLE_SERVER_PORT,
-    INTERFACE,
-    PANEL_PORTS,
-    Path,
-    Plant,
-    numbers,
-)
+from orchestration.reports.cable_paths import PANEL_PORTS, Path, Plant
 from orchestration.reports.path_text import circuit_name, far_cell, nodes_cell, via
-from orchestration.reports.power_draw import OUTLET, POWER_PORT
-from orchestration.reports.rack_space import DEVICE
-from orchestration.reports.reader import Reader, link_to, none_match, reading
+from orchestration.reports.reader import Reader, link_to, none_match, numbers, reading
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.reports.subjects import check_size
 from orchestration.reports.trace import port_sentence, sentence_case
 from orchestration.selection import Selection
 from orchestration.steps import Ref, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import CONSOLE_PORT, CONSOLE_SERVER_PORT, DEVICE, INTERFACE, OUTLET, POWER_PORT
 from orchestration.wording import counted, listed
 
 Medium = Literal["network", "power", "console"]

@@ -8,28 +8,29 @@ from dataclasses import dataclass
 from orchestration.cells import dig, label, ref
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object, Params
-from orchestration.reports.cable_paths import (
+from orchestration.reports.cable_paths import ENDPOINTS, PANEL_PORTS, PASS_THROUGH, Node, Path, Plant
+from orchestration.reports.reader import Reader, choice, id_of, ids, numbers
+from orchestration.reports.subjects import check_size
+from orchestration.selection import Selection
+from orchestration.steps import Ref
+from orchestration.type_names import (
     CABLE,
     CIRCUIT,
     CONSOLE_PORT,
     CONSOLE_SERVER_PORT,
-    ENDPOINTS,
+    DEVICE,
+    FEED,
     INTERFACE,
-    PANEL_PORTS,
-    PASS_THROUGH,
-    Node,
-    Path,
-    Plant,
-    numbers,
+    LOCATION,
+    OUTLET,
+    PANEL,
+    POWER_PORT,
+    PROVIDER,
+    RACK,
+    SITE,
+    VM,
 )
-from orchestration.reports.power_draw import FEED, OUTLET, POWER_PORT
-from orchestration.reports.rack_space import DEVICE, RACK, SITE
-from orchestration.reports.reader import Reader, choice, id_of, ids
-from orchestration.reports.subjects import LOCATION, PANEL, VM, check_size
-from orchestration.selection import Selection
-from orchestration.steps import Ref
 
-PROVIDER = "circuits.provider"
 # What fails with each kind of holder, by the filter that finds it.
 _HELD = {
     SITE: ("site_id", (DEVICE, FEED, CIRCUIT, VM)),

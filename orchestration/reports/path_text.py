@@ -6,8 +6,9 @@ from orchestration.cells import label, ref_cell, text_of
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object
 from orchestration.reply import Cell
-from orchestration.reports.cable_paths import CABLE, PANEL_PORTS, TERMINATION, Hop, Node, Path
+from orchestration.reports.cable_paths import PANEL_PORTS, Hop, Node, Path
 from orchestration.reports.reader import choice
+from orchestration.type_names import CABLE, TERMINATION
 from orchestration.wording import listed
 
 UNSEEN = "something that this token can't see"

@@ -12,24 +12,16 @@ from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports import placement_hints as hints
 from orchestration.reports.gauges import RACK_UNITS, WATTS, rack_power_gauge, space_gauge
 from orchestration.reports.offers import NOT_RESERVED, add_form
-from orchestration.reports.placement_brief import ROLE, TENANT, Brief, PlacementArgs, ask_watts, settle_brief
+from orchestration.reports.placement_brief import Brief, PlacementArgs, ask_watts, settle_brief
 from orchestration.reports.placement_hints import Hint
 from orchestration.reports.power_draw import FeedLoad, load_rack_power
-from orchestration.reports.rack_space import (
-    DEVICE,
-    DEVICE_TYPE,
-    RACK,
-    SITE,
-    RackSpace,
-    halves,
-    measure_racks,
-    units_text,
-)
+from orchestration.reports.rack_space import RackSpace, halves, measure_racks, units_text
 from orchestration.reports.reader import Reader, choice, id_of
 from orchestration.reports.spec import ReportSpec
 from orchestration.selection import Selection
 from orchestration.steps import report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import DEVICE, DEVICE_TYPE, RACK, ROLE, SITE, TENANT
 from orchestration.wording import counted, fold, listed
 
 _MOUNTED_HIGH = re.compile(r"\b(switch|leaf|spine|router|firewall|panel|balancer|console)\b")

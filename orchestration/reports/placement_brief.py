@@ -12,16 +12,15 @@ from orchestration.cells import label, ref
 from orchestration.errors import NotFound, Refused
 from orchestration.netbox.schema import Object
 from orchestration.reports.offers import MOST_OPTIONS
-from orchestration.reports.power_draw import POWER_PORT
-from orchestration.reports.rack_space import DEVICE, DEVICE_TYPE, RACK, RACK_FIELDS, SITE
+from orchestration.reports.rack_space import RACK_FIELDS
 from orchestration.reports.reader import Reader, choice, id_of, ids, ref_ids
 from orchestration.reports.spec import Args
 from orchestration.selection import Selection
 from orchestration.steps import Ref
 from orchestration.turn import Option, Turn
+from orchestration.type_names import DEVICE, DEVICE_TYPE, POWER_PORT, RACK, ROLE, SITE, TENANT
 from orchestration.wording import figure, fold
 
-ROLE, TENANT = "dcim.devicerole", "tenancy.tenant"
 _DEVICE_FIELDS = ("name", "role", "device_type", "rack", "status", "primary_ip4", "oob_ip")
 _SAME_THING = ({"server", "host", "hypervisor", "compute"}, {"switch", "leaf", "spine"})
 _OTHER_THING = {"console", "terminal", "kvm", "transfer"}  # a console server is no server

@@ -9,8 +9,9 @@ from orchestration.cells import label, text_of
 from orchestration.netbox.schema import Object
 from orchestration.reports import port_use, spans
 from orchestration.reports.ip_numbers import address_of, number_of
-from orchestration.reports.ip_space import BLOCK_FIELDS, PREFIX, Block, load_space
+from orchestration.reports.ip_space import BLOCK_FIELDS, Block, load_space
 from orchestration.reports.reader import Reader, choice, ids
+from orchestration.type_names import PREFIX
 from orchestration.wording import counted, fold, listed
 
 _NUMBERED = re.compile(r"([^.]*[^.0-9])([0-9]{1,6})((?:\.[^0-9].*)?)")  # stem, number, domain

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from orchestration.netbox.schema import Object
 from orchestration.reports.rack_space import around
 from orchestration.reports.reader import Reader, choice, id_of, ids
+from orchestration.type_names import FEED, OUTLET, POWER_PORT
 
-FEED, POWER_PORT, OUTLET = "dcim.powerfeed", "dcim.powerport", "dcim.poweroutlet"
 FEED_FIELDS = ("name", "rack", "status", "type", "phase", "voltage", "amperage", "max_utilization", "cable")
 
 

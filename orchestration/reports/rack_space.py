@@ -12,9 +12,9 @@ from orchestration.reports.reader import Reader, ids, ref_ids, type_of_all
 from orchestration.reports.spans import Span
 from orchestration.selection import Selection
 from orchestration.steps import Ref
+from orchestration.type_names import DEVICE, DEVICE_TYPE, RACK, SITE
 from orchestration.wording import figure
 
-RACK, SITE, DEVICE, DEVICE_TYPE = "dcim.rack", "dcim.site", "dcim.device", "dcim.devicetype"
 RACK_FIELDS = ("name", "site", "location", "status", "u_height", "starting_unit", "desc_units")
 _IDS_IN_A_REQUEST = 250
 

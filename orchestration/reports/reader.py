@@ -102,8 +102,13 @@ class Reader:
         return listed(sorted(self.netbox.schema.types[name].plural for name in types))
 
 
+def numbers(ids: Iterable[int]) -> list[str]:
+    """Ids as a filter's values, in one order so that the cache knows the query again."""
+    return [str(number) for number in sorted(set(ids))]
+
+
 def ids(objects: Iterable[Object]) -> list[str]:
-    return [str(number) for number in sorted({item["id"] for item in objects})]
+    return numbers(item["id"] for item in objects)
 
 
 def id_of(nested: Object | None) -> int | None:

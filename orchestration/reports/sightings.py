@@ -12,12 +12,10 @@ from orchestration.errors import OverLimit
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
 from orchestration.ports import port_matches
-from orchestration.reports.cable_paths import CIRCUIT, INTERFACE, numbers
-from orchestration.reports.rack_space import DEVICE, SITE
-from orchestration.reports.reader import Reader
-from orchestration.reports.subjects import ADDRESS, VM, VM_INTERFACE
+from orchestration.reports.reader import Reader, numbers
 from orchestration.steps import Ref
 from orchestration.turn import Option, Turn
+from orchestration.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, SITE, VM, VM_INTERFACE
 from orchestration.wording import fold
 
 _MOST_MENTIONS = 200

@@ -9,17 +9,29 @@ from orchestration.errors import Forbidden, TooManyRows
 from orchestration.netbox.client import NetBox
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Params
-from orchestration.reports.cable_paths import CABLE, CIRCUIT, INTERFACE, numbers
-from orchestration.reports.power_draw import FEED
-from orchestration.reports.rack_space import DEVICE, RACK, SITE
-from orchestration.reports.reader import none_match
+from orchestration.reports.reader import none_match, numbers
 from orchestration.selection import Selection
 from orchestration.steps import Ref
+from orchestration.type_names import (
+    ADDRESS,
+    CABLE,
+    CIRCUIT,
+    CLUSTER,
+    DEVICE,
+    FEED,
+    INTERFACE,
+    LOCATION,
+    PANEL,
+    PREFIX,
+    RACK,
+    SITE,
+    TENANT,
+    VLAN,
+    VM,
+    VM_INTERFACE,
+)
 from orchestration.wording import count_of, counted, listed
 
-VM, VM_INTERFACE, CLUSTER = "virtualization.virtualmachine", "virtualization.vminterface", "virtualization.cluster"
-PANEL, LOCATION, TENANT = "dcim.powerpanel", "dcim.location", "tenancy.tenant"
-ADDRESS, PREFIX, VLAN = "ipam.ipaddress", "ipam.prefix", "ipam.vlan"
 MOST_SUBJECTS = 2_000
 
 # The filter that finds what each kind of holder holds.

@@ -11,17 +11,16 @@ from orchestration.netbox.client import NetBox
 from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Bar, Cell, Reply, Row, Section
-from orchestration.reports.cable_paths import CIRCUIT
 from orchestration.reports.cards import whom_to_call
 from orchestration.reports.gauges import Gauge, power_gauges, rack_gauges
-from orchestration.reports.power_draw import FEED
-from orchestration.reports.rack_space import DEVICE, RACK, RACK_FIELDS, SITE
+from orchestration.reports.rack_space import RACK_FIELDS
 from orchestration.reports.reader import Reader, choice, link_to, none_match, reading, type_of_all
 from orchestration.reports.spec import Args, ReportSpec
-from orchestration.reports.subjects import HOLDERS, PREFIX, TENANT, VLAN, VM, check_size
+from orchestration.reports.subjects import HOLDERS, check_size
 from orchestration.selection import Selection
 from orchestration.steps import Filter, Ref, list_plan, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import CIRCUIT, DEVICE, FEED, PREFIX, RACK, SITE, TENANT, VLAN, VM
 from orchestration.wording import capitalised, count_of, listed
 
 _ABOUT = {

@@ -7,26 +7,15 @@ from orchestration.netbox.client import NetBox
 from orchestration.netbox.paging import gathered
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports import path_text
-from orchestration.reports.cable_paths import (
-    CABLE,
-    CIRCUIT,
-    ENDPOINTS,
-    PASS_THROUGH,
-    PROVIDER_NETWORK,
-    TERMINATION,
-    Hop,
-    Node,
-    Path,
-    Plant,
-)
+from orchestration.reports.cable_paths import ENDPOINTS, PASS_THROUGH, Hop, Node, Path, Plant
 from orchestration.reports.path_text import UNSEEN, far_cell, far_end, names, nodes_cell, stop, via
-from orchestration.reports.rack_space import DEVICE
 from orchestration.reports.reader import Reader, choice, link_to, none_match, reading
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.reports.subjects import check_size
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import CABLE, CIRCUIT, DEVICE, PROVIDER_NETWORK, TERMINATION
 from orchestration.wording import capitalised, counted, listed
 
 

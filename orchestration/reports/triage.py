@@ -12,22 +12,22 @@ from orchestration.netbox.paging import gathered
 from orchestration.netbox.schema import Object
 from orchestration.reply import Action, Reply, Section
 from orchestration.reports import path_text
-from orchestration.reports.cable_paths import CIRCUIT, INTERFACE, Plant, numbers
+from orchestration.reports.cable_paths import Plant
 from orchestration.reports.cards import lines_or, whom_to_call
 from orchestration.reports.changes import recent
 from orchestration.reports.impact import consequences
 from orchestration.reports.journal import about, read_entries
 from orchestration.reports.outage import Outage
 from orchestration.reports.periods import Period
-from orchestration.reports.rack_space import DEVICE
-from orchestration.reports.reader import Reader, choice
+from orchestration.reports.reader import Reader, choice, numbers
 from orchestration.reports.sightings import Sightings, sight
 from orchestration.reports.spec import Args, ReportSpec
-from orchestration.reports.subjects import ADDRESS, VM, by_type, named
+from orchestration.reports.subjects import by_type, named
 from orchestration.reports.trace import middle_sentence, port_sentence, sentence_case, sides_of
 from orchestration.selection import Selection
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, VM
 from orchestration.wording import capitalised, listed
 
 _MOST_SHOWN = 6

@@ -12,15 +12,16 @@ from orchestration.netbox.client import NetBox
 from orchestration.netbox.schema import Object, ObjectType
 from orchestration.reply import Action, Bar, Cell, Reply, Row
 from orchestration.reports import gauges, port_use
-from orchestration.reports.gauges import ADDRESSES, HUGE, RACK_UNITS, VLAN_GROUP, WATTS, Gauge, Unit, quantity
-from orchestration.reports.ip_space import AGGREGATE, BLOCK_FIELDS, PREFIX, RANGE, Block
-from orchestration.reports.power_draw import FEED, FEED_FIELDS, POWER_PORT
-from orchestration.reports.rack_space import DEVICE, RACK, SITE, racks_of
+from orchestration.reports.gauges import ADDRESSES, HUGE, RACK_UNITS, WATTS, Gauge, Unit, quantity
+from orchestration.reports.ip_space import BLOCK_FIELDS, Block
+from orchestration.reports.power_draw import FEED_FIELDS
+from orchestration.reports.rack_space import racks_of
 from orchestration.reports.reader import Reader, ids, link_to, none_match, reading, ref_ids, type_of_all
 from orchestration.reports.spec import Args, ReportSpec
 from orchestration.selection import Selection
 from orchestration.steps import card_plan, report_plan
 from orchestration.turn import Turn
+from orchestration.type_names import AGGREGATE, DEVICE, FEED, POWER_PORT, PREFIX, RACK, RANGE, SITE, VLAN_GROUP
 from orchestration.wording import capitalised, count_of, figure, listed
 
 _MOST_BARS = 5

@@ -4,9 +4,9 @@ from orchestration.entries import Entry
 from orchestration.errors import NotFound
 from orchestration.name_index import CATEGORIES
 from orchestration.ports import PORT_TYPES
-from orchestration.relations import ADDRESS, DEVICE, SITE, VM
 from orchestration.turn import Turn
-from orchestration.understand.lookups import VM_INTERFACE, by_own_name, code_field
+from orchestration.type_names import ADDRESS, DEVICE, SITE, VM, VM_INTERFACE
+from orchestration.understand.lookups import by_own_name, code_field
 from orchestration.understand.spans import LITERALS, Sentence, Span
 
 # People say "port" for any kind, "host" for a VM too, and "role" for any type's role.

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from orchestration.attributes import paths_of, spec_of
 from orchestration.entries import name_field
 from orchestration.netbox.schema import ObjectType, Schema
-from orchestration.relations import ADDRESS
 from orchestration.steps import Filter, Operator, Value
+from orchestration.type_names import ADDRESS
 from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.understand.tokens import phrase_key
 from orchestration.understand.vocabulary import BARE_CHOICES, FLAGS, choice_values

@@ -3,15 +3,14 @@
 from pydantic import JsonValue
 
 from orchestration.ports import PORT_TYPES
-from orchestration.relations import DEVICE, SITE, VM
 from orchestration.steps import Plan, Report
+from orchestration.type_names import CABLE, CIRCUIT, DEVICE, OUTLET, ROLE, SITE, VM
 from orchestration.understand.clauses import split
 from orchestration.understand.naming import candidates, pick_subject
 from orchestration.understand.phrases import PhraseReader
 from orchestration.understand.report_rules import report_on, subject_of, take_nouns
-from orchestration.understand.spans import ROLE, Sentence, Span
+from orchestration.understand.spans import Sentence, Span
 
-CIRCUIT, CABLE, OUTLET = "circuits.circuit", "dcim.cable", "dcim.poweroutlet"
 _TRACED = (*PORT_TYPES, CIRCUIT, CABLE, "dcim.powerfeed")
 _AFFECTED = (VM, DEVICE, CIRCUIT, SITE, "tenancy.tenant")
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from orchestration.attributes import paths_of, spec_of
 from orchestration.netbox.schema import ObjectType, Schema
-from orchestration.relations import SITE, VM
+from orchestration.type_names import SITE, VM
 from orchestration.understand.conditions import field_on
 from orchestration.understand.spans import Declined, Span
 

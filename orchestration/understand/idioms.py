@@ -1,11 +1,10 @@
 """Words whose meaning depends on their neighbours, each put as the plain word that the rules know."""
 
-from orchestration.relations import DEVICE, SITE
 from orchestration.turn import Turn
+from orchestration.type_names import CIRCUIT, DEVICE, SITE
 from orchestration.understand.spans import Declined, Sentence, Span, noun_span, word_span
 from orchestration.understand.vocabulary import ENDINGS, vocabulary_of
 
-CIRCUIT = "circuits.circuit"
 _STATE_WORDS = {"running": "online", "live": "online", "mounted": "racked", "configured": "configured"}
 
 

@@ -13,15 +13,14 @@ from orchestration.entries import Entry, entry_fields, entry_of, name_field
 from orchestration.errors import Forbidden
 from orchestration.name_index import THINGS
 from orchestration.ports import PORT_TYPES, port_matches
-from orchestration.relations import ADDRESS, DEVICE, VM
-from orchestration.reports.ip_space import BLOCK_FIELDS, PREFIX
+from orchestration.reports.ip_space import BLOCK_FIELDS
 from orchestration.resolve import narrowed
 from orchestration.steps import Ref
 from orchestration.turn import Turn
+from orchestration.type_names import ADDRESS, DEVICE, PREFIX, VM, VM_INTERFACE
 from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.wording import fold
 
-VM_INTERFACE = "virtualization.vminterface"
 MOST_LOOKUPS = 8
 CODE_FIELDS = {
     "serial": (DEVICE, VM, "dcim.module", "dcim.inventoryitem", "dcim.rack"),

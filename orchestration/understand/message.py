@@ -7,11 +7,11 @@ from orchestration.errors import NotFound
 from orchestration.focus import Focus
 from orchestration.name_index import CATEGORIES
 from orchestration.ports import PORT_TYPES
-from orchestration.relations import ADDRESS
 from orchestration.reply import Reply
 from orchestration.reports.sightings import alert_subjects
 from orchestration.steps import Plan, report_plan
 from orchestration.turn import NeedsChoice, Turn
+from orchestration.type_names import ADDRESS
 from orchestration.understand import dependency_rules, lookups, record_rules, space_rules, utilisation_rule
 from orchestration.understand.binding import bind_cues, bind_lists
 from orchestration.understand.clauses import is_question

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 
 from orchestration.attributes import spec_of
 from orchestration.netbox.schema import ObjectType
-from orchestration.relations import DEVICE, FILTER_TYPES, PLACES, SITE, VM, related_type
+from orchestration.relations import FILTER_TYPES, PLACES, related_type
 from orchestration.steps import Column, Fetch, Filter, Ref
 from orchestration.turn import Turn
+from orchestration.type_names import DEVICE, ROLE, SITE, VM
 from orchestration.understand.conditions import choice_filters, field_on, inside_filter, negated, take_valued
 from orchestration.understand.facts import AskedFact, facts_asked
 from orchestration.understand.links import is_reverse, link_filter
 from orchestration.understand.naming import candidates, name_filter, nothing_recalled, pick_subject
-from orchestration.understand.spans import ROLE, Declined, Sentence, Span, noun_span, word_span
+from orchestration.understand.spans import Declined, Sentence, Span, noun_span, word_span
 
 _HOLDS_DEVICES = ("dcim.rack", SITE)
 _USED_BY_DEVICES = ("dcim.devicetype", "dcim.platform", "dcim.manufacturer", ROLE)

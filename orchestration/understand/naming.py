@@ -9,10 +9,11 @@ from orchestration.errors import NotFound
 from orchestration.netbox.schema import ObjectType
 from orchestration.pushdown import push_down
 from orchestration.reading import read_filter
-from orchestration.relations import ADDRESS, PLACES, SITE, filter_name, link_field
+from orchestration.relations import PLACES, filter_name, link_field
 from orchestration.resolve import narrowed
 from orchestration.steps import Filter, Ref
 from orchestration.turn import Option, Turn
+from orchestration.type_names import ADDRESS, SITE
 from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.wording import capitalised, fold, listed
 

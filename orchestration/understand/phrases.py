@@ -10,12 +10,11 @@ from orchestration.errors import NotFound
 from orchestration.focus import Focus
 from orchestration.name_index import CATEGORIES
 from orchestration.netbox.schema import ObjectType
-from orchestration.relations import ADDRESS, DEVICE, SITE, VM
 from orchestration.steps import Column, Fetch, Filter, Plan, Ref, Report, Step
 from orchestration.turn import Turn
+from orchestration.type_names import ADDRESS, DEVICE, SITE, VM, VM_INTERFACE
 from orchestration.understand.conditions import field_on
 from orchestration.understand.facts import place_facts
-from orchestration.understand.lookups import VM_INTERFACE
 from orchestration.understand.modifiers import Modifiers
 from orchestration.understand.naming import candidates, hints_in, nothing_recalled, pick_subject
 from orchestration.understand.spans import Declined, Sentence, Span

@@ -2,8 +2,8 @@
 
 from orchestration.entries import Entry
 from orchestration.focus import Focus
-from orchestration.relations import DEVICE, SITE, VM
 from orchestration.turn import Option, Turn
+from orchestration.type_names import DEVICE, SITE, VM
 from orchestration.understand.binding import ALSO_COVERS
 from orchestration.understand.spans import Sentence, Span, word_span
 

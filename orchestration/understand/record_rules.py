@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from orchestration.relations import ADDRESS, DEVICE, SITE
 from orchestration.steps import Plan, Report, fetch_ref, report_plan
 from orchestration.turn import Option
+from orchestration.type_names import ADDRESS, DEVICE, SITE
 from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number

@@ -2,9 +2,9 @@
 
 from orchestration.name_index import THINGS
 from orchestration.ports import PORT_TYPES
-from orchestration.relations import DEVICE, SITE, VM
+from orchestration.type_names import DEVICE, ROLE, SITE, VM
 from orchestration.understand.clauses import NARRATORS, QUALIFYING, STOPS, is_question, is_small_talk, split
-from orchestration.understand.spans import LITERALS, ROLE, Sentence, Span, word_span
+from orchestration.understand.spans import LITERALS, Sentence, Span, word_span
 from orchestration.understand.words import PAPERWORK, RELATIONAL
 
 _ARTICLES = ("the", "a", "an", "my", "our")

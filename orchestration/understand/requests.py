@@ -7,11 +7,11 @@ from orchestration.attributes import spoken
 from orchestration.entries import name_field
 from orchestration.errors import NotFound
 from orchestration.netbox.schema import ObjectType
-from orchestration.relations import ADDRESS, DEVICE
 from orchestration.reply import Action, Reply
 from orchestration.resolve import narrowed
 from orchestration.steps import Ref
 from orchestration.turn import Turn
+from orchestration.type_names import ADDRESS, DEVICE
 from orchestration.understand.clauses import is_question, split
 from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.naming import hints_in

@@ -2,15 +2,14 @@
 
 from pydantic import JsonValue
 
-from orchestration.relations import ADDRESS, DEVICE, SITE, VM
 from orchestration.steps import Plan, Ref, report_plan
+from orchestration.type_names import ADDRESS, DEVICE, PREFIX, RACK, SITE, VLAN, VM
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.naming import candidates, pick_subject
 from orchestration.understand.phrases import PhraseReader
 from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number
 from orchestration.understand.spans import Sentence, noun_span
 
-PREFIX, RACK, VLAN = "ipam.prefix", "dcim.rack", "ipam.vlan"
 _PORT_KINDS = {
     "dcim.interface": "interface",
     "dcim.poweroutlet": "outlet",

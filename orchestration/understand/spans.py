@@ -7,10 +7,10 @@ from datetime import datetime
 from itertools import takewhile
 
 from orchestration.entries import Entry
+from orchestration.type_names import ROLE
 from orchestration.understand.tokens import Shape
 from orchestration.understand.words import SOFT, TAGS
 
-ROLE = "dcim.devicerole"
 LITERALS = ("address", "prefix", "partial", "mac")
 # A word with one of these tags is never left over, even if it can also be filler.
 _NEVER_IDLE = frozenset({"not", "except", "count", "same", "those", "there"})

@@ -6,7 +6,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from orchestration.turn import Turn
-from orchestration.understand.spans import ROLE, Sentence, Span
+from orchestration.type_names import ROLE
+from orchestration.understand.spans import Sentence, Span
 from orchestration.understand.tokens import Token
 from orchestration.understand.vocabulary import plural_of, vocabulary_of
 

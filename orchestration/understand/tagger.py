@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from orchestration.entries import Entry, words_of
-from orchestration.relations import SITE
 from orchestration.turn import Turn
-from orchestration.understand.spans import LITERALS, ROLE, Sentence, Span, word_span
+from orchestration.type_names import ROLE, SITE
+from orchestration.understand.spans import LITERALS, Sentence, Span, word_span
 from orchestration.understand.times import NUMBER_WORDS, period_at
 from orchestration.understand.tokens import Token
 from orchestration.understand.vocabulary import FLAGS, ROLE_KINDS, ROLE_SHORTHAND, Vocabulary, is_choice, vocabulary_of

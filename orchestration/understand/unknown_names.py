@@ -8,9 +8,9 @@ from orchestration.choosing import offer_near
 from orchestration.entries import Entry
 from orchestration.errors import NotFound
 from orchestration.ports import PORT_TYPES
-from orchestration.relations import DEVICE, SITE, VM
 from orchestration.resolve import narrowed
 from orchestration.turn import Turn
+from orchestration.type_names import DEVICE, SITE, VM
 from orchestration.understand.lookups import looks_like_port
 from orchestration.understand.naming import hints_in
 from orchestration.understand.spans import Declined, Sentence, Span

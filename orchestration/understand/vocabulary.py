@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from orchestration.netbox.schema import ObjectType, Schema
-from orchestration.relations import ADDRESS, DEVICE, VM
+from orchestration.type_names import ADDRESS, DEVICE, VM
 from orchestration.understand.tokens import phrase_key
 from orchestration.understand.words import TAGS
 

@@ -8,7 +8,8 @@ import pytest
 from orchestration.addresses import parse_mac, parse_partial
 from orchestration.reports import spans
 from orchestration.reports.ip_numbers import address_of, covering, network_around, number_of, span_of
-from orchestration.reports.ip_space import AGGREGATE, PREFIX, RANGE, AddressSpace, Block
+from orchestration.reports.ip_space import AddressSpace, Block
+from orchestration.type_names import AGGREGATE, PREFIX, RANGE
 
 SEEDS = range(60)
 VRFS = [None, {"id": 1, "name": "blue"}]

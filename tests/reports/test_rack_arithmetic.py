@@ -5,9 +5,10 @@ import random
 import pytest
 
 from orchestration.reports.gauges import ADDRESSES, WATTS, Gauge, rack_power_gauge, space_gauge
-from orchestration.reports.power_draw import OUTLET, FeedLoad, load_feeds
+from orchestration.reports.power_draw import FeedLoad, load_feeds
 from orchestration.reports.rack_space import Mounted, RackSpace, halves, units_text
 from orchestration.steps import Ref
+from orchestration.type_names import OUTLET
 
 RACK = {"id": 1, "name": "R1", "site": {"id": 1, "name": "Oslo"}, "u_height": 10, "starting_unit": 1}
 
