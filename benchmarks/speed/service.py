@@ -61,10 +61,11 @@ async def rate(bench: Bench) -> AsyncIterator[Figure]:
     async with _serving(bench, bench.large, bench.new_state()) as (slack, _):
         await _crowd(slack, questions, 2)
         slack.sockets.deliveries.clear()
-        seconds, _ = await timed(_crowd(slack, islice(cycle(questions), scale.burst), scale.threads))
+        bursts = (islice(cycle(questions), scale.burst) for _ in range(scale.runs))
+        speeds = [scale.burst / (await timed(_crowd(slack, burst, scale.threads)))[0] for burst in bursts]
     missed = sum(each.attempts > 1 or each.ack_seconds is None for each in slack.sockets.deliveries)
-    speed, ack = scale.burst / seconds, percentile(_acks(slack), 99)
-    measured = f"{speed:.0f} a second, {missed} acknowledgements missed (p99 {duration(ack)})"
+    speed, spread, ack = median(speeds), f"{min(speeds):.0f} to {max(speeds):.0f}", percentile(_acks(slack), 99)
+    measured = f"{speed:.0f} a second ({spread}), {missed} acknowledgements missed (p99 {duration(ack)})"
     yield Figure(f"Cached, {scale.threads} threads at once", measured, "50, none missed", speed >= 50 and not missed)
 
 
@@ -93,9 +94,9 @@ async def start(bench: Bench) -> AsyncIterator[Figure]:
 
     state, questions = bench.new_state(), cycle(bench.large.lookups()["fact"])
     await first_answer(state, next(questions))
-    warm = median([await first_answer(state, next(questions)) for _ in range(bench.scale.starts)])
+    warm = median([await first_answer(state, next(questions)) for _ in range(bench.scale.runs)])
     yield Figure("Start to first answer", duration(warm), "under 5 s", warm < 5)
-    cold = median([await first_answer(bench.new_state(), next(questions)) for _ in range(bench.scale.starts)])
+    cold = median([await first_answer(bench.new_state(), next(questions)) for _ in range(bench.scale.runs)])
     yield Figure("The same, with no names stored", duration(cold))
 
 

@@ -6,7 +6,7 @@ from benchmarks.speed.__main__ import measure
 from benchmarks.speed.estate import draw_estate, open_direct
 from benchmarks.speed.figures import Bench, Scale
 
-TINY = Scale(questions=2, threads=3, burst=6, turns=10, starts=1)
+TINY = Scale(questions=2, threads=3, burst=6, turns=10, runs=1)
 
 
 @pytest.fixture
