@@ -27,7 +27,7 @@ class Scale:
     burst: int = 1000  # cached questions, for the rate
     turns: int = 10_000  # for memory
     mix: int = 600  # questions asked while edits go on
-    runs: int = 3  # of the start and of the burst
+    runs: int = 3  # of the ranking, the burst and the start
 
 
 @dataclass(frozen=True)

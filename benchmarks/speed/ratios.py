@@ -42,13 +42,17 @@ async def per_site(bench: Bench) -> AsyncIterator[Figure]:
 
 
 async def fullest(bench: Bench) -> AsyncIterator[Figure]:
-    direct, notes = bench.large.direct, list[str]()
-    async with warm_assistant(bench.settings(bench.large)) as assistant:
-        ours, reply = await timed(answer(assistant, _FULLEST, notes))
-    for_prefixes, prefixes = await timed(direct.walk(PREFIXES, "id,prefix,vrf,status,is_pool,mark_utilized"))
-    for_addresses, _ = await timed(direct.walk(ADDRESSES, "address,vrf"))
+    walk, ours, direct = bench.large.direct.walk, [], []
+    async with warm_assistant(bench.settings(bench.large, cache_mb=0)) as assistant:
+        for _ in range(bench.scale.runs):
+            notes = list[str]()
+            seconds, reply = await timed(answer(assistant, _FULLEST, notes))
+            ours.append(seconds)
+            for_prefixes, prefixes = await timed(walk(PREFIXES, "id,prefix,vrf,status,is_pool,mark_utilized"))
+            for_addresses, _ = await timed(walk(ADDRESSES, "address,vrf"))
+            direct.append(for_prefixes + for_addresses)
     remark = f"{reply.usage.tool_calls} requests, {len(notes)} notes of progress"
-    yield ratio(f"Ten fullest of {prefixes:,} prefixes", ours, for_prefixes + for_addresses, 1.25, remark)
+    yield ratio(f"Ten fullest of {prefixes:,} prefixes", median(ours), median(direct), 1.25, remark)
 
 
 async def export(bench: Bench) -> AsyncIterator[Figure]:

@@ -1,8 +1,9 @@
 """IP addresses as numbers on one line, with IPv6 placed after IPv4 so that the families never overlap."""
 
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network
 from itertools import pairwise
+from socket import AF_INET, AF_INET6, inet_pton
 
 from orchestration.reports.spans import Span, merged
 
@@ -14,8 +15,9 @@ _MOST_COVERS = 3  # NetBox scans every address once for each `parent` value, on 
 
 def number_of(address: str) -> int:
     """The host of `10.0.0.1` or `10.0.0.1/24`."""
-    host = ip_address(address.partition("/")[0])
-    return int(host) + (_IPV6_START if host.version == 6 else 0)
+    host = address.partition("/")[0]
+    family, start = (AF_INET6, _IPV6_START) if ":" in host else (AF_INET, 0)
+    return start + int.from_bytes(inet_pton(family, host))  # `ipaddress` would take half a second over 50,000
 
 
 def address_of(number: int) -> IPv4Address | IPv6Address:
