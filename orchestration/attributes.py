@@ -65,6 +65,7 @@ _DERIVED_TYPES = {
 _TITLES = {
     "cid": "Circuit ID",
     "vid": "VLAN ID",
+    "vlan.vid": "VLAN ID",
     "device_type": "Model",
     "primary_ip": "Primary IP",
     "primary_ip4": "Primary IPv4",
@@ -134,6 +135,8 @@ def title_of(object_type: ObjectType, name: str) -> str:
         return custom.label or capitalised(custom.name.replace("_", " "))
     if (object_type.name, name) == ("virtualization.virtualmachine", "device"):
         return "Host"
+    if name in _TITLES:
+        return _TITLES[name]
     owner, dot, fact = name.removesuffix(".name").removesuffix(".label").partition(".")
     if dot:
         return f"{title_of(object_type, owner)} {spoken(object_type, fact)}"

@@ -45,9 +45,13 @@ _NOUNS = {"create": "creation", "update": "update", "delete": "deletion", None: 
 _MOST_EDITS = 8
 _MOST_NAMED = 5
 
+ChangeAction = Literal["create", "update", "delete"]
+
 
 class ChangesArgs(PeriodArgs):
-    action: Literal["create", "update", "delete"] | None = None
+    action: ChangeAction | None = None
+    except_action: ChangeAction | None = None
+    except_user: str | None = None
     object_type: str | None = Field(None, description="such as dcim.device")
     name: str | None = Field(None, description="the name or address of an object that may have been deleted")
     field: str | None = Field(None, description="only changes to this field")
@@ -65,6 +69,7 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
     subjects = await subject_refs(netbox, selections) if selections else []
     params = period.params("time")
     narrowing = {"user_name__ie": args.user, "action": args.action, "object_repr__isw": args.name}
+    narrowing |= {"user_name__nie": args.except_user, "action__n": args.except_action}
     params |= {name: [value] for name, value in narrowing.items() if value}
     reach = await _reach_of(netbox, subjects, params) if subjects else None
     found, edits = await _find(turn, reach, params, args)
@@ -199,6 +204,7 @@ def _qualifiers(netbox: NetBox, args: ChangesArgs, period: Period) -> list[str]:
         _DONE.get(args.action or "", ""),
         " ".join(filter(None, [args.field, args.value and f"set to {args.value}"])),
         f"by {args.user}" if args.user else "",
+        *_exceptions(args),
         period.text,
         f"newest {args.last}" if args.last else "",
     ]
@@ -216,8 +222,14 @@ def _about(netbox: NetBox, subjects: list[Ref], reach: Reach | None, args: Chang
         f"that set {args.field or 'a field'} to {args.value}" if args.value else args.field and f"in {args.field}",
         args.user and f"by {args.user}",
         period.text,
+        *(f"({exception})" for exception in _exceptions(args)),
     ]
     return "".join(f" {part}" for part in parts if part)
+
+
+def _exceptions(args: ChangesArgs) -> list[str]:
+    left_out = [args.except_action and f"{_NOUNS[args.except_action]}s", args.except_user and f"by {args.except_user}"]
+    return [f"except {each}" for each in left_out if each]
 
 
 def _headline(

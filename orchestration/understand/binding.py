@@ -19,6 +19,7 @@ ALSO_COVERS = {
     DEVICE: (VM,),
 }
 _NOUN_OF_LITERAL = {"address": ADDRESS, "mac": "dcim.macaddress", "prefix": "ipam.prefix"}
+_BEFORE_A_MEMBER = ("in", "at", "the", "from", "on", "of", "a")
 _NAMED_BY_NUMBERS = ("ipam.vlan", "dcim.rack", "circuits.circuit", SITE, "ipam.asn")
 
 
@@ -88,6 +89,8 @@ async def _bind(turn: Turn, sentence: Sentence, cue: Span, name: Span, *, follow
 
 def _is_surely_a_name(sentence: Sentence, cue: Span, name: Span, ends_clause: bool) -> bool:
     """Whether an unknown word beside a noun names an object, as against describing one: "the biggest site"."""
+    if name.shape == "number" and cue.has("site_word") and sentence.beside(name, 1, "next").plural:
+        return False  # an amount: "I am building 3 new VMs"
     if name.shape != "word":
         # Before a noun that is also a field it may be the subject: "sw99 rack".
         return sentence.index(name) > sentence.index(cue) or not cue.fields
@@ -122,7 +125,7 @@ def bind_lists(sentence: Sentence) -> None:
 def _next_in_list(sentence: Sentence, span: Span) -> Span | None:
     rest = Sentence(sentence[sentence.index(span) + 1 :])
     joiners = rest.until(lambda each: not (each.has("and", "or") or each.key == ","))
-    other = Sentence(rest[len(joiners) :]).first(lambda each: each.key not in ("in", "at", "the", "from", "on", "a"))
+    other = Sentence(rest[len(joiners) :]).first(lambda each: each.key not in _BEFORE_A_MEMBER)
     if not joiners or other is None or span.recalled or other.recalled or sentence.beside(other, 1).has("excluded"):
         return None
     kinds = [{DEVICE if entry.type == VM else entry.type for entry in each.names} for each in (span, other)]

@@ -1,5 +1,7 @@
 """Words whose meaning depends on their neighbours, each put as the plain word that the rules know."""
 
+from itertools import pairwise
+
 from orchestration.turn import Turn
 from orchestration.type_names import CIRCUIT, DEVICE, SITE
 from orchestration.understand.spans import Declined, Sentence, Span, noun_span, word_span
@@ -30,6 +32,8 @@ def _plain_words(sentence: Sentence, span: Span) -> str | None:
         return "powers"
     if span.key in ("power", "feed") and before.is_a(DEVICE) and sentence.beside(before, -1).key == "does":
         return "powers"
+    if span.key in ("assigned", "attached") and before.has("is") and _opens_with_to_which(sentence, span):
+        return "belongs"
     if span.key == "empty" and sentence.has("space"):  # "how many U are empty"
         return "free"
     if span.key == "off" and before.fields and after.is_a(DEVICE):  # "the serial off sw01"
@@ -40,6 +44,12 @@ def _plain_words(sentence: Sentence, span: Span) -> str | None:
     if span.is_role and names_its_kind and sentence.beside(span, 1).has("is") and sentence.names_a(DEVICE):
         return "the"  # "what kind of switch is sw01"
     return None
+
+
+def _opens_with_to_which(sentence: Sentence, verb: Span) -> bool:
+    """ "The tenant to which it is assigned" has the verb's "to" in front."""
+    keys = [span.key for span in sentence[: sentence.index(verb)]]
+    return ("to", "which") in pairwise(keys) and sentence.leftovers()[-1] is verb
 
 
 def _read_state(sentence: Sentence, span: Span) -> None:

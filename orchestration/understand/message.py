@@ -12,7 +12,7 @@ from orchestration.reports.sightings import alert_subjects
 from orchestration.steps import Plan, report_plan
 from orchestration.turn import NeedsChoice, Turn
 from orchestration.type_names import ADDRESS
-from orchestration.understand import dependency_rules, lookups, record_rules, space_rules, utilisation_rule
+from orchestration.understand import change_rule, dependency_rules, lookups, record_rules, space_rules, utilisation_rule
 from orchestration.understand.binding import bind_cues, bind_lists
 from orchestration.understand.clauses import is_question
 from orchestration.understand.conditions import COMPARISONS
@@ -35,7 +35,7 @@ _PLACES = ("dcim.site", "dcim.region")
 _ABOUT_TYPED_ADDRESSES: tuple[Rule, ...] = (space_rules.subnet_arithmetic, space_rules.identify)
 _REPORT_RULES: tuple[Rule, ...] = (
     space_rules.placement,
-    record_rules.changes,
+    change_rule.changes,
     record_rules.audit,
     record_rules.summary,
     record_rules.elevation,

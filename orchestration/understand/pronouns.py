@@ -26,7 +26,7 @@ def bind_pronouns(turn: Turn, sentence: Sentence, focus: Focus) -> None:
             span.tags = frozenset({"filler"})
         elif span.has("there") and on_hosts and not (before.has("is") or after.has("is")):
             sentence[sentence.index(span) : sentence.index(span) + 1] = [word_span("on"), word_span("them")]
-        elif span.has("there"):
+        elif span.has("there") or ((before.key, span.key) == ("on", "site") and after.key in ("", "?", ".")):
             _bind_there(turn, sentence, span, subjects)
         elif span.key in ("that", "this") and (after.is_noun or after.has("site_word")) and not after.plural:
             _bind_demonstrative(turn, sentence, span, after, subjects)
@@ -85,3 +85,4 @@ def _means_the_site(turn: Turn, sentence: Sentence, there: Span, subjects: list[
 
 def _recall(span: Span, entries: list[Entry]) -> None:
     span.entries, span.recalled, span.tags = entries, True, frozenset({"it"})
+    span.type, span.fields = None, ()

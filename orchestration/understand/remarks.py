@@ -20,10 +20,17 @@ def drop_small_talk(sentence: Sentence) -> Sentence:
         return sentence
     kept = Sentence()
     for whole in split(_without_frames(sentence), STOPS):
-        for clause in split(whole) if not is_small_talk(whole) else ():
+        for clause in () if is_small_talk(whole) or _asks_again(kept, whole) else split(whole):
             if not _is_an_aside(clause, after_a_plural=any(span.plural for span in whole[: whole.index(clause[0])])):
                 kept += clause
     return kept or sentence
+
+
+def _asks_again(before: Sentence, whole: Sentence) -> bool:
+    """ "Are there sites with no rack? Please list them." After a count, it would ask for more."""
+    only_points = [span.key for span in whole.leftovers()] in (["them"], ["those"], ["ones"])
+    lists = any(span.plural for span in before) and not before.has("count", "total", "by", "those")
+    return only_points and lists and not whole.has("prep", "and")
 
 
 def _is_an_aside(clause: Sentence, *, after_a_plural: bool) -> bool:

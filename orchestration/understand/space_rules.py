@@ -30,7 +30,8 @@ async def identify(reader: PhraseReader, sentence: Sentence) -> Plan | None:
         return None
     nouns = sentence.take_if(lambda span: span.type in _TOLD_BY_IDENTIFY and not span.cue and not span.plural)
     nouns += sentence.take_if(lambda span: span.key in ("ips", "addresses", "ip addresses", "server"))
-    sentence.take_if(lambda span: span.has("where", "anything", "contains") or span.recalled or span.key in _STATES)
+    sentence.take("where", "anything", "contains", "narrowest")
+    sentence.take_if(lambda span: span.recalled or span.key in _STATES)
     vrfs = [entry.ref for span in sentence for entry in span.names if entry.type == "ipam.vrf"]
     sentence.take_if(lambda span: any(entry.type == "ipam.vrf" for entry in span.names))
     if sentence.leftovers():

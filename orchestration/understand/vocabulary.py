@@ -16,6 +16,7 @@ _TYPE_WORDS = {
     ADDRESS: "ip|address|addr|ip addr",
     "dcim.interface": "port|iface|intf|nic|switch port|switchport|device interface|network port",
     "virtualization.vminterface": "vm interface|vm nic|virtual machine interface",
+    "dcim.cable": "patch cable|patch cord|patch lead",
     "dcim.poweroutlet": "outlet|socket",
     "dcim.powerport": "psu|power supply|power inlet",
     "dcim.powerfeed": "feed",
@@ -125,6 +126,7 @@ BARE_CHOICES = ("status", "type", "role", "mode", "face", "airflow", "auth_type"
 ROLE_KINDS = {"server": ("hypervisor", "compute"), "switch": ("leaf", "spine", "tor")}
 ROLE_SHORTHAND = {"fw": "firewall", "sw": "switch", "rtr": "router", "ap": "access point", "lb": "load balancer"}
 ENDINGS = ("end", "ends", "expire", "expires", "expiring", "expiry", "expiration", "run out", "runs out", "ending")
+_UNSPOKEN = ("display", "url", "display_url", "id", "is_active")  # the last would swallow "status is active"
 _HIDDEN_APPS = ("core.", "users.")
 
 
@@ -187,19 +189,19 @@ def _build(schema: Schema) -> Vocabulary:
     for name, words in _TYPE_WORDS.items():
         for word in words.split("|") if name in schema.types else ():
             vocabulary.types[word.rstrip("*")] = (name, word.endswith("*"))
-            vocabulary.types[plural_of(word)] = (name, True)
+            vocabulary.types[plural_of(word.rstrip("*"))] = (name, True)
     for each in sorted(object_types, key=lambda each: not each.name.startswith("dcim.")):
         vocabulary.types.setdefault(phrase_key(each.plural), (each.name, True))
         vocabulary.types.setdefault(phrase_key(each.singular), (each.name, False))
 
     def name_field(word: str, name: str) -> None:
-        for form in (word, plural_of(word)) if not word.endswith("ed") else (word,):
+        for form in (word, plural_of(word)) if not word.endswith(("ed", " by")) else (word,):
             if word and name not in vocabulary.fields[form]:
                 vocabulary.fields[form].append(name)
 
     for each in object_types:
         for name, spec in each.fields.items():
-            if name[0] != "_" and not name.endswith("_count") and name not in ("display", "url", "display_url", "id"):
+            if name[0] != "_" and not name.endswith("_count") and name not in _UNSPOKEN:
                 name_field(phrase_key(name), name)
             if name in BARE_CHOICES:
                 vocabulary.choices |= {phrase_key(text) for pair in spec.choices.items() for text in pair}

@@ -19,24 +19,26 @@ _SOFT = {
     "marked as|set to|flagged|flagged as|as|located|sitting|sits|sit|live|lives|living|installed|deployed|mounted|"
     "belong|belongs|belonging|use|uses|using|run|runs|running|got|child|value|number|entries|records|objects|being|"
     "been|supposed to be|meant to be|at all|if any|completely|may i|might i|would you mind|finding|find out|ugh|hiya|"
-    "wait|heads up|real quick|by any chance|out of curiosity|onsite now|on site now|they want|they need",
+    "wait|heads up|real quick|by any chance|out of curiosity|onsite now|on site now|they want|they need|"
+    "together|so far|of course|if you would|if you could|if you can|checking|correspond|corresponds|i go to",
     "a": "a|an|any|some|a single",
     "is": "is|are|was|were|be|am|whats|wheres|whos|thats|isnt|arent|=|==|:|equals|equal to",
     "have": "carrying|bearing|holding|have|has|having|with|own|owns|whose|where|carry|carries|hold|holds",
     "prep": "inside of|over in|over at|against|supplied by|in|at|on|of|for|from|to|inside|within|under|across|into|by|"
-    "about|made by|owned by|provided by|hosted on|used by|assigned to|attached to|part of|out of",
+    "about|made by|owned by|provided by|hosted on|used by|assigned to|attached to|part of|out of|given to|used for|"
+    "associated with",
     "which": "what|which|whats|that|who|whos",
     "list": "identify|provide|produce|report|tabulate|retrieve|return|confirm|specify|indicate|name all|"
     "make a list of|list|show|display|find|get|give|gimme|fetch|pull up|bring up|look up|lookup|search|search for|"
-    "print|enumerate|list of|list out|inventory of|looking for|look for",
-    "detail": "details|detail|info|information|describe|tell me about|everything about|all about|more about|card|specs|"
-    "am i looking at",
+    "print|enumerate|list of|list out|inventory of|looking for|look for|have a look at|take a look at",
+    "detail": "details|detail|info|information|informations|describe|tell me about|everything about|all about|"
+    "more about|card|specs|am i looking at",
     "all": "all|every|all of|both",
     "only": "counting only|only counting|restrict this to|restrict that to|limit that to|limit it to|limited to|"
     "restricted to|narrow it to|narrow that to|solely|exclusively|only|just|only show|filter to|narrow to|limit to|"
     "restrict to|keep",
     "pause": ",|.|?|!|;|-|(|)",
-    "and": "and|&|plus|as well as|along with",
+    "and": "and|&|plus|as well as|along with|and also",
     "but": "but",
 }
 _HARD = {
@@ -58,7 +60,7 @@ _HARD = {
     "most": "the most|most|the highest|highest|most common|the highest number of|the largest number of",
     "top": "top",
     "where": "where|wheres|whereabouts|locate|racked",
-    "who": "who|whos|whose|whom",
+    "who": "who|whos|whose|whom|which user|what user",
     "it": "it|its|that|this|that one|this one",
     "there": "there|here",
     "those": "those|them|these|they|their|ones|theirs",
@@ -86,7 +88,8 @@ _HARD = {
     "version": "ipv4|v4|ipv6|v6",
     # Reports.
     "block": "block|blocks",
-    "free": "not in use|free|available|unused|left|remaining|remain|spare|open|vacant|unallocated|headroom",
+    "free": "not in use|free|available|unused|left|remaining|remain|spare|open|vacant|unallocated|headroom|"
+    "not occupied|unoccupied|not taken",
     "next": "next|first|lowest|new|another",
     "used": "utilization|utilisation|util|usage|utilized|utilised|used|in use|full|how full|occupancy|occupied|"
     "capacity|load|loaded|consumed|consumption|taken|allocated",
@@ -111,13 +114,15 @@ _HARD = {
     "console": "console",
     "impact": "is it safe to|safe to|impact|impacted|impacts|affected|affect|affects|depends|depend|dependent|"
     "dependencies|dependents|relies|rely|hit|hits|hangs off|hang off|hanging off|blast radius|breaks|downstream|"
-    "happens|at risk|goes with it|go with it|take a hit|takes a hit|suffer|suffers|do we lose|would we lose",
-    "loses_power": "lose the power|goes off|go off|loses power|lose power|goes dark|go dark",
+    "happens|at risk|goes with it|go with it|take a hit|takes a hit|suffer|suffers|do we lose|would we lose|"
+    "go down with|goes down with|interrupted|disrupted",
+    "loses_power": "lose the power|goes off|go off|loses power|lose power|goes dark|go dark|be without power|"
+    "left without power|stay without power",
     "loses_network": "loses connectivity|lose connectivity|loses network|lose network|isolated|cut off",
     "outage": "restarted|reloaded|dies|die|died|fails|fail|failure|goes down|go down|went down|goes offline|outage|"
     "trips|reboot|rebooting|rebooted|restart|reload|unplug|unplugging|unplugged|pull|lose|losing|shut down|shut off|"
     "shutting down|power off|powered off|turn off|switch off|take down|taking down|take out|cut|maintenance|"
-    "going down|failing|switched off|turned off|taken down",
+    "going down|failing|switched off|turned off|taken down|just went down|just died|just failed",
     "if": "if|when|once",
     "when": "when|what date|until when",
     "changed": "changed|changes|change|changelog|change log|history|change history|audit log|audit trail|activity|"
@@ -142,6 +147,7 @@ _HARD = {
     "subnetting": "usable|netmask|mask|subnet mask|wildcard|broadcast|network address|range|range of|size|big|hosts|"
     "subnet calc|ipcalc|first and last",
     "split": "split|divide|carve|subdivide",
+    "narrowest": "the most specific|most specific|longest matching|longest match",
     "overlap": "overlap|overlaps|overlapping",
     "place": "put|place|rack up|mount|install|fit",
     "write": "apply|bounce|attach|detach|set|change|update|edit|modify|add|create|make|delete|remove|rename|move|"

@@ -29,6 +29,10 @@ def names(reply):
         ("what's in R101, the rack", 11),
         ("List the firewalls. I only need those in Chicago.", 1),
         ("named devices", 59),
+        ("devices whose status is active", 55),
+        ("equipments of Malmö and also of Montréal", 18),
+        ("Are there any firewalls? Please list them.", 3),
+        ("ams-esx-04 needs a bios update. what vms go down with it", 2),
         ("Hello, we are planning an expansion. hw many racks in amstredam?", 4),
         ("State the number of firewalls, excluding those in Chicago.", 2),
         ("devices at a site that is planned", 0),
@@ -170,3 +174,12 @@ async def test_addresses_at_a_site_are_found_although_netbox_has_no_such_filter(
     assert "10.20.10.11/24" not in names(at_sites[0])
     assert 0 < at_sites[0].total < 76
     assert at_sites[1].total == 0
+
+
+@pytest.mark.parametrize(("only", "without"), [("changes by Priya", "by priya"), ("deletions", "deletions")])
+async def test_changes_with_an_exception_are_all_the_others(converse, only, without):
+    whole, part, rest = await converse("changes"), await converse(only), await converse(f"changes except {without}")
+
+    assert 0 < part.total < whole.total
+    assert rest.total == whole.total - part.total
+    assert f"except {without}" in rest.reading

@@ -1,5 +1,7 @@
 import pytest
 
+from orchestration.assistant import open_assistant
+
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
@@ -83,3 +85,15 @@ async def test_the_same_question_is_not_asked_twice(converse):
 
 async def test_a_new_question_replaces_a_pending_one(converse):
     assert (await converse("status of ups-01", "how many devices in Malmö?")).total == 10
+
+
+async def test_a_second_exception_never_replaces_the_first(converse):
+    assert (await converse("changes except by priya", "except by marcus")).kind == "unsure"
+
+
+@pytest.mark.lab
+async def test_on_site_means_the_site_that_was_named(lab_settings):  # the sample has a contact role of that name
+    async with open_assistant(lab_settings) as assistant:
+        reply = await assistant.ask("heading to stamford tomorrow, what devices are on site?")
+
+    assert reply.reading == "devices · site DM-Stamford"
