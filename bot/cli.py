@@ -49,7 +49,7 @@ def options(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    # By default the collector keeps walking the libraries' objects: a quarter of the start, and a fifth of a turn.
+    # By default the collector keeps walking the libraries' objects, which takes a quarter of the start.
     gc.set_threshold(50_000, 10, 2)
 
 

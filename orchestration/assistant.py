@@ -269,7 +269,7 @@ class Assistant:
         result = await self._graph.ainvoke(
             start, _config(thread.id), context=thread.context, durability="exit", version="v2"
         )
-        return _reply_of(result.value, next(iter(result.interrupts), None))
+        return _reply_of(result.value, next(iter(result.interrupts), None), thread.context.composed)
 
     async def _load(self, thread: str, principal: Principal) -> tuple[State, Interrupt | None]:
         snapshot, scope = await self._graph.aget_state(_config(thread)), self.gateway.scope_of(principal)
@@ -304,13 +304,13 @@ def _config(thread: str) -> RunnableConfig:
     return {"configurable": {"thread_id": thread}, "recursion_limit": 60}
 
 
-def _reply_of(state: State, pending: Interrupt | None) -> Reply | None:
+def _reply_of(state: State, pending: Interrupt | None, composed: Reply | None = None) -> Reply | None:
     if pending:
         question = Question.model_validate(pending.value)
         actions = [Action(label=o.label, kind="choose", text=f"{pending.id}:{o.value}") for o in question.options]
         reply = Reply(kind="clarify", headline=question.text, actions=actions)
     elif state["reply"]:
-        reply = Reply.model_validate_json(state["reply"])
+        reply = composed or Reply.model_validate_json(state["reply"])
     else:
         return None
     reply.usage = reply.usage.model_copy(update={"planner": state["planner"]})

@@ -71,6 +71,7 @@ class Context:
     overheard: bool = False  # the message may yet turn out to be people's talk
     has_more: bool = False
     outcome: Reply | Exception | None = None
+    composed: Reply | None = None  # spares parsing the state's copy
     _plans: dict[str, Plan] = field(default_factory=dict)
 
     def plan_in(self, state: State) -> Plan:
@@ -185,7 +186,7 @@ async def compose(state: State, context: Context) -> Command[str]:
     focus = Focus.model_validate_json(state["focus"]).after(steps, reply)
     if steps.by_model and state["planner"] == "button":  # a later page has no planner to be marked by
         reply.notes.append("Planned by a model: check what it asked.")
-    reply = compose_reply(context.turn, steps, reply, context.rows, context.has_more)
+    context.composed = reply = compose_reply(context.turn, steps, reply, context.rows, context.has_more)
     return _finish(state | State(focus=focus.model_dump_json()), reply)
 
 

@@ -65,6 +65,7 @@ async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
 
 async def run_until_signalled(settings: Settings) -> None:
     gc.freeze()  # what the libraries have loaded stays, so no collection need walk it
+    gc.set_threshold(5_000, 4, 1)  # each turn leaves cycles behind, which hold on to its reply
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     async with (
         running_bot(settings) as bot,

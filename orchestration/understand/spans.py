@@ -1,7 +1,6 @@
 """A run of tokens with everything that it could mean, and a sentence of such spans."""
 
 from collections.abc import Callable, Iterable
-from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
@@ -126,7 +125,7 @@ class Sentence(list[Span]):
         return taken
 
     def copied(self) -> "Sentence":
-        return Sentence(map(copy, self))
+        return Sentence(Span(**vars(span)) for span in self)
 
     def discard(self, *spans: Span | None) -> None:
         self.take_if(lambda span: span in spans)
