@@ -55,8 +55,8 @@ class Directory:
         """Indexed objects with this name, slug or code. Punctuation counts only where it tells two apart."""
         key, typed, found = words_of(text), fold(text), []
         for index in self._of(types) if key else ():
-            entries = index.by_name.get(key, [])
-            found += [entry for entry in entries if fold(entry.ref.label) == typed] or entries
+            if entries := index.by_name.get(key):
+                found += [entry for entry in entries if fold(entry.ref.label) == typed] or entries
         return found
 
     def partial(self, text: str, types: Iterable[str]) -> list[Entry]:

@@ -111,6 +111,8 @@ def remembering(state: State, reply: Reply) -> State:
 
 
 async def understand(state: State, context: Context) -> Command[str]:
+    if state["plan"]:  # a button's
+        return Command(goto="resolve")
     focus = Focus.model_validate_json(state["focus"])
     try:
         reading = await read_question(context.turn, state["text"], focus, state["quoted"])
@@ -268,9 +270,5 @@ def build_graph(saver: BaseCheckpointSaver[Any]) -> Graph:
         graph.add_node(node.__name__, _guarded(node))
     graph.add_node(clarify)
     graph.add_node(explain)
-    graph.add_conditional_edges(START, _first_node)
+    graph.add_edge(START, "understand")
     return graph.compile(checkpointer=saver)
-
-
-async def _first_node(state: State) -> str:
-    return "resolve" if state["plan"] else "understand"

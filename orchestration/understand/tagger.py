@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from orchestration.entries import Entry, words_of
 from orchestration.turn import Turn
@@ -152,12 +153,14 @@ def _roles(turn: Turn, text: str) -> tuple[list[Entry], bool]:
     *before, last = words_of(text) or ("",)
     for singular in dict.fromkeys([last, last.removesuffix("s"), last.removesuffix("es")]):
         endings = [(*before, singular), *((kind,) for kind in ROLE_KINDS.get(singular, ()) if not before)]
+        last_words = {ending[-1] for ending in endings}
         roles = [
             entry
             for entry in turn.directory.entries(ROLE)
-            if any(_singular_words(entry)[-len(ending) :] == ending for ending in endings)
+            if (words := _singular_words(entry.words))[-1] in last_words
+            and any(words[-len(ending) :] == ending for ending in endings)
             # A console server or a terminal server is no server.
-            and (before or _singular_words(entry)[-2:-1] not in (("console",), ("terminal",)))
+            and (before or words[-2:-1] not in (("console",), ("terminal",)))
         ]
         if roles:
             return roles, singular != last
@@ -166,8 +169,9 @@ def _roles(turn: Turn, text: str) -> tuple[list[Entry], bool]:
     return [], False
 
 
-def _singular_words(role: Entry) -> tuple[str, ...]:
-    *before, last = role.words or ("",)
+@lru_cache(maxsize=1024)
+def _singular_words(words: tuple[str, ...]) -> tuple[str, ...]:
+    *before, last = words or ("",)
     return (*before, last[:-2] if last.endswith("ches") else last if last.endswith("ss") else last.removesuffix("s"))
 
 
