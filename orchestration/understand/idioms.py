@@ -34,6 +34,8 @@ def _plain_words(sentence: Sentence, span: Span) -> str | None:
         return "powers"
     if span.key in ("assigned", "attached") and before.has("is") and _opens_with_to_which(sentence, span):
         return "belongs"
+    if span.key == "together" and sentence.has("count", "total"):
+        return "altogether"
     if span.key == "empty" and sentence.has("space"):  # "how many U are empty"
         return "free"
     if span.key == "off" and before.fields and after.is_a(DEVICE):  # "the serial off sw01"

@@ -10,7 +10,7 @@ from orchestration.understand.report_rules import report_on, subject_of, take_no
 from orchestration.understand.spans import Declined, Sentence
 
 # These also describe objects, as in "allocated prefixes", so they ask for a figure only with another cue.
-_WEAK = ("used", "in use", "allocated", "taken", "occupied")
+_WEAK = ("used", "in use", "allocated", "taken", "occupied", "used for")
 _JUST_UNDER_FULL = 99.999
 _TOLERANCE = 1e-6  # the report compares strictly
 

@@ -16,7 +16,6 @@ _TYPE_WORDS = {
     ADDRESS: "ip|address|addr|ip addr",
     "dcim.interface": "port|iface|intf|nic|switch port|switchport|device interface|network port",
     "virtualization.vminterface": "vm interface|vm nic|virtual machine interface",
-    "dcim.cable": "patch cable|patch cord|patch lead",
     "dcim.poweroutlet": "outlet|socket",
     "dcim.powerport": "psu|power supply|power inlet",
     "dcim.powerfeed": "feed",

@@ -20,7 +20,7 @@ _SOFT = {
     "belong|belongs|belonging|use|uses|using|run|runs|running|got|child|value|number|entries|records|objects|being|"
     "been|supposed to be|meant to be|at all|if any|completely|may i|might i|would you mind|finding|find out|ugh|hiya|"
     "wait|heads up|real quick|by any chance|out of curiosity|onsite now|on site now|they want|they need|"
-    "together|so far|of course|if you would|if you could|if you can|checking|correspond|corresponds|i go to",
+    "so far|of course|if you would|if you could|if you can|checking|correspond|corresponds|i go to",
     "a": "a|an|any|some|a single",
     "is": "is|are|was|were|be|am|whats|wheres|whos|thats|isnt|arent|=|==|:|equals|equal to",
     "have": "carrying|bearing|holding|have|has|having|with|own|owns|whose|where|carry|carries|hold|holds",
@@ -92,7 +92,7 @@ _HARD = {
     "not occupied|unoccupied|not taken",
     "next": "next|first|lowest|new|another",
     "used": "utilization|utilisation|util|usage|utilized|utilised|used|in use|full|how full|occupancy|occupied|"
-    "capacity|load|loaded|consumed|consumption|taken|allocated",
+    "capacity|load|loaded|consumed|consumption|taken|allocated|used for",
     "percent": "%|percent|percentage|pct",
     "fullest": "fullest|busiest|most utilized|most utilised|most used|most full|most loaded|highest utilization|"
     "highest utilisation",
@@ -116,8 +116,7 @@ _HARD = {
     "dependencies|dependents|relies|rely|hit|hits|hangs off|hang off|hanging off|blast radius|breaks|downstream|"
     "happens|at risk|goes with it|go with it|take a hit|takes a hit|suffer|suffers|do we lose|would we lose|"
     "go down with|goes down with|interrupted|disrupted",
-    "loses_power": "lose the power|goes off|go off|loses power|lose power|goes dark|go dark|be without power|"
-    "left without power|stay without power",
+    "loses_power": "lose the power|goes off|go off|loses power|lose power|goes dark|go dark",
     "loses_network": "loses connectivity|lose connectivity|loses network|lose network|isolated|cut off",
     "outage": "restarted|reloaded|dies|die|died|fails|fail|failure|goes down|go down|went down|goes offline|outage|"
     "trips|reboot|rebooting|rebooted|restart|reload|unplug|unplugging|unplugged|pull|lose|losing|shut down|shut off|"

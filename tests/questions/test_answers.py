@@ -29,6 +29,7 @@ def names(reply):
         ("what's in R101, the rack", 11),
         ("List the firewalls. I only need those in Chicago.", 1),
         ("named devices", 59),
+        ("how many devices in Malmö and Montréal together", 18),
         ("devices whose status is active", 55),
         ("equipments of Malmö and also of Montréal", 18),
         ("Are there any firewalls? Please list them.", 3),

@@ -33,6 +33,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         "routes on ams-edge-01",
         "how many devices in Chicago? I mean working.",
         "production gear, how many devices?",
+        "which devices are racked together",
         "changes by nobody",
         "changes except by nobody",
         "devices not changed by priya",
