@@ -202,6 +202,10 @@ async def run(options: argparse.Namespace, cases: list[dict[str, Any]]) -> bool:
     return all(result.outcome in ("right", "declined") for result in results)
 
 
+def read_cases(file: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path, nargs="?", default=SAMPLE_QUESTIONS)
@@ -211,8 +215,7 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="REGEX", help="the cases whose id or tier matches")
     options = parser.parse_args()
     try:
-        lines = options.file.read_text(encoding="utf-8-sig").splitlines()
-        cases = [json.loads(line) for line in lines if line.strip()]
+        cases = read_cases(options.file)
         cases = [case for case in cases if re.search(options.only, f"{case['id']} {case.get('tier', '')}")]
     except (OSError, ValueError, KeyError, re.error) as error:
         sys.exit(f"Cannot read the cases in {options.file}: {error}")

@@ -8,13 +8,13 @@ docs/performance.md has the method and the figures.
 
 import argparse
 import asyncio
-import json
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.evaluate import read_cases
 from benchmarks.speed import costs, edits, ratios, service
 from benchmarks.speed.estate import Estate, draw_estate, open_direct
 from benchmarks.speed.figures import Bench, Figure, Scale, WrongAnswer
@@ -67,8 +67,7 @@ async def _run(arguments: argparse.Namespace, token: str, conversations: list[li
 
 
 def _everyday(file: Path) -> list[list[str]]:
-    cases = map(json.loads, filter(str.strip, file.read_text(encoding="utf-8-sig").splitlines()))
-    return [[turn["say"] for turn in case["turns"]] for case in cases if case.get("tier") != "hard"]
+    return [[turn["say"] for turn in case["turns"]] for case in read_cases(file) if case.get("tier") != "hard"]
 
 
 def main() -> None:

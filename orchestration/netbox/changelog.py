@@ -95,9 +95,8 @@ class ChangeLog:
         if started and (newest, added) == (self.newest, 0):
             return
         if started and 0 < added <= MOST_KEPT and page["count"] < MOST_COUNTED:
-            entries = (await self._between(self.newest, newest, _OUTLINE if added > MOST_DETAILED else _DETAILS))[
-                "results"
-            ]
+            fields = _OUTLINE if added > MOST_DETAILED else _DETAILS
+            entries = (await self._between(self.newest, newest, fields))["results"]
             # Fewer than the count grew by: a slow transaction has committed an id below one already seen.
             if len(entries) == added:
                 self.changes.extend(map(Change.from_log, reversed(entries)))

@@ -13,11 +13,12 @@ from orchestration.entries import Entry, entry_fields, entry_of, name_field
 from orchestration.errors import Forbidden
 from orchestration.name_index import THINGS
 from orchestration.ports import PORT_TYPES, port_matches
+from orchestration.reports.ip_numbers import network_around
 from orchestration.reports.ip_space import BLOCK_FIELDS
 from orchestration.resolve import narrowed
 from orchestration.steps import Ref
 from orchestration.turn import Turn
-from orchestration.type_names import ADDRESS, DEVICE, PREFIX, VM, VM_INTERFACE
+from orchestration.type_names import ADDRESS, DEVICE, PREFIX, RANGE, VM, VM_INTERFACE
 from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.wording import fold
 
@@ -28,8 +29,8 @@ CODE_FIELDS = {
     "dns_name": (ADDRESS,),
     "label": ("dcim.cable",),
 }
-_IP_RANGE, _RANGE_ENDS = "ipam.iprange", ("start_address", "end_address")
-_RANGE = re.compile(r"(?P<start>(?P<stem>(\d+\.){3})\d+)-((?P<end>(\d+\.){3}\d+)|\.?(?P<last>\d+))(/\d+)?")
+_RANGE_ENDS = ("start_address", "end_address")
+_TYPED_RANGE = re.compile(r"(?P<start>(?P<stem>(\d+\.){3})\d+)-((?P<end>(\d+\.){3}\d+)|\.?(?P<last>\d+))(/\d+)?")
 _PORT_NAME = re.compile(r"[a-z-]+ ?\d+([/:.]\d+)+|(eth|et|en[ops]|ge|gi|te|xe|po|ae|lo|vlan)\d+")
 
 
@@ -64,7 +65,7 @@ async def look_up_codes(turn: Turn, sentence: Sentence) -> None:
 async def look_up_ranges(turn: Turn, sentence: Sentence) -> None:
     """`10.0.0.100-149` stands for the IP range with just those ends."""
     for span in sentence:
-        if not span.names and (typed := _RANGE.fullmatch(span.text)):
+        if not span.names and (typed := _TYPED_RANGE.fullmatch(span.text)):
             span.entries = await _ranges(turn, typed["start"], typed["end"] or typed["stem"] + typed["last"])
             if not span.entries:
                 raise Declined([], f"I can't tell: {span.text} is no IP range that I can see. Ask about its prefix.")
@@ -75,11 +76,11 @@ async def _ranges(turn: Turn, *ends: str) -> list[Entry]:
         first, last = map(ipaddress.IPv4Address, ends)
     except ValueError:
         return []
-    around = ipaddress.IPv4Network((first, 32 - (int(first) ^ int(last)).bit_length()), strict=False)
-    fields = [*entry_fields(turn.netbox, _IP_RANGE), *_RANGE_ENDS]
-    items = await turn.netbox.all(_IP_RANGE, {"parent": [str(around)]}, fields=fields)
+    around = network_around((int(first), int(last)))
+    fields = [*entry_fields(turn.netbox, RANGE), *_RANGE_ENDS]
+    items = await turn.netbox.all(RANGE, {"parent": [str(around)]}, fields=fields)
     exact = [item for item in items if tuple(item[end].partition("/")[0] for end in _RANGE_ENDS) == ends]
-    return [entry_of(turn.netbox, _IP_RANGE, item) for item in exact]
+    return [entry_of(turn.netbox, RANGE, item) for item in exact]
 
 
 def code_field(sentence: Sentence, span: Span) -> str | None:
