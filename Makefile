@@ -14,6 +14,7 @@ test: .venv/.installed-test
 lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 dev: .venv/.installed-dev

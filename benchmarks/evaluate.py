@@ -28,14 +28,14 @@ from benchmarks.model_standin import completion, serve_model
 from bot.logs import configure_logging
 from bot.sample import sample_netbox
 from orchestration.assistant import Assistant, open_assistant
+from orchestration.conversation.turn import Turn
 from orchestration.errors import BotError
-from orchestration.model.client import CHARACTERS_PER_TOKEN
-from orchestration.model.prompt import size_of
+from orchestration.llm.endpoint import CHARACTERS_PER_TOKEN
+from orchestration.planner.prompt import size_of
 from orchestration.reply import Reply, Usage
 from orchestration.settings import Settings, load_settings
-from orchestration.turn import Turn
+from orchestration.text.wording import fold
 from orchestration.understand import Declined
-from orchestration.wording import fold
 
 SAMPLE_QUESTIONS = Path(__file__).with_name("sample_questions.jsonl")
 _CLOCK = re.compile(r"\d\d:\d\d|\d+ (second|minute|hour)s? ago")

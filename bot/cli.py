@@ -151,8 +151,8 @@ def audit(
     import sys
 
     from bot.start import start
-    from orchestration.audit import AuditRecord, audit_records, write_csv, write_json_lines
     from orchestration.state.store import open_store
+    from orchestration.telemetry.audit_log import AuditRecord, audit_records, write_csv, write_json_lines
 
     async def read() -> list[AuditRecord]:
         settings = start(quiet=True)
@@ -170,7 +170,7 @@ def mcp() -> None:
     import asyncio
 
     from bot.start import start
-    from orchestration.netbox.stdio import serve_stdio
+    from orchestration.netbox.client.stdio import serve_stdio
 
     with _explained():
         asyncio.run(serve_stdio(start()))

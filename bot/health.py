@@ -9,8 +9,8 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from orchestration.errors import SettingsError
-from orchestration.metrics import REGISTRY
 from orchestration.settings import Settings, variable
+from orchestration.telemetry.metrics import REGISTRY
 
 CHECK_SECONDS = 2.0
 # A restart cures neither Slack's outage nor Redis's, so the bot first gets time to reconnect by itself.

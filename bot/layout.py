@@ -1,7 +1,7 @@
 """What Slack and the terminal show alike."""
 
 from orchestration.reply import Reply
-from orchestration.wording import counted
+from orchestration.text.wording import counted
 
 
 def remarks(reply: Reply) -> list[str]:

@@ -11,8 +11,8 @@ import structlog
 from pydantic import BaseModel, SecretStr
 from structlog.typing import EventDict, Processor, WrappedLogger
 
-from orchestration.masking import MASK, masked, masked_json
 from orchestration.settings import Settings
+from orchestration.text.masking import MASK, masked, masked_json
 
 # Anything shorter is a placeholder or a flag, and masking it would garble ordinary words and numbers.
 SHORTEST_SECRET = 8

@@ -19,28 +19,28 @@ import structlog
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, Interrupt
 
-from orchestration.audit import record_turn
-from orchestration.choosing import settle
-from orchestration.csv_export import CsvFile
-from orchestration.directory import Directory
+from orchestration.conversation.choosing import settle
+from orchestration.conversation.explain import explain
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.turn import Question, Turn
 from orchestration.errors import OverLimit, Refused
-from orchestration.explain import explain
-from orchestration.export import export_plan
-from orchestration.focus import Focus
+from orchestration.execution.csv_export import CsvFile
+from orchestration.execution.export import export_plan
 from orchestration.graph import FORMAT, Context, State, build_graph, new_thread, new_turn, remembering
-from orchestration.masking import masked
-from orchestration.model.client import Endpoint, Model
-from orchestration.name_keeper import NameKeeper
-from orchestration.netbox.gateway import Gateway, open_gateway
+from orchestration.llm.endpoint import Endpoint, Model
+from orchestration.names.directory import Directory
+from orchestration.names.keeper import NameKeeper
+from orchestration.netbox.client.gateway import Gateway, open_gateway
 from orchestration.principal import Principal
 from orchestration.reply import Action, Reply
 from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
 from orchestration.state.checkpoints import StoreSaver
 from orchestration.state.store import Store, open_store
-from orchestration.stored_buttons import load_button, store_buttons
-from orchestration.toolbox import Toolbox, open_toolbox
-from orchestration.turn import Question, Turn
+from orchestration.state.stored_buttons import load_button, store_buttons
+from orchestration.telemetry.audit_log import record_turn
+from orchestration.text.masking import masked
+from orchestration.toolbox.servers import Toolbox, open_toolbox
 from orchestration.understand import is_addressed_to_bot, is_reset
 
 LONGEST_QUESTION = 8_000

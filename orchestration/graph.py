@@ -19,20 +19,20 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
-from orchestration.compose import compose as compose_reply
+from orchestration.conversation.explain import explain as explain_error
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.history import History
+from orchestration.conversation.turn import NeedsChoice, Question, Turn
 from orchestration.errors import NotFound, Refused, TooManyRows
-from orchestration.execute import Execution
-from orchestration.explain import explain as explain_error
-from orchestration.focus import Focus
-from orchestration.history import History
-from orchestration.model.briefing import brief
-from orchestration.model.dialogue import Dialogue
-from orchestration.model.preview import preview
-from orchestration.model.reader import those_steps
+from orchestration.execution.compose import compose as compose_reply
+from orchestration.execution.execute import Execution
+from orchestration.execution.resolve import resolve as resolve_plan
+from orchestration.planner.briefing import brief
+from orchestration.planner.dialogue import Dialogue
+from orchestration.planner.preview import preview
+from orchestration.planner.written_steps import those_steps
 from orchestration.reply import Reply
-from orchestration.resolve import resolve as resolve_plan
 from orchestration.steps import Plan, Report
-from orchestration.turn import NeedsChoice, Question, Turn
 from orchestration.understand import Declined
 from orchestration.understand import understand as read_question
 from orchestration.understand.declining import declined_reply

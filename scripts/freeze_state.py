@@ -16,9 +16,9 @@ from bot.sample import sample_netbox
 from bot.slack.request import Request
 from bot.slack.threads import Threads
 from orchestration.assistant import open_assistant
-from orchestration.netbox.gateway import Gateway
+from orchestration.netbox.client.gateway import Gateway
+from orchestration.queueing.inbox import Inbox
 from orchestration.settings import Settings
-from orchestration.state.inbox import Inbox
 from orchestration.state.sqlite_file import FILE_NAME
 from orchestration.state.store import FORMAT
 from orchestration.state.vault import TokenVault

@@ -7,9 +7,9 @@ import asyncio
 import json
 from typing import Any
 
-from orchestration.netbox.condensed import SNAPSHOT
-from orchestration.netbox.openapi import condense
-from orchestration.netbox.rest import RestApi
+from orchestration.netbox.schema.condensed import SNAPSHOT
+from orchestration.netbox.schema.openapi import condense
+from orchestration.netbox.server.rest import RestApi
 from orchestration.settings import load_settings
 
 

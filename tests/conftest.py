@@ -14,6 +14,8 @@ from bot.sample import sample_netbox
 from orchestration.assistant import open_assistant
 from orchestration.settings import Settings, variable
 
+pytest_plugins = ["tests.fixtures.audit_log", "tests.fixtures.model"]
+
 # Read before `clean_environment` hides them from the code under test.
 LAB = {name: value for name, value in os.environ.items() if name.startswith(("LAB_", "NETBOX_URL", "NETBOX_TOKEN"))}
 

@@ -8,9 +8,9 @@ import pytest
 from pydantic import SecretStr
 
 from orchestration.assistant import open_assistant
-from orchestration.csv_export import safe_cell
 from orchestration.errors import TooManyRows
 from orchestration.principal import Principal
+from orchestration.text.masking import safe_cell
 
 
 def button(reply, label):

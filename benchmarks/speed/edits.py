@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack
 from benchmarks.speed.estate import DEVICES, Direct, open_direct
 from benchmarks.speed.figures import Bench, Figure, answer, duration, warm_assistant
 from orchestration.assistant import Assistant
-from orchestration.netbox.schema import Object
+from orchestration.netbox.schema.types import Object
 
 DISTINCT = 30
 PAUSE_SECONDS = 0.05  # between questions

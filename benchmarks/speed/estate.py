@@ -12,10 +12,10 @@ from typing import Any
 import aiohttp
 
 from bot.slack.render import PAGE_ROWS
-from orchestration.netbox.paging import PAGES_AT_ONCE
-from orchestration.netbox.rest import authorization
-from orchestration.netbox.schema import Object
-from orchestration.netbox.server import PAGE_SIZE
+from orchestration.netbox.client.paging import PAGES_AT_ONCE
+from orchestration.netbox.schema.types import Object
+from orchestration.netbox.server.rest import authorization
+from orchestration.netbox.server.tools import PAGE_SIZE
 
 DEVICES, SITES, ADDRESSES, PREFIXES = "dcim/devices", "dcim/sites", "ipam/ip-addresses", "ipam/prefixes"
 LIST_FIELDS = "id,name,status,role,site,rack,device_type,primary_ip4,primary_ip6"  # primary_ip is slower

@@ -14,7 +14,7 @@ from bot.doctor.slack import check_app_token, check_bot_token
 from bot.terminal.screen import Screen, plain
 from orchestration.errors import BadToken, BotError, NetBoxError, SettingsError
 from orchestration.settings import Settings
-from orchestration.wording import counted
+from orchestration.text.wording import counted
 
 START_UP_SECONDS = 5  # for what the bot can start without
 _FAILED = ("down", "broken")

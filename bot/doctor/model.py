@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bot.doctor.finding import Check, Finding
 from orchestration.errors import SettingsError, Unreachable
-from orchestration.model.client import chat_request, openai_client
+from orchestration.llm.endpoint import chat_request, openai_client
 from orchestration.settings import Settings, variable
 
 if TYPE_CHECKING:

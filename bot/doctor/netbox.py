@@ -6,16 +6,17 @@ from urllib.parse import urlsplit
 
 from bot.doctor.finding import Check, Finding
 from orchestration.errors import BadToken, Forbidden, NetBoxError, NotFound, Refused
-from orchestration.netbox.client import NetBox
-from orchestration.netbox.gateway import open_gateway
-from orchestration.netbox.rest import RestApi
-from orchestration.netbox.schema import CHANGES
-from orchestration.netbox.source import RestSource
+from orchestration.netbox.client.gateway import open_gateway
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import CHANGES
+from orchestration.netbox.server.rest import RestApi
+from orchestration.netbox.server.source import RestSource
+from orchestration.objects.cells import count_of
 from orchestration.principal import Principal
 from orchestration.settings import Settings, variable
 from orchestration.state.store import open_store
-from orchestration.toolbox import connection_to, is_allowed
-from orchestration.wording import count_of, listed
+from orchestration.text.wording import listed
+from orchestration.toolbox.servers import connection_to, is_allowed
 
 OLDEST_VERSION = 4
 _MAIN_TYPES = ("dcim.site", "dcim.device", "ipam.prefix")

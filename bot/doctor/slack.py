@@ -11,7 +11,7 @@ from bot.slack.api import SlackError, SlackRefused, slack_errors, web_client
 from bot.slack.scopes import required_scopes
 from orchestration.errors import SettingsError
 from orchestration.settings import Settings
-from orchestration.wording import listed
+from orchestration.text.wording import listed
 
 _BOT_FIX = "Copy the Bot User OAuth Token (xoxb-…) from the Slack app's OAuth & Permissions page."
 _APP_FIX = "Make an app-level token (xapp-…) with connections:write on the Slack app's Basic Information page."

@@ -9,7 +9,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_interface, ip_network
 from typing import Any
 
 from bot.sample.recording import Recording
-from orchestration.netbox.schema import FilterSpec, Object, ObjectType
+from orchestration.netbox.schema.types import FilterSpec, Object, ObjectType
 
 Test = Callable[[Object], bool]
 Network = IPv4Network | IPv6Network

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from orchestration.errors import SettingsError
-from orchestration.netbox.schema import Object
+from orchestration.netbox.schema.types import Object
 
 FORMAT = 1
 FILE = Path(__file__).with_name("recording.json.gz")

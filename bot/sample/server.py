@@ -15,9 +15,9 @@ from pydantic import SecretStr
 
 from bot.sample.filters import CONTENT_TYPES, Unserved, matcher
 from bot.sample.recording import Recording
-from orchestration.netbox.condensed import bundled_schema
-from orchestration.netbox.guards import sortable
-from orchestration.netbox.schema import Object, ObjectType
+from orchestration.netbox.client.guards import sortable
+from orchestration.netbox.schema.condensed import bundled_schema
+from orchestration.netbox.schema.types import Object, ObjectType
 from orchestration.settings import Settings
 
 RUNBOOKS = Path(__file__).with_name("runbooks")

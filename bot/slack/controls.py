@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bot.slack.blocks import Json, is_link, plain, section
 from orchestration.reply import Action, Reply
-from orchestration.wording import shortened
+from orchestration.text.wording import shortened
 
 _MOST_BUTTONS = 6
 _MOST_MENUS = 5

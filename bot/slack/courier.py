@@ -14,7 +14,7 @@ from bot.slack.render import Content, working
 from bot.slack.request import Request
 from bot.slack.text import escaped
 from orchestration.errors import StoreError
-from orchestration.state.inbox import REMEMBER_SECONDS
+from orchestration.queueing.inbox import REMEMBER_SECONDS
 from orchestration.state.store import Store
 
 PROGRESS_AFTER_SECONDS = 1.0

@@ -2,7 +2,7 @@
 
 from bot.slack.blocks import Json, Line, context, plain, rich_text, section, words
 from orchestration.reply import Reply
-from orchestration.wording import shortened
+from orchestration.text.wording import shortened
 
 HOME_ACTION = "home"
 _MOST_EXAMPLES = 20

@@ -24,9 +24,9 @@ from bot.slack.responder import BUSY
 from bot.slack.text import mentioned, message_text, typed_text
 from bot.slack.threads import Threads
 from orchestration.errors import BotError, StoreError
-from orchestration.masking import MASK, masked
-from orchestration.state.inbox import Inbox
+from orchestration.queueing.inbox import Inbox
 from orchestration.state.store import Store
+from orchestration.text.masking import MASK, masked
 
 DOUBLE_CLICK_SECONDS = 3.0
 _OTHER_REPLICA_SECONDS = 0.3

@@ -11,7 +11,7 @@ from bot.slack.blocks import Json, Line, context, is_link, person, plain, rich_t
 from bot.slack.controls import Controls
 from bot.slack.text import escaped
 from orchestration.reply import Cell, Reply, Section
-from orchestration.wording import counted, figure, shortened
+from orchestration.text.wording import counted, figure, shortened
 
 T = TypeVar("T")
 

@@ -15,16 +15,16 @@ from bot.slack.request import Request
 from bot.slack.text import mentioned, message_text
 from bot.slack.threads import OpenQuestion, ThreadNote, Threads
 from orchestration.assistant import Assistant
-from orchestration.audit import record_turn
 from orchestration.errors import BadToken, BotError, OverLimit, StoreError
-from orchestration.masking import masked
 from orchestration.principal import Principal
+from orchestration.queueing.inbox import Inbox, Job
+from orchestration.queueing.limits import RateLimits
 from orchestration.reply import Reply
-from orchestration.state.inbox import Inbox, Job
-from orchestration.state.limits import RateLimits
 from orchestration.state.vault import TokenVault
-from orchestration.stats import stats_reply
-from orchestration.wording import counted
+from orchestration.telemetry.audit_log import record_turn
+from orchestration.telemetry.stats import stats_reply
+from orchestration.text.masking import masked
+from orchestration.text.wording import counted
 
 BUSY = "I have too many questions waiting, and could not take this one. Ask again in a minute."
 _APOLOGY = "Sorry, I kept failing on this and have given up. Ask again, and if it fails again give an admin this id: "

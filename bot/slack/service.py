@@ -20,8 +20,8 @@ from bot.slack.roster import Roster
 from bot.slack.threads import Threads
 from orchestration.assistant import Assistant, open_assistant
 from orchestration.errors import BotError, SettingsError
+from orchestration.queueing.inbox import Inbox
 from orchestration.settings import Settings
-from orchestration.state.inbox import Inbox
 from orchestration.state.vault import TokenVault
 
 _PING_SECONDS = 5

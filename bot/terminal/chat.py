@@ -16,7 +16,7 @@ from bot.terminal.session import input_lines, local_assistant, new_thread
 from orchestration.assistant import Assistant
 from orchestration.errors import BotError
 from orchestration.reply import Action, Reply
-from orchestration.wording import counted
+from orchestration.text.wording import counted
 
 PAGE_ROWS = 20
 FAREWELLS = {"exit", "quit"}

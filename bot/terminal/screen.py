@@ -16,7 +16,7 @@ from rich.text import Text
 
 from bot.layout import filled_cells, remarks, span
 from orchestration.reply import Action, Cell, Reply, Row, Section
-from orchestration.wording import figure
+from orchestration.text.wording import figure
 
 BAR_WIDTH = 20
 PIPE_WIDTH = 1000  # keeps a row on one line, for grep

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from orchestration.cells import number_cell, ref_cell
 from orchestration.compute.tables import Scalar, Table, column_name
-from orchestration.entries import distinct_labels
+from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
+from orchestration.names.entries import distinct_labels
+from orchestration.objects.cells import count_of, number_cell, ref_cell
 from orchestration.reply import NO_GROUP, Cell, Reply, Row
 from orchestration.steps import Compute, Ref, Value
-from orchestration.turn import Turn
-from orchestration.wording import capitalised, count_of, counted, figure, listed, shortened
+from orchestration.text.wording import capitalised, counted, figure, listed, shortened
 
 _NAMED_IN_HEADLINE = 4
 _LONGEST_TITLE = 40

@@ -9,7 +9,7 @@ from contextlib import closing
 
 from orchestration.compute.tables import Scalar, Table
 from orchestration.errors import Refused
-from orchestration.wording import fold, shortened
+from orchestration.text.wording import fold, shortened
 
 MOST_SECONDS = 5
 _LONGEST_SQL = 4_000

@@ -11,16 +11,16 @@ from dataclasses import dataclass, field
 from itertools import product, zip_longest
 from typing import Any
 
-from orchestration.attributes import CUSTOM, expand, fields_for, paths_of, value_of
-from orchestration.cells import full_label, label, nested_ref, text_of
-from orchestration.entries import name_field
 from orchestration.errors import NotFound, Refused
-from orchestration.netbox.client import NetBox
-from orchestration.netbox.schema import Object, ObjectType
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import Object, ObjectType
+from orchestration.objects.attributes import CUSTOM, expand, fields_for, paths_of, value_of
+from orchestration.objects.cells import full_label, label, nested_ref, text_of
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import name_field
 from orchestration.reply import Cell, Reply
-from orchestration.selection import Selection
 from orchestration.steps import Ref
-from orchestration.wording import fold
+from orchestration.text.wording import fold
 
 Scalar = str | int | float | None
 

@@ -1,24 +1,24 @@
 """Every report, by name."""
 
-from orchestration.reports.about import HEALTH, HELP
-from orchestration.reports.audit import AUDIT
-from orchestration.reports.changes import CHANGES
-from orchestration.reports.contacts import CONTACTS
-from orchestration.reports.elevation import ELEVATION
-from orchestration.reports.free_ip import FREE_ADDRESSES, FREE_PREFIXES
-from orchestration.reports.free_ports import FREE_PORTS
-from orchestration.reports.free_units import FREE_UNITS
-from orchestration.reports.free_vlans import FREE_VLANS
-from orchestration.reports.identify import IDENTIFY
-from orchestration.reports.impact import IMPACT
-from orchestration.reports.journal import JOURNAL
-from orchestration.reports.neighbours import NEIGHBOURS
-from orchestration.reports.placement import PLACEMENT
-from orchestration.reports.subnet import SUBNET
-from orchestration.reports.summary import SUMMARY
-from orchestration.reports.trace import TRACE
-from orchestration.reports.utilisation import UTILISATION
-from orchestration.runbooks.reports import RUNBOOK, TRIAGE
+from orchestration.reports.addresses.identify import IDENTIFY
+from orchestration.reports.addresses.subnet import SUBNET
+from orchestration.reports.cabling.neighbours import NEIGHBOURS
+from orchestration.reports.cabling.trace import TRACE
+from orchestration.reports.capacity.elevation import ELEVATION
+from orchestration.reports.capacity.free_ip import FREE_ADDRESSES, FREE_PREFIXES
+from orchestration.reports.capacity.free_ports import FREE_PORTS
+from orchestration.reports.capacity.free_units import FREE_UNITS
+from orchestration.reports.capacity.free_vlans import FREE_VLANS
+from orchestration.reports.capacity.utilisation import UTILISATION
+from orchestration.reports.history.changes import CHANGES
+from orchestration.reports.history.journal import JOURNAL
+from orchestration.reports.incidents.impact import IMPACT
+from orchestration.reports.incidents.runbook import RUNBOOK, TRIAGE
+from orchestration.reports.placement.proposal import PLACEMENT
+from orchestration.reports.records.about import HEALTH, HELP
+from orchestration.reports.records.audit import AUDIT
+from orchestration.reports.records.contacts import CONTACTS
+from orchestration.reports.records.summary import SUMMARY
 
 _ALL = (
     AUDIT,

@@ -8,9 +8,9 @@ from pathlib import Path
 import structlog
 
 from orchestration.errors import SettingsError
-from orchestration.model.client import Model
+from orchestration.llm.endpoint import Model
+from orchestration.llm.search import Document, SearchIndex
 from orchestration.runbooks.passages import Passage, passages_of
-from orchestration.search import Document, SearchIndex
 from orchestration.settings import variable
 from orchestration.state.store import Store
 

@@ -1,11 +1,11 @@
 """Joins spans that belong together: a noun and its name, and the values of a list."""
 
-from orchestration.entries import Entry
+from orchestration.conversation.turn import Turn
 from orchestration.errors import NotFound
-from orchestration.name_index import CATEGORIES
-from orchestration.ports import PORT_TYPES
-from orchestration.turn import Turn
-from orchestration.type_names import ADDRESS, DEVICE, SITE, VM, VM_INTERFACE
+from orchestration.names.entries import Entry
+from orchestration.names.index import CATEGORIES
+from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VM, VM_INTERFACE
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.lookups import by_own_name, code_field
 from orchestration.understand.spans import LITERALS, Sentence, Span
 

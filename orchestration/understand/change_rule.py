@@ -2,9 +2,9 @@
 
 from pydantic import JsonValue
 
-from orchestration.netbox.schema import CHANGES
+from orchestration.conversation.turn import Option
+from orchestration.netbox.schema.types import CHANGES
 from orchestration.steps import Plan, Report
-from orchestration.turn import Option
 from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.phrases import PhraseReader
 from orchestration.understand.report_rules import report_on, subject_of, take_number

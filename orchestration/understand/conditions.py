@@ -3,11 +3,10 @@
 import re
 from datetime import date, timedelta
 
-from orchestration.attributes import paths_of, spec_of
-from orchestration.entries import name_field
-from orchestration.netbox.schema import ObjectType, Schema
+from orchestration.netbox.schema.types import ObjectType, Schema
+from orchestration.objects.attributes import paths_of, spec_of
+from orchestration.objects.type_names import ADDRESS, name_field
 from orchestration.steps import Filter, Operator, Value
-from orchestration.type_names import ADDRESS
 from orchestration.understand.spans import Declined, Sentence, Span
 from orchestration.understand.tokens import phrase_key
 from orchestration.understand.vocabulary import BARE_CHOICES, FLAGS, choice_values

@@ -1,10 +1,10 @@
 """What the bot says when neither the grammar nor a model can read a message."""
 
+from orchestration.conversation.turn import Turn
 from orchestration.reply import Action, Reply
-from orchestration.reports.about import examples
-from orchestration.turn import Turn
+from orchestration.reports.records.about import examples
+from orchestration.text.wording import listed, shortened
 from orchestration.understand.spans import Declined
-from orchestration.wording import listed, shortened
 
 _SUGGESTIONS = 3
 

@@ -2,9 +2,9 @@
 
 from pydantic import JsonValue
 
-from orchestration.ports import PORT_TYPES
+from orchestration.objects.type_names import CABLE, CIRCUIT, DEVICE, OUTLET, ROLE, SITE, VM
 from orchestration.steps import Plan, Report
-from orchestration.type_names import CABLE, CIRCUIT, DEVICE, OUTLET, ROLE, SITE, VM
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.clauses import split
 from orchestration.understand.naming import candidates, pick_subject
 from orchestration.understand.phrases import PhraseReader

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from orchestration.attributes import paths_of, spec_of
-from orchestration.netbox.schema import ObjectType, Schema
-from orchestration.type_names import SITE, VM
+from orchestration.netbox.schema.types import ObjectType, Schema
+from orchestration.objects.attributes import paths_of, spec_of
+from orchestration.objects.type_names import SITE, VM
 from orchestration.understand.conditions import field_on
 from orchestration.understand.spans import Declined, Span
 

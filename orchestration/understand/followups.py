@@ -1,7 +1,7 @@
 """The last question again with one thing changed: "and in Porto?", "same for sw02", "what about VMs?"."""
 
-from orchestration.attributes import paths_of
-from orchestration.relations import PLACES, link_field
+from orchestration.objects.attributes import paths_of
+from orchestration.objects.relations import PLACES, link_field
 from orchestration.reports.catalog import REPORTS
 from orchestration.steps import Fetch, Filter, Plan, Ref, Report
 from orchestration.understand.phrases import Phrase, PhraseReader

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from orchestration.turn import Turn
-from orchestration.type_names import CIRCUIT, DEVICE, SITE
+from orchestration.conversation.turn import Turn
+from orchestration.objects.type_names import CIRCUIT, DEVICE, SITE
 from orchestration.understand.spans import Declined, Sentence, Span, noun_span, word_span
 from orchestration.understand.vocabulary import ENDINGS, vocabulary_of
 

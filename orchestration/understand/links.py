@@ -1,8 +1,8 @@
 """The filter that ties one noun to another: VMs to their hosts, or sites to the devices at them."""
 
-from orchestration.attributes import paths_of, spec_of
-from orchestration.netbox.schema import ObjectType, Schema
-from orchestration.relations import FILTER_TYPES, link_field
+from orchestration.netbox.schema.types import ObjectType, Schema
+from orchestration.objects.attributes import paths_of, spec_of
+from orchestration.objects.relations import FILTER_TYPES, link_field
 from orchestration.steps import Column, Fetch, Filter
 from orchestration.understand.spans import Declined
 

@@ -5,22 +5,22 @@ import ipaddress
 import re
 from collections.abc import Sequence
 
-from orchestration.addresses import parse_mac
-from orchestration.cards import likely_fields
-from orchestration.cells import label, nested_ref
-from orchestration.choosing import pick_one
-from orchestration.entries import Entry, entry_fields, entry_of, name_field
+from orchestration.conversation.choosing import pick_one
+from orchestration.conversation.turn import Turn
 from orchestration.errors import Forbidden
-from orchestration.name_index import THINGS
-from orchestration.ports import PORT_TYPES, port_matches
-from orchestration.reports.ip_numbers import network_around
-from orchestration.reports.ip_space import BLOCK_FIELDS
-from orchestration.resolve import narrowed
+from orchestration.execution.resolve import narrowed
+from orchestration.fetch.cards import likely_fields
+from orchestration.names.entries import Entry, entry_fields, entry_of
+from orchestration.names.index import THINGS
+from orchestration.objects.cells import label, nested_ref
+from orchestration.objects.type_names import ADDRESS, DEVICE, PREFIX, RANGE, VM, VM_INTERFACE, name_field
+from orchestration.reports.addresses.ip_numbers import network_around
+from orchestration.reports.addresses.ip_space import BLOCK_FIELDS
 from orchestration.steps import Ref
-from orchestration.turn import Turn
-from orchestration.type_names import ADDRESS, DEVICE, PREFIX, RANGE, VM, VM_INTERFACE
+from orchestration.text.addresses import parse_mac
+from orchestration.text.ports import PORT_TYPES, port_matches
+from orchestration.text.wording import fold
 from orchestration.understand.spans import Declined, Sentence, Span
-from orchestration.wording import fold
 
 MOST_LOOKUPS = 8
 CODE_FIELDS = {

@@ -2,16 +2,16 @@
 
 import re
 
-from orchestration.alerts import looks_like_alert, split_question
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.turn import NeedsChoice, Turn
 from orchestration.errors import NotFound
-from orchestration.focus import Focus
-from orchestration.name_index import CATEGORIES
-from orchestration.ports import PORT_TYPES
+from orchestration.names.index import CATEGORIES
+from orchestration.objects.type_names import ADDRESS
 from orchestration.reply import Reply
-from orchestration.reports.sightings import alert_subjects
+from orchestration.reports.incidents.sightings import alert_subjects
 from orchestration.steps import Plan, report_plan
-from orchestration.turn import NeedsChoice, Turn
-from orchestration.type_names import ADDRESS
+from orchestration.text.alerts import looks_like_alert, split_question
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand import change_rule, dependency_rules, lookups, record_rules, space_rules, utilisation_rule
 from orchestration.understand.binding import bind_cues, bind_lists
 from orchestration.understand.clauses import is_question

@@ -3,12 +3,12 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from orchestration.attributes import spec_of
-from orchestration.netbox.schema import ObjectType
-from orchestration.relations import FILTER_TYPES, PLACES, related_type
+from orchestration.conversation.turn import Turn
+from orchestration.netbox.schema.types import ObjectType
+from orchestration.objects.attributes import spec_of
+from orchestration.objects.relations import FILTER_TYPES, PLACES, related_type
+from orchestration.objects.type_names import DEVICE, ROLE, SITE, VM
 from orchestration.steps import Column, Fetch, Filter, Ref
-from orchestration.turn import Turn
-from orchestration.type_names import DEVICE, ROLE, SITE, VM
 from orchestration.understand.conditions import choice_filters, field_on, inside_filter, negated, take_valued
 from orchestration.understand.facts import AskedFact, facts_asked
 from orchestration.understand.links import is_reverse, link_filter

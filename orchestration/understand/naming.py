@@ -3,19 +3,19 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
-from orchestration.choosing import pick, pick_one
-from orchestration.entries import Entry
+from orchestration.conversation.choosing import pick, pick_one
+from orchestration.conversation.turn import Option, Turn
 from orchestration.errors import NotFound
-from orchestration.netbox.schema import ObjectType
-from orchestration.pushdown import push_down
-from orchestration.reading import read_filter
-from orchestration.relations import PLACES, filter_name, link_field
-from orchestration.resolve import narrowed
+from orchestration.execution.resolve import narrowed
+from orchestration.fetch.pushdown import push_down
+from orchestration.names.entries import Entry
+from orchestration.netbox.schema.types import ObjectType
+from orchestration.objects.reading import read_filter
+from orchestration.objects.relations import PLACES, filter_name, link_field
+from orchestration.objects.type_names import ADDRESS, SITE
 from orchestration.steps import Filter, Ref
-from orchestration.turn import Option, Turn
-from orchestration.type_names import ADDRESS, SITE
+from orchestration.text.wording import capitalised, fold, listed
 from orchestration.understand.spans import Declined, Sentence, Span
-from orchestration.wording import capitalised, fold, listed
 
 # Several of these matching one word are a family, not a doubt: "switches", "Ubuntu".
 _FAMILIES = ("dcim.devicerole", "dcim.platform", "dcim.devicetype")

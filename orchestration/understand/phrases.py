@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
 
-from orchestration.attributes import paths_of, spec_of, spoken
-from orchestration.entries import Entry
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.turn import Turn
 from orchestration.errors import NotFound
-from orchestration.focus import Focus
-from orchestration.name_index import CATEGORIES
-from orchestration.netbox.schema import ObjectType
+from orchestration.names.entries import Entry
+from orchestration.names.index import CATEGORIES
+from orchestration.netbox.schema.types import ObjectType
+from orchestration.objects.attributes import paths_of, spec_of, spoken
+from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VM, VM_INTERFACE
 from orchestration.steps import Column, Fetch, Filter, Plan, Ref, Report, Step
-from orchestration.turn import Turn
-from orchestration.type_names import ADDRESS, DEVICE, SITE, VM, VM_INTERFACE
 from orchestration.understand.conditions import field_on
 from orchestration.understand.facts import place_facts
 from orchestration.understand.modifiers import Modifiers

@@ -1,9 +1,9 @@
 """What "it", "that rack", "there" and "ones" point at: the thread's subjects, or something earlier in the message."""
 
-from orchestration.entries import Entry
-from orchestration.focus import Focus
-from orchestration.turn import Option, Turn
-from orchestration.type_names import DEVICE, SITE, VM
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.turn import Option, Turn
+from orchestration.names.entries import Entry
+from orchestration.objects.type_names import DEVICE, SITE, VM
 from orchestration.understand.binding import ALSO_COVERS
 from orchestration.understand.spans import Sentence, Span, word_span
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from orchestration.attributes import spec_of
+from orchestration.objects.attributes import spec_of
+from orchestration.objects.type_names import DEVICE, VM
 from orchestration.steps import Filter, Plan
-from orchestration.type_names import DEVICE, VM
 from orchestration.understand.conditions import field_on
 from orchestration.understand.followups import carry_over, keep_form
 from orchestration.understand.phrases import Phrase, PhraseReader

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from orchestration.objects.type_names import ADDRESS, DEVICE, SITE
 from orchestration.steps import Plan, Report, fetch_ref, report_plan
-from orchestration.type_names import ADDRESS, DEVICE, SITE
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.report_rules import report_on, subject_of, take_nouns
 from orchestration.understand.spans import Sentence

@@ -1,8 +1,8 @@
 """What surrounds a question: small talk, its purpose, what is not meant, and a remark that only names its subject."""
 
-from orchestration.name_index import THINGS
-from orchestration.ports import PORT_TYPES
-from orchestration.type_names import DEVICE, ROLE, SITE, VM
+from orchestration.names.index import THINGS
+from orchestration.objects.type_names import DEVICE, ROLE, SITE, VM
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.clauses import NARRATORS, QUALIFYING, STOPS, is_question, is_small_talk, split
 from orchestration.understand.spans import LITERALS, Sentence, Span, word_span
 from orchestration.understand.words import PAPERWORK, RELATIONAL

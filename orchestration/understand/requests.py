@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
-from orchestration.attributes import spoken
-from orchestration.entries import name_field
+from orchestration.conversation.turn import Turn
 from orchestration.errors import NotFound
-from orchestration.netbox.schema import ObjectType
+from orchestration.execution.resolve import narrowed
+from orchestration.netbox.schema.types import ObjectType
+from orchestration.objects.attributes import spoken
+from orchestration.objects.type_names import ADDRESS, DEVICE, name_field
 from orchestration.reply import Action, Reply
-from orchestration.resolve import narrowed
 from orchestration.steps import Ref
-from orchestration.turn import Turn
-from orchestration.type_names import ADDRESS, DEVICE
+from orchestration.text.wording import listed
 from orchestration.understand.clauses import is_question, split
 from orchestration.understand.conditions import field_on, plain_choice
 from orchestration.understand.naming import hints_in
 from orchestration.understand.spans import Sentence, Span
-from orchestration.wording import listed
 
 _READ_ONLY = "I only read NetBox, so I can't make that change."
 _ADDING = frozenset({"add", "create", "reserve", "allocate", "register", "provision", "book", "claim", "grab"})

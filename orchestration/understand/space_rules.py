@@ -2,8 +2,8 @@
 
 from pydantic import JsonValue
 
+from orchestration.objects.type_names import ADDRESS, DEVICE, PREFIX, RACK, SITE, VLAN, VM
 from orchestration.steps import Plan, Ref, report_plan
-from orchestration.type_names import ADDRESS, DEVICE, PREFIX, RACK, SITE, VLAN, VM
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.naming import candidates, pick_subject
 from orchestration.understand.phrases import PhraseReader

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 
-from orchestration.entries import Entry
-from orchestration.type_names import ROLE
+from orchestration.names.entries import Entry
+from orchestration.objects.type_names import ROLE
 from orchestration.understand.tokens import Shape
 from orchestration.understand.words import SOFT, TAGS
 

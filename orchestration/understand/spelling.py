@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from orchestration.turn import Turn
-from orchestration.type_names import ROLE
+from orchestration.conversation.turn import Turn
+from orchestration.objects.type_names import ROLE
 from orchestration.understand.spans import Sentence, Span
 from orchestration.understand.tokens import Token
 from orchestration.understand.vocabulary import plural_of, vocabulary_of

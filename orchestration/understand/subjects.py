@@ -1,8 +1,8 @@
 """What a question is about when no noun says so: devices, or what the thread is about."""
 
-from orchestration.relations import link_field
+from orchestration.objects.relations import link_field
+from orchestration.objects.type_names import ADDRESS, DEVICE, VM
 from orchestration.steps import Fetch
-from orchestration.type_names import ADDRESS, DEVICE, VM
 from orchestration.understand.conditions import field_on
 from orchestration.understand.phrases import Phrase, PhraseReader
 from orchestration.understand.spans import Declined, Sentence, Span, word_span

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from orchestration.entries import Entry, words_of
-from orchestration.turn import Turn
-from orchestration.type_names import ROLE, SITE
+from orchestration.conversation.turn import Turn
+from orchestration.names.entries import Entry
+from orchestration.objects.type_names import ROLE, SITE
+from orchestration.text.wording import words_of
 from orchestration.understand.spans import LITERALS, Sentence, Span, word_span
 from orchestration.understand.times import NUMBER_WORDS, period_at
 from orchestration.understand.tokens import Token

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from orchestration.addresses import parse_mac, parse_partial
-from orchestration.wording import fold
+from orchestration.text.addresses import parse_mac, parse_partial
+from orchestration.text.wording import fold
 
 Shape = Literal[
     "word", "mark", "number", "identifier", "text", "pattern", "address", "prefix", "length", "partial", "mac"

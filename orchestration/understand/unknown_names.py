@@ -4,13 +4,13 @@ import re
 from functools import cache
 from zoneinfo import available_timezones
 
-from orchestration.choosing import offer_near
-from orchestration.entries import Entry
+from orchestration.conversation.choosing import offer_near
+from orchestration.conversation.turn import Turn
 from orchestration.errors import NotFound
-from orchestration.ports import PORT_TYPES
-from orchestration.resolve import narrowed
-from orchestration.turn import Turn
-from orchestration.type_names import DEVICE, SITE, VM
+from orchestration.execution.resolve import narrowed
+from orchestration.names.entries import Entry
+from orchestration.objects.type_names import DEVICE, SITE, VM
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.lookups import looks_like_port
 from orchestration.understand.naming import hints_in
 from orchestration.understand.spans import Declined, Sentence, Span

@@ -2,8 +2,8 @@
 
 from pydantic import JsonValue
 
+from orchestration.objects.type_names import ADDRESS
 from orchestration.steps import Plan
-from orchestration.type_names import ADDRESS
 from orchestration.understand.conditions import COMPARISONS
 from orchestration.understand.phrases import PhraseReader
 from orchestration.understand.report_rules import report_on, subject_of, take_nouns, take_number

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from orchestration.netbox.schema import ObjectType, Schema
-from orchestration.type_names import ADDRESS, DEVICE, VM
+from orchestration.netbox.schema.types import ObjectType, Schema
+from orchestration.objects.type_names import ADDRESS, DEVICE, VM
 from orchestration.understand.tokens import phrase_key
 from orchestration.understand.words import TAGS
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from orchestration.netbox.schema import Object
+from orchestration.netbox.schema.types import Object
 from scripts.sample.api import Api, named, ref, table
 from scripts.sample.company import SITE_OF
 from scripts.sample.hardware import MANAGEMENT_PORTS

@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from orchestration.netbox.schema import Object
+from orchestration.netbox.schema.types import Object
 
 # The field that names an object, unless it is `name`; and the one that says whose it is, unless it is `device`.
 NAME_FIELDS = {

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from orchestration.netbox.schema import Object
+from orchestration.netbox.schema.types import Object
 from scripts.sample.api import Api, ref, table
 
 # id | provider | type | Mbit/s | tenant | A side | Z side: a site, or else a provider's network

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from orchestration.netbox.schema import Object
+from orchestration.netbox.schema.types import Object
 from scripts.sample.api import Api, named, ref, slug, table
 from scripts.sample.company import SITE_OF
 

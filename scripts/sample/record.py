@@ -13,8 +13,8 @@ from functools import cache
 from bot.sample import recording
 from bot.sample.filters import own_relations, related_type
 from bot.sample.recording import Recording
-from orchestration.netbox.condensed import bundled_schema
-from orchestration.netbox.schema import CHANGES, Object, ObjectType
+from orchestration.netbox.schema.condensed import bundled_schema
+from orchestration.netbox.schema.types import CHANGES, Object, ObjectType
 from scripts.sample.api import Api, LoadError, run
 from scripts.sample.history import HISTORY, LOAD_AGE, USERS
 

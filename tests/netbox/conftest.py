@@ -4,8 +4,12 @@ from contextlib import asynccontextmanager
 import pytest
 from pydantic import SecretStr
 
-from orchestration.netbox import cache, changelog, rest, session, tools
-from orchestration.netbox.gateway import open_gateway
+from orchestration.netbox.cache import changelog
+from orchestration.netbox.cache import results as cache
+from orchestration.netbox.client import session
+from orchestration.netbox.client import tool_calls as tools
+from orchestration.netbox.client.gateway import open_gateway
+from orchestration.netbox.server import rest
 from orchestration.principal import Principal
 from orchestration.settings import Settings
 from orchestration.state.store import open_store

@@ -3,8 +3,8 @@
 import pytest
 
 from orchestration.errors import Refused
-from orchestration.netbox.condensed import bundled_schema
-from orchestration.netbox.guards import check_fields, check_order, check_params, check_type
+from orchestration.netbox.client.guards import check_fields, check_order, check_params, check_type
+from orchestration.netbox.schema.condensed import bundled_schema
 
 SCHEMA = bundled_schema()
 DEVICE = SCHEMA.types["dcim.device"]

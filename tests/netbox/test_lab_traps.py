@@ -7,7 +7,7 @@ import httpx2
 import pytest
 
 from orchestration.errors import BadToken, Forbidden, NotFound, Refused
-from orchestration.netbox.condensed import bundled_schema
+from orchestration.netbox.schema.condensed import bundled_schema
 
 pytestmark = pytest.mark.lab
 

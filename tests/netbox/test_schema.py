@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from orchestration.errors import NetBoxError, Refused
-from orchestration.netbox.condensed import bundled_schema
-from orchestration.netbox.schema import FieldSpec
+from orchestration.netbox.schema.condensed import bundled_schema
+from orchestration.netbox.schema.types import FieldSpec
 from orchestration.principal import Principal
 from tests.netbox.standin import custom_field, device, nested
 

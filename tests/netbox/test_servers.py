@@ -18,9 +18,9 @@ from mcp.server.mcpserver import MCPServer
 from starlette.responses import Response
 
 from orchestration.errors import BadToken, Forbidden, NetBoxError, Refused, Unreachable
-from orchestration.netbox.connection import text_of
-from orchestration.netbox.server import build_server
-from orchestration.netbox.stdio import GuardedSource
+from orchestration.netbox.client.connection import text_of
+from orchestration.netbox.client.stdio import GuardedSource
+from orchestration.netbox.server.tools import build_server
 from orchestration.principal import Principal
 from tests.netbox import official_contract
 from tests.netbox.standin import TOKEN, device, nested

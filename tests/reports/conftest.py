@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 import pytest
 from pydantic import SecretStr
 
-from orchestration.cells import ref
-from orchestration.directory import Directory
-from orchestration.netbox.gateway import open_gateway
+from orchestration.conversation.turn import Turn
+from orchestration.names.directory import Directory
+from orchestration.netbox.client.gateway import open_gateway
+from orchestration.objects.cells import ref
+from orchestration.objects.selection import Selection
 from orchestration.principal import Principal
-from orchestration.selection import Selection
 from orchestration.state.store import open_store
-from orchestration.turn import Turn
 from tests.reports.edited_sample import on_edited  # noqa: F401 (a fixture)
 
 

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 import pytest
 
 from orchestration.assistant import open_assistant
-from orchestration.audit import audit_records
-from orchestration.netbox.gateway import Gateway
+from orchestration.netbox.client.gateway import Gateway
 from orchestration.state.sqlite_file import FILE_NAME
 from orchestration.state.store import FORMAT, open_store
 from orchestration.state.vault import TokenVault
+from orchestration.telemetry.audit_log import audit_records
 from scripts.freeze_state import FOLDER, KEY, SCOPE, THREADS
-from tests.slack.driving import office, shown
+from tests.bot.slack.driving import office, shown
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

@@ -1,0 +1,1 @@
+"""Answers to fetch steps: lists, counts, groups and cards, with their buttons."""

@@ -1,0 +1,1 @@
+"""The language model's endpoint, the check on its sentences, and search by words or by meaning."""

@@ -1,0 +1,1 @@
+"""From a typed name to the objects that bear it, through an index that follows NetBox."""

@@ -1,0 +1,159 @@
+"""From a name to the objects that bear it: from the index where it can, else from NetBox."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from orchestration.errors import Forbidden
+from orchestration.names.entries import Entry, entry_fields, entry_of
+from orchestration.names.index import TypeIndex, searchable_words
+from orchestration.names.keeper import NameKeeper
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import ObjectType, Params
+from orchestration.objects.type_names import name_field
+from orchestration.steps import Ref
+from orchestration.text.wording import fold, words_of
+
+MOST_MATCHES = 100
+_MOST_SUGGESTIONS = 5
+
+
+class Directory:
+    def __init__(self, netbox: NetBox, keeper: NameKeeper | None = None) -> None:
+        self._netbox = netbox
+        self._keeper = keeper or NameKeeper()
+        self._loaded: dict[str, TypeIndex] | None = None
+
+    async def load(self) -> dict[str, TypeIndex]:
+        """Bring the index up to date. The methods that are not coroutines need this first."""
+        if self._loaded is None:
+            self._loaded = await self._keeper.indexes(self._netbox)
+        return self._loaded
+
+    async def renew(self) -> bool:
+        """Wait for the names that are overdue, and say whether there were any."""
+        before = await self.load()
+        self._loaded = now = await self._keeper.indexes(self._netbox, allow_overdue=False)
+        return any(index is not before.get(name) for name, index in now.items())
+
+    def entries(self, object_type: str) -> list[Entry]:
+        return [entry for index in self._of([object_type]) for entry in index.entries]
+
+    def entry(self, ref: Ref) -> Entry:
+        namesakes = self.exact(ref.label, [ref.type])
+        return next((entry for entry in namesakes if entry.ref.id == ref.id), Entry(ref))
+
+    def is_unique(self, ref: Ref) -> bool:
+        """Whether the index knows this to be the only object of its type with its name."""
+        return len(self.exact(ref.label, [ref.type])) == 1
+
+    def forbidden(self, object_type: str) -> bool:
+        return any(index.forbidden for index in self._of([object_type]))
+
+    def exact(self, text: str, types: Iterable[str] | None = None) -> list[Entry]:
+        """Indexed objects with this name, slug or code. Punctuation counts only where it tells two apart."""
+        key, typed, found = words_of(text), fold(text), []
+        for index in self._of(types) if key else ():
+            if entries := index.by_name.get(key):
+                found += [entry for entry in entries if fold(entry.ref.label) == typed] or entries
+        return found
+
+    def partial(self, text: str, types: Iterable[str]) -> list[Entry]:
+        """Indexed objects whose name holds all these whole words, in this order."""
+        words = words_of(text)
+        candidates = [entry for index in self._of(types) for entry in index.by_word.get(words[0], [])] if words else []
+        return [entry for entry in candidates if _in_order(words, searchable_words(entry))]
+
+    async def find(self, text: str, types: Sequence[str]) -> list[Entry]:
+        return (await self.find_all([text], types))[text]
+
+    async def find_all(
+        self, texts: Sequence[str], types: Sequence[str], also: Callable[[ObjectType], list[str]] = lambda _: []
+    ) -> dict[str, list[Entry]]:
+        """Exact matches for each text, with at most one request for each type. It brings the fields `also` along."""
+        indexes, known = await self.load(), self._netbox.schema.types
+        held = [name for name in types if name in indexes and indexes[name].complete]
+        live = [name for name in types if name not in held and name in known and texts]
+        lookups = await asyncio.gather(
+            *(self.where(name, self._by_name(name, texts), also=also(known[name])) for name in live)
+        )
+        found = {text: self.exact(text, held) for text in texts}
+        for entry in (entry for entries in lookups for entry in entries):
+            for text in texts:
+                if fold(text) == fold(entry.ref.label):
+                    found[text].append(entry)
+        return found
+
+    async def by_ref(self, refs: Sequence[Ref]) -> list[Entry]:
+        """The entry of each of these objects of one type, indexed or not."""
+        object_type = refs[0].type
+        found = await self.where(object_type, {"id": [str(ref.id) for ref in refs]}, most=len(refs))
+        by_id = {entry.ref.id: entry for entry in found}
+        return [by_id.get(ref.id, Entry(ref)) for ref in refs]
+
+    async def where(
+        self, object_type: str, params: Params, most: int = MOST_MATCHES, also: Sequence[str] = ()
+    ) -> list[Entry]:
+        """The first objects that match `params`; none if the token may not read the type."""
+        fields = [*entry_fields(self._netbox, object_type), *also]
+        try:
+            page = await self._netbox.page(object_type, params, fields=fields, limit=most)
+        except Forbidden:
+            return []
+        self._netbox.remember(object_type, page.objects)
+        return [entry_of(self._netbox, object_type, item) for item in page.objects]
+
+    async def containing(self, text: str, types: Sequence[str]) -> list[Entry]:
+        """Objects whose name holds these whole words: `web01` gives `lis-web01`, but not `web011`."""
+        indexes = await self.load()
+        found = self.partial(text, [name for name in types if name in indexes and indexes[name].complete])
+        for name in types:
+            if name in indexes and not indexes[name].complete:
+                entries = await self.where(name, {f"{name_field(name)}__ic": [text]})
+                found += [entry for entry in entries if _in_order(words_of(text), words_of(entry.ref.label))]
+        return found
+
+    async def near(self, text: str, types: Sequence[str]) -> list[Entry]:
+        """The closest names, to offer and never to assume."""
+        indexes, typed = await self.load(), fold(text)
+        pool = [entry for index in self._of(types) for entry in index.entries]
+        for name in types:
+            if name in indexes and not indexes[name].complete and len(text) > 4:
+                # A single slip leaves either the start or the end of a name intact.
+                field, half = name_field(name), len(text) // 2
+                ends = ({f"{field}__isw": [text[: half + 1]]}, {f"{field}__iew": [text[half:]]})
+                pool += [
+                    entry for found in await asyncio.gather(*(self.where(name, p) for p in ends)) for entry in found
+                ]
+        spellings = [(name, entry) for entry in pool for name in _spellings(entry)]
+        slips = 0 if len(typed) < 3 else 1 if len(typed) < 9 else 2
+        close = process.extract(
+            typed, [name for name, _ in spellings], scorer=OSA.distance, score_cutoff=slips, limit=25
+        )
+        best = [spellings[position][1] for _, distance, position in close if distance == close[0][1]]
+        return list(dict.fromkeys(best))[:_MOST_SUGGESTIONS]
+
+    def _of(self, types: Iterable[str] | None) -> list[TypeIndex]:
+        assert self._loaded is not None, "await Directory.load() first"
+        return list(self._loaded.values()) if types is None else [self._loaded[t] for t in types if t in self._loaded]
+
+    def _by_name(self, object_type: str, texts: Sequence[str]) -> Params:
+        field = name_field(object_type)
+        spec = self._netbox.schema.types[object_type].filters.get(field)
+        if spec is None:
+            return {"id": []}
+        return {f"{field}__ie" if "ie" in spec.lookups else field: list(texts)}
+
+
+def _in_order(words: Sequence[str], within: Sequence[str]) -> bool:
+    remaining = iter(within)
+    return all(word in remaining for word in words)
+
+
+def _spellings(entry: Entry) -> list[str]:
+    name = fold(entry.ref.label)
+    if entry.type in ("dcim.site", "tenancy.tenant"):
+        return [name, *(word for word in words_of(name) if len(word) > 4)]
+    return [name]

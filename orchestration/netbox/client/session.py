@@ -1,0 +1,204 @@
+"""NetBox as one token sees it: its schema, its permissions and what has changed. Outlives a turn."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+import structlog
+from pydantic import SecretStr
+from pydantic_core import from_json, to_json
+
+from orchestration.errors import BotError, Forbidden, NotFound, Refused
+from orchestration.netbox.cache.access import Access, deduce_access
+from orchestration.netbox.cache.changelog import ChangeLog
+from orchestration.netbox.cache.freshness import Freshness
+from orchestration.netbox.cache.results import Cache, Entry
+from orchestration.netbox.cache.staleness import Dependencies, Reading
+from orchestration.netbox.client.guards import check_params
+from orchestration.netbox.client.paging import Pager, Query
+from orchestration.netbox.client.probes import FilterProbes
+from orchestration.netbox.client.tool_calls import Catalogue, Tools
+from orchestration.netbox.schema.custom_fields import with_custom_fields
+from orchestration.netbox.schema.types import CHANGES, Object, ObjectType, Page, Params, Schema
+from orchestration.netbox.schema.versions import fields_to_send, modernise
+from orchestration.settings import Settings
+
+log = structlog.get_logger()
+
+POLL_SECONDS = 2.5
+ACTIVE_SECONDS = 300  # polling stops this long after a token's last use
+REFRESH_SECONDS = 120  # of the schema, custom fields and permissions
+MOST_DEFINITIONS = 100_000
+_DEFINITIONS = {
+    "extras.customfield": [
+        "name",
+        "label",
+        "type",
+        "object_types",
+        "related_object_type",
+        "choice_set",
+        "filter_logic",
+    ],
+    "extras.customfieldchoiceset": ["base_choices", "extra_choices"],
+    "users.objectpermission": ["enabled", "actions", "object_types", "constraints"],
+}
+
+
+class Session:
+    schema: Schema
+    types_by_endpoint: dict[str, str]
+    any_tag: bool
+    freshness: Freshness
+    _catalogue: Catalogue
+    _dependencies: Dependencies
+
+    def __init__(self, settings: Settings, tools: Tools, cache: Cache, token: SecretStr | None, scope: str) -> None:
+        self.tools = tools
+        self.scope = scope
+        self.web_root = settings.public_url or settings.netbox_url
+        self.used = time.monotonic()
+        self._most_rows = settings.export_rows
+        self._cache = cache
+        self._token = token
+        self.log = ChangeLog(self._newest_changes)
+        self._probes = FilterProbes(self._count)
+        self.access = Access()
+        self._schema_sources: list[Any] = []
+        self._refreshed = float("-inf")
+        self._refreshed_at_change = -1
+        self._refresh_lock = asyncio.Lock()
+        self._loader: asyncio.Task[None] | None = None
+        self._poller: asyncio.Task[None] | None = None
+
+    async def wake(self) -> None:
+        """Load what the first turn needs, and keep it current for as long as turns keep coming."""
+        self.used = time.monotonic()
+        if not self._schema_sources:
+            # A turn that runs out of time leaves the download running for the next one.
+            if self._loader is None or self._loader.done():
+                self._loader = asyncio.create_task(self._refresh_if_due())
+                self._loader.add_done_callback(lambda done: done.cancelled() or done.exception())
+            await asyncio.shield(self._loader)
+        if self._poller is None or self._poller.done():
+            self._poller = asyncio.create_task(self._poll())
+
+    async def close(self) -> None:
+        for task in filter(None, (self._loader, self._poller)):
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
+    async def call(self, tool: str, arguments: dict[str, Any]) -> Any:
+        return await self.tools.call(tool, arguments, self._token)
+
+    def pager(self, fetch: Callable[[Query, int, int], Awaitable[Page]], progress: Callable[[str], None]) -> Pager:
+        return Pager(self.schema, fetch, self.tools.page_size, self._most_rows, self.any_tag, progress)
+
+    async def objects(self, query: Query, limit: int, offset: int) -> Any:
+        """One page from NetBox, in the shape of 4.7."""
+        if custom := {key: values for key, values in query.params.items() if key.startswith("cf_")}:
+            # NetBox would ignore the filter of a custom field that has just been deleted.
+            await self.log.catch_up()
+            await self._refresh_if_due()
+            check_params(self.schema, self.schema.types[query.type.name], custom)
+        fields = fields_to_send(self.schema.version, query.type, query.fields)
+        if "primary_ip" in fields:  # alone, it costs NetBox a query for each object: four times as long
+            fields = sorted({*fields, "primary_ip4", "primary_ip6"})
+        try:
+            if self._catalogue.unverified:
+                await self._probes.check(query)
+            page = await self._list(query.type.name, query.sent_params(), fields, limit, offset, query.order)
+        except NotFound as error:
+            raise Refused(f"This NetBox does not serve {query.type.plural}. It may be too old for them.") from error
+        modernise(self.schema.version, query.type, query.fields, page["results"])
+        listing = f"{self.web_root or ''}/api/{query.type.endpoint}"
+        for item in page["results"]:
+            item["url"] = f"{listing}/{item['id']}/"
+        return page
+
+    async def cached(
+        self, reading: Reading, request: list[Any], load: Callable[[], Awaitable[Any]], *, fresh: bool
+    ) -> tuple[Any, float | None]:
+        """A result, and its age if it came from the cache. Only a hit waits for a look at the change log."""
+        key = f"{self.scope}:{hashlib.sha256(to_json([reading.type.name, reading.fields, request])).hexdigest()[:32]}"
+
+        async def read() -> Entry:
+            entry = Entry(self.log.now(), to_json(await load()))
+            self._cache.put(key, entry, self.freshness.lifetime(reading.type.name))
+            return entry
+
+        entry = None if fresh else await self._cache.get(key)
+        if entry and await self.freshness.still_true(entry.as_of, reading, entry.body):
+            return from_json(entry.body), entry.as_of.age
+        return from_json((await (read() if fresh else self._cache.once(key, read))).body), None
+
+    async def _poll(self) -> None:
+        structlog.contextvars.clear_contextvars()  # it serves all turns, not the one that started it
+        while time.monotonic() - self.used < ACTIVE_SECONDS:
+            try:
+                await self.log.catch_up(within=POLL_SECONDS)
+                await self._refresh_if_due()
+            except BotError as error:
+                log.debug("netbox_poll_failed", error=str(error))
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _refresh_if_due(self) -> None:
+        async with self._refresh_lock:
+            since = self._refreshed_at_change
+            redefined = self.log.floor > since or any(
+                change.id > since and change.type in _DEFINITIONS for change in self.log.changes
+            )
+            if (redefined and self.log.readable) or time.monotonic() - self._refreshed > REFRESH_SECONDS:
+                await self._refresh()
+
+    async def _refresh(self) -> None:
+        self._catalogue = catalogue = await self.tools.catalogue(self._token)
+        self.log.readable = True  # the permission may have been granted since
+        await self.log.catch_up()
+        change = self.log.newest
+        own, custom_fields, choice_sets, everyone = await asyncio.gather(
+            self._own_permissions(), *(self._definitions(catalogue.schema, name) for name in _DEFINITIONS)
+        )
+        # The same Schema object is kept while nothing changes, so that what others derive from it stays valid.
+        if (sources := [catalogue, custom_fields, choice_sets]) != self._schema_sources:
+            self.schema = with_custom_fields(catalogue.schema, custom_fields or [], choice_sets or [])
+            self.types_by_endpoint = {entry.endpoint: name for name, entry in self.schema.types.items()}
+            self.any_tag = catalogue.any_tag
+            self._dependencies = Dependencies(self.schema)
+            self._schema_sources = sources
+        self.access = deduce_access(self.schema, own or [], everyone)
+        self.freshness = Freshness(self.log, self._dependencies, self.access)
+        self._refreshed, self._refreshed_at_change = time.monotonic(), change
+
+    async def _own_permissions(self) -> list[Object] | None:
+        if "netbox_get_permissions" in self.tools.names:
+            with suppress(Forbidden, NotFound):
+                return list((await self.call("netbox_get_permissions", {}))["results"])
+        return None
+
+    async def _definitions(self, schema: Schema, type: str) -> list[Object] | None:
+        """All objects of a type that describes NetBox itself, or None if the token may not list them."""
+
+        async def fetch(query: Query, limit: int, offset: int) -> Page:
+            page = await self._list(type, query.params, query.fields, limit, offset, query.order)
+            return Page(page["count"], page["results"])
+
+        if type in schema.types:
+            pager = Pager(schema, fetch, self.tools.page_size, MOST_DEFINITIONS, False, lambda _: None)
+            with suppress(Forbidden, NotFound, Refused):
+                return await pager.all(Query(schema.types[type], {}, ["id", *_DEFINITIONS[type]], ["id"]))
+        return None
+
+    async def _newest_changes(self, params: Params, fields: list[str], limit: int) -> Any:
+        return await self._list(CHANGES, params, fields, min(limit, self.tools.page_size), 0, ["-id"])
+
+    async def _count(self, object_type: ObjectType, params: Params) -> int:
+        return int((await self._list(object_type.name, params, ["id"], 1, 0, []))["count"])
+
+    async def _list(
+        self, type: str, params: Params, fields: list[str], limit: int, offset: int, order: list[str]
+    ) -> Any:
+        arguments = {"object_type": type, "filters": params, "fields": fields, "limit": limit, "offset": offset}
+        return await self.call("netbox_get_objects", {**arguments, "ordering": ",".join(order) or None})

@@ -1,0 +1,86 @@
+"""Adds custom fields to a schema. NetBox's OpenAPI document leaves them out."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+
+from orchestration.netbox.schema.redaction import is_secret
+from orchestration.netbox.schema.types import CustomField, FieldSpec, FilterSpec, Kind, Object, Schema
+from orchestration.text.wording import capitalised
+
+_KINDS: dict[str, Kind] = {
+    "text": "text",
+    "longtext": "text",
+    "url": "text",
+    "integer": "number",
+    "decimal": "number",
+    "boolean": "boolean",
+    "date": "date",
+    "datetime": "datetime",
+    "select": "choice",
+    "multiselect": "choice",
+    "object": "object",
+    "multiobject": "objects",
+}
+_TEXT_LOOKUPS = frozenset({"n", "ic", "nic", "ie", "nie", "isw", "nisw", "iew", "niew", "empty"})
+_NUMBER_LOOKUPS = frozenset({"n", "lt", "lte", "gt", "gte", "empty"})
+_TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "": operator.eq,
+    "ie": operator.eq,
+    "ic": operator.contains,
+    "isw": str.startswith,
+    "iew": str.endswith,
+}
+
+
+def with_custom_fields(schema: Schema, definitions: list[Object], choice_sets: list[Object]) -> Schema:
+    # A set built on base choices (airports, countries) does not list them, so its values go unchecked.
+    choices = {
+        entry["id"]: {str(value): str(label) for value, label in entry["extra_choices"] or []}
+        for entry in choice_sets
+        if not entry.get("base_choices")
+    }
+    types = dict(schema.types)
+    for definition in definitions:
+        name = definition["name"]
+        if is_secret("", name):
+            continue
+        spec = FieldSpec(
+            _KINDS.get(definition["type"]["value"], "json"),
+            definition.get("related_object_type"),
+            choices.get((definition.get("choice_set") or {}).get("id"), {}),
+        )
+        custom = CustomField(name, definition.get("label") or capitalised(name.replace("_", " ")), spec)
+        filter_ = _filter(definition, spec)
+        for owner in filter(None, map(types.get, definition["object_types"])):
+            types[owner.name] = replace(
+                owner,
+                custom_fields={**owner.custom_fields, name: custom},
+                filters={**owner.filters, f"cf_{name}": filter_} if filter_ else owner.filters,
+            )
+    return replace(schema, types=types)
+
+
+def _filter(definition: Object, spec: FieldSpec) -> FilterSpec | None:
+    logic = definition["filter_logic"]["value"]
+    if logic == "disabled" or spec.kind == "json":
+        return None
+    if spec.kind == "boolean":
+        return FilterSpec("boolean", many=False)
+    if spec.kind == "text":
+        return FilterSpec("text", _TEXT_LOOKUPS, loose=logic == "loose")
+    if spec.kind == "choice":
+        lookups = _TEXT_LOOKUPS if definition["type"]["value"] == "select" else frozenset({"n", "empty"})
+        return FilterSpec("choice", lookups, spec.choices)
+    if spec.kind in ("object", "objects"):
+        return FilterSpec("number", frozenset({"n", "empty"} if spec.kind == "object" else ()))
+    return FilterSpec(spec.kind, _NUMBER_LOOKUPS)
+
+
+def text_matches(text: str | None, lookup: str, values: list[str]) -> bool:
+    """A text lookup, for the loose custom fields on which NetBox has only a substring match."""
+    if lookup == "empty":
+        return bool(text) == (values == ["false"])
+    test = _TEXT_TESTS[lookup.removeprefix("n")]
+    found = any(test(text.casefold(), value.casefold()) for value in values) if text else "null" in values
+    return found != lookup.startswith("n")

@@ -1,0 +1,1 @@
+"""The built-in MCP server, which answers its tools from NetBox's REST API."""

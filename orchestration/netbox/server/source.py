@@ -1,0 +1,152 @@
+"""Answers the built-in server's tools from NetBox's REST API, unguarded: the guards are in the client."""
+
+import asyncio
+import hashlib
+import json
+import sys
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import structlog
+
+from orchestration.errors import BadToken, Forbidden, NetBoxError, NotFound, Refused, Unreachable
+from orchestration.netbox.schema import openapi
+from orchestration.netbox.schema.condensed import bundled_schema
+from orchestration.netbox.server.rest import RestApi
+from orchestration.netbox.server.tools import Json
+from orchestration.settings import Settings
+
+log = structlog.get_logger()
+
+SCHEMA_SECONDS = 120  # NetBox takes 10 seconds or more to generate its schema
+SCHEMA_LIFETIME = 24 * 3600  # an admin can add choices without changing the version
+SCHEMA_RETRY_SECONDS = 3600
+_PASS_THROUGH = {
+    "dcim.frontport",
+    "dcim.rearport",
+    "circuits.circuittermination",
+    "circuits.virtualcircuittermination",
+}
+
+
+class RestSource:
+    def __init__(self, api: RestApi, settings: Settings) -> None:
+        self._api = api
+        self._settings = settings
+        self._endpoints: dict[str, str] = {}
+        self._schema_lock = asyncio.Lock()
+        self._schema_path: Path | None = None
+        self._retry_at = 0.0
+
+    async def objects(self, token: str | None, object_type: str, query: dict[str, Any]) -> Json:
+        return await self._api.get(self._endpoint(object_type), query, token=token)
+
+    async def object(self, token: str | None, object_type: str, object_id: int, query: dict[str, Any]) -> Json:
+        return await self._api.get(f"{self._endpoint(object_type)}/{object_id}", query, token=token)
+
+    async def trace(self, token: str | None, object_type: str, object_id: int) -> Json:
+        view = "paths" if object_type in _PASS_THROUGH else "trace"
+        return await self._api.get(f"{self._endpoint(object_type)}/{object_id}/{view}", token=token)
+
+    async def status(self, token: str | None) -> bytes:
+        try:
+            return await self._api.get("status", token=token)
+        except NotFound as error:
+            raise NetBoxError("There is no NetBox API at NETBOX_URL. Check it, with any sub-path.") from error
+
+    async def permissions(self, token: str | None) -> Json:
+        user = json.loads(await self._api.get("authentication-check", token=token))
+        return {"results": user.get("permissions", [])}
+
+    async def schema(self, token: str | None, object_type: str | None) -> Json:
+        """The condensed schema of all types, from disk when this version and these plugins were seen lately."""
+        status = json.loads(await self.status(token))
+        version = str(status.get("netbox-version", ""))
+        identity = json.dumps(
+            [openapi.FORMAT, self._settings.netbox_url, version, status.get("plugins")], sort_keys=True
+        )
+        path = self._settings.state_dir / "schemas" / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.json"
+        async with self._schema_lock:
+            # At start-up an old copy will do; the client's next look renews it in the background.
+            condensed = await asyncio.to_thread(_read, path, any_age=path != self._schema_path)
+            if condensed is None:
+                condensed = await self._renew(path, token) or await asyncio.to_thread(_read, path, any_age=True)
+            self._schema_path = path
+        if condensed is None:
+            raise NotFound("NetBox does not serve its API schema.")
+        self._endpoints = {name: entry["endpoint"] for name, entry in condensed["types"].items()}
+        return json.dumps(condensed).encode()
+
+    async def _renew(self, path: Path, token: str | None) -> dict[str, Any] | None:
+        """None if NetBox is up but gives no schema, as happens when a plugin breaks it."""
+        if time.monotonic() < self._retry_at:
+            return None
+        try:
+            condensed = await self._download(token)
+        except (BadToken, Unreachable):
+            raise
+        except (NetBoxError, NotFound) as error:
+            if not isinstance(error, NotFound):
+                log.warning("netbox_schema_unavailable", error=str(error))
+            self._retry_at = time.monotonic() + SCHEMA_RETRY_SECONDS
+            return None
+        await asyncio.to_thread(_write, path, condensed)
+        return condensed
+
+    async def _download(self, token: str | None) -> dict[str, Any]:
+        document = await self._api.get("schema", {"format": "json"}, token=token, timeout=SCHEMA_SECONDS)
+        pipe = asyncio.subprocess.PIPE
+        child = await asyncio.create_subprocess_exec(
+            sys.executable, "-I", openapi.__file__, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
+        )
+        output, _ = await child.communicate(document)
+        if child.returncode:
+            raise NetBoxError("I could not read NetBox's API schema. Check that /api/schema/ works there.")
+        condensed: dict[str, Any] = json.loads(output)
+        if any(entry["endpoint"].startswith("plugins/") for entry in condensed["types"].values()):
+            with suppress(NotFound, Forbidden):  # before 4.4, plugin types keep the names made from their paths
+                listing = await self._api.get("core/object-types", {"limit": 1000}, token=token)
+                _name_plugin_types(condensed, json.loads(listing)["results"])
+        return condensed
+
+    def _endpoint(self, object_type: str) -> str:
+        if object_type in self._endpoints:
+            return self._endpoints[object_type]
+        if bundled := bundled_schema().types.get(object_type):
+            return bundled.endpoint
+        raise Refused(f"NetBox has no object type {object_type}.")
+
+
+def _name_plugin_types(condensed: dict[str, Any], object_types: list[dict[str, Any]]) -> None:
+    """Use NetBox's own names, which custom fields and the change log refer to."""
+    by_endpoint = {
+        entry["rest_api_endpoint"].partition("/api/")[2].strip("/"): f"{entry['app_label']}.{entry['model']}"
+        for entry in object_types
+        if entry.get("is_plugin_model") and entry.get("rest_api_endpoint")
+    }
+    names = {name: by_endpoint.get(entry["endpoint"], name) for name, entry in condensed["types"].items()}
+    condensed["types"] = {names[name]: entry for name, entry in condensed["types"].items()}
+    for entry in condensed["types"].values():
+        for spec in entry["fields"].values():
+            spec[1] = names.get(spec[1])
+
+
+def _read(path: Path, *, any_age: bool) -> dict[str, Any] | None:
+    with suppress(OSError, ValueError):
+        if any_age or time.time() - path.stat().st_mtime < SCHEMA_LIFETIME:
+            return dict(json.loads(path.read_bytes()))
+    return None
+
+
+def _write(path: Path, condensed: dict[str, Any]) -> None:
+    draft = path.with_suffix(f".{uuid.uuid4().hex}")
+    try:
+        path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
+        draft.write_text(json.dumps(condensed, separators=(",", ":")))
+        draft.replace(path)
+    except OSError as error:
+        log.warning("schema_not_saved", path=str(path), error=error.strerror)

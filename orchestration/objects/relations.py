@@ -1,0 +1,90 @@
+"""How objects of one type are found by an object of another."""
+
+from orchestration.netbox.schema.types import ObjectType, Schema
+from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VM
+
+# NetBox's filter names for relations that are not, or not always, fields.
+FILTER_TYPES = {
+    "site": SITE,
+    "region": "dcim.region",
+    "site_group": "dcim.sitegroup",
+    "location": "dcim.location",
+    "rack": "dcim.rack",
+    "device": DEVICE,
+    "virtual_machine": VM,
+    "interface": "dcim.interface",
+    "vminterface": "virtualization.vminterface",
+    "device_role": "dcim.devicerole",
+    "device_type": "dcim.devicetype",
+    "manufacturer": "dcim.manufacturer",
+    "tenant": "tenancy.tenant",
+    "tenant_group": "tenancy.tenantgroup",
+    "cluster": "virtualization.cluster",
+    "cluster_group": "virtualization.clustergroup",
+    "cluster_type": "virtualization.clustertype",
+    "provider": "circuits.provider",
+    "provider_network": "circuits.providernetwork",
+    "vlan": "ipam.vlan",
+    "tag": "extras.tag",
+    "contact": "tenancy.contact",
+}
+PLACES = frozenset({"site", "region", "site_group", "location", "rack"})
+
+# The objects that pass their place, tenant or kind on to their parts, where NetBox has no filter for it.
+_CARRIERS: dict[str, tuple[tuple[str, ...], frozenset[str] | None]] = {
+    ADDRESS: (("device", "virtual_machine"), None),
+    "dcim.macaddress": (("device", "virtual_machine"), None),
+    "ipam.service": (("device", "virtual_machine"), None),
+    VM: (("device",), PLACES),
+    "virtualization.vminterface": (("virtual_machine",), None),
+    "virtualization.virtualdisk": (("virtual_machine",), None),
+    "dcim.powerfeed": (("power_panel",), PLACES),
+}
+# Fields that point at a type without saying that the object belongs to it.
+_NOT_BELONGING = frozenset({"qinq_svlan", "untagged_vlan", "tagged_vlans", "bridge", "default_platform", "master"})
+
+
+def filter_name(object_type: ObjectType, field: str) -> str | None:
+    """The filter that takes ids for a relation."""
+    if f"{field}_id" in object_type.filters:
+        return f"{field}_id"
+    return field if field in ("id", "contact") and field in object_type.filters else None
+
+
+def related_type(object_type: ObjectType, field: str) -> str | None:
+    """The type that a filter's values name, if it is a relation."""
+    if field == "id":
+        return object_type.name
+    if custom := object_type.custom_fields.get(field.removeprefix("cf_")) if field.startswith("cf_") else None:
+        return custom.spec.related
+    if field == "ancestor":
+        return object_type.name
+    spec = object_type.fields.get(field)
+    return spec.related if spec and (spec.related or spec.kind != "object") else FILTER_TYPES.get(field)
+
+
+def link_field(schema: Schema, object_type: ObjectType, target: str) -> str | None:
+    """The field of a `Filter` that selects objects of `object_type` by an object of type `target`."""
+    if target == object_type.name:
+        return "ancestor" if filter_name(object_type, "ancestor") else None
+    own = [name for name, spec in object_type.fields.items() if spec.related == target and name not in _NOT_BELONGING]
+    usual = [name for name, related in FILTER_TYPES.items() if related == target == related_type(object_type, name)]
+    if target == "extras.tag":
+        return "tag" if "tag" in object_type.filters else None
+    direct = (name for name in (*own, *usual) if filter_name(object_type, name))
+    return next(direct, None) or next((name for name in usual if carriers(schema, object_type, name)), None)
+
+
+def carriers(schema: Schema, object_type: ObjectType, field: str) -> list[tuple[str, str, str]]:
+    """For a relation with no filter: each parent's field on this type, the parent's type, and the field there."""
+    parents, passed_on = _CARRIERS.get(object_type.name, (("device",), None))
+    target = FILTER_TYPES.get(field)
+    if not target or (passed_on and field not in passed_on) or object_type.name == DEVICE:
+        return []
+    routes = []
+    for parent in parents:
+        parent_type = related_type(object_type, parent) if filter_name(object_type, parent) else None
+        if parent_type and parent_type != target and parent_type in schema.types:
+            onward = link_field(schema, schema.types[parent_type], target)
+            routes += [(parent, parent_type, onward)] if onward else []
+    return routes

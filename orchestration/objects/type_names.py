@@ -1,0 +1,67 @@
+"""NetBox's names for the object types that the code has rules for, and the field that names an object."""
+
+CIRCUIT = "circuits.circuit"
+TERMINATION = "circuits.circuittermination"
+PROVIDER = "circuits.provider"
+PROVIDER_NETWORK = "circuits.providernetwork"
+
+OBJECT_TYPE = "core.objecttype"
+
+CABLE = "dcim.cable"
+CONSOLE_PORT = "dcim.consoleport"
+CONSOLE_SERVER_PORT = "dcim.consoleserverport"
+DEVICE = "dcim.device"
+ROLE = "dcim.devicerole"
+DEVICE_TYPE = "dcim.devicetype"
+FRONT_PORT = "dcim.frontport"
+INTERFACE = "dcim.interface"
+LOCATION = "dcim.location"
+MAC = "dcim.macaddress"
+FEED = "dcim.powerfeed"
+OUTLET = "dcim.poweroutlet"
+PANEL = "dcim.powerpanel"
+POWER_PORT = "dcim.powerport"
+RACK = "dcim.rack"
+REAR_PORT = "dcim.rearport"
+SITE = "dcim.site"
+
+JOURNAL_ENTRY = "extras.journalentry"
+
+AGGREGATE = "ipam.aggregate"
+ADDRESS = "ipam.ipaddress"
+RANGE = "ipam.iprange"
+PREFIX = "ipam.prefix"
+VLAN = "ipam.vlan"
+VLAN_GROUP = "ipam.vlangroup"
+VRF = "ipam.vrf"
+
+CONTACT = "tenancy.contact"
+ASSIGNMENT = "tenancy.contactassignment"
+TENANT = "tenancy.tenant"
+
+USER = "users.user"
+
+CLUSTER = "virtualization.cluster"
+VM = "virtualization.virtualmachine"
+VM_INTERFACE = "virtualization.vminterface"
+
+
+_NAME_FIELD = {
+    "dcim.devicetype": "model",
+    "dcim.moduletype": "model",
+    "dcim.racktype": "model",
+    "dcim.cable": "label",
+    "dcim.macaddress": "mac_address",
+    "circuits.circuit": "cid",
+    "circuits.virtualcircuit": "cid",
+    "wireless.wirelesslan": "ssid",
+    "ipam.prefix": "prefix",
+    "ipam.aggregate": "prefix",
+    "ipam.ipaddress": "address",
+    "ipam.asn": "asn",
+    "users.user": "username",
+}
+
+
+def name_field(object_type: str) -> str:
+    return _NAME_FIELD.get(object_type, "name")

@@ -1,0 +1,96 @@
+"""Checks on a model's fetch steps, for slips that would run without complaint and give a confident wrong answer."""
+
+from orchestration.errors import Refused
+from orchestration.netbox.schema.types import FieldSpec, ObjectType, Schema
+from orchestration.objects.attributes import CUSTOM, fields_for, paths_of, spec_of
+from orchestration.objects.relations import related_type
+from orchestration.steps import Fetch, Filter, Name
+from orchestration.text.wording import fold, listed
+
+_NESTED = {"dcim.region": "region", "dcim.sitegroup": "site_group", "dcim.location": "location"}
+
+
+def check_fetch(schema: Schema, step: Fetch) -> Fetch:
+    """`step` with its paths in the executor's spelling. Raises `Refused` with what to write."""
+    if (object_type := schema.types.get(step.type)) is None:
+        return step  # `resolve` names the types that there are
+    step = step.model_copy(
+        update={
+            "filters": [_checked_filter(schema, object_type, each) for each in step.filters],
+            "fields": [checked_path(schema, object_type, path) for path in step.fields],
+            "group_by": step.group_by and checked_path(schema, object_type, step.group_by),
+        }
+    )
+    if step.show == "group":
+        step.fields = [name for name in step.fields if name not in ("id", "name", step.group_by)]
+        if step.fields[1:] or not all(_kind(schema, object_type, name) == "number" for name in step.fields):
+            raise Refused("A grouped fetch takes no `fields`, or one number to add up.")
+    if step.limit and step.show in ("count", "sum"):
+        raise Refused("A count or a sum covers every match. For the first few, compute over a fetch with a limit.")
+    key = step.order[0].lstrip("-") if step.order and step.limit and step.show != "group" else "id"
+    if key != "id" and _kind(schema, object_type, key) in ("number", "date"):
+        step.filters.append(Filter(field=key, op="empty", negate=True))  # NetBox ranks "not recorded" highest
+    return step
+
+
+def _kind(schema: Schema, object_type: ObjectType, name: str) -> str | None:
+    return spec.kind if (spec := spec_of(schema, object_type, name)) else None
+
+
+def checked_path(schema: Schema, object_type: ObjectType, path: str) -> str:
+    path = path.replace(".cf_", f".{CUSTOM}").removesuffix(".id")
+    if path not in object_type.fields and paths_of(object_type, path.removesuffix("_id")):
+        path = path.removesuffix("_id")  # as a relation's ids are called in SQL
+    head, _, rest = path.partition(".")
+    fields_for(object_type, [path])
+    if not rest or path.startswith(CUSTOM):
+        return path
+    spec = spec_of(schema, object_type, head) or FieldSpec("json")
+    if spec.kind == "choice" and rest in ("value", "label"):
+        return head
+    hop = rest.partition(".")[0]
+    if related := schema.types.get(spec.related or ""):
+        if hop not in related.fields and (routes := paths_of(related, rest)):
+            raise Refused(f"Write {path} as {head}.{routes[0]}.")
+        return f"{head}.{checked_path(schema, related, rest)}"
+    is_object = spec.kind in ("object", "objects", "json")
+    if not is_object or not all(any(name in each.fields for each in schema.types.values()) for name in _hops(rest)):
+        raise Refused(f"{path} leads nowhere: {head} has no “{rest}”.")
+    return path
+
+
+def _hops(path: str) -> list[str]:
+    return path.partition(CUSTOM)[0].strip(".").split(".") if not path.startswith(CUSTOM) else []
+
+
+def _checked_filter(schema: Schema, object_type: ObjectType, condition: Filter) -> Filter:
+    """NetBox's own filters are checked on their way out. The others are applied to fetched values."""
+    field = condition.field
+    if condition.op == "empty" and condition.values:
+        if condition.values not in ([True], [False]):
+            raise Refused("The op `empty` takes no values.")
+        condition = Filter(field=field, op="empty", negate=condition.negate == condition.values[0])
+    is_relation = _kind(schema, object_type, field) in ("object", "objects")
+    if condition.op == "is" and is_relation and "." not in field and not related_type(object_type, field):
+        raise Refused(f"{field} can be of several types. Use a filter for one type, or join on {field}_id in SQL.")
+    if related_type(object_type, field.removesuffix("_id")) and any(type(v) is int for v in condition.values):
+        raise Refused(f'A bare number is not an object. For {field}, give a name, an id like "ipam.vlan:3", or a step.')
+    choices = object_type.filters[field].choices if field in object_type.filters else {}
+    if choices and condition.op in ("contains", "starts"):  # NetBox takes only whole choices
+        test = str.startswith if condition.op == "starts" else str.__contains__
+        parts = [fold(str(value)) for value in condition.values]
+        if fitting := [choice for choice in choices if any(test(choice, part) for part in parts)]:
+            return Filter(field=field, values=[*fitting], negate=condition.negate)
+    if field in object_type.filters or related_type(object_type, field) or not paths_of(object_type, field):
+        return condition
+    field = checked_path(schema, object_type, field)
+    spec, values = spec_of(schema, object_type, field), condition.values
+    if spec and condition.op == "is":
+        if spec.related in _NESTED:
+            raise Refused(f"{field} would miss what is nested. Filter a step by {_NESTED[spec.related]} instead.")
+        known = {fold(name) for pair in spec.choices.items() for name in pair}
+        if unknown := [value for value in values if known and isinstance(value, str) and fold(value) not in known]:
+            raise Refused(f"{field} cannot be “{unknown[0]}”. It can be {listed(spec.choices, 'or', 30)}.")
+        if spec.related:
+            values = [Name(name=value, type=spec.related) if isinstance(value, str) else value for value in values]
+    return condition.model_copy(update={"field": field, "values": values})

@@ -1,0 +1,127 @@
+"""The device or VM behind an interface, and the holder of a MAC address."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from orchestration.errors import Forbidden, NotFound
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import Object
+from orchestration.objects.cells import cell, label, nested_ref, ref, ref_cell
+from orchestration.objects.type_names import ADDRESS, DEVICE, INTERFACE, MAC, VM, VM_INTERFACE
+from orchestration.reply import Action, Cell, Reply, Section
+from orchestration.reports.kit.reader import Reader, ids
+from orchestration.steps import Ref, card_plan
+from orchestration.text.wording import listed
+
+
+def known(facts: dict[str, Cell]) -> dict[str, Cell]:
+    return {name: value for name, value in facts.items() if value.text}
+
+
+@dataclass(frozen=True)
+class Holder:
+    part: Object | None  # an interface or an FHRP group
+    record: Object  # the device's or VM's own; empty if the token may not see it
+
+    @property
+    def _device(self) -> Object | None:
+        return self.part and self.part.get("device")
+
+    @property
+    def _vm(self) -> Object | None:
+        return self.part and self.part.get("virtual_machine")
+
+    @property
+    def site(self) -> Object | None:
+        return self.record.get("site")
+
+    @property
+    def phrase(self) -> str:
+        if not self.part:
+            return ""
+        if owner := self._device or self._vm:
+            return f"{'VM ' if self._vm else ''}{label(owner)} {label(self.part)}"
+        return f"FHRP group {label(self.part)}"
+
+    @property
+    def placed(self) -> str:
+        return self.phrase + (f" at {label(self.site)}" if self.site else "")
+
+    def refs(self, netbox: NetBox) -> list[Ref]:
+        """The device or VM, then the interface."""
+        found = (nested_ref(netbox, item) for item in (self._device or self._vm, self.part) if item)
+        return [target for target in found if target]
+
+    def facts(self, netbox: NetBox) -> dict[str, Cell]:
+        if not (self.part and (self._device or self._vm)):
+            return {"FHRP group": cell(netbox, self.part)}
+        return {
+            "VM" if self._vm else "Device": cell(netbox, self._device or self._vm),
+            "Interface": cell(netbox, self.part).model_copy(update={"text": label(self.part)}),
+            "Rack": cell(netbox, self.record.get("rack")),
+            "Host": cell(netbox, self.record.get("device")),
+            "Cluster": cell(netbox, self.record.get("cluster")),
+        }
+
+
+async def find_holders(reader: Reader, parts: Sequence[Object | None]) -> list[Holder]:
+    async def records(object_type: str, field: str, *fields: str) -> dict[str, Object]:
+        owners = ids(part[field] for part in parts if part and part.get(field))
+        return {item["url"]: item for item in await reader.extra(object_type, {"id": owners}, "site", *fields)}
+
+    devices, vms = await asyncio.gather(
+        records(DEVICE, "device", "rack"), records(VM, "virtual_machine", "device", "cluster")
+    )
+    owners = [part and (part.get("device") or part.get("virtual_machine")) for part in parts]
+    return [
+        Holder(part, (devices | vms).get(owner["url"], {}) if owner else {})
+        for part, owner in zip(parts, owners, strict=True)
+    ]
+
+
+async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:
+    """None stands for a MAC that is recorded and not assigned."""
+    wanted = {"mac_address": [mac]}
+    if MAC in reader.netbox.schema.types:  # NetBox 4.2 and later
+        with suppress(Forbidden):  # the interfaces' own filter finds it too, only slower
+            return [item["assigned_object"] for item in await reader.lookup(MAC, wanted, "assigned_object")]
+    physical, virtual = await asyncio.gather(
+        reader.lookup(INTERFACE, wanted, "name", "device"),
+        reader.extra(VM_INTERFACE, wanted, "name", "virtual_machine"),
+    )
+    return [*physical, *virtual]
+
+
+async def identify_mac(reader: Reader, mac: str) -> Reply:
+    netbox = reader.netbox
+    if not (parts := await _interfaces_with(reader, mac)):
+        await reader.depends_on(INTERFACE)
+        raise NotFound(reader.sentence(f"I found no MAC address {mac} in NetBox."))
+    physical = ids(part for part in parts if part and "device" in part)
+    virtual = ids(part for part in parts if part and "virtual_machine" in part)
+    holders, cabled, *found = await asyncio.gather(
+        find_holders(reader, parts),
+        reader.extra(INTERFACE, {"id": physical}, "connected_endpoints"),
+        reader.extra(ADDRESS, {"interface_id": physical}, "address", "assigned_object"),
+        reader.extra(ADDRESS, {"vminterface_id": virtual}, "address", "assigned_object"),
+    )
+    far_ends = {interface["url"]: interface["connected_endpoints"] for interface in cabled}
+    reply = Reply(headline=f"{mac} is recorded, but assigned to no interface.", reading=f"MAC address {mac}")
+    for holder in holders:
+        if not holder.part:
+            continue
+        own = [one for addresses in found for one in addresses if one["assigned_object"]["url"] == holder.part["url"]]
+        facts = holder.facts(netbox) | {
+            "Site": cell(netbox, holder.site),
+            "IP address": ref_cell(netbox, ref(ADDRESS, own[0])) if len(own) == 1 else cell(netbox, own),
+            "Connected to": cell(netbox, far_ends.get(holder.part["url"])),
+        }
+        reply.sections.append(Section(title=holder.phrase if len(holders) > 1 else "", facts=known(facts)))
+        reply.subjects += holder.refs(netbox)
+        reply.actions += [Action(label=owner.label, plan=card_plan(owner)) for owner in holder.refs(netbox)[:1]]
+    if reply.subjects:
+        reply.headline = f"{mac} is on {listed((holder.placed for holder in holders if holder.part), most=4)}."
+        reply.link = netbox.link(reply.subjects[1].type, reply.subjects[1].id)
+    return reply

@@ -1,0 +1,292 @@
+"""Whose is this IP or MAC address, and where does it belong?"""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from ipaddress import ip_interface
+from typing import Literal
+
+from pydantic import Field
+
+from orchestration.conversation.turn import Turn
+from orchestration.errors import NotFound, Refused
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import Object, Params
+from orchestration.objects.cells import cell, label, ref, ref_cell
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import ADDRESS, PREFIX, RANGE, VRF
+from orchestration.reply import Action, Cell, Reply, Row, Section
+from orchestration.reports.addresses.holders import Holder, find_holders, identify_mac, known
+from orchestration.reports.addresses.ip_numbers import Network, span_of
+from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, RANGE_FIELDS, Block, vrf_name, vrf_phrase
+from orchestration.reports.kit import runs
+from orchestration.reports.kit.reader import Reader, id_of, ids, reading, ref_ids
+from orchestration.reports.kit.spec import Args, ReportSpec
+from orchestration.steps import Filter, Ref, card_plan, list_plan, report_plan
+from orchestration.text.addresses import parse_mac, parse_partial
+from orchestration.text.wording import counted, listed, shortened
+
+_PREFIX_FIELDS = (*BLOCK_FIELDS[PREFIX], "vlan", "role", "tenant")
+_ADDRESS_FIELDS = ("address", "vrf", "status", "dns_name", "assigned_object")
+_DETAIL_FIELDS = ("role", "tenant", "description", "nat_inside", "nat_outside")
+_MOST_CARDS = 3  # more holders than this go in a table
+_MOST_LISTED = 1000
+
+
+class IdentifyArgs(Args):
+    address: str = Field(description="an IP address, a CIDR, a partial form such as 10.200.*.*, or a MAC")
+    lead: Literal["holder", "prefix"] = "holder"
+
+
+@dataclass(frozen=True)
+class _Lookup:
+    reader: Reader
+    vrfs: list[Ref]  # empty unless some were named
+    lead: str
+
+    @property
+    def scope(self) -> Params:
+        return {"vrf_id": ref_ids(self.vrfs)} if self.vrfs else {}
+
+    @property
+    def netbox(self) -> NetBox:
+        return self.reader.netbox
+
+    async def around(self, network: Network) -> list[Block]:
+        """The prefixes that hold `network`, the most specific first."""
+        found = await self.reader.extra(PREFIX, {"contains": [str(network)], **self.scope}, *_PREFIX_FIELDS)
+        return sorted((Block(PREFIX, item) for item in found), key=lambda block: block.size)
+
+    def missing(self, what: str) -> NotFound:
+        where = "that VRF" if self.scope else "NetBox"
+        return NotFound(self.reader.sentence(f"I found no {what} in {where}."))
+
+
+def _innermost(around: Sequence[Block]) -> list[Block]:
+    """One for each VRF."""
+    return list({block.vrf: block for block in reversed(around)}.values())[::-1]
+
+
+def _vlan(netbox: NetBox, block: Block) -> Cell:
+    if not (vlan := block.item["vlan"]):
+        return Cell(text="")
+    return Cell(text=f"{vlan['name']} ({vlan['vid']})", link=netbox.link("ipam.vlan", vlan["id"]))
+
+
+def _prefix_facts(netbox: NetBox, block: Block) -> dict[str, Cell]:
+    return {
+        "Prefix": ref_cell(netbox, block.ref),
+        "VRF": cell(netbox, block.item["vrf"] or vrf_name(block.item)),
+        "VLAN": _vlan(netbox, block),
+        "Site": cell(netbox, block.site),
+        **{name.title(): cell(netbox, block.item[name]) for name in ("role", "status", "tenant", "description")},
+    }
+
+
+def _address_facts(netbox: NetBox, address: Object, holder: Holder, block: Block | None) -> dict[str, Cell]:
+    return {
+        "Address": ref_cell(netbox, ref(ADDRESS, address)),
+        **holder.facts(netbox),
+        "VRF": cell(netbox, address["vrf"] or vrf_name(address)),
+        "DNS name": cell(netbox, address["dns_name"]),
+        "Status": cell(netbox, address["status"]),
+        "Prefix": ref_cell(netbox, block.ref) if block else Cell(text=""),
+        "VLAN": _vlan(netbox, block) if block else Cell(text=""),
+        "Site": cell(netbox, holder.site or (block and block.site)),
+        "Role": cell(netbox, address["role"]),
+        "Tenant": cell(netbox, address["tenant"]),
+        "NAT inside": cell(netbox, address["nat_inside"]),
+        "NAT outside": cell(netbox, address["nat_outside"]),
+        "Description": cell(netbox, address["description"]),
+    }
+
+
+def _show(reply: Reply, cards: Sequence[tuple[Ref, str, dict[str, Cell]]]) -> None:
+    if len(cards) <= _MOST_CARDS:
+        reply.sections = [
+            Section(title=title if len(cards) > 1 else "", facts=known(facts)) for _, title, facts in cards
+        ]
+        return
+    columns = dict.fromkeys(name for _, _, facts in cards for name in known(facts))
+    reply.rows = [
+        Row(object=target, cells={name: facts.get(name, Cell(text="")) for name in columns})
+        for target, _, facts in cards
+    ]
+    reply.total = len(cards)
+
+
+def _placed(block: Block) -> str:
+    vlan = f", on VLAN {block.item['vlan']['vid']}" if block.item["vlan"] else ""
+    return block.title + (f" at {label(block.site)}" if block.site else "") + vlan
+
+
+def _prefix_actions(blocks: Sequence[Block]) -> list[Action]:
+    if len(blocks) != 1:
+        return []
+    free = ("Free blocks", "free_prefixes") if blocks[0].is_container else ("Next free address", "free_addresses")
+    return [
+        Action(label=text, plan=report_plan(name, blocks[0].ref))
+        for text, name in (("Prefix utilisation", "utilisation"), free)
+    ]
+
+
+async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around: list[Block]) -> Reply:
+    netbox = lookup.netbox
+    holders = await find_holders(lookup.reader, [address["assigned_object"] for address in addresses])
+    innermost = {block.vrf: block for block in _innermost(around)}
+    homes = [innermost.get(id_of(address["vrf"])) for address in addresses]
+    blocks = list({block.ref: block for block in homes if block}.values())
+    places = [
+        f"{holder.phrase or 'unassigned'} ({vrf_phrase(one)})" for one, holder in zip(addresses, holders, strict=True)
+    ]
+    if len(addresses) > 1:
+        times = "twice" if len(addresses) == 2 else f"{len(addresses):,} times"
+        headline = f"{host} is recorded {times}: {listed(places, most=4)}."
+    elif holders[0].phrase:
+        headline = f"{host} is on {holders[0].placed} ({vrf_phrase(addresses[0])})."
+    else:
+        status = addresses[0]["status"]["label"]
+        headline = f"{host} is recorded ({status}, {vrf_phrase(addresses[0])}), but assigned to no interface."
+    owners = [target for holder in holders for target in holder.refs(netbox)[:1]]
+    subjects = [*owners, *(target for holder in holders for target in holder.refs(netbox)[1:])]
+    subjects += [*(ref(ADDRESS, address) for address in addresses), *(block.ref for block in blocks)]
+    if lookup.lead == "prefix":
+        headline = f"{host} is in {listed(map(_placed, blocks), most=4) or 'no prefix of its VRF'}."
+        subjects = [*(block.ref for block in blocks), *subjects]
+    reply = Reply(headline=headline, subjects=list(dict.fromkeys(subjects)))
+    cards = [
+        (ref(ADDRESS, one), place, _address_facts(netbox, one, holder, block))
+        for one, place, holder, block in zip(addresses, places, holders, homes, strict=True)
+    ]
+    _show(reply, cards)
+    if others := [block.title for block in innermost.values() if block not in blocks and not block.is_container]:
+        reply.notes.append(f"It also lies in {listed(others, most=4)}, where it is not recorded.")
+    reply.actions = [
+        Action(label=owner.label, plan=card_plan(owner)) for owner in list(dict.fromkeys(owners))[:_MOST_CARDS]
+    ]
+    reply.actions += _prefix_actions(blocks)
+    single = len(addresses) == 1
+    reply.link = (
+        netbox.link(ADDRESS, addresses[0]["id"]) if single else netbox.list_link(ADDRESS, {"id": ids(addresses)})
+    )
+    return reply
+
+
+def _in_prefixes(netbox: NetBox, headline: str, blocks: Sequence[Block]) -> Reply:
+    link = netbox.link(PREFIX, blocks[0].ref.id) if len(blocks) == 1 else None
+    reply = Reply(headline=headline, link=link, subjects=[one.ref for one in blocks], actions=_prefix_actions(blocks))
+    _show(reply, [(block.ref, block.title, _prefix_facts(netbox, block)) for block in blocks])
+    return reply
+
+
+async def _host(lookup: _Lookup, network: Network) -> Reply:
+    host, reader = str(network.network_address), lookup.reader
+    addresses, around = await asyncio.gather(
+        reader.lookup(ADDRESS, {"address": [host], **lookup.scope}, *_ADDRESS_FIELDS, *_DETAIL_FIELDS),
+        lookup.around(network),
+    )
+    if addresses:
+        return await _recorded(lookup, host, addresses, around)
+    await reader.depends_on(ADDRESS)
+    if not (blocks := _innermost(around)):
+        raise lookup.missing(f"address {host}, nor a prefix that contains it,")
+    # The ranges' own `contains` filter compares masks as well as hosts.
+    found = await reader.extra(RANGE, {"parent": [str(blocks[-1].network)], **lookup.scope}, *RANGE_FIELDS)
+    ranges = [one for item in found if runs.holds((one := Block(RANGE, item)).span, span_of(network))]
+    places = listed(map(_placed, blocks), most=4)
+    if lookup.lead == "prefix":
+        headline = f"{host} is in {places}; the address itself is not recorded."
+    elif ranges:  # "not recorded" alone would read as "free"
+        headline = f"{host} is not recorded on its own, but is in an IP range of {places}."
+    else:
+        headline = f"{host} is not recorded in NetBox; it lies in {places}."
+    reply = _in_prefixes(lookup.netbox, headline, blocks)
+    reply.notes = [f"IP range {one.title}: {one.item['description'] or one.item['status']['label']}" for one in ranges]
+    for block in blocks:
+        if block.utilized:
+            reply.notes.append(f"{block.title} is marked utilized, so the address may be in use all the same.")
+        elif not runs.holds(block.hosts, span_of(network)):
+            reply.notes.append(f"It is not a usable host of {block.title}.")
+    return reply
+
+
+async def _area(lookup: _Lookup, network: Network, *, partial: bool) -> Reply:
+    """A CIDR is first of all a prefix. A partial address asks for whatever is inside."""
+    netbox, reader, cidr = lookup.netbox, lookup.reader, str(network)
+    around = await lookup.around(network)
+    exact = [block for block in around if block.network == network]
+    if exact and not partial:
+        kind = "a container" if all(block.is_container for block in exact) else "a prefix"
+        places = (vrf_phrase(one.item) + (f", at {label(one.site)}" if one.site else "") for one in exact)
+        return _in_prefixes(netbox, f"{cidr} is {kind} ({'; '.join(places)}).", exact)
+    inside = {"parent": [cidr], **lookup.scope}
+    count, prefixes, _ = await asyncio.gather(
+        netbox.count(ADDRESS, inside),
+        reader.optional(PREFIX, {"within_include": [cidr], **lookup.scope}, *_PREFIX_FIELDS),
+        reader.depends_on(ADDRESS),
+    )
+    if not (count or prefixes):
+        if not (blocks := _innermost(around)):
+            raise lookup.missing(f"address or prefix inside {cidr}, nor a prefix that contains it,")
+        headline = f"Nothing is recorded in {cidr}; it lies in {listed(map(_placed, blocks), most=4)}."
+        return _in_prefixes(netbox, headline, blocks)
+    holds = f"{counted(count, 'IP address', 'IP addresses')} and {counted(len(prefixes), 'prefix', 'prefixes')}"
+    reply = Reply(
+        headline=f"{cidr} holds {holds}." if partial else f"{cidr} is not itself a prefix, but holds {holds}."
+    )
+    if lookup.lead == "prefix" or not count:
+        blocks = [Block(PREFIX, item) for item in prefixes]
+        reply.rows = [Row(object=block.ref, cells=_prefix_facts(netbox, block)) for block in blocks]
+        reply.total, reply.link = len(blocks), netbox.list_link(PREFIX, {"within_include": [cidr], **lookup.scope})
+        return reply
+    reply.total, reply.link = count, netbox.list_link(ADDRESS, inside)
+    vrfs = [Filter(field="vrf", values=[*lookup.vrfs])] if lookup.vrfs else []
+    if prefixes:
+        within = Filter(field="within_include", values=[cidr])
+        reply.actions.append(Action(label="Prefixes", plan=list_plan(PREFIX, within, *vrfs)))
+    if count > _MOST_LISTED:
+        parent = Filter(field="parent", values=[cidr])
+        reply.actions.append(Action(label="List the addresses", plan=list_plan(ADDRESS, parent, *vrfs)))
+        return reply
+    for address in await reader.lookup(ADDRESS, inside, *_ADDRESS_FIELDS):
+        cells = {
+            "Address": ref_cell(netbox, ref(ADDRESS, address)),
+            "VRF": Cell(text=vrf_name(address)),
+            "Assigned to": cell(netbox, address["assigned_object"]),
+            "DNS name": cell(netbox, address["dns_name"]),
+            "Status": cell(netbox, address["status"]),
+        }
+        reply.rows.append(Row(object=ref(ADDRESS, address), cells=cells))
+    return reply
+
+
+async def _identify(turn: Turn, selections: list[Selection], args: IdentifyArgs) -> Reply:
+    reader, text = Reader(turn.netbox), args.address.strip()
+    if mac := parse_mac(text):
+        return reader.finished(await identify_mac(reader, mac))
+    partial = parse_partial(text)
+    try:
+        # Brackets and a zone come with an IPv6 address copied from a URL or a neighbour table.
+        typed = ip_interface(partial or re.sub(r"^\[|\]$|%[^/\]]*", "", text))
+    except ValueError as error:
+        raise Refused(
+            f"“{shortened(text, 60)}” is not an IP address, a prefix, a partial address such as 10.1.*.* or a MAC."
+        ) from error
+    lookup = _Lookup(reader, await reader.refs(selections, VRF), args.lead)
+    if typed.ip == typed.network.network_address and typed.network.num_addresses > 1:
+        reply, asked = await _area(lookup, typed.network, partial=bool(partial)), str(typed.network)
+    else:
+        reply, asked = await _host(lookup, ip_interface(typed.ip).network), str(typed.ip)
+    reply.reading = reading(selections, f"address {asked}")
+    return reader.finished(reply)
+
+
+IDENTIFY = ReportSpec(
+    name="identify",
+    summary="Who holds an IP or MAC address, with its interface, VRF, prefix, VLAN and site.",
+    run=_identify,
+    args=IdentifyArgs,
+    subjects=frozenset({VRF}),
+    needs_subject=False,
+)

@@ -1,0 +1,1 @@
+"""Cable paths, far ends and neighbours."""

@@ -1,0 +1,180 @@
+"""What a device is cabled to."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import Field
+
+from orchestration.conversation.turn import Turn
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import Object
+from orchestration.objects.cells import cell, label, ref, ref_cell
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import CONSOLE_PORT, CONSOLE_SERVER_PORT, DEVICE, INTERFACE, OUTLET, POWER_PORT
+from orchestration.reply import Action, Cell, Reply, Row
+from orchestration.reports.cabling import path_text
+from orchestration.reports.cabling.cable_paths import PANEL_PORTS, Path, Plant
+from orchestration.reports.cabling.path_text import circuit_name, far_cell, nodes_cell, via
+from orchestration.reports.cabling.trace import port_sentence, sentence_case
+from orchestration.reports.kit.reader import Reader, link_to, none_match, numbers, reading
+from orchestration.reports.kit.spec import Args, ReportSpec
+from orchestration.reports.kit.subjects import check_size
+from orchestration.steps import Ref, report_plan
+from orchestration.text.wording import counted, listed
+
+Medium = Literal["network", "power", "console"]
+_PORTS: dict[Medium, tuple[str, ...]] = {
+    "network": (INTERFACE,),
+    "power": (POWER_PORT, OUTLET),
+    "console": (CONSOLE_PORT, CONSOLE_SERVER_PORT),
+}
+_RELATIONS = {
+    "linked to": (INTERFACE,),
+    "powered by": (POWER_PORT,),
+    "powering": (OUTLET,),
+    "linked by console to": _PORTS["console"],
+}
+_MEDIUM = {port_type: medium for medium, types in _PORTS.items() for port_type in types}
+
+
+class NeighboursArgs(Args):
+    medium: Medium | None = None
+    peer: int | None = Field(None, description="a device id: only the links to that device")
+    devices: bool = Field(False, description="list the devices at the far ends, not the links")
+    roles: list[int] = Field([], description="device role ids: only far devices with one of these roles")
+
+
+async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursArgs) -> Reply:
+    netbox = turn.netbox
+    await check_size(netbox, selections)
+    plant = Plant(reader := Reader(netbox))
+    devices = list(dict.fromkeys(await reader.refs(selections, DEVICE)))
+    own = {device.id for device in devices}
+    types = _PORTS[args.medium] if args.medium else tuple(_MEDIUM)
+    ports = await plant.ports_of(own, *types, *PANEL_PORTS)
+    if not ports and not await reader.subjects(selections):  # a button can outlive its device
+        raise none_match(netbox, selections)
+    paths = await plant.paths(port for port in ports if port.type in types)
+    patched = await plant.crossing([port for port in ports if port.type in PANEL_PORTS])
+    patched = [path for path in path_text.each_once(patched) if path.origin.type in types and path not in paths]
+
+    name = listed((device.label for device in devices), most=3) if len(devices) <= 3 else counted(len(own), "device")
+    kind = f"{args.medium} link" if args.medium else "link"
+    links = [*paths, *patched]
+    far: dict[int, Object] = {}
+    if args.devices or args.roles:
+        params = {"id": numbers(number for path in links for number in _far_devices(path, own))}
+        params |= {"role_id": numbers(args.roles)} if args.roles else {}
+        far = {one["id"]: one for one in await reader.every(DEVICE, params, "name", "display", "role", "site")}
+        paths, patched, links = (
+            [p for p in some if _far_devices(p, own) & far.keys()] for some in (paths, patched, links)
+        )
+    if args.peer is not None:
+        links = [path for path in links if args.peer in _devices_on(path)]
+        peers = await reader.lookup(DEVICE, {"id": [str(args.peer)]}, "name", "display")
+        headline = _between(name, label(peers[0]) if peers else "that device", links, kind)
+    elif not links:
+        towards = "to such a device from" if args.roles else "to a device from" if args.devices else "for"
+        headline = f"NetBox records no {kind}s {towards} {name}."
+    elif len(paths) == len(links) == 1:
+        headline = sentence_case(port_sentence(paths[0]))
+    else:
+        headline = _overview(name, paths, patched, kind, plural=len(devices) > 1)
+
+    if args.devices:
+        to_each = ((one, [path for path in links if one["id"] in _far_devices(path, own)]) for one in far.values())
+        rows = [_device_row(netbox, device, its_links) for device, its_links in to_each if its_links]
+    else:
+        rows = [_row(netbox, path, own if len(own) == 1 else set(), show_medium=not args.medium) for path in links]
+    roles = listed(dict.fromkeys(label(one["role"]) for one in far.values()), "or") if args.roles else ""
+    reply = Reply(
+        headline=headline,
+        rows=rows,
+        total=len(rows),
+        notes=path_text.caution_notes(links),
+        reading=reading(selections, f"{kind}s", roles and f"to role {roles}"),
+        link=link_to(netbox, selections),
+    )
+    if len(devices) == 1:
+        reply.subjects = devices
+        reply.actions = _actions(devices[0], {_MEDIUM[path.origin.type] for path in links})
+    return reader.finished(reply)
+
+
+def _far_devices(path: Path, own: set[int]) -> set[int]:
+    """For a link through one of our panels, the devices at both ends."""
+    ports = path.ends if path.origin.device_id in own else [path.origin, *path.ends]
+    return {port.device_id for port in ports if port.device_id}
+
+
+def _device_row(netbox: NetBox, device: Object, links: list[Path]) -> Row:
+    target, ports = ref(DEVICE, device), [port for path in links for port in (path.origin, *path.ends)]
+    cells = {
+        "Device": ref_cell(netbox, target),
+        "Its ports": Cell(text=listed(label(port.item) for port in ports if port.device_id == target.id)),
+        "Linked to": Cell(text=path_text.names(port for port in ports if port.device_id != target.id)),
+        "Role": cell(netbox, device["role"]),
+        "Site": cell(netbox, device["site"]),
+    }
+    return Row(object=target, cells=cells)
+
+
+def _devices_on(path: Path) -> set[int | None]:
+    return {node.device_id for node in path.nodes}
+
+
+def _neighbours_on(path: Path) -> list[str]:
+    if path.ends:
+        return [label(end.item["device"]) if end.device_id else end.name for end in path.ends]
+    return [circuit_name(circuit) for circuit in path.circuits[-1:]]
+
+
+def _overview(name: str, paths: list[Path], patched: list[Path], kind: str, *, plural: bool) -> str:
+    clauses = []
+    for relation, types in _RELATIONS.items():
+        if found := Counter(one for path in paths if path.origin.type in types for one in _neighbours_on(path)):
+            each = (f"{one} ({count} links)" if count > 1 else one for one, count in found.items())
+            clauses.append(f"{'are' if plural else 'is'} {relation} {listed(each)}")
+    if loose := sum(not _neighbours_on(path) for path in paths):
+        clauses.append(f"{'have' if plural else 'has'} {counted(loose, kind)} with no far end that I can name")
+    if patched:
+        users = [label(port.item["device"]) for path in patched for port in (path.origin, *path.ends) if port.device_id]
+        verb = "pass" if plural else "passes"
+        clauses.append(f"{verb} through {counted(len(patched), kind)}, of {listed(dict.fromkeys(users))}")
+    return f"{name} {'; '.join(clauses)}."
+
+
+def _between(name: str, peer: str, links: list[Path], kind: str) -> str:
+    if not links:
+        return f"NetBox records no direct {kind} between {name} and {peer}."
+    pairs = listed((f"{path.origin.name} to {path_text.far_end(path)}" for path in links), most=4)
+    return f"{name} and {peer} share {counted(len(links), kind)}: {pairs}."
+
+
+def _row(netbox: NetBox, path: Path, implied: set[int], *, show_medium: bool) -> Row:
+    port = nodes_cell(netbox, [path.origin])
+    if path.origin.device_id in implied:
+        port.text = label(path.origin.item)
+    cells = {"Port": port, "Far end": far_cell(netbox, path)}
+    if show_medium:
+        cells["Medium"] = Cell(text=_MEDIUM[path.origin.type])
+    cells["Cable"] = path_text.cable_cell(netbox, path.hops[0]) if path.hops else Cell(text="")
+    cells["Via"] = Cell(text=via(path) if path.ends else "")
+    return Row(object=path.origin.ref, cells=cells)
+
+
+def _actions(device: Ref, media: set[Medium]) -> list[Action]:
+    narrower = sorted(media) if len(media) > 1 else []
+    return [
+        Action(label="Impact", plan=report_plan("impact", device)),
+        *(Action(label=f"Only {medium}", plan=report_plan("neighbours", device, medium=medium)) for medium in narrower),
+    ]
+
+
+NEIGHBOURS = ReportSpec(
+    name="neighbours",
+    summary="Every cabled port of a device with its far end; for a patch panel, the links that run through it.",
+    run=neighbours,
+    args=NeighboursArgs,
+    subjects=frozenset({DEVICE}),
+)

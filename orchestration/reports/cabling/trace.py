@@ -1,0 +1,270 @@
+"""The far end of a port, and what a cable, circuit or panel port joins."""
+
+from dataclasses import dataclass
+
+from orchestration.conversation.turn import Turn
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.client.paging import gathered
+from orchestration.objects.cells import cell, label, nested_ref, ref_cell, text_of
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import CABLE, CIRCUIT, DEVICE, PROVIDER_NETWORK, TERMINATION
+from orchestration.reply import Action, Cell, Reply, Row, Section
+from orchestration.reports.cabling import path_text
+from orchestration.reports.cabling.cable_paths import ENDPOINTS, PASS_THROUGH, Hop, Node, Path, Plant
+from orchestration.reports.cabling.path_text import UNSEEN, far_cell, far_end, names, nodes_cell, stop, via
+from orchestration.reports.kit.reader import Reader, choice, link_to, none_match, reading
+from orchestration.reports.kit.spec import Args, ReportSpec
+from orchestration.reports.kit.subjects import check_size
+from orchestration.steps import Ref, card_plan, report_plan
+from orchestration.text.wording import capitalised, counted, listed
+
+
+@dataclass(frozen=True)
+class Side:
+    """One direction from something in the middle of a path."""
+
+    title: str
+    paths: list[Path]
+    ends: list[Node]
+    text: str
+
+
+async def trace(turn: Turn, selections: list[Selection], _: Args) -> Reply:
+    await check_size(turn.netbox, selections)
+    plant = Plant(Reader(turn.netbox))
+    found = await gathered(plant.find(one.type, one.params, required=True) for one in selections)
+    asked = list(dict.fromkeys(node for nodes in found for node in nodes))
+    if not asked:
+        raise none_match(turn.netbox, selections)
+    subjects = await plant.physical(asked)
+    paths = await plant.paths(node for node in subjects if node.type in ENDPOINTS)
+    middles = await sides_of(plant, [node for node in subjects if node.type not in ENDPOINTS])
+
+    if len(subjects) > 1:
+        reply = _table(turn.netbox, paths, middles)
+    elif paths:
+        reply = await _from_port(plant, paths[0])
+    else:
+        reply = await _from_middle(plant, subjects[0], middles[subjects[0]])
+    if len(asked) == 1 and subjects != asked:
+        reply.notes.insert(0, f"{asked[0].name} has no cable of its own; it runs over {names(subjects)}.")
+    reply.reading, reply.link = reading(selections, "cable path"), link_to(turn.netbox, selections)
+    return reply
+
+
+def port_sentence(path: Path) -> str:
+    """What is at the other end of a port, far end first."""
+    port = path.origin.name
+    match path.state:
+        case "complete":
+            through = f", through {passed}" if (passed := via(path)) else ""
+            if idle := path.idle_cables:
+                through += f", but cable {label(idle[0].item)} is {text_of(idle[0].item['status']).lower()}"
+            return f"{names(path.ends)} {'is' if len(path.ends) == 1 else 'are'} the far end of {port}{through}."
+        case "uncabled" if path.origin.item.get("mark_connected"):
+            return f"{port} is marked as connected, but NetBox records no cable or far end."
+        case "uncabled":
+            return f"{port} has no cable in NetBox."
+        case "split":
+            return f"{port} has no single far end: its path splits at {stop(path)}."
+        case "hidden":
+            return f"{port} is cabled to {far_end(path)}."
+        case _ if path.circuits and path.last and path.last[0].type == TERMINATION:
+            return f"{port} leads to {stop(path)}, so the path is incomplete."
+        case _:
+            return f"{port} has no recorded far end: its path is incomplete and stops at {stop(path)}."
+
+
+async def _from_port(plant: Plant, path: Path) -> Reply:
+    netbox = plant.reader.netbox
+    if path.has_gap and path.ends:
+        await plant.fill_gap(path)
+    reply = Reply(headline=sentence_case(port_sentence(path)), notes=path_text.caution_notes([path]))
+    facts = {"Path": Cell(text=str(path.state))} if path.state in ("complete", "incomplete", "split") else {}
+    if path.has_gap:
+        reply.notes += ["I can't show the hops in between."] if path.ends else []
+    elif len(path.hops) > 1:
+        reply.rows = _hop_rows(netbox, path.hops)
+    elif path.hops and path.hops[0].cable:
+        facts["Cable"] = path_text.cable_cell(netbox, path.hops[0])
+    if path.ends:
+        facts = {"Far end": nodes_cell(netbox, path.ends), **await _whereabouts(plant, path.ends), **facts}
+    if path.state == "split":
+        strand_ends = [end for branch in await plant.outward([path.origin]) for end in branch.ends]
+        if strand_ends:
+            reply.notes.append(f"Its strands go on to {names(strand_ends)}.")
+    reply.sections = [Section(facts=facts)] if facts else []
+    far = _devices(netbox, path.ends) or [circuit.ref for circuit in path.circuits]
+    reply.subjects = [*far, *(end.ref for end in path.ends), path.origin.ref, *_devices(netbox, [path.origin])]
+    reply.actions = [Action(label=target.label, plan=card_plan(target)) for target in far[:2]]
+    if path.origin.linked:
+        reply.actions.append(Action(label="Impact", plan=report_plan("impact", path.origin.ref)))
+    return reply
+
+
+async def _whereabouts(plant: Plant, ends: list[Node]) -> dict[str, Cell]:
+    if len(ends) > 1 or not ends[0].device_id:
+        return {}
+    found = await plant.reader.extra(DEVICE, {"id": [str(ends[0].device_id)]}, "site", "rack", "position", "status")
+    if not found:
+        return {}
+    device = found[0]
+    facts = {"Where": Cell(text=path_text.whereabouts(device))}
+    if choice(device, "status") != "active":
+        facts["Device status"] = cell(plant.reader.netbox, device["status"])
+    return facts
+
+
+async def sides_of(plant: Plant, subjects: list[Node]) -> dict[Node, list[Side]]:
+    """Where each cable, circuit, circuit termination or panel port leads, in both directions."""
+    ends = await plant.ends_of(subjects)
+    ports = [node for node in subjects if node.type in PASS_THROUGH]
+    terminations = [end for node in subjects if node.type == CIRCUIT for side in ends[node] for end in side or ()]
+    cabled = [end for node in subjects if node.type == CABLE for side in ends[node] for end in side or ()]
+    outward = _by_origin(await plant.outward([*ports, *terminations]))
+    inward = _by_origin(await plant.inward([*ports, *(end for end in cabled if end.type in PASS_THROUGH)]))
+
+    sides = {}
+    for node in subjects:
+        if node.type in PASS_THROUGH:
+            sides[node] = [_side("Its cable", outward[node]), _side("Other side", inward[node])]
+        elif node.type == CIRCUIT:
+            sides[node] = [_circuit_side(name, side, outward) for name, side in zip("AZ", ends[node], strict=True)]
+        else:
+            sides[node] = [_cable_side(name, side, inward) for name, side in zip("AB", ends[node], strict=True)]
+    return sides
+
+
+def _by_origin(paths: list[Path]) -> dict[Node, list[Path]]:
+    grouped: dict[Node, list[Path]] = {}
+    for path in paths:
+        grouped.setdefault(path.origin, []).append(path)
+    return grouped
+
+
+def _side(title: str, paths: list[Path]) -> Side:
+    ends = [end for path in paths for end in path.ends]
+    return Side(title, paths, ends, names(ends) if ends else far_end(paths[0]))
+
+
+def _circuit_side(letter: str, terminations: list[Node] | None, outward: dict[Node, list[Path]]) -> Side:
+    title = f"Side {letter}"
+    if not terminations:
+        return Side(title, [], [], UNSEEN if terminations is None else "not recorded")
+    side, place = _side(title, outward[terminations[0]]), terminations[0].place
+    if place and "/provider-networks/" in place["url"]:
+        network = Node(PROVIDER_NETWORK, place["id"], place)
+        return Side(title, [], [network], network.name)
+    return Side(title, side.paths, side.ends, side.text + (f" at {label(place)}" if place else ""))
+
+
+def _cable_side(letter: str, ports: list[Node] | None, inward: dict[Node, list[Path]]) -> Side:
+    title = f"End {letter}"
+    if not ports:
+        return Side(title, [], [], UNSEEN if ports is None else "nothing")
+    if ports[0].type not in PASS_THROUGH:
+        return Side(title, [], ports, names(ports))
+    side = _side(title, [path for port in ports for path in inward[port]])
+    panel = "" if ports[0].type == TERMINATION else "panel port "
+    onward = f"on to {side.text}" if side.ends else UNSEEN if side.paths[0].state == "hidden" else "no far end recorded"
+    return Side(title, side.paths, side.ends, f"{panel}{names(ports)} ({onward})")
+
+
+def middle_sentence(subject: Node, sides: list[Side]) -> str:
+    first, second = sides
+    name = _title(subject)
+    if subject.type == CABLE:
+        return f"{name} connects {first.text} to {second.text}."
+    if first.ends and second.ends:
+        return f"{name} joins {first.text} to {second.text}."
+    if subject.type == CIRCUIT:
+        known, other = sorted(sides, key=lambda side: not side.ends)
+        if known.ends:
+            return f"{name} lands on {known.text}; {other.title.replace('Side', 'side')}: {other.text}."
+        return f"{name} reaches no port that I can name. Side A: {first.text}; side Z: {second.text}."
+    return (
+        f"{name} is on no complete path that I can see. By its cable: {first.text}; by its other side: {second.text}."
+    )
+
+
+async def _from_middle(plant: Plant, subject: Node, sides: list[Side]) -> Reply:
+    netbox = plant.reader.netbox
+    paths = [path for side in sides for path in side.paths]
+    ends = [end for side in sides for end in side.ends]
+    reply = Reply(headline=middle_sentence(subject, sides), notes=path_text.caution_notes(paths))
+    if subject.type in (CABLE, CIRCUIT):
+        facts = {"Status": cell(netbox, subject.item["status"])}
+        if subject.type == CABLE:
+            facts["Cable"] = path_text.cable_cell(netbox, Hop([], subject, []))
+        reply.sections = [Section(facts=facts)]
+    if any(len(side.paths) > 1 for side in sides):
+        origins = list(dict.fromkeys(path.origin for path in paths))
+        links = path_text.each_once(await plant.crossing(origins))
+        devices = [listed(dict.fromkeys(one.label for one in _devices(netbox, side.ends))) for side in sides]
+        reach = f", between {devices[0]} on one side and {devices[1]} on the other" if all(devices) else ""
+        reply.headline = f"{_title(subject)} carries {counted(len(links), 'link')}{reach}."
+        reply.rows = [_path_row(netbox, path) for path in links]
+    elif any(len(path.hops) > (subject.type == CIRCUIT) for path in paths):
+        whole = await plant.paths([end for end in ends if end.type in ENDPOINTS][:1])
+        reply.rows = _hop_rows(netbox, [hop for path in whole or paths for hop in path.hops])
+    devices_reached = _devices(netbox, ends)
+    reply.subjects = [subject.ref, *devices_reached, *(end.ref for end in ends[:2])]
+    reply.actions = [Action(label=device.label, plan=card_plan(device)) for device in devices_reached[:3]]
+    reply.actions.append(Action(label="Impact", plan=report_plan("impact", subject.ref)))
+    return reply
+
+
+def _title(subject: Node) -> str:
+    if subject.type == CIRCUIT:
+        return capitalised(path_text.circuit_name(subject))
+    return f"Cable {label(subject.item)}" if subject.type == CABLE else sentence_case(subject.name)
+
+
+def sentence_case(text: str) -> str:
+    """A capital for our own words, never for a device's name."""
+    return capitalised(text) if text.startswith(("power feed ", "provider network ", "circuit ")) else text
+
+
+def _table(netbox: NetBox, paths: list[Path], middles: dict[Node, list[Side]]) -> Reply:
+    rows = [_path_row(netbox, path) for path in paths]
+    for node, (first, second) in middles.items():
+        cells = {"Name": ref_cell(netbox, node.ref), "One end": Cell(text=first.text)}
+        rows.append(Row(object=node.ref, cells={**cells, "Other end": Cell(text=second.text)}))
+    states = [path.state for path in paths]
+    states += ["complete" if all(side.ends for side in sides) else "incomplete" for sides in middles.values()]
+    tally = listed(f"{states.count(state):,} {state}" for state in dict.fromkeys(states))
+    headline = f"{counted(len(rows), 'path')}: {tally.replace('hidden', 'hidden from this token')}."
+    if len(rows) <= 4 and not middles:
+        headline = sentence_case(" ".join(map(port_sentence, paths)))
+    return Reply(headline=headline, rows=rows, total=len(rows), notes=path_text.caution_notes(paths))
+
+
+def _path_row(netbox: NetBox, path: Path) -> Row:
+    cells = {"Port": ref_cell(netbox, path.origin.ref), "Far end": far_cell(netbox, path)}
+    return Row(object=path.origin.ref, cells={**cells, "Path": Cell(text=str(path.state)), "Via": Cell(text=via(path))})
+
+
+def _hop_rows(netbox: NetBox, hops: list[Hop]) -> list[Row]:
+    return [
+        Row(
+            cells={
+                "From": nodes_cell(netbox, hop.near),
+                "Cable": path_text.cable_cell(netbox, hop),
+                "To": nodes_cell(netbox, hop.far),
+            }
+        )
+        for hop in hops
+    ]
+
+
+def _devices(netbox: NetBox, ports: list[Node]) -> list[Ref]:
+    devices = (nested_ref(netbox, port.item["device"]) for port in ports if port.device_id)
+    return list(dict.fromkeys(device for device in devices if device))
+
+
+TRACE = ReportSpec(
+    name="trace",
+    summary="The far end of ports or power feeds, through panels and circuits; what a cable or circuit joins.",
+    run=trace,
+    subjects=frozenset({*ENDPOINTS, *PASS_THROUGH, CABLE, CIRCUIT}),
+)

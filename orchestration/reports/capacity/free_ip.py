@@ -1,0 +1,228 @@
+"""The next free addresses and prefixes. Both are read live, since someone is about to take them."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from orchestration.conversation.turn import Turn
+from orchestration.errors import Refused
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.objects.cells import cell, ref_cell, text_of
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE
+from orchestration.reply import Action, Cell, Reply, Row
+from orchestration.reports.addresses.ip_numbers import address_of, network_around, span_text, whole_blocks
+from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, AddressSpace, Block, load_hosts, load_space, vrf_name
+from orchestration.reports.capacity.gauges import ADDRESSES
+from orchestration.reports.kit import runs
+from orchestration.reports.kit.offers import MOST_OFFERED, NOT_RESERVED, add_form, facts_section, next_free, pick_one
+from orchestration.reports.kit.reader import Reader, link_to, none_match, reading, type_of_all
+from orchestration.reports.kit.runs import Span
+from orchestration.reports.kit.spec import Args, ReportSpec
+from orchestration.steps import report_plan
+from orchestration.text.wording import counted, listed
+
+
+class FreeAddressArgs(Args):
+    count: int = Field(1, gt=0, le=MOST_OFFERED)
+    lead: Literal["next", "count"] = "next"
+
+
+class FreePrefixArgs(Args):
+    length: int | None = Field(None, ge=0, le=128, description="24 for a /24; none lists the free blocks")
+    count: int = Field(1, gt=0, le=MOST_OFFERED)
+
+
+async def _blocks(reader: Reader, selections: list[Selection]) -> list[Block]:
+    subject = type_of_all(reader.netbox, selections)
+    if not (items := await reader.subjects(selections, *BLOCK_FIELDS[subject])):
+        raise none_match(reader.netbox, selections)
+    return [Block(subject, item) for item in items]
+
+
+def _pick(turn: Turn, blocks: Sequence[Block]) -> Block:
+    def described(block: Block) -> str:
+        return " · ".join(filter(None, [block.title, text_of(block.site), block.item["description"]]))
+
+    return pick_one(turn, blocks[0].type, {block.ref: (described(block), block) for block in blocks})
+
+
+def _block_warnings(block: Block) -> list[str]:
+    warnings = []
+    if block.utilized:
+        warnings.append(
+            "It is marked utilized: NetBox counts it as 100% used, and its space is probably managed elsewhere. "
+            "Check with its owner before taking any."
+        )
+    if (status := block.item.get("status")) and status["value"] in ("reserved", "deprecated"):
+        warnings.append(f"Its status is {status['label']}.")
+    return warnings
+
+
+def _holding(blocks: Sequence[Block], offered: Sequence[Span]) -> list[Block]:
+    return [block for block in blocks if any(runs.overlap(block.span, span) for span in offered)]
+
+
+def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Span]) -> list[str]:
+    warnings = _block_warnings(block)
+    if block.is_container:
+        warnings.append(
+            "It is a container, meant for prefixes and not for hosts. NetBox still offers the addresses inside its "
+            "children, their network and broadcast addresses too. Ask about the child prefix instead."
+        )
+    if children := _holding(space.prefixes_in(block), offered):
+        warnings.append(f"The offer lies inside {listed(child.title for child in children)}.")
+    if offered and offered[0][0] == block.hosts[0] != block.span[0] and not block.is_container:
+        warnings.append(f"{span_text(offered[0])} is the first host, which is often the gateway even if not recorded.")
+    ranges = space.ranges_in(block)
+    for one in _holding(ranges, offered):
+        purpose = ", ".join(
+            filter(
+                None, [text_of(one.item["status"]), "marked utilized" if one.utilized else "", one.item["description"]]
+            )
+        )
+        warnings.append(f"The offer falls in the IP range {one.ref.label} ({purpose}), which may be set aside.")
+    if populated := [one.ref.label for one in ranges if one.populated]:
+        warnings.append(f"Left out as marked populated: {listed(populated)}.")
+    if block.item.get("mark_populated"):
+        warnings.append("The range is marked populated, so NetBox offers none of it.")
+    return warnings
+
+
+def _place(block: Block) -> str:
+    if block.utilized:
+        return f"{block.title.removesuffix(')')}, marked utilized)"
+    return f"the container {block.title}" if block.is_container and block.type == PREFIX else block.title
+
+
+def _free_counts(netbox: NetBox, space: AddressSpace, blocks: Sequence[Block]) -> Reply:
+    rows = []
+    for block in blocks:
+        free = space.free_addresses(block)
+        cells = {
+            "Prefix" if block.type == PREFIX else "Range": ref_cell(netbox, block.ref),
+            "VRF": cell(netbox, vrf_name(block.item)),
+            "Free": Cell(text=f"{runs.size(free):,}", number=float(runs.size(free))),
+            "Next": Cell(text=str(address_of(free[0][0])) if free else ""),
+            "Note": Cell(text="marked utilized" if block.utilized else "container" if block.is_container else ""),
+        }
+        rows.append(Row(object=block.ref, cells=cells))
+    plural = netbox.schema.types[blocks[0].type].plural
+    return Reply(headline=f"Free addresses in each of {len(rows):,} {plural}.", rows=rows, total=len(rows))
+
+
+def _next_addresses(netbox: NetBox, space: AddressSpace, block: Block, args: FreeAddressArgs) -> Reply:
+    free, place = space.free_addresses(block), _place(block)
+    numbers = runs.lowest(free, args.count)
+    offered = [f"{address_of(number)}/{block.network.prefixlen}" for number in numbers]
+    amount = f"{runs.size(free):,} of {counted(runs.size([block.hosts]), 'address', 'addresses')}"
+    if args.lead == "count":
+        reply = Reply(headline=f"{amount} {'is' if runs.size(free) == 1 else 'are'} free in {place}.")
+        facts = {"Next free": listed(offered), "Free runs": listed(map(span_text, free), most=5)}
+    else:
+        reply, facts = next_free(offered, args.count, "address", "addresses", place), {"Free": amount}
+    reply.sections = facts_section(facts)
+    reply.notes = _address_warnings(space, block, [(number, number) for number in numbers])
+    reply.notes += [NOT_RESERVED] if free else []
+    reply.subjects = [block.ref]
+    reply.actions = [Action(label="Utilisation", plan=report_plan("utilisation", block.ref))]
+    if block.is_container:
+        reply.actions.append(Action(label="Free blocks", plan=report_plan("free_prefixes", block.ref)))
+    elif free and args.lead == "next" and not block.utilized:
+        reply.actions += add_form(netbox, ADDRESS, address=offered[0], vrf=block.vrf)
+    return reply
+
+
+async def _free_addresses(turn: Turn, selections: list[Selection], args: FreeAddressArgs) -> Reply:
+    reader = Reader(turn.netbox, fresh=True)
+    blocks = await _blocks(reader, selections)
+    if args.lead == "next":
+        blocks = [_pick(turn, blocks)]
+    if len(blocks) > 1:
+        reply = _free_counts(turn.netbox, await load_space(reader, hosts_of=blocks, children_of=[]), blocks)
+    else:
+        space = await load_space(reader, hosts_of=blocks, children_of=[one for one in blocks if one.type == PREFIX])
+        reply = _next_addresses(turn.netbox, space, blocks[0], args)
+    reply.reading, reply.link = reading(selections, "free addresses"), link_to(turn.netbox, selections)
+    return reader.finished(reply)
+
+
+def _prefix_warnings(space: AddressSpace, block: Block, offered: Sequence[Span]) -> list[str]:
+    warnings = _block_warnings(block)
+    if not block.is_container:
+        warnings.append("It is not a container, so it may itself be a subnet in use.")
+    others = [one for one in space.prefixes_in(block) if block.type == PREFIX and one.vrf != block.vrf]
+    if block.spans_vrfs and (clashes := _holding(others, offered)):
+        warnings.append(f"Other VRFs use this space: {listed(one.title for one in clashes)}.")
+    if ranges := _holding(space.ranges_in(block), offered):
+        warnings.append(f"The offer overlaps IP ranges: {listed(one.ref.label for one in ranges)}.")
+    if hosts := [host for host in space.hosts_in(block) if any(runs.holds(span, host) for span in offered)]:
+        warnings.append(
+            f"Careful: the offer already holds {ADDRESSES.amount(len(hosts))}, starting at {span_text(min(hosts))}. "
+            "NetBox looks only at prefixes when it calls a block free."
+        )
+    return warnings
+
+
+def _largest(free: Sequence[Span]) -> str:
+    return str(network_around(max(whole_blocks(free), key=lambda span: span[1] - span[0]))) if free else ""
+
+
+def _all_blocks(block: Block, free: Sequence[Span]) -> Reply:
+    rows = [
+        Row(cells={"Block": Cell(text=str(network_around(span))), "Addresses": Cell(text=f"{runs.size([span]):,}")})
+        for span in whole_blocks(free)
+    ]
+    largest = f"; the largest is {_largest(free)}" if free else ""
+    headline = f"{counted(len(rows), 'block is', 'blocks are')} free in {_place(block)}{largest}."
+    return Reply(headline=headline, rows=rows, total=len(rows))
+
+
+def _next_prefixes(netbox: NetBox, block: Block, free: list[Span], length: int, count: int) -> tuple[Reply, list[Span]]:
+    network = block.network
+    if not network.prefixlen + (block.type == PREFIX) <= length <= network.max_prefixlen:
+        longest = network.max_prefixlen
+        raise Refused(f"A /{length} cannot be taken out of {network}. Ask for a longer prefix, up to /{longest}.")
+    size = 1 << network.max_prefixlen - length
+    offered = [(first, first + size - 1) for first in runs.lowest(free, count, size)]
+    texts = [str(network_around(span)) for span in offered]
+    reply = next_free(texts, count, f"/{length}", f"/{length}s", _place(block))
+    facts = {f"Free /{length}s": f"{runs.block_count(free, size):,}", "Largest free block": _largest(free)}
+    reply.sections = facts_section(facts)
+    reply.actions = add_form(netbox, PREFIX, prefix=texts[0], vrf=block.vrf) if texts else []
+    return reply, offered
+
+
+async def _free_prefixes(turn: Turn, selections: list[Selection], args: FreePrefixArgs) -> Reply:
+    reader = Reader(turn.netbox, fresh=True)
+    block = _pick(turn, await _blocks(reader, selections))
+    space = await load_space(reader, hosts_of=[], children_of=[block])
+    offered = space.free_blocks(block)
+    if args.length is None:
+        reply = _all_blocks(block, offered)
+    else:
+        reply, offered = _next_prefixes(turn.netbox, block, offered, args.length, args.count)
+    if offered:
+        space = AddressSpace(*await load_hosts(reader, offered, block.vrf), space.prefixes)
+        reply.notes = [*_prefix_warnings(space, block, offered), NOT_RESERVED]
+    reply.subjects = [block.ref]
+    reply.actions.append(Action(label="Utilisation", plan=report_plan("utilisation", block.ref)))
+    reply.reading, reply.link = reading(selections, "free prefixes"), link_to(turn.netbox, selections)
+    return reader.finished(reply)
+
+
+FREE_ADDRESSES = ReportSpec(
+    name="free_addresses",
+    summary="The next free IP addresses in a prefix or range, or how many are free.",
+    run=_free_addresses,
+    args=FreeAddressArgs,
+    subjects=frozenset({PREFIX, RANGE}),
+)
+FREE_PREFIXES = ReportSpec(
+    name="free_prefixes",
+    summary="The next free prefixes of a length inside a prefix or aggregate, or all of its free blocks.",
+    run=_free_prefixes,
+    args=FreePrefixArgs,
+    subjects=frozenset({PREFIX, AGGREGATE}),
+)

@@ -1,0 +1,354 @@
+"""Who changed what, and when."""
+
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+from typing import Literal
+
+from pydantic import Field
+
+from orchestration.conversation.turn import Turn
+from orchestration.errors import Forbidden, Refused
+from orchestration.netbox.client.guards import check_fields, check_type
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.client.paging import gathered
+from orchestration.netbox.schema.redaction import is_secret
+from orchestration.netbox.schema.types import CHANGES as CHANGE
+from orchestration.netbox.schema.types import Object, Params
+from orchestration.objects.cells import full_label, text_of
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import DEVICE, JOURNAL_ENTRY, VM
+from orchestration.reply import NO_GROUP, Action, Cell, Reply, Row
+from orchestration.reports.history.change_fields import Edit, Edits, field_names
+from orchestration.reports.history.journal import read_entries
+from orchestration.reports.history.log_entries import (
+    BRIEF,
+    NAMELESS,
+    WHOLE,
+    Found,
+    deleted_from,
+    newest_first,
+    queries,
+    read_changes,
+)
+from orchestration.reports.history.periods import Period, PeriodArgs
+from orchestration.reports.kit.reader import choice, numbers, reading
+from orchestration.reports.kit.spec import ReportSpec
+from orchestration.reports.kit.subjects import HOLDERS, Reach, named, subject_refs
+from orchestration.steps import Ref, card_plan, report_plan
+from orchestration.text.wording import capitalised, counted, fold, listed
+
+MOST_LISTED = 1_000  # each brings two whole snapshots
+_USUAL_RETENTION = timedelta(days=90)
+_DONE = {"create": "created", "update": "updated", "delete": "deleted"}
+_NOUNS = {"create": "creation", "update": "update", "delete": "deletion", None: "change"}
+_MOST_EDITS = 8
+_MOST_NAMED = 5
+
+ChangeAction = Literal["create", "update", "delete"]
+
+
+class ChangesArgs(PeriodArgs):
+    action: ChangeAction | None = None
+    except_action: ChangeAction | None = None
+    except_user: str | None = None
+    object_type: str | None = Field(None, description="such as dcim.device")
+    name: str | None = Field(None, description="the name or address of an object that may have been deleted")
+    field: str | None = Field(None, description="only changes to this field")
+    value: str | None = Field(None, description="only changes that set this new value")
+    last: int | None = Field(None, gt=0, le=MOST_LISTED, description="only the newest N")
+    group_by: Literal["user", "action", "type"] | None = None
+    count: bool = False
+
+
+async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) -> Reply:
+    netbox, period = turn.netbox, Period.of(args, turn.now)
+    if len(selections) == 1 and not selections[0].params and not args.object_type:
+        selections, args = [], args.model_copy(update={"object_type": selections[0].type})
+    _check(netbox, args)
+    subjects = await subject_refs(netbox, selections) if selections else []
+    params = period.params("time")
+    narrowing = {"user_name__ie": args.user, "action": args.action, "object_repr__isw": args.name}
+    narrowing |= {"user_name__nie": args.except_user, "action__n": args.except_action}
+    params |= {name: [value] for name, value in narrowing.items() if value}
+    reach = await _reach_of(netbox, subjects, params) if subjects else None
+    found, edits = await _find(turn, reach, params, args)
+
+    about = _about(netbox, subjects, reach, args, period)
+    reply = Reply(headline=_headline(netbox, found, edits, args, about, period), notes=found.notes, total=found.count)
+    if args.action == "create" and len(subjects) == 1 and subjects[0].type not in HOLDERS and not _is_tally(args):
+        # A new device brings its ports along, but the question is about the device.
+        for change in (one for one in found.changes if one["changed_object_type"] == subjects[0].type):
+            reply.headline = f"{_line(netbox, change, [], period)}."
+    if found.whole or args.last:
+        reply.total = len(found.changes)
+    if args.group_by:
+        reply.groups = dict(Counter(_group(netbox, change, args.group_by) for change in found.changes).most_common())
+    elif not args.count:
+        reply.rows = [_row(netbox, change, edits[change["id"]], period) for change in found.changes]
+    reply.notes += _limits(netbox, reach, found, args, period)
+    reply.reading = reading(selections, "change log", *_qualifiers(netbox, args, period))
+    if not reach and not (args.field or args.value or args.name):
+        reply.link = netbox.list_link(CHANGE, queries(None, params, args.object_type)[0])
+    elif len(subjects) == 1 and not (reach and reach.holders):
+        reply.link = (page := netbox.link(subjects[0].type, subjects[0].id)) and f"{page}changelog/"
+    changed = list(dict.fromkeys(one for change in found.changes if (one := _changed(change))))
+    reply.subjects = subjects[:3] or (changed if len(changed) == 1 else [])
+    reply.actions = _actions(subjects, changed, args, len(found.changes))
+    return reply
+
+
+def _is_tally(args: ChangesArgs) -> bool:
+    return bool(args.count or args.group_by)
+
+
+def _check(netbox: NetBox, args: ChangesArgs) -> None:
+    types = [check_type(netbox.schema, args.object_type)] if args.object_type else netbox.schema.types.values()
+    if not args.field:
+        return
+    names = set(field_names(args.field))
+    if any(is_secret(args.object_type or "", name) for name in names):
+        raise Refused(f"I never read “{args.field}”: it can hold secrets. Look in NetBox's own change log.")
+    if not any(names & {*one.fields, *one.custom_fields} for one in types):
+        if args.object_type:
+            check_fields(netbox.schema.types[args.object_type], names)
+        raise Refused(f"I know no field “{args.field}” in NetBox. Ask for the changes without naming a field.")
+
+
+async def recent(turn: Turn, subjects: list[Ref], period: Period, most: int) -> list[str]:
+    """The subjects' newest changes in a period as lines for a card, with a last line for the rest."""
+    args, params = ChangesArgs(last=most + 1), period.params("time")
+    found, edits = await _find(turn, await _reach_of(turn.netbox, subjects, params), params, args)
+    lines = [_line(turn.netbox, change, edits[change["id"]], period) for change in found.changes[:most]]
+    return lines + ["and earlier changes"] * (len(found.changes) > most)
+
+
+async def _reach_of(netbox: NetBox, subjects: list[Ref], params: Params) -> Reach:
+    async def logged(kind: str) -> set[int] | None:
+        if kind in (DEVICE, VM):  # the log does not say whose a changed port is
+            return None
+        found = await netbox.all(CHANGE, {**params, "changed_object_type": [kind]}, fields=["changed_object_id"])
+        return {change["changed_object_id"] for change in found}
+
+    reach = Reach(netbox, subjects, logged)
+    await reach.add_contents()
+    await reach.add_parts()
+    return reach
+
+
+async def _find(
+    turn: Turn, reach: Reach | None, params: Params, args: ChangesArgs
+) -> tuple[Found, dict[int, list[Edit]]]:
+    by_field, tallied = bool(args.field or args.value), _is_tally(args)
+    if by_field:
+        params = {"action": ["update"], **params}
+    # Some of the newest may be hidden from this token, so a few more are read.
+    limit = (
+        None if by_field or args.name or (tallied and not args.last) else args.last + 20 if args.last else MOST_LISTED
+    )
+    fields = BRIEF if tallied and not (by_field or args.name) else WHOLE
+    reads = [read_changes(turn, queries(reach, params, args.object_type), fields, limit)]
+    if reach:
+        reads.append(deleted_from(turn, reach, params, args.object_type))
+    found, *others = await gathered(reads)
+    for other in others:
+        merged = newest_first([*found.changes, *other.changes])
+        found.changes = merged if found.whole else merged[: len(found.changes)]
+        found.notes += other.notes
+        found.withheld |= other.withheld
+    if args.name:
+        found.withheld |= any(change["object_repr"] == NAMELESS for change in found.changes)
+        found.changes = [change for change in found.changes if _is_named(change, args.name)]
+    if args.last and not by_field:
+        found.changes = found.changes[: args.last]
+    if not tallied:
+        await _name_entries(turn, found.changes)
+    detailed = [one for one in found.changes if by_field or (not tallied and choice(one, "action") == "update")]
+    edits = await Edits(turn.netbox).of(detailed)
+    if by_field:
+        for change in found.changes:
+            edits[change["id"]].sort(key=lambda edit: not _is_asked(edit, args))
+        matching = [change for change in found.changes if any(_is_asked(one, args) for one in edits[change["id"]])]
+        found.changes = matching[: args.last]
+    return found, edits
+
+
+async def _name_entries(turn: Turn, changes: list[Object]) -> None:
+    """The log calls a journal entry by its date. What it is on, and what it says, tell more."""
+    of_entries = [
+        change for change in changes if change["changed_object_type"] == JOURNAL_ENTRY and change["changed_object"]
+    ]
+    wanted = {"id": numbers(change["changed_object_id"] for change in of_entries)}
+    with suppress(Forbidden):
+        entries = {entry.item["id"]: entry for entry in await read_entries(turn.netbox, [wanted], Period(turn.now))}
+        for change in of_entries:
+            if entry := entries.get(change["changed_object_id"]):
+                change["object_repr"] = f"for {text_of(entry.item['assigned_object'])}"
+                change["message"] = change.get("message") or entry.words
+
+
+def _is_named(change: Object, name: str) -> bool:
+    """The log adds an asset tag to a device's name, and a mask to an address."""
+    logged = fold(change["object_repr"])
+    return logged == fold(name) or logged.startswith((f"{fold(name)} (", f"{fold(name)}/"))
+
+
+def _is_asked(edit: Edit, args: ChangesArgs) -> bool:
+    return (not args.field or edit.field in field_names(args.field)) and (not args.value or edit.sets(args.value))
+
+
+def _qualifiers(netbox: NetBox, args: ChangesArgs, period: Period) -> list[str]:
+    return [
+        netbox.schema.types[args.object_type].plural if args.object_type else "",
+        args.name or "",
+        _DONE.get(args.action or "", ""),
+        " ".join(filter(None, [args.field, args.value and f"set to {args.value}"])),
+        f"by {args.user}" if args.user else "",
+        *_exceptions(args),
+        period.text,
+        f"newest {args.last}" if args.last else "",
+    ]
+
+
+def _about(netbox: NetBox, subjects: list[Ref], reach: Reach | None, args: ChangesArgs, period: Period) -> str:
+    """What follows "3 changes"."""
+    plural = netbox.schema.types[args.object_type].plural if args.object_type else ""
+    preposition = "of" if args.action else "to"
+    place = "for" if plural or (reach and reach.holders) else preposition
+    parts = [
+        plural and f"{preposition} {plural}",
+        args.name and f"{place} {args.name}",
+        subjects and f"{place} {named(netbox, subjects)}",
+        f"that set {args.field or 'a field'} to {args.value}" if args.value else args.field and f"in {args.field}",
+        args.user and f"by {args.user}",
+        period.text,
+        *(f"({exception})" for exception in _exceptions(args)),
+    ]
+    return "".join(f" {part}" for part in parts if part)
+
+
+def _exceptions(args: ChangesArgs) -> list[str]:
+    left_out = [args.except_action and f"{_NOUNS[args.except_action]}s", args.except_user and f"by {args.except_user}"]
+    return [f"except {each}" for each in left_out if each]
+
+
+def _headline(
+    netbox: NetBox, found: Found, edits: dict[int, list[Edit]], args: ChangesArgs, about: str, period: Period
+) -> str:
+    noun, number = _NOUNS[args.action], len(found.changes)
+    if not number:
+        seen = ", as far as this token can see" if found.withheld else ""
+        return f"The change log holds no {noun}{about}{seen}."
+    if _is_tally(args):
+        return f"{counted(number, noun)}{about}{f', by {args.group_by}' if args.group_by else ''}."
+    newest = _line(netbox, found.changes[0], edits[found.changes[0]["id"]], period)
+    if number == 1:
+        return f"{newest}."
+    if args.last:
+        return f"The last {counted(number, noun)}{about}. Newest: {newest}."
+    if not found.whole:
+        return f"These are the newest {number:,} of {f'{found.count:,}' if found.count else 'more'} {noun}s{about}."
+    objects = list(dict.fromkeys(_name(change).removeprefix("for ") for change in found.changes))
+    which = f": {listed(objects)}" if 1 < len(objects) <= _MOST_NAMED else ""
+    return f"{counted(number, noun)}{about}{which}. Newest: {newest}."
+
+
+def _line(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> str:
+    """`ana updated device sw1 on Tue 3 Mar 14:05 CET (status: Active → Offline)`."""
+    action = choice(change, "action") or ""
+    what = f" ({_edits_text(change, edits, most=3)})" if action == "update" else ""
+    subject = f"{_type_name(netbox, change)} {_name(change)}"
+    return f"{change['user_name']} {_DONE[action]} {subject} on {period.stamp(change['time'])}{what}"
+
+
+def _edits_text(change: Object, edits: list[Edit], most: int = _MOST_EDITS) -> str:
+    if not edits:
+        lacks_snapshot = change["postchange_data"] and not change["prechange_data"]
+        return "NetBox kept no earlier snapshot" if lacks_snapshot else "no field that I may show"
+    more = [f"and {counted(len(edits) - most, 'more field')}"] if len(edits) > most else []
+    return "; ".join([*(edit.text for edit in edits[:most]), *more])
+
+
+def _name(change: Object) -> str:
+    current = change["changed_object"]
+    is_part = current and (current.get("device") or current.get("virtual_machine") or current.get("name"))
+    return full_label(current) if is_part else str(change["object_repr"])
+
+
+def _type_name(netbox: NetBox, change: Object) -> str:
+    kind = change["changed_object_type"]
+    return netbox.schema.types[kind].singular if kind in netbox.schema.types else str(kind)
+
+
+def _changed(change: Object) -> Ref | None:
+    if not change["changed_object"] or "object_repr" not in change:
+        return None
+    return Ref(type=change["changed_object_type"], id=change["changed_object_id"], label=_name(change))
+
+
+def _group(netbox: NetBox, change: Object, by: str) -> str:
+    if by == "user":
+        return change["user_name"] or NO_GROUP
+    return change["action"]["label"] if by == "action" else _type_name(netbox, change)
+
+
+def _row(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> Row:
+    action, changed = choice(change, "action") or "", _changed(change)
+    what = [
+        _edits_text(change, edits) if action == "update" else "",
+        change.get("message") and f"“{change['message']}”",
+    ]
+    cells = {
+        "When": Cell(text=period.stamp(change["time"]), link=netbox.link(CHANGE, change["id"])),
+        "Object": Cell(text=_name(change), link=netbox.link(changed.type, changed.id) if changed else None),
+        "Who": Cell(text=change["user_name"]),
+        "Action": Cell(text=capitalised(f"{_DONE[action]} {_type_name(netbox, change)}")),
+        "Change": Cell(text=" ".join(filter(None, what))),
+    }
+    return Row(object=Ref(type=CHANGE, id=change["id"], label=_name(change)), cells=cells)
+
+
+def _limits(netbox: NetBox, reach: Reach | None, found: Found, args: ChangesArgs, period: Period) -> list[str]:
+    """What the change log cannot show."""
+    notes = []
+    if found.withheld:
+        notes.append("Changes to objects that this token can't see, deleted ones among them, are left out.")
+    if any(change.get("object_repr") == NAMELESS for change in found.changes):
+        notes.append("I can't check this token's right to a deleted object, so I leave out its name and fields.")
+    if not found.whole and not args.last:
+        notes.append("For older ones, name a period, a user or an object.")
+    if reach and reach.holders:
+        notes.append(
+            "This covers what is there now. It can miss what has moved away, and deleted addresses and prefixes."
+        )
+    if reach and reach.left_out:
+        plurals = listed(sorted(netbox.schema.types[kind].plural for kind in reach.left_out))
+        notes.append(f"This token may not read {plurals}, so their changes are left out.")
+    reaches_back = not period.since or period.now - period.since > _USUAL_RETENTION
+    if reaches_back and not (args.last and len(found.changes) == args.last):
+        notes.append("NetBox drops old changes, after 90 days unless it is set otherwise.")
+    return notes
+
+
+def _actions(subjects: list[Ref], changed: list[Ref], args: ChangesArgs, number: int) -> list[Action]:
+    actions = [Action(label=one.label, plan=card_plan(one)) for one in changed[:2] if len(changed) <= 2]
+    if len(subjects) > 3 or args.name:  # one name's changes are few, and need no regrouping
+        return actions
+    same = args.model_dump(mode="json", exclude_defaults=True, exclude={"group_by", "count"})
+    if number and _is_tally(args):
+        actions.append(Action(label="List them", plan=report_plan("changes", *subjects, **same)))
+    elif number > 3 and not args.user:
+        actions.append(Action(label="By user", plan=report_plan("changes", *subjects, group_by="user", **same)))
+    if subjects:
+        actions.append(Action(label="Journal", plan=report_plan("journal", *subjects)))
+    return actions
+
+
+CHANGES = ReportSpec(
+    name="changes",
+    summary="The change log: who changed which field from what to what, and when. A site means everything at it.",
+    run=changes,
+    args=ChangesArgs,
+    subjects=None,
+    needs_subject=False,
+)

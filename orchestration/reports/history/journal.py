@@ -1,0 +1,139 @@
+"""The notes that people have left on objects."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from orchestration.conversation.turn import Turn
+from orchestration.errors import Forbidden, Refused
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.client.paging import gathered
+from orchestration.netbox.schema.types import CHANGES, Object, Params
+from orchestration.objects.cells import cell, text_of
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import JOURNAL_ENTRY, USER
+from orchestration.reply import Action, Cell, Reply, Row
+from orchestration.reports.history.log_entries import visible
+from orchestration.reports.history.periods import Period, PeriodArgs
+from orchestration.reports.kit.reader import numbers, reading
+from orchestration.reports.kit.spec import ReportSpec
+from orchestration.reports.kit.subjects import Ids, Reach, named, subject_refs
+from orchestration.steps import Ref, report_plan
+from orchestration.text.wording import counted, fold, shortened
+
+_FIELDS = ("assigned_object_type", "assigned_object_id", "assigned_object", "created", "created_by", "kind", "comments")
+_LONGEST_LINE = 200
+
+
+@dataclass(frozen=True)
+class Entry:
+    item: Object
+    author: str  # empty if the token can't learn it
+
+    @property
+    def words(self) -> str:
+        return shortened(" ".join(self.item["comments"].split()), _LONGEST_LINE)
+
+    def line(self, period: Period) -> str:
+        about = [text_of(self.item["assigned_object"]), self.author, period.stamp(self.item["created"])]
+        return f"“{self.words}” ({', '.join(filter(None, about))})"
+
+
+async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> Reply:
+    netbox, period = turn.netbox, Period.of(args, turn.now)
+    subjects: list[Ref] = []
+    if any(selection.params for selection in selections):
+        subjects = await subject_refs(netbox, selections)
+        reach = Reach(netbox, subjects, partial(_noted, netbox, period))
+        await reach.add_contents()
+        asked = about(reach.ids)
+    else:
+        asked = [{"assigned_object_type": [selection.type]} for selection in selections] or [{}]
+    entries = await read_entries(netbox, asked, period)
+    notes = []
+    if args.user:
+        if unknown := sum(not entry.author for entry in entries):
+            notes.append(f"I can't tell who wrote {counted(unknown, 'further entry', 'further entries')}.")
+        entries = [entry for entry in entries if fold(entry.author) == fold(args.user)]
+
+    qualifiers = [f"by {args.user}" if args.user else "", period.text]
+    scope = "".join(f" {part}" for part in [subjects and f"for {named(netbox, subjects)}", *qualifiers] if part)
+    number = counted(len(entries), "journal entry", "journal entries")
+    newest = ":" if len(entries) == 1 else ". Newest:"
+    return Reply(
+        headline=f"{number}{scope}{newest} {entries[0].line(period)}" if entries else f"No journal entry{scope}.",
+        rows=[_row(netbox, entry, period) for entry in entries],
+        total=len(entries),
+        notes=notes,
+        reading=reading(selections, "journal", *qualifiers),
+        link=netbox.list_link(JOURNAL_ENTRY, asked[0] | period.params("created"))
+        if len(asked) == 1 and not args.user
+        else None,
+        subjects=subjects[:3],
+        actions=[Action(label="Changes", plan=report_plan("changes", *subjects))] if 0 < len(subjects) <= 3 else [],
+    )
+
+
+async def _noted(netbox: NetBox, period: Period, kind: str) -> set[int]:
+    params = {"assigned_object_type": [kind], **period.params("created")}
+    return {
+        item["assigned_object_id"] for item in await netbox.all(JOURNAL_ENTRY, params, fields=["assigned_object_id"])
+    }
+
+
+def about(ids: Ids) -> list[Params]:
+    return [
+        {"assigned_object_type": [kind], "assigned_object_id": numbers(own)} for kind, own in sorted(ids.items()) if own
+    ]
+
+
+async def read_entries(netbox: NetBox, asked: list[Params], period: Period) -> list[Entry]:
+    """Newest first, without those on objects that the token may not see."""
+    pages = await gathered(netbox.all(JOURNAL_ENTRY, one | period.params("created"), fields=_FIELDS) for one in asked)
+    items = [item for page in pages for item in page]
+    shown = await visible(netbox, ((item["assigned_object_type"], item["assigned_object_id"]) for item in items))
+    items = [item for item in items if (item["assigned_object_type"], item["assigned_object_id"]) in shown]
+    authors = await _authors(netbox, items)
+    items.sort(key=lambda item: (datetime.fromisoformat(item["created"]), item["id"]), reverse=True)
+    return [Entry(item, authors.get(item["created_by"], "")) for item in items]
+
+
+async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
+    """An entry gives only its author's id. Few tokens may list users, but the change log names them too."""
+    newest = {item["created_by"]: item["id"] for item in sorted(items, key=lambda one: one["id"]) if item["created_by"]}
+    with suppress(Forbidden, Refused):
+        users = await netbox.all(USER, {"id": numbers(newest)}, fields=["username"])
+        if len(users) == len(newest):
+            return {user["id"]: user["username"] for user in users}
+    with suppress(Forbidden):
+        params = {
+            "changed_object_type": [JOURNAL_ENTRY],
+            "changed_object_id": numbers(newest.values()),
+            "action": ["create"],
+        }
+        changes = await netbox.all(CHANGES, params, fields=["user"])
+        return {change["user"]["id"]: change["user"]["username"] for change in changes if change["user"]}
+    return {}
+
+
+def _row(netbox: NetBox, entry: Entry, period: Period) -> Row:
+    item = entry.item
+    cells = {
+        "When": Cell(text=period.stamp(item["created"]), link=netbox.link(JOURNAL_ENTRY, item["id"])),
+        "Who": Cell(text=entry.author),
+        "Object": cell(netbox, item["assigned_object"]),
+        "Kind": cell(netbox, item["kind"]),
+        "Entry": Cell(text=item["comments"]),
+    }
+    return Row(object=Ref(type=JOURNAL_ENTRY, id=item["id"], label=cells["When"].text), cells=cells)
+
+
+JOURNAL = ReportSpec(
+    name="journal",
+    summary="Journal entries (people's notes) on objects, newest first. A site means everything at it.",
+    run=journal,
+    args=PeriodArgs,
+    subjects=None,
+    needs_subject=False,
+)

@@ -1,0 +1,1 @@
+"""When something fails: its impact, an alert's context and the runbook."""

@@ -1,0 +1,197 @@
+"""From the identifiers in an alert to NetBox's objects. Only an exact name counts, and namesakes are asked about."""
+
+import asyncio
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from orchestration.conversation.turn import Option, Turn
+from orchestration.errors import OverLimit
+from orchestration.names.entries import Entry, distinct_labels
+from orchestration.netbox.client.paging import gathered
+from orchestration.netbox.schema.types import Object
+from orchestration.objects.cells import dig, full_label, label, nested_ref, ref
+from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, SITE, VM, VM_INTERFACE
+from orchestration.reports.kit.reader import Reader, numbers
+from orchestration.steps import Ref
+from orchestration.text.alerts import MAX_CHARACTERS, Mention, mentions
+from orchestration.text.ports import port_matches
+from orchestration.text.wording import fold, words_of
+
+_MOST_MENTIONS = 200
+_PORTS = {DEVICE: (INTERFACE, "device"), VM: (VM_INTERFACE, "virtual_machine")}
+
+
+@dataclass
+class Sightings:
+    subjects: list[Ref] = field(default_factory=list)  # what the alert is about
+    others: list[Ref] = field(default_factory=list)  # also named in it, such as a BGP peer
+    ports: dict[Ref, Ref] = field(default_factory=dict)  # to its device or VM
+    missing: list[str] = field(default_factory=list)
+    lacks_host: bool = False  # NetBox has none of the hosts that the alert labels as its own; `missing` starts with one
+    notes: list[str] = field(default_factory=list)  # how an identifier was read, where that is not plain
+
+
+async def alert_subjects(turn: Turn, text: str) -> list[Ref]:
+    """What "it" means under an alert, most salient first."""
+    seen = await sight(turn, Reader(turn.netbox), text)
+    return [*seen.subjects, *seen.ports, *seen.others]
+
+
+async def sight(turn: Turn, reader: Reader, text: str) -> Sightings:
+    if len(text) > MAX_CHARACTERS:
+        raise OverLimit(f"That alert is longer than my limit of {MAX_CHARACTERS:,} characters. Paste just its start.")
+    found = [one for one in mentions(text) if one.text.isprintable()]
+    if len({one.text for one in found}) > _MOST_MENTIONS:
+        raise OverLimit(f"That text holds over {_MOST_MENTIONS} possible identifiers. Paste one alert at a time.")
+    seen = Sightings()
+    hosts = [one for one in found if one.kind != "port"]
+    candidates = await _candidates(turn, reader, hosts)
+    certain = {own[0].ref for own in candidates.values() if len(own) == 1}
+    chosen = {}
+    for written, own in candidates.items():
+        if own:
+            chosen[written] = _settle(turn, text, written, own, certain, seen.notes)
+    # A word shaped like a name that was found is most likely another of its kind.
+    shapes = set(map(_shape, chosen))
+    likely = [one for one in hosts if one.sure or one.kind == "address" or _shape(one.text) in shapes]
+    unknown = [one for one in likely if one.text not in chosen]
+    seen.missing = [one.text for one in sorted(unknown, key=lambda one: not one.sure)]
+
+    # The labelled hosts are the alert's own; then come names in its prose, and then addresses.
+    tiers = (
+        [one for one in hosts if one.sure],
+        [one for one in hosts if one.kind == "name" and one.text in chosen],
+        [one for one in hosts if one.kind == "address"],
+    )
+    leading = next((tier for tier in tiers if any(one.text in chosen for one in tier)), [])
+    seen.lacks_host = bool(tiers[0]) and leading is not tiers[0]
+    circuits = [one for one in chosen.values() if one.type == CIRCUIT]
+    seen.subjects = list(dict.fromkeys([*(chosen[one.text] for one in leading if one.text in chosen), *circuits]))
+    seen.others = [one for one in dict.fromkeys(chosen.values()) if one not in seen.subjects]
+
+    owners = ([one for one in tier if chosen.get(one.text) not in circuits] for tier in tiers)
+    await _find_ports(turn, reader, found, next(filter(None, owners), []), chosen, seen)
+    seen.missing = list(dict.fromkeys(seen.missing))
+    return seen
+
+
+def _shape(name: str) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", name))
+
+
+async def _candidates(turn: Turn, reader: Reader, hosts: list[Mention]) -> dict[str, list[Entry]]:
+    """For each identifier as written, the objects that bear it."""
+    names = {one.text: one.host for one in hosts if one.kind == "name"}
+    addresses = sorted({one.text for one in hosts if one.kind == "address"})
+    domain_names = sorted(name for name, host in names.items() if name != host)
+    fields = ("address", "dns_name", "vrf", "assigned_object")
+    by_name, by_address, by_domain = await asyncio.gather(
+        turn.directory.find_all(sorted({*names, *names.values()}), [DEVICE, VM, CIRCUIT]),
+        reader.optional(ADDRESS, {"address": addresses}, *fields) if addresses else asyncio.sleep(0, []),
+        reader.optional(ADDRESS, {"dns_name__ie": domain_names}, *fields) if domain_names else asyncio.sleep(0, []),
+    )
+    holders = await _holders(turn, [*by_address, *by_domain])
+
+    def exactly(name: str) -> list[Entry]:
+        return [entry for entry in by_name[name] if fold(entry.ref.label) == fold(name)]
+
+    candidates = {}
+    for one in hosts:
+        if one.kind == "address":
+            own = [holders[item["id"]] for item in by_address if item["address"].partition("/")[0] == one.text]
+        else:
+            in_dns = [holders[item["id"]] for item in by_domain if fold(item["dns_name"]) == fold(one.text)]
+            held = [entry for entry in in_dns if entry.type != ADDRESS]
+            own = exactly(one.text) or held or exactly(one.host) or in_dns
+        candidates[one.text] = list(dict.fromkeys(own))
+    return candidates
+
+
+async def _holders(turn: Turn, addresses: list[Object]) -> dict[int, Entry]:
+    """By the address's id: its device or VM, or the address itself if the token sees none."""
+    netbox = turn.netbox
+    owners = {}
+    for item in addresses:
+        nested = dig(item, "assigned_object.device") or dig(item, "assigned_object.virtual_machine")
+        if owner := nested and nested_ref(netbox, nested):
+            owners[item["id"]] = owner
+    wanted = {kind: numbers(one.id for one in owners.values() if one.type == kind) for kind in _PORTS}
+    found = await gathered(turn.directory.where(kind, {"id": ids}) for kind, ids in wanted.items())
+    entries = {(entry.type, entry.ref.id): entry for own in found for entry in own}
+    holders = {}
+    for item in addresses:
+        owner, vrf = owners.get(item["id"]), item["vrf"] and nested_ref(netbox, item["vrf"])
+        itself = Entry(ref(ADDRESS, item), {"vrf": vrf} if vrf else {})
+        holders[item["id"]] = entries.get((owner.type, owner.id), itself) if owner else itself
+    return holders
+
+
+def _settle(turn: Turn, text: str, written: str, own: list[Entry], certain: set[Ref], notes: list[str]) -> Ref:
+    """The one meant, by the rest of the alert or else by asking."""
+    fitting = own
+    if len(own) > 1:
+        fitting = [entry for entry in own if entry.ref in certain] or [e for e in own if _site_named(turn, text, e)]
+    if len(fitting) != 1:
+        options = [
+            Option(label=name, value=f"{entry.type}:{entry.ref.id}")
+            for entry, name in zip(own, distinct_labels(turn.netbox, own), strict=True)
+        ]
+        picked = turn.choose(f"alert:{fold(written)}", f"Which {written} is the alert about?", options)
+        return next(entry.ref for entry, option in zip(own, options, strict=True) if option.value == picked)
+    entry = fitting[0]
+    if len(own) > 1:
+        notes.append(f"NetBox has {len(own)} of {written}. The rest of the alert points to {entry.qualified}.")
+    elif entry.type != ADDRESS and fold(entry.ref.label) != fold(written):
+        notes.append(f"{written} is {entry.ref.label} in NetBox.")
+    return entry.ref
+
+
+def _site_named(turn: Turn, text: str, entry: Entry) -> bool:
+    if not (site := entry.context.get("site")) or site.type != SITE:
+        return False
+    words = f" {' '.join(words_of(text))} "
+    # A code of two letters could be an ordinary word.
+    spellings = [name for name in (site.label, *turn.directory.entry(site).aliases) if len(name) > 2]
+    return any(f" {' '.join(words_of(name))} " in words for name in spellings)
+
+
+async def _find_ports(
+    turn: Turn, reader: Reader, found: list[Mention], owners: list[Mention], chosen: dict[str, Ref], seen: Sightings
+) -> None:
+    """A port belongs to the nearest host, and never to another one because NetBox lacks that host."""
+    asked: dict[Ref, list[str]] = defaultdict(list)
+    for port in (one for one in found if one.kind == "port"):
+        place = found.index(port)
+        distances = [
+            (abs(one.line - port.line), found.index(one) > place, abs(found.index(one) - place)) for one in owners
+        ]
+        host = chosen.get(owners[distances.index(min(distances))].text) if owners else None
+        if host and host.type in _PORTS:
+            asked[host].append(port.text)
+        else:
+            seen.missing.append(f"a device for port {port.text}")
+    for kind, (port_type, owner) in _PORTS.items():
+        if hosts := [host for host in asked if host.type == kind]:
+            ports = await reader.optional(port_type, {f"{owner}_id": numbers(one.id for one in hosts)}, "name", owner)
+            for host in hosts:
+                own = [port for port in ports if port[owner]["id"] == host.id]
+                for written in asked[host]:
+                    if match := _port_named(turn, host, written, own):
+                        seen.ports[Ref(type=port_type, id=match["id"], label=full_label(match))] = host
+                    else:
+                        seen.missing.append(f"port {written} on {host.label}")
+
+
+def _port_named(turn: Turn, host: Ref, written: str, ports: list[Object]) -> Object | None:
+    # Junos reports a port's default logical unit, which few record.
+    for name in dict.fromkeys([written, re.sub(r"\.0$", "", written)]):
+        matches = [port for port in ports if fold(label(port)) == fold(name)]
+        matches = matches or [port for port in ports if port_matches(name, label(port))]
+        if len(matches) > 1:
+            options = [Option(label=label(port), value=str(port["id"])) for port in matches]
+            picked = turn.choose(f"alert:{host.id}:{fold(name)}", f"Which port of {host.label} is {name}?", options)
+            matches = [port for port in matches if str(port["id"]) == picked]
+        if matches:
+            return matches[0]
+    return None

@@ -1,0 +1,149 @@
+"""Reading for a report that counts what is free or missing, where a hidden object would change the answer."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+
+from orchestration.errors import Forbidden, NotFound, Refused
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import Object, Params
+from orchestration.objects.cells import ref
+from orchestration.objects.selection import Selection
+from orchestration.reply import Reply
+from orchestration.steps import Ref
+from orchestration.text.wording import listed
+
+_MOST_NAMED = 3
+
+
+class Reader:
+    """Remembers the types of which the token may see only some objects, or none, so that the reply can say so."""
+
+    def __init__(self, netbox: NetBox, *, fresh: bool = False) -> None:
+        self.netbox = netbox
+        self._fresh = fresh
+        self._partial: set[str] = set()
+        self._forbidden: set[str] = set()
+        self._unread: set[str] = set()
+
+    async def lookup(self, object_type: str, params: Params, *fields: str) -> list[Object]:
+        """Objects that describe the answer. Fields that this version of NetBox lacks are left out."""
+        known = [name for name in fields if name in self.netbox.schema.types[object_type].fields]
+        return await self.netbox.all(object_type, params, fields=known, fresh=self._fresh)
+
+    async def every(self, object_type: str, params: Params, *fields: str) -> list[Object]:
+        """Objects that the answer needs all of."""
+        if not all(params.values()):  # matches nothing, whatever the token
+            return []
+        objects, _ = await asyncio.gather(self.lookup(object_type, params, *fields), self.depends_on(object_type))
+        return objects
+
+    async def optional(self, object_type: str, params: Params, *fields: str) -> list[Object]:
+        """As `every`, but a type that the token may not read gives a note in place of an error."""
+        try:
+            return await self.every(object_type, params, *fields)
+        except Forbidden:
+            self._forbidden.add(object_type)
+            return []
+
+    async def extra(self, object_type: str, params: Params, *fields: str) -> list[Object]:
+        """As `lookup`, for a detail that the answer holds without."""
+        try:
+            return await self.lookup(object_type, params, *fields)
+        except Forbidden:
+            self._unread.add(object_type)
+            return []
+
+    async def subjects(self, selections: Sequence[Selection], *fields: str) -> list[Object]:
+        """The objects of selections of one type, each once."""
+        reads = ((self.lookup if one.refs else self.every)(one.type, one.params, *fields) for one in selections)
+        return list({item["id"]: item for found in await asyncio.gather(*reads) for item in found}.values())
+
+    async def refs(self, selections: Sequence[Selection], object_type: str) -> list[Ref]:
+        """The selected objects of one type. Named ones cost no request. Raises if selections of it match nothing."""
+        own = [selection for selection in selections if selection.type == object_type]
+        found = await self.subjects([selection for selection in own if not selection.refs], "name", "model", "display")
+        targets = [
+            *(target for selection in own for target in selection.refs),
+            *(ref(object_type, one) for one in found),
+        ]
+        if own and not targets:
+            raise none_match(self.netbox, own)
+        return targets
+
+    async def depends_on(self, object_type: str) -> None:
+        if not await self.netbox.sees_all(object_type):
+            self._partial.add(object_type)
+
+    def finished(self, reply: Reply) -> Reply:
+        """`reply`, saying in its headline and notes what it could not take into account."""
+        reply.headline = self._hedged(reply.headline)
+        reply.notes += self._notes()
+        return reply
+
+    def sentence(self, text: str) -> str:
+        """The same for an error's message."""
+        return " ".join([self._hedged(text), *self._notes()])
+
+    def _hedged(self, text: str) -> str:
+        # Many tokens see everything and cannot prove it, so a mere doubt gets a note and leaves the headline alone.
+        return f"{text.removesuffix('.')}, as far as this token can see." if self._forbidden else text
+
+    def _notes(self) -> list[str]:
+        unread = self._forbidden | self._unread
+        notes = []
+        if partial := self._partial - unread:
+            what = self._plurals(partial) if len(partial) <= _MOST_NAMED else "records"
+            notes.append(f"This covers only the {what} that this token can see.")
+        if unread:
+            notes.append(f"This token may not read {self._plurals(unread)}, so they are left out.")
+        return notes
+
+    def _plurals(self, types: set[str]) -> str:
+        return listed(sorted(self.netbox.schema.types[name].plural for name in types))
+
+
+def numbers(ids: Iterable[int]) -> list[str]:
+    """Ids as a filter's values, in one order so that the cache knows the query again."""
+    return [str(number) for number in sorted(set(ids))]
+
+
+def ids(objects: Iterable[Object]) -> list[str]:
+    return numbers(item["id"] for item in objects)
+
+
+def id_of(nested: Object | None) -> int | None:
+    return nested["id"] if nested else None
+
+
+def choice(item: Object, field: str) -> str | None:
+    """The stored value of a choice field."""
+    return item[field]["value"] if item.get(field) else None
+
+
+def type_of_all(netbox: NetBox, selections: Sequence[Selection]) -> str:
+    types = sorted({selection.type for selection in selections})
+    if len(types) > 1:
+        plurals = listed(netbox.schema.types[name].plural for name in types)
+        raise Refused(f"I can't put {plurals} in one answer. Ask about one kind at a time.")
+    return types[0]
+
+
+def none_match(netbox: NetBox, selections: Sequence[Selection]) -> NotFound:
+    plural = netbox.schema.types[selections[0].type].plural
+    return NotFound(f"I found no {plural} for: {reading(selections) or plural}.")
+
+
+def reading(selections: Sequence[Selection], *parts: str) -> str:
+    return " · ".join(part for part in [*parts[:1], *(one.reading for one in selections), *parts[1:]] if part)
+
+
+def link_to(netbox: NetBox, selections: Sequence[Selection]) -> str | None:
+    """The page of a single subject, or the list page of a single selection."""
+    if len(selections) != 1:
+        return None
+    only = selections[0]
+    return netbox.link(only.type, only.refs[0].id) if len(only.refs) == 1 else netbox.list_link(only.type, only.params)
+
+
+def ref_ids(targets: Iterable[Ref]) -> list[str]:
+    return [str(target.id) for target in targets]

@@ -1,0 +1,27 @@
+"""What a report declares about itself."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from orchestration.conversation.turn import Turn
+from orchestration.objects.selection import Selection
+from orchestration.reply import Reply
+
+
+class Args(BaseModel, extra="forbid"):
+    """A report's arguments. Used as it is by reports that take none."""
+
+
+@dataclass(frozen=True)
+class ReportSpec:
+    """`run` returns all of its rows; `compose` pages them and adds the paging and CSV buttons."""
+
+    name: str
+    summary: str  # one line, shown to the model
+    run: Callable[[Turn, list[Selection], Any], Awaitable[Reply]]
+    args: type[Args] = Args
+    subjects: frozenset[str] | None = frozenset()  # the types it applies to; None for any
+    needs_subject: bool = True

@@ -1,0 +1,145 @@
+"""The objects that a report is about, and the objects that stand for them in the change log and the journal."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+
+from orchestration.errors import Forbidden, TooManyRows
+from orchestration.names.entries import entry_fields
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.client.paging import gathered
+from orchestration.netbox.schema.types import Params
+from orchestration.objects.cells import count_of, full_label
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import (
+    ADDRESS,
+    CABLE,
+    CIRCUIT,
+    CLUSTER,
+    DEVICE,
+    FEED,
+    INTERFACE,
+    LOCATION,
+    PANEL,
+    PREFIX,
+    RACK,
+    SITE,
+    TENANT,
+    VLAN,
+    VM,
+    VM_INTERFACE,
+)
+from orchestration.reports.kit.reader import none_match, numbers
+from orchestration.steps import Ref
+from orchestration.text.wording import counted, listed
+
+MOST_SUBJECTS = 2_000
+
+# The filter that finds what each kind of holder holds.
+HOLDERS = {
+    SITE: "site_id",
+    LOCATION: "location_id",
+    RACK: "rack_id",
+    TENANT: "tenant_id",
+    CLUSTER: "cluster_id",
+    "dcim.region": "region_id",
+    "dcim.sitegroup": "site_group_id",
+}
+CONTENTS = (SITE, LOCATION, RACK, DEVICE, VM, CLUSTER, PREFIX, VLAN, ADDRESS, CIRCUIT, CABLE, PANEL, FEED)
+_PARTS = {
+    DEVICE: ("device_id", (INTERFACE, ADDRESS, CABLE)),
+    VM: ("virtual_machine_id", (VM_INTERFACE, ADDRESS)),
+    INTERFACE: ("interface_id", (CABLE,)),
+}
+
+Ids = dict[str, set[int]]  # by type
+Logged = Callable[[str], Awaitable[set[int] | None]]  # by type; None if the log alone cannot tell
+
+
+async def check_size(netbox: NetBox, selections: Sequence[Selection]) -> None:
+    """Refuse, before any real work, a selection that would keep NetBox busy for minutes."""
+    for selection in selections:
+        if not selection.refs and (count := await netbox.count(selection.type, selection.params)) > MOST_SUBJECTS:
+            raise TooManyRows(netbox.schema.types[selection.type].plural, count, MOST_SUBJECTS)
+
+
+async def subject_refs(netbox: NetBox, selections: Sequence[Selection]) -> list[Ref]:
+    """Every selected object that the token may see, or NotFound."""
+
+    async def refs(selection: Selection) -> list[Ref]:
+        if selection.refs and selection.params.keys() <= {"id"}:
+            return list(selection.refs)
+        fields = entry_fields(netbox, selection.type)
+        items = await netbox.all(selection.type, selection.params, fields=fields)
+        return [Ref(type=selection.type, id=item["id"], label=full_label(item)) for item in items]
+
+    await check_size(netbox, selections)
+    found = list(dict.fromkeys(one for own in await gathered(map(refs, selections)) for one in own))
+    if not found:
+        raise none_match(netbox, selections)
+    return found
+
+
+def named(netbox: NetBox, subjects: Sequence[Ref]) -> str:
+    """Their names if they are few, else their number."""
+    if len(subjects) <= 3:
+        return listed(one.label for one in subjects)
+    types = {one.type for one in subjects}
+    return (
+        count_of(len(subjects), netbox.schema.types[types.pop()])
+        if len(types) == 1
+        else counted(len(subjects), "object")
+    )
+
+
+def by_type(subjects: Sequence[Ref]) -> Ids:
+    ids: Ids = defaultdict(set)
+    for one in subjects:
+        ids[one.type].add(one.id)
+    return ids
+
+
+class Reach:
+    """The subjects, what is at or in them, and their interfaces, addresses and cables.
+
+    Of a type with too many objects there, it holds just those that `logged` gives: the ones that the log mentions.
+    """
+
+    def __init__(self, netbox: NetBox, subjects: Sequence[Ref], logged: Logged) -> None:
+        self.netbox = netbox
+        self.ids = by_type(subjects)
+        self._logged = logged
+        self.holders = {kind: set(own) for kind, own in self.ids.items() if kind in HOLDERS}
+        self.left_out: set[str] = set()  # types that the token may not read
+
+    async def add_contents(self) -> None:
+        wanted = [
+            (kind, HOLDERS[holder], own) for holder, own in self.holders.items() for kind in CONTENTS if kind != holder
+        ]
+        await gathered(self._add(kind, {name: numbers(own)}) for kind, name, own in wanted)
+
+    async def add_parts(self) -> None:
+        # A site's cables are among its contents, and its interfaces' changes are filed under their devices.
+        await gathered(
+            (
+                self._add(part, {name: numbers(self.ids[kind])})
+                for kind, (name, parts) in _PARTS.items()
+                for part in parts
+                if self.ids.get(kind) and (part == ADDRESS or not self.holders)
+            )
+        )
+
+    async def _add(self, kind: str, params: Params) -> None:
+        object_type = self.netbox.schema.types[kind]
+        if not params.keys() <= object_type.filters.keys():
+            return
+        try:
+            page = await self.netbox.page(kind, params, fields=(), limit=MOST_SUBJECTS)
+        except Forbidden:
+            self.left_out.add(kind)
+            return
+        items = page.objects
+        if page.count > MOST_SUBJECTS:
+            if (logged := await self._logged(kind)) is None:
+                raise TooManyRows(object_type.plural, page.count, MOST_SUBJECTS)
+            items = await self.netbox.all(kind, {**params, "id": numbers(logged)}, fields=())
+        self.ids[kind] |= {item["id"] for item in items}

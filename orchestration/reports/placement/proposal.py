@@ -1,0 +1,201 @@
+"""Where a new device could go, and NetBox's add form filled in for it. Nothing is written."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, replace
+
+from orchestration.conversation.turn import Turn
+from orchestration.errors import Forbidden
+from orchestration.netbox.schema.types import Object
+from orchestration.objects.cells import label
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import DEVICE, DEVICE_TYPE, RACK, ROLE, SITE, TENANT
+from orchestration.reply import Action, Cell, Reply, Section
+from orchestration.reports.capacity.gauges import RACK_UNITS, WATTS, rack_power_gauge, space_gauge
+from orchestration.reports.capacity.power_draw import FeedLoad, load_rack_power
+from orchestration.reports.capacity.rack_space import RackSpace, halves, measure_racks, units_text
+from orchestration.reports.kit.offers import NOT_RESERVED, add_form
+from orchestration.reports.kit.reader import Reader, choice, id_of
+from orchestration.reports.kit.spec import ReportSpec
+from orchestration.reports.placement import hints
+from orchestration.reports.placement.brief import Brief, PlacementArgs, ask_watts, settle_brief
+from orchestration.reports.placement.hints import Hint
+from orchestration.steps import report_plan
+from orchestration.text.wording import counted, fold, listed
+
+_MOUNTED_HIGH = re.compile(r"\b(switch|leaf|spine|router|firewall|panel|balancer|console)\b")
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    space: RackSpace
+    feeds: Sequence[FeedLoad]
+    devices: Sequence[Object]
+
+    @property
+    def headroom(self) -> int:
+        """On the best active feed, since one feed must be able to carry the device alone."""
+        active = (load.capacity - load.allocated for load in self.feeds if choice(load.feed, "status") == "active")
+        return max(active, default=0)
+
+    def objection(self, brief: Brief, watts: int | None) -> str:
+        rack = self.space.rack
+        if choice(rack, "status") not in ("active", "available"):
+            return f"status {rack['status']['label']}"
+        if brief.tenant and id_of(rack["tenant"]) not in (None, brief.tenant.id):
+            return "another tenant's"
+        if not self.space.fits(brief.height):
+            return f"no {RACK_UNITS.amount(brief.height)} free in one run"
+        if self.feeds and self.headroom < (watts or 1):
+            return "too little power on an active feed"
+        return ""
+
+    def merit(self, brief: Brief) -> tuple[bool, bool, bool, int, float]:
+        has_peer = any(id_of(peer["rack"]) == self.space.ref.id for peer in brief.peers)
+        return bool(self.feeds), bool(hints.access_switches(self.devices)), has_peer, self.headroom, self.space.free
+
+
+def _position(space: RackSpace, height: float, *, high: bool) -> float:
+    runs = space.fits(height)
+    if high != space.rack["desc_units"]:
+        return (runs[-1][1] + 1) / 2 - height
+    return runs[0][0] / 2
+
+
+async def _or_unreadable(hint: Awaitable[Hint]) -> Hint:
+    try:
+        return await hint
+    except Forbidden:
+        return Hint("", "this token may not read the records for it")
+
+
+def _thing(brief: Brief, noun: str) -> str:
+    return f"{RACK_UNITS.amount(brief.height)} {noun}"
+
+
+def _rack_reason(best: _Candidate, brief: Brief, others: int) -> str:
+    powered, switched, has_peer, _, _ = best.merit(brief)
+    reasons = [
+        f"{RACK_UNITS.amount(best.space.free)} free",
+        f"{WATTS.amount(best.headroom)} to spare on one feed" if powered else "",
+        "a switch" if switched else "",
+        "others of this role" if has_peer else "",
+    ]
+    also = f"; {counted(others, 'other rack')} would also do" if others else ""
+    return f"it has {listed(filter(None, reasons))}{also}"
+
+
+async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], watts: int | None, noun: str) -> Reply:
+    best = max(fitting, key=lambda candidate: candidate.merit(brief))
+    rack, high = best.space.rack, bool(_MOUNTED_HIGH.search(fold(f"{noun} {brief.role.label if brief.role else ''}")))
+    position = _position(best.space, brief.height, high=high)
+    units = units_text(halves(position, brief.height))
+    address, ports, outlets = await asyncio.gather(
+        _or_unreadable(hints.management_address(reader, brief.site, brief.peers)),
+        _or_unreadable(hints.switch_ports(reader, best.devices)),
+        _or_unreadable(hints.outlets(reader, best.devices)),
+    )
+    name = hints.next_name(*([one["name"] for one in group if one["name"]] for group in (brief.peers, brief.devices)))
+    model = Hint("", "none was named, and no peer at the site is of this height")
+    if brief.model:
+        model = Hint(
+            brief.model.label, f"the same as {brief.like['name'] or 'its peers'}" if brief.like else "as asked"
+        )
+    parts = {
+        "Rack": Hint(label(rack), _rack_reason(best, brief, len(fitting) - 1)),
+        "Position": Hint(units, f"the {'highest' if high else 'lowest'} that is free on both faces and not reserved"),
+        "Name": name,
+        "Management address": address,
+        "Switch ports": ports,
+        "Outlets": outlets,
+        "Device type": model,
+    }
+    facts = {title: Cell(text=f"{hint.value} — {hint.reason}") for title, hint in parts.items() if hint.value}
+    facts["Rack"].link = reader.netbox.link(RACK, rack["id"])
+    facts |= {title: Cell(text=one.label) for title, one in (("Role", brief.role), ("Tenant", brief.tenant)) if one}
+    left_out = [f"{title}: {hint.reason}." for title, hint in parts.items() if not hint.value]
+    after = [(space_gauge(best.space), brief.height, "Space afterwards")]
+    notes: list[str] = []
+    if best.feeds and watts is not None:
+        after.append((rack_power_gauge(rack, best.feeds), watts, "Power afterwards"))
+        notes += after[-1][0].notes
+    else:
+        left_out.append(f"Power check: {'its draw is unknown' if best.feeds else 'I see no power feed for the rack'}.")
+    form = add_form(
+        reader.netbox,
+        DEVICE,
+        name=name.value or None,
+        site=brief.site["id"],
+        location=id_of(rack["location"]),
+        rack=rack["id"],
+        face="front",
+        position=f"{position:g}",
+        status="planned",
+        **{
+            key: one.id
+            for key, one in (("role", brief.role), ("device_type", brief.model), ("tenant", brief.tenant))
+            if one
+        },
+    )
+    if form and (address.value or ports.value):
+        notes.append("The form makes the device only. Add its address and cables afterwards.")
+    return Reply(
+        headline=f"The {_thing(brief, noun)} fits in rack {label(rack)} at {label(brief.site)}, {units}.",
+        sections=[Section(facts=facts), *([Section(title="Left out", lines=left_out)] if left_out else [])],
+        bars=[
+            replace(gauge, title=title, used=gauge.used + more, free=max(gauge.free - more, 0)).bar
+            for gauge, more, title in after
+        ],
+        notes=[*notes, NOT_RESERVED],
+        subjects=[best.space.ref],
+        actions=[*form, Action(label="Elevation", plan=report_plan("elevation", best.space.ref))],
+    )
+
+
+def _no_room(brief: Brief, candidates: list[_Candidate], watts: int | None, noun: str) -> Reply:
+    racks: dict[str, list[str]] = {}
+    for candidate in candidates:
+        racks.setdefault(candidate.objection(brief, watts), []).append(candidate.space.ref.label)
+    which = "No rack" if len(candidates) > 1 else f"Rack {candidates[0].space.ref.label}"
+    thing = f"the {_thing(brief, noun)}" + (f" at {WATTS.amount(watts)}" if watts else "")
+    return Reply(
+        headline=f"{which} at {label(brief.site)} {'can' if len(candidates) > 1 else 'cannot'} take {thing}.",
+        sections=[Section(lines=[f"{listed(names)}: {objection}." for objection, names in racks.items()])],
+    )
+
+
+async def _placement(turn: Turn, selections: list[Selection], args: PlacementArgs) -> Reply:
+    reader = Reader(turn.netbox, fresh=True)
+    brief = await settle_brief(turn, reader, selections, args)
+    spaces = await measure_racks(reader, brief.racks)
+    try:
+        power = await load_rack_power(reader, brief.racks)
+    except Forbidden:
+        power = {}
+    candidates = [
+        _Candidate(
+            space, power.get(space.ref.id, []), [one for one in brief.devices if id_of(one["rack"]) == space.ref.id]
+        )
+        for space in spaces
+    ]
+    watts = args.watts
+    if watts is None and any(one.feeds and not one.objection(brief, None) for one in candidates):
+        watts = await ask_watts(turn, reader, brief)
+    if fitting := [candidate for candidate in candidates if not candidate.objection(brief, watts)]:
+        reply = await _proposal(reader, brief, fitting, watts, args.noun)
+    else:
+        reply = _no_room(brief, candidates, watts, args.noun)
+    needs = [RACK_UNITS.amount(brief.height), WATTS.amount(watts) if watts is not None else ""]
+    reply.reading = " · ".join(filter(None, ["placement", f"site {label(brief.site)}", *needs]))
+    return reader.finished(reply)
+
+
+PLACEMENT = ReportSpec(
+    name="placement",
+    summary="Proposes a rack, position, name, address and ports for a new device, and asks for what is missing.",
+    run=_placement,
+    args=PlacementArgs,
+    subjects=frozenset({SITE, RACK, ROLE, DEVICE_TYPE, TENANT}),
+    needs_subject=False,
+)

@@ -1,0 +1,1 @@
+"""What is on record about an object or the bot: contacts, summaries, audits, help and health."""

@@ -1,0 +1,1 @@
+"""What the bot records about its own work: metrics, the audit log and the week's statistics."""

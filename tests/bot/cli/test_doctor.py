@@ -1,0 +1,209 @@
+import io
+import sys
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer as Server
+from pydantic import SecretStr
+from rich.console import Console
+from structlog.testing import capture_logs
+
+from bot.doctor.checkup import examine, require_ready, show
+from bot.slack_standin import SlackStandIn
+from bot.terminal.screen import Screen
+from orchestration.errors import SettingsError
+from orchestration.netbox.cache.access import Access
+from orchestration.netbox.client import session
+from orchestration.settings import McpServer
+
+
+@pytest.fixture
+async def slack():
+    async with SlackStandIn() as slack:
+        yield slack
+
+
+@pytest.fixture
+def sound(slack, sample_settings):
+    """Settings with nothing wrong but the changes given."""
+    return lambda **changes: slack.settings(sample_settings).model_copy(update=changes)
+
+
+@pytest.fixture
+async def answering():
+    """Starts a server that gives one answer to everything. Yields its address and the paths that it was asked."""
+    servers = []
+
+    async def start(body, status=200):
+        paths = []
+
+        async def answer(request):
+            paths.append(request.path)
+            return web.json_response(body, status=status)
+
+        app = web.Application()
+        app.router.add_route("*", "/{path:.*}", answer)
+        servers.append(server := Server(app))
+        await server.start_server()
+        return str(server.make_url("")), paths
+
+    yield start
+    for server in servers:
+        await server.close()
+
+
+async def printed(settings):
+    screen = Screen(Console(file=io.StringIO()))
+    failures = show(await examine(settings), screen)
+    lines = [" ".join(line.split()) for line in screen.console.file.getvalue().splitlines()]
+    assert failures == sum(line.startswith("FAIL") for line in lines)
+    return lines
+
+
+async def only_failure(settings):
+    (failure,) = [line for line in await printed(settings) if line.startswith("FAIL")]
+    return failure
+
+
+async def stops_run(settings):
+    """The one failure that `doctor` prints, which `run` must refuse to start with, in the same words."""
+    failure = await only_failure(settings)
+    with pytest.raises(SettingsError) as refusal:
+        await require_ready(settings)
+    assert str(refusal.value).partition(": ")[2] in failure
+    return failure
+
+
+async def only_warns_run(settings):
+    failure = await only_failure(settings)
+    with capture_logs() as logs:
+        await require_ready(settings)
+    assert [entry["finding"] in failure for entry in logs if entry["event"] == "start_up_check"] == [True]
+    return failure
+
+
+async def test_a_sound_set_up_passes_without_taking_events_from_a_running_bot(sound, slack):
+    lines = await printed(sound())
+    assert [line.split()[1] for line in lines[:-2]] == ["Settings", "Store", "Slack", "Slack", "NetBox", "Model", "MCP"]
+    assert all(line.startswith("ok") for line in lines[:-2])
+    assert slack.sockets.opened == 0
+    await require_ready(sound())
+
+
+@pytest.mark.parametrize(
+    ("field", "token", "expected"),
+    [
+        ("slack_bot_token", None, "SLACK_BOT_TOKEN is not set. Copy the Bot User OAuth Token"),
+        ("slack_bot_token", "xapp-swapped", "SLACK_BOT_TOKEN does not look like"),
+        ("slack_bot_token", "xoxb-cut…", "SLACK_BOT_TOKEN does not look like"),
+        ("slack_bot_token", "xoxb-revoked", "Slack refused SLACK_BOT_TOKEN (invalid_auth). Copy"),
+        ("slack_app_token", None, "SLACK_APP_TOKEN is not set. Make an app-level token"),
+        ("slack_app_token", "xapp-revoked", "Slack refused SLACK_APP_TOKEN (invalid_auth). Make"),
+    ],
+)
+async def test_a_bad_slack_token_stops_run_and_is_not_shown(sound, field, token, expected):
+    failure = await stops_run(sound(**{field: token and SecretStr(token)}))
+    assert expected in failure
+    assert str(token) not in failure
+
+
+async def test_a_missing_scope_is_named_with_its_use(sound, slack):
+    slack.api.scopes.remove("files:write")
+    failure = await stops_run(sound(allowed_groups=frozenset({"S1"})))
+    assert "files:write (for CSV files" in failure
+    assert "usergroups:read" in failure
+
+
+async def test_a_netbox_that_is_down_lets_run_start(sound, free_port):
+    assert "cannot reach NetBox" in await only_warns_run(sound(netbox_url=f"http://127.0.0.1:{free_port}"))
+
+
+async def test_https_to_a_plain_port_is_a_tls_failure(sound):
+    assert "TLS" in await only_failure(sound(netbox_url=sound().netbox_url.replace("http:", "https:")))
+
+
+async def test_a_rejected_netbox_token_stops_run(sound, answering):
+    url, _ = await answering({"detail": "Invalid v2 token"}, 403)
+    assert "NETBOX_TOKEN: NetBox rejected the API token" in await stops_run(sound(netbox_url=url))
+
+
+async def test_an_old_netbox_stops_run(sound, answering):
+    url, _ = await answering({"netbox-version": "3.7.8"})
+    assert "This is NetBox 3.7.8" in await stops_run(sound(netbox_url=url))
+
+
+async def test_an_unusable_store_stops_run(sound, free_port):
+    assert "Redis" in await stops_run(sound(redis_url=SecretStr(f"redis://127.0.0.1:{free_port}")))
+
+
+async def test_login_without_a_key_stops_run(sound):
+    assert "NETBOX_BOT_ENCRYPTION_KEY" in await stops_run(sound(require_login=True))
+
+
+async def test_a_line_of_dot_env_that_would_be_skipped_stops_run(sound, tmp_path):
+    (tmp_path / ".env").write_text('A=1\n\n\nNETBOX_BOT_ALLOWED_USERS="U1\n')
+    assert "Line 4 of .env cannot be read" in await stops_run(sound())
+
+
+async def test_a_misspelt_setting_gets_a_warning(sound, tmp_path):
+    (tmp_path / ".env").write_text("NETBOX_BOT_ALOWED_USERS=U1\nTIMEZONE=UTC\nNETBOX_BOT_REDIS_URL=x\nEDITOR=vi\n")
+    warnings = [line for line in await printed(sound()) if line.startswith("warn")]
+    assert [line.split()[-1] for line in warnings] == [
+        "NETBOX_BOT_ALLOWED_USERS?",
+        "REDIS_URL?",
+        "NETBOX_BOT_TIMEZONE?",
+    ]
+
+
+async def test_doctor_tries_both_models_and_run_spends_no_tokens(sound, answering):
+    call = {"id": "1", "type": "function", "function": {"name": "ready", "arguments": "{}"}}
+    message = {"role": "assistant", "tool_calls": [call]}
+    url, paths = await answering({"data": [], "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
+    settings = sound(openai_base_url=url, model="small", large_model="large")
+    await require_ready(settings)
+    assert paths == ["/models"]
+    passed = [line.split()[2] for line in await printed(settings) if line.startswith("ok Model")]
+    assert passed == ["small", "large"]
+
+
+@pytest.mark.parametrize(
+    ("status", "fix"),
+    [(200, "to a model that can"), (400, "NETBOX_BOT_REASONING_EFFORT=omit"), (404, "Check NETBOX_BOT_MODEL")],
+)
+async def test_a_model_that_cannot_plan_gets_its_fix(sound, answering, status, fix):
+    url, _ = await answering({"choices": [{"message": {"content": "Ready!"}}]}, status)
+    failures = [line for line in await printed(sound(openai_base_url=url)) if line.startswith("FAIL Model")]
+    assert fix in failures[0]
+
+
+async def test_a_rejected_model_key_stops_run(sound, answering):
+    url, _ = await answering({"error": {"message": "Incorrect API key provided: sk-wrong"}}, 401)
+    failure = await stops_run(sound(openai_base_url=url, openai_api_key=SecretStr("sk-wrong")))
+    assert "OPENAI_API_KEY" in failure
+    assert "sk-wrong" not in failure
+
+
+async def test_a_model_that_is_down_lets_run_start(sound, free_port):
+    assert "OPENAI_BASE_URL" in await only_warns_run(sound(openai_base_url=f"http://127.0.0.1:{free_port}"))
+
+
+async def test_mcp_servers_that_do_not_start_are_named(sound):
+    assert "NetBox MCP server did not start" in await only_failure(sound(netbox_mcp_command=f"{sys.executable} -c ''"))
+    assert "alerts MCP server did not start" in await only_failure(
+        sound(mcp_servers={"alerts": McpServer(command="./no")})
+    )
+
+
+@pytest.mark.lab
+async def test_doctor_says_what_a_limited_token_cannot_read(slack, lab_settings, lab):
+    tokens = {"netbox_token": SecretStr(lab["LAB_TOKEN_ONE_TENANT"]), "channel_tokens": {"C1": SecretStr("0" * 40)}}
+    text = "\n".join(await printed(slack.settings(lab_settings).model_copy(update=tokens)))
+    assert "39 devices" in text
+    assert "warn MCP It cannot read" in text
+    assert "FAIL NetBox NETBOX_BOT_CHANNEL_TOKENS, C1: NetBox rejected" in text
+
+
+async def test_a_token_that_is_not_known_to_see_every_change_gets_the_way_to_faster_answers(sound, monkeypatch):
+    monkeypatch.setattr(session, "deduce_access", lambda *_: Access())
+    [warning] = [line for line in await printed(sound()) if line.startswith("warn")]
+    assert "Users > Permissions" in warning

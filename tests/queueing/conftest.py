@@ -1,0 +1,1 @@
+from tests.state.conftest import other_store, settings, store  # noqa: F401 (fixtures)

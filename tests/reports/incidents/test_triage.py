@@ -1,0 +1,114 @@
+import pytest
+
+from orchestration.conversation.turn import NeedsChoice
+from orchestration.errors import NotFound, OverLimit
+from orchestration.reports.incidents.sightings import alert_subjects
+from orchestration.reports.incidents.triage import TRIAGE
+from tests.reports.edited_sample import everything_in, forbid, hide_device
+
+PORT_DOWN = (
+    "Mar  3 11:02:13 ams-leaf-01 Ebra: %LINEPROTO-5-UPDOWN: Line protocol on Interface Et4, changed state to down"
+)
+
+
+async def subjects(reports, text):
+    return [one.label for one in await alert_subjects(await reports.turn(), text)]
+
+
+async def test_a_port_alert_gives_the_whole_card(on_sample):
+    reply = await on_sample.run(TRIAGE, text=PORT_DOWN)
+    assert reply.headline == (
+        "ams-leaf-01 (Leaf Switch at Amsterdam) is recorded as Active. "
+        "ams-backup-01 eno1 is the far end of ams-leaf-01 Ethernet4."
+    )
+    for words in ("R102", "ams-backup-01 is left with no usable link", "→ AR7Q2K9X41", "Chassis swapped", "+31 20 555"):
+        assert words in reply.text
+    assert "ams-esx-01" not in reply.text  # it hangs off another port
+    assert {"Trace", "Impact", "Changes", "Journal", "Contacts"} <= {action.label for action in reply.actions}
+
+
+async def test_the_far_ends_status_and_history_are_on_the_card(on_sample):
+    reply = await on_sample.run(TRIAGE, text="%LINK-3-UPDOWN: mal-sw-02 Interface Gi1/0/1, changed state to down")
+    assert reply.headline.endswith("mal-ap-03 is recorded as Offline.")
+    assert "forklift" in reply.text
+
+
+async def test_changes_older_than_a_week_are_left_out(on_sample):
+    assert "No changes." in (await on_sample.run(TRIAGE, text="PROBLEM: chi-db-01 is unreachable")).text
+
+
+async def test_a_carriers_notice_is_weighed_with_all_its_circuits_down(on_sample):
+    notice = "Planned maintenance\r\nCircuit ID: nl-wan-20116\r\nCircuit ID: KF-EPL-3310\r\nCircuit ID: KF-EPL-3311"
+    reply = await on_sample.run(TRIAGE, text=notice)
+    assert all(words in reply.text for words in ("cut off from every circuit", "mal-edge-01", "Northlight Desk"))
+    assert "Not found in NetBox: KF-EPL-3311." in reply.notes
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[FIRING:1] NodeDown instance=10.20.20.11:9100", ["tracking-web-01"]),
+        ('[FIRING:1] NodeDown instance="[2001:DB8:20:10:0::11]:9100"', ["ams-db-01"]),
+        ("Host: AMS-EDGE-01.halyard.example", ["ams-edge-01"]),
+        ("Host: mal-ap-04.wifi.halyard.example", ["mal-ap-04"]),
+        ("Alert for device mtl-sw-01 - Port down\nifName = Gi1/0/2", ["mtl-sw-01", "mtl-sw-01 GigabitEthernet1/0/2"]),
+        ("Host: ams-edge-01\nifName xe-0/1/1.0", ["ams-edge-01", "ams-edge-01 xe-0/1/1"]),
+        ("Host: ups-01\nLocation: Malmo", ["ups-01"]),
+        (
+            'ifAlias="to chi-esx-01" ifName=Et1 instance=10.21.0.13:9116',
+            ["chi-leaf-01", "chi-leaf-01 Ethernet1", "chi-esx-01"],
+        ),
+    ],
+)
+async def test_hosts_addresses_and_short_port_names_are_resolved(on_sample, text, expected):
+    assert await subjects(on_sample, text) == expected
+
+
+@pytest.mark.parametrize("host", ["ams-leaf-06", "ams-leaf-1", "ams_leaf_01", "10.20.0.199"])
+async def test_a_near_identifier_is_never_taken(on_sample, host):
+    with pytest.raises(NotFound, match=host):
+        await on_sample.run(TRIAGE, text=f"[FIRING:1] NodeDown instance={host}:9100")
+
+
+async def test_an_unlabelled_id_shaped_like_a_known_one_is_said_to_be_missing(on_sample):
+    reply = await on_sample.run(TRIAGE, text="A fibre cut takes out KF-WAVE-2208 and KF-EPL-3399 (ticket INC4471).")
+    assert "Not found in NetBox: KF-EPL-3399." in reply.notes
+
+
+async def test_an_unknown_port_is_said_to_be_missing(on_sample):
+    reply = await on_sample.run(TRIAGE, text=PORT_DOWN.replace("Et4", "Et44"))
+    assert "Not found in NetBox: port Et44 on ams-leaf-01." in reply.notes
+
+
+async def test_an_unknown_hosts_port_is_not_given_to_its_peer(on_sample):
+    reply = await on_sample.run(TRIAGE, text="Host: lis-sw-01\nInterface Et1 (to ams-leaf-01): Link down")
+    assert reply.headline == "lis-sw-01 is not in NetBox. The alert also names ams-leaf-01."
+    assert "Ethernet1" not in reply.text
+
+
+async def test_namesakes_are_asked_about(on_sample):
+    with pytest.raises(NeedsChoice) as asked:
+        await on_sample.run(TRIAGE, text="PROBLEM: ups-01 is on battery")
+    question = asked.value.question
+    [malmo] = [option for option in question.options if "Malmö" in option.label]
+    reply = await on_sample.run(TRIAGE, text="PROBLEM: ups-01 is on battery", choices={question.key: malmo.value})
+    assert "at Malmö" in reply.headline
+
+
+async def test_an_oversized_alert_is_refused_at_once(on_sample):
+    with pytest.raises(OverLimit, match="20,000"):
+        await on_sample.run(TRIAGE, text=PORT_DOWN * 200)
+    assert on_sample.netbox.calls == 0
+
+
+async def test_parts_that_the_token_may_not_read_say_so(on_edited):
+    types = ("core.objectchange", "extras.journalentry", "tenancy.contactassignment", "dcim.cable")
+    reply = await (await on_edited(forbid(*types))).run(TRIAGE, text=PORT_DOWN)
+    assert all(f"may not read {what}" in reply.text for what in ("the change log", "the journal", "contacts"))
+    assert "No changes" not in reply.text
+
+
+async def test_a_hidden_device_is_not_revealed_by_its_address(on_edited):
+    reply = await (await on_edited(hide_device("ams-edge-01"))).run(TRIAGE, text="[FIRING] instance=10.20.0.11:9100")
+    assert reply.subjects[0].type == "ipam.ipaddress"
+    assert "MX204" not in everything_in(reply)

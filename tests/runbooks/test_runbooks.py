@@ -1,0 +1,143 @@
+import unicodedata
+
+import pytest
+
+from bot.sample.server import RUNBOOKS
+from orchestration.runbooks.library import Runbooks
+from orchestration.runbooks.passages import passages_of
+from orchestration.state.store import open_store
+from tests.planner.scripted import HARD, button, run
+
+ALERT = "%LINK-3-UPDOWN: mal-sw-02 Interface Gi1/0/1, changed state to down"
+FAILOVER = """# Fail over the Zürich firewall
+
+Do this in a window.
+
+## Switch
+
+```sh
+# not a heading
+request failover
+```
+
+## Roll back
+
+Run it again.
+"""
+
+
+@pytest.fixture
+async def shelf(sample_settings):
+    async with open_store(sample_settings) as store:
+        yield lambda folder: Runbooks(folder, store, "any")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (path := tmp_path / "runbooks").mkdir()
+    return path
+
+
+async def test_a_question_finds_its_passage_or_none(shelf):
+    runbooks = shelf(RUNBOOKS)
+    expected = {
+        "how do we replace a failed switch?": "Replace a failed switch",
+        "HOW DO I REPLACE SWITCHES": "Replace a failed switch",
+        "what's the procedure for an RMA of ams-leaf-01": "Replace a failed switch",
+        "how do we decommission a router": "Decommission a device",
+        "how do we open a ticket with the carrier": "Carrier outage › Open a ticket with the carrier",
+        "how do we escalate a carrier outage": "Carrier outage › Escalate",
+        "runbook for interface down": "Interface down",
+        "runbook for InstanceDown": "Host down or unreachable",
+        "how do we replace a failed PSU": None,
+        "how do we upgrade the firmware on a switch": None,
+        "how do we order lunch": None,
+        "how do we": None,
+        'how do we "NEAR(a* OR title:^': None,
+    }
+    found = {question: await runbooks.for_question(question, None) for question in expected}
+    assert {question: passage and passage.title for question, passage in found.items()} == expected
+
+
+async def test_an_alert_finds_the_runbook_that_names_it_or_none(shelf):
+    runbooks = shelf(RUNBOOKS)
+    expected = {
+        ALERT: "interface-down.md",
+        "[FIRING:1] InstanceDown instance=10.20.10.11:9100 severity=critical": "host-down.md",
+        "[FIRING:1] BGPSessionDown ams-edge-01": "carrier-outage.md",
+        "Problem: Interface Et3 link down on ams-leaf-01": "interface-down.md",
+        "Problem: High CPU on switch ams-leaf-01": None,
+    }
+    found = {alert: await runbooks.for_alert(alert, None) for alert in expected}
+    assert {alert: passage and passage.source for alert, passage in found.items()} == expected
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        FAILOVER.encode("utf-8-sig"),
+        FAILOVER.replace("\n", "\r\n").encode(),
+        FAILOVER.replace("\n", "  \n").encode(),
+        unicodedata.normalize("NFD", FAILOVER).encode(),
+        FAILOVER.replace(" ", "\N{NO-BREAK SPACE}").encode(),
+        f"\n\n{FAILOVER}".encode(),
+        f"---\nowner: noc\n---\n<!-- draft -->\n{FAILOVER}".encode(),
+        FAILOVER.replace("# Fail over the Zürich firewall", "Fail over the Zürich firewall\n===").encode(),
+    ],
+)
+async def test_a_file_reads_the_same_however_it_was_saved(shelf, folder, saved):
+    (folder / "Fail Over.MD").write_bytes(saved)
+    passage = await shelf(folder).for_question("how do we fail over the zurich firewall", None)
+    clean = passages_of("Fail Over.MD", FAILOVER)[0]
+    assert (passage.title, passage.text) == ("Fail over the Zürich firewall", clean.text)
+
+
+def test_a_comment_in_a_code_block_is_no_heading_and_a_file_without_one_goes_by_its_name():
+    assert [each.headings[1:] for each in passages_of("a.md", FAILOVER)] == [(), ("Switch",), ("Roll back",)]
+    assert passages_of("ops/renew_certificates.md", "Run certbot.")[0].title == "renew certificates"
+
+
+async def test_the_answer_gives_its_source_follows_edits_and_names_unread_files(open_bot, folder):
+    bot = await open_bot(runbooks_dir=folder, openai_base_url=None)
+    question = "how do we fail over the zurich firewall?"
+    assert (await bot.ask(question)).kind == "not_found"
+    (folder / "failover.md").write_text(FAILOVER)
+    (folder / "old.md").write_bytes(FAILOVER.encode("utf-16"))
+    reply = await bot.ask(question)
+    assert ("request failover" in reply.text, reply.reading) == (True, "runbook · failover.md")
+    assert "old.md is not UTF-8 text" in reply.text
+    missed = await bot.ask("how do we order lunch?")
+    assert (await bot.press(button(missed, "Fail over the Zürich firewall"))).reading == reply.reading
+
+
+async def test_without_a_folder_the_reply_names_the_setting(open_bot, model):
+    model.will(run({"report": "runbook", "args": {"query": "replace a switch"}}))
+    reply = await (await open_bot(runbooks_dir=None)).ask(HARD)
+    assert (reply.kind, "NETBOX_BOT_RUNBOOKS_DIR" in reply.headline) == ("not_found", True)
+
+
+async def test_meaning_finds_what_words_miss_and_each_version_is_embedded_once(open_bot, model, folder):
+    model.topics = [("certificate", "tls"), ("toner",), ("lunch",)]
+    (folder / "a.md").write_text("# Renew a certificate\nRun certbot.")
+    (folder / "b.md").write_text("# Change the toner\nOpen the lid.")
+    for _ in range(2):
+        bot = await open_bot(runbooks_dir=folder)
+        assert (await bot.ask("how do we fix expired TLS?")).headline == "Renew a certificate"
+    (folder / "b.md").write_text("# Change the toner\nOpen the other lid.")
+    assert (await bot.ask("how do we order lunch?")).kind == "not_found"
+    assert [sum(word in text for text in model.embedded) for word in ("certbot", "toner")] == [1, 2]
+
+
+async def test_a_triage_card_gets_its_runbook_and_a_checked_suggestion(bot, model):
+    model.will({"content": "Reseat the cable at mal-ap-03. Then reboot core-99."})
+    reply = await bot.ask(ALERT)
+    runbook, suggestion = reply.sections[-2:]
+    assert runbook.title == "Runbook: Interface down (interface-down.md)"
+    assert (suggestion.title.startswith("Suggestion"), suggestion.lines) == (True, ["Reseat the cable at mal-ap-03."])
+    assert (reply.usage.planner, reply.usage.model_calls) == ("rules", 1)
+
+
+async def test_a_triage_card_needs_neither_the_model_nor_the_folder(open_bot, free_port, tmp_path):
+    bot = await open_bot(openai_base_url=f"http://127.0.0.1:{free_port}/v1", runbooks_dir=tmp_path / "gone")
+    reply = await bot.ask(ALERT)
+    assert (reply.kind, "mal-ap-03" in reply.text, "Suggestion" in reply.text) == ("answer", True, False)

@@ -1,0 +1,37 @@
+from orchestration.reply import Usage
+from orchestration.settings import Settings
+from orchestration.telemetry.stats import stats_reply
+
+
+async def test_no_questions_is_said_plainly(store):
+    assert (await stats_reply(store, Settings())).text == "No questions in the last 7 days."
+    assert (await stats_reply(store, Settings(audit_days=1))).text == "No questions in the last day."
+
+
+async def test_stats_add_up_outcomes_speed_and_cost(store, record):
+    await record(usage=Usage(ms=10))
+    await record(usage=Usage(ms=20, planner="button"))
+    await record(usage=Usage(ms=30), kind="error")
+    await record(usage=Usage(ms=2000, planner="model", tokens=1500, dollars=0.25), user="U2")
+    reply = await stats_reply(store, Settings())
+    assert reply.headline == "4 questions from 2 people in the last 7 days."
+    assert reply.rows == []
+    assert set(reply.text.splitlines()) >= {
+        "Answered: 3 (75%)",
+        "Failed: 1 (25%)",
+        "By the model: 1 (25%)",
+        "Median: 20 ms",
+        "95th percentile: 2,000 ms",
+        "Model tokens: 1,500",
+        "Estimated model cost: $0.25",
+    }
+
+
+async def test_the_most_frequent_misunderstood_questions_come_first(store, record):
+    for question in ["Is  ZÜRICH happy?", "is zurich happy", *(f"riddle {number}" for number in range(12))]:
+        await record(question, kind="unsure")
+    for _ in range(3):
+        await record("understood")
+    rows = [[cell.text for cell in row.cells.values()] for row in (await stats_reply(store, Settings())).rows]
+    assert rows[:2] == [["is zurich happy", "2"], ["riddle 11", "1"]]
+    assert len(rows) == 10
