@@ -29,6 +29,7 @@ class Column(_Node):
 
     step: str
     column: str = "id"
+    at_least: int = Field(default=1, gt=0)  # only the values that this many of the step's objects have
 
 
 Value = bool | int | float | str | Ref | Name | Column
@@ -42,12 +43,19 @@ class Filter(_Node):
     op: Operator = "is"
     values: list[Value] = []
     negate: bool = False
+    inherited: bool = False  # taken from the thread, not typed
 
 
 class Fetch(_Node):
     """Objects of one type. `show` matters when this step is the answer.
 
-    `one` is a card for a single object, or its `fields` if any are given; `sum` adds up `fields`.
+    list   the objects, in `order`; with `limit` too, a ranking that keeps ties
+    one    a card for a single object, or its `fields` if any are given
+    count  how many there are
+    sum    the total or `average` of `fields`; with `group_by` instead, the `average` number of objects per group
+    group  a figure for each value of `group_by`: the number of objects, or the total or `average` of one field
+    share  how many of the objects of step `among` meet the filters
+    all    whether all of them do
     """
 
     kind: Literal["fetch"] = "fetch"
@@ -57,8 +65,11 @@ class Fetch(_Node):
     fields: list[str] = []  # paths such as `serial`, `site`, `custom_fields.owner`
     order: list[str] = []
     limit: int | None = Field(None, gt=0)
-    show: Literal["list", "count", "group", "sum", "one"] = "list"
+    show: Literal["list", "count", "group", "sum", "one", "share", "all"] = "list"
     group_by: str | None = None
+    among: str | None = None  # an earlier fetch: the groups that take part if there is `group_by`, else the whole
+    average: bool = False
+    fewest: bool = False  # rank groups from the smallest
 
 
 class Report(_Node):

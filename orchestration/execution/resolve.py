@@ -33,7 +33,8 @@ async def resolve(turn: Turn, plan: Plan) -> Plan:
 
 def inputs_of(step: Step) -> list[str]:
     if isinstance(step, Fetch):
-        return [value.step for each in step.filters for value in each.values if isinstance(value, Column)]
+        columns = [value.step for each in step.filters for value in each.values if isinstance(value, Column)]
+        return [*columns, step.among] if step.among else columns
     if isinstance(step, Compute):
         return list(step.tables.values())
     return step.of if isinstance(step, Report) else []
