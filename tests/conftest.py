@@ -14,6 +14,7 @@ from bot.sample import sample_netbox
 from orchestration.assistant import open_assistant
 from orchestration.settings import Settings, variable
 
+pytest.register_assert_rewrite("tests.truth")
 pytest_plugins = ["tests.fixtures.audit_log", "tests.fixtures.model"]
 
 # Read before `clean_environment` hides them from the code under test.

@@ -1,26 +1,33 @@
+"""Every example of docs/questions.md has a true answer, and the bot gives every true answer with no model."""
+
 import re
 from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+from tests.true_answers import TRUE_ANSWERS
 
 PAGE = (Path(__file__).parents[2] / "docs" / "questions.md").read_text(encoding="utf-8")
 EXAMPLES = PAGE[PAGE.index("## One object") : PAGE.index("## How words are read")].replace("`reset`", "")
-CONVERSATIONS = [re.findall(r"`([^`]+)`", turns) for turns in re.findall(r"`[^`]+`(?: → `[^`]+`)*", EXAMPLES)]
+THREADS = [" > ".join(re.findall(r"`([^`]+)`", turns)) for turns in re.findall(r"`[^`]+`(?: → `[^`]+`)*", EXAMPLES)]
 
 
-@pytest.mark.parametrize("turns", CONVERSATIONS, ids=" / ".join)
-async def test_every_documented_example_works(converse, turns):
-    reply = await converse(*turns)
-
-    if turns[0].startswith(("set ", "add ")):
-        assert (reply.kind, [action.kind for action in reply.actions]) == ("refusal", ["link"])
-    else:
-        assert reply.kind == ("clarify" if turns[0].startswith("where can I put") else "answer"), reply.text
-        assert reply.usage.model_calls == 0
+def test_every_documented_example_has_a_true_answer():
+    assert len(THREADS) > 60
+    assert [thread for thread in THREADS if thread not in TRUE_ANSWERS] == [], "Add these to tests/true_answers.py."
 
 
+@pytest.mark.asyncio(loop_scope="module")
+@pytest.mark.parametrize("thread", TRUE_ANSWERS)
+async def test_the_answer_is_true(converse, thread):
+    reply = await converse(*thread.split(" > "))
+
+    TRUE_ANSWERS[thread].check(reply)
+    assert reply.usage.model_calls == 0
+    assert "sample estate" not in reply.text  # the stand-in's words for a request that it cannot serve
+
+
+@pytest.mark.asyncio(loop_scope="module")
 async def test_help_offers_only_questions_that_work(converse):
     offered = [action.text for action in (await converse("help")).actions]
 
