@@ -20,7 +20,7 @@ from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import name_field
 from orchestration.reply import Cell, Reply
 from orchestration.steps import Ref
-from orchestration.text.wording import fold
+from orchestration.text.wording import fold, token_caveat
 
 Scalar = str | int | float | None
 
@@ -67,7 +67,7 @@ async def selection_table(netbox: NetBox, selection: Selection, paths: Sequence[
             parts = [list(_spread(netbox, table, object_type, item, group)) for group in by_head.values()]
             table.rows += [(own, name, *(value for part in row for value in part)) for row in product(*parts)]
     if not selection.refs and not await netbox.sees_all(selection.type):
-        table.notes.append(f"This covers the {object_type.plural} that this token may see.")
+        table.notes.append(token_caveat(object_type.plural))
     return table
 
 

@@ -13,7 +13,7 @@ from orchestration.objects.reading import describe
 from orchestration.objects.selection import Selection
 from orchestration.reply import Action, Reply, Row
 from orchestration.steps import Fetch, Plan, Ref
-from orchestration.text.wording import listed, sentence
+from orchestration.text.wording import listed, sentence, token_caveat
 
 _NAMED_IN_HEADLINE = 4
 _TELLS_APART = ("device", "virtual_machine", "site", "vrf")
@@ -35,7 +35,7 @@ async def answer_fetch(turn: Turn, plan: Plan, step: Fetch, selection: Selection
     else:
         reply = await _answer_list(turn, plan, step, selection, rows)
     if turn.principal.token and not selection.refs and not await netbox.sees_all(step.type):
-        reply.notes.append(f"This covers the {object_type.plural} that this token may see.")
+        reply.notes.append(token_caveat(object_type.plural))
     reply.reading = reply.reading or selection.reading
     reply.link = reply.link or netbox.list_link(step.type, selection.params)
     named = [v for each in step.filters if not each.negate and len(each.values) == 1 for v in each.values]

@@ -23,14 +23,14 @@ log = structlog.get_logger()
 
 
 @dataclass
-class Shelf:
+class Contents:
     passages: list[Passage] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # each file that was left out, and why
 
 
 class Runbooks:
     def __init__(self, folder: Path, store: Store, embedding_model: str) -> None:
-        self.shelf = Shelf()  # as of the last search
+        self.contents = Contents()  # as of the last search
         self._folder = folder
         self._store = store
         self._embedding_model = embedding_model
@@ -62,14 +62,14 @@ class Runbooks:
     async def _current(self) -> tuple[list[Passage], SearchIndex]:
         async with self._reading:
             await asyncio.to_thread(self._refresh)
-            return self.shelf.passages, self._index
+            return self.contents.passages, self._index
 
     def _refresh(self) -> None:
         files = runbook_files(self._folder)
         versions = {path: (status.st_mtime_ns, status.st_size) for path in files if (status := path.stat())}
         if versions != self._versions:
-            self.shelf = read_shelf(self._folder)
-            documents = [Document(passage.title, passage.keywords) for passage in self.shelf.passages]
+            self.contents = read_contents(self._folder)
+            documents = [Document(passage.title, passage.keywords) for passage in self.contents.passages]
             self._index, self._versions = SearchIndex(documents, self._store, self._embedding_model), versions
 
 
@@ -81,20 +81,20 @@ def runbook_files(folder: Path) -> list[Path]:
     return sorted(path for path in found if not any(part[0] == "." for part in path.relative_to(folder).parts))
 
 
-def read_shelf(folder: Path) -> Shelf:
+def read_contents(folder: Path) -> Contents:
     """Raises `SettingsError` if there is no such folder."""
-    shelf = Shelf()
+    contents = Contents()
     for path in runbook_files(folder):
         source = path.relative_to(folder).as_posix()
         try:
             if path.stat().st_size > _LARGEST_FILE:
-                shelf.unread.append(f"{source} is larger than 1 MB. Split it up.")
+                contents.unread.append(f"{source} is larger than 1 MB. Split it up.")
             else:
-                shelf.passages += passages_of(source, path.read_text(encoding="utf-8-sig"))
+                contents.passages += passages_of(source, path.read_text(encoding="utf-8-sig"))
         except UnicodeDecodeError:
-            shelf.unread.append(f"{source} is not UTF-8 text. Save it again as UTF-8.")
+            contents.unread.append(f"{source} is not UTF-8 text. Save it again as UTF-8.")
         except OSError as error:
-            shelf.unread.append(f"{source} cannot be read: {error.strerror}.")
-    for problem in shelf.unread:
+            contents.unread.append(f"{source} cannot be read: {error.strerror}.")
+    for problem in contents.unread:
         log.warning("runbook left out", problem=problem)
-    return shelf
+    return contents

@@ -41,6 +41,16 @@ def sentence(text: str) -> str:
     return text if text.endswith(".") else f"{text}."
 
 
+def token_caveat(plural: str) -> str:
+    """The note under an answer that objects hidden from the token could change."""
+    return f"This covers only the {plural} that this token can see."
+
+
+def hedged(headline: str) -> str:
+    """For a headline that is known to leave something out."""
+    return f"{headline.removesuffix('.')}, as far as this token can see."
+
+
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 

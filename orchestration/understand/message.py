@@ -8,7 +8,7 @@ from orchestration.errors import NotFound
 from orchestration.names.index import CATEGORIES
 from orchestration.objects.type_names import ADDRESS
 from orchestration.reply import Reply
-from orchestration.reports.incidents.sightings import alert_subjects
+from orchestration.reports.incidents.alert_objects import alert_subjects
 from orchestration.steps import Plan, report_plan
 from orchestration.text.alerts import looks_like_alert, split_question
 from orchestration.text.ports import PORT_TYPES

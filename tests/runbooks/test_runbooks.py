@@ -27,7 +27,7 @@ Run it again.
 
 
 @pytest.fixture
-async def shelf(sample_settings):
+async def contents(sample_settings):
     async with open_store(sample_settings) as store:
         yield lambda folder: Runbooks(folder, store, "any")
 
@@ -38,8 +38,8 @@ def folder(tmp_path):
     return path
 
 
-async def test_a_question_finds_its_passage_or_none(shelf):
-    runbooks = shelf(RUNBOOKS)
+async def test_a_question_finds_its_passage_or_none(contents):
+    runbooks = contents(RUNBOOKS)
     expected = {
         "how do we replace a failed switch?": "Replace a failed switch",
         "HOW DO I REPLACE SWITCHES": "Replace a failed switch",
@@ -59,8 +59,8 @@ async def test_a_question_finds_its_passage_or_none(shelf):
     assert {question: passage and passage.title for question, passage in found.items()} == expected
 
 
-async def test_an_alert_finds_the_runbook_that_names_it_or_none(shelf):
-    runbooks = shelf(RUNBOOKS)
+async def test_an_alert_finds_the_runbook_that_names_it_or_none(contents):
+    runbooks = contents(RUNBOOKS)
     expected = {
         ALERT: "interface-down.md",
         "[FIRING:1] InstanceDown instance=10.20.10.11:9100 severity=critical": "host-down.md",
@@ -85,9 +85,9 @@ async def test_an_alert_finds_the_runbook_that_names_it_or_none(shelf):
         FAILOVER.replace("# Fail over the Zürich firewall", "Fail over the Zürich firewall\n===").encode(),
     ],
 )
-async def test_a_file_reads_the_same_however_it_was_saved(shelf, folder, saved):
+async def test_a_file_reads_the_same_however_it_was_saved(contents, folder, saved):
     (folder / "Fail Over.MD").write_bytes(saved)
-    passage = await shelf(folder).for_question("how do we fail over the zurich firewall", None)
+    passage = await contents(folder).for_question("how do we fail over the zurich firewall", None)
     clean = passages_of("Fail Over.MD", FAILOVER)[0]
     assert (passage.title, passage.text) == ("Fail over the Zürich firewall", clean.text)
 

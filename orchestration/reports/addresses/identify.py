@@ -18,7 +18,7 @@ from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import ADDRESS, PREFIX, RANGE, VRF
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports.addresses.holders import Holder, find_holders, identify_mac, known
-from orchestration.reports.addresses.ip_numbers import Network, span_of
+from orchestration.reports.addresses.ip_numbers import Network, run_of
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, RANGE_FIELDS, Block, vrf_name, vrf_phrase
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.reader import Reader, id_of, ids, reading, ref_ids
@@ -64,8 +64,9 @@ class _Lookup:
 
 
 def _innermost(around: Sequence[Block]) -> list[Block]:
-    """One for each VRF."""
-    return list({block.vrf: block for block in reversed(around)}.values())[::-1]
+    """The most specific prefix of each VRF. The VRF with the widest prefix comes last."""
+    by_vrf = {block.vrf: block for block in reversed(around)}  # a narrower prefix replaces a wider one
+    return list(reversed(by_vrf.values()))
 
 
 def _vlan(netbox: NetBox, block: Block) -> Cell:
@@ -103,6 +104,7 @@ def _address_facts(netbox: NetBox, address: Object, holder: Holder, block: Block
 
 
 def _show(reply: Reply, cards: Sequence[tuple[Ref, str, dict[str, Cell]]]) -> None:
+    """Put the cards, each an object, a title and facts, in `reply`: a few as sections, more as a table."""
     if len(cards) <= _MOST_CARDS:
         reply.sections = [
             Section(title=title if len(cards) > 1 else "", facts=known(facts)) for _, title, facts in cards
@@ -193,7 +195,8 @@ async def _host(lookup: _Lookup, network: Network) -> Reply:
         raise lookup.missing(f"address {host}, nor a prefix that contains it,")
     # The ranges' own `contains` filter compares masks as well as hosts.
     found = await reader.extra(RANGE, {"parent": [str(blocks[-1].network)], **lookup.scope}, *RANGE_FIELDS)
-    ranges = [one for item in found if runs.holds((one := Block(RANGE, item)).span, span_of(network))]
+    nearby = [Block(RANGE, item) for item in found]
+    ranges = [one for one in nearby if runs.holds(one.run, run_of(network))]
     places = listed(map(_placed, blocks), most=4)
     if lookup.lead == "prefix":
         headline = f"{host} is in {places}; the address itself is not recorded."
@@ -206,7 +209,7 @@ async def _host(lookup: _Lookup, network: Network) -> Reply:
     for block in blocks:
         if block.utilized:
             reply.notes.append(f"{block.title} is marked utilized, so the address may be in use all the same.")
-        elif not runs.holds(block.hosts, span_of(network)):
+        elif not runs.holds(block.hosts, run_of(network)):
             reply.notes.append(f"It is not a usable host of {block.title}.")
     return reply
 

@@ -11,10 +11,10 @@ from ipaddress import ip_network
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import label
 from orchestration.objects.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE
-from orchestration.reports.addresses.ip_numbers import Network, covering, number_of, span_of, span_text, usable
+from orchestration.reports.addresses.ip_numbers import Network, covering, number_of, run_of, run_text, usable
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.reader import Reader, choice, id_of
-from orchestration.reports.kit.runs import Span
+from orchestration.reports.kit.runs import Run
 from orchestration.steps import Ref
 
 RANGE_FIELDS = ("start_address", "end_address", "vrf", "status", "description", "mark_utilized", "mark_populated")
@@ -34,10 +34,10 @@ class Block:
     item: Object
 
     @cached_property
-    def span(self) -> Span:
+    def run(self) -> Run:
         if self.type == RANGE:
             return number_of(self.item["start_address"]), number_of(self.item["end_address"])
-        return span_of(self.network)
+        return run_of(self.network)
 
     @cached_property
     def network(self) -> Network:
@@ -45,11 +45,11 @@ class Block:
 
     @property
     def size(self) -> int:
-        return self.span[1] - self.span[0] + 1
+        return self.run[1] - self.run[0] + 1
 
     @property
-    def hosts(self) -> Span:
-        return self.span if self.type == RANGE else usable(self.network, pool=self.item.get("is_pool", False))
+    def hosts(self) -> Run:
+        return self.run if self.type == RANGE else usable(self.network, pool=self.item.get("is_pool", False))
 
     @property
     def vrf(self) -> int | None:
@@ -79,7 +79,7 @@ class Block:
 
     @property
     def ref(self) -> Ref:
-        name = span_text(self.span) if self.type == RANGE else self.item["prefix"]
+        name = run_text(self.run) if self.type == RANGE else self.item["prefix"]
         return Ref(type=self.type, id=self.item["id"], label=name)
 
     @property
@@ -104,12 +104,12 @@ class Use:
 
 class _Blocks:
     def __init__(self, blocks: Iterable[Block]) -> None:
-        self._blocks = sorted(blocks, key=lambda block: block.span)
-        self._starts = [block.span[0] for block in self._blocks]
+        self._blocks = sorted(blocks, key=lambda block: block.run)
+        self._starts = [block.run[0] for block in self._blocks]
 
-    def within(self, span: Span) -> list[Block]:
-        starting = self._blocks[bisect_left(self._starts, span[0]) : bisect_right(self._starts, span[1])]
-        return [block for block in starting if block.span[1] <= span[1]]
+    def within(self, run: Run) -> list[Block]:
+        starting = self._blocks[bisect_left(self._starts, run[0]) : bisect_right(self._starts, run[1])]
+        return [block for block in starting if block.run[1] <= run[1]]
 
 
 @dataclass
@@ -128,45 +128,47 @@ class AddressSpace:
         self._ranges = _Blocks(Block(RANGE, item) for item in self.ranges)
         self._prefixes = _Blocks(Block(PREFIX, item) for item in self.prefixes)
 
-    def hosts_in(self, block: Block) -> list[Span]:
+    def hosts_in(self, block: Block) -> list[Run]:
         tables = self._hosts.values() if block.spans_vrfs else [self._hosts.get(block.vrf, [])]
-        first, last = block.span
+        first, last = block.run
         return [
             (host, host) for hosts in tables for host in hosts[bisect_left(hosts, first) : bisect_right(hosts, last)]
         ]
 
     def ranges_in(self, block: Block) -> list[Block]:
-        return [one for one in self._ranges.within(block.span) if one.vrf == block.vrf and block.type == PREFIX]
+        return [one for one in self._ranges.within(block.run) if one.vrf == block.vrf and block.type == PREFIX]
 
     def prefixes_in(self, block: Block) -> list[Block]:
         """Those of any VRF. An aggregate is filled by a prefix of its own size; a prefix is not."""
-        return [one for one in self._prefixes.within(block.span) if block.type == AGGREGATE or one.span != block.span]
+        return [one for one in self._prefixes.within(block.run) if block.type == AGGREGATE or one.run != block.run]
 
     def children(self, block: Block) -> list[Block]:
         return [one for one in self.prefixes_in(block) if block.type == AGGREGATE or one.vrf == block.vrf]
 
-    def free_addresses(self, block: Block) -> list[Span]:
+    def free_addresses(self, block: Block) -> list[Run]:
         if block.item.get("mark_populated"):
             return []
-        populated = [one.span for one in self.ranges_in(block) if one.populated]
+        populated = [one.run for one in self.ranges_in(block) if one.populated]
         return runs.gaps(block.hosts, [*self.hosts_in(block), *populated])
 
-    def free_blocks(self, block: Block) -> list[Span]:
-        return runs.gaps(block.span, [child.span for child in self.children(block)])
+    def free_blocks(self, block: Block) -> list[Run]:
+        return runs.gaps(block.run, [child.run for child in self.children(block)])
 
     def use(self, block: Block) -> Use:
-        """`used` over `size` is NetBox's percentage. `free` also leaves out what is not used but cannot be had."""
+        """`used` over `size` is NetBox's percentage. A range marked populated is neither used nor free."""
         whole = block.is_container or block.network.version == 6
         size = block.size if whole else runs.size([block.hosts])
         if block.utilized:
             return Use(size, size, 0)
         if block.is_container:
-            uncarved = runs.size(self.free_blocks(block))
-            return Use(size - uncarved, size, uncarved)
+            outside_children = runs.size(self.free_blocks(block))
+            return Use(size - outside_children, size, outside_children)
         hosts, ranges = self.hosts_in(block), self.ranges_in(block)
-        used = runs.merged([*hosts, *(one.span for one in ranges if one.utilized or "mark_populated" not in one.item)])
+        # Before NetBox 4.3, which brought `mark_populated`, every range counted as used.
+        used_ranges = [one.run for one in ranges if one.utilized or "mark_populated" not in one.item]
+        used = runs.merged([*hosts, *used_ranges])
         taken = [block] if block.item.get("mark_populated") else [one for one in ranges if one.populated]
-        free = runs.gaps(block.hosts, [*used, *(one.span for one in taken)])
+        free = runs.gaps(block.hosts, [*used, *(one.run for one in taken)])
         return Use(min(runs.size(used), size), size, runs.size(free))
 
 
@@ -174,12 +176,12 @@ async def load_space(reader: Reader, *, hosts_of: Sequence[Block], children_of: 
     """A few paged queries, however many blocks there are."""
     vrf = hosts_of[0].vrf if len(hosts_of) == 1 else None
     (addresses, ranges), prefixes = await asyncio.gather(
-        load_hosts(reader, [block.span for block in hosts_of], vrf), _prefixes(reader, children_of)
+        load_hosts(reader, [block.run for block in hosts_of], vrf), _prefixes(reader, children_of)
     )
     return AddressSpace(addresses, ranges, prefixes)
 
 
-async def load_hosts(reader: Reader, area: Sequence[Span], vrf: int | None) -> tuple[list[Object], list[Object]]:
+async def load_hosts(reader: Reader, area: Sequence[Run], vrf: int | None) -> tuple[list[Object], list[Object]]:
     """The addresses and the ranges in `area`, and perhaps around it. Without `vrf`, those of every VRF."""
     if not area:
         return [], []
@@ -199,6 +201,6 @@ async def load_hosts(reader: Reader, area: Sequence[Span], vrf: int | None) -> t
 async def _prefixes(reader: Reader, blocks: Sequence[Block]) -> list[Object]:
     reads = (
         reader.every(PREFIX, {"within_include": [cover]}, "prefix", "vrf", "status")
-        for cover in covering(block.span for block in blocks)
+        for cover in covering(block.run for block in blocks)
     )
     return [prefix for found in await asyncio.gather(*reads) for prefix in found]

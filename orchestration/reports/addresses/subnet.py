@@ -9,7 +9,7 @@ from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
 from orchestration.objects.selection import Selection
 from orchestration.reply import Cell, Reply, Row
-from orchestration.reports.addresses.ip_numbers import Network, span_of, span_text, usable
+from orchestration.reports.addresses.ip_numbers import Network, run_of, run_text, usable
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import facts_section
 from orchestration.reports.kit.spec import Args, ReportSpec
@@ -44,12 +44,13 @@ def _hosts(network: Network) -> int:
 
 
 def _describe(network: Network, *, bare: bool) -> Reply:
-    name = f"A /{network.prefixlen}" if bare else str(network)
-    name = f"An IPv6 {name[2:]}" if bare and network.version == 6 else name
+    name = str(network)
+    if bare:
+        name = f"An IPv6 /{network.prefixlen}" if network.version == 6 else f"A /{network.prefixlen}"
     size = counted(network.num_addresses, "address", "addresses")
     facts = {}
     if not bare:
-        facts = {"Range": span_text(span_of(network)), "Usable hosts": span_text(usable(network))}
+        facts = {"Range": run_text(run_of(network)), "Usable hosts": run_text(usable(network))}
     if network.version == 4:
         headline = f"{name} has {counted(_hosts(network), 'usable host')} ({size}), mask {network.netmask}."
         facts |= {"Mask": str(network.netmask), "Wildcard": str(network.hostmask)}
@@ -57,7 +58,7 @@ def _describe(network: Network, *, bare: bool) -> Reply:
             facts |= {"Network": str(network.network_address), "Broadcast": str(network.broadcast_address)}
     else:
         headline = f"{name} has {size} (2^{128 - network.prefixlen})."
-        facts["/64s"] = f"{1 << 64 - network.prefixlen:,}" if network.prefixlen < 64 else ""
+        facts["/64s"] = f"{2 ** (64 - network.prefixlen):,}" if network.prefixlen < 64 else ""
     return Reply(headline=headline, sections=facts_section(facts))
 
 
@@ -66,7 +67,8 @@ def _split(network: Network, length: int, *, bare: bool) -> Reply:
     if not network.prefixlen <= length <= network.max_prefixlen:
         lengths = f"/{network.prefixlen} to /{network.max_prefixlen}"
         raise Refused(f"{name} cannot be split into /{length}s. The length must be from {lengths}.")
-    count, first = 1 << length - network.prefixlen, ip_network((network.network_address, length))
+    count = 2 ** (length - network.prefixlen)
+    first = ip_network((network.network_address, length))
     each = f", each with {counted(_hosts(first), 'usable host')}" if network.version == 4 else ""
     reply = Reply(headline=f"{'A ' if bare else ''}{name} splits into {counted(count, f'/{length}')}{each}.")
     if bare:
@@ -76,7 +78,7 @@ def _split(network: Network, length: int, *, bare: bool) -> Reply:
         reply.notes = [f"They run from {first} to {last}. I list at most {_MOST_LISTED:,}."]
         return reply
     reply.rows = [
-        Row(cells={"Subnet": Cell(text=str(part)), "Usable hosts": Cell(text=span_text(usable(part)))})
+        Row(cells={"Subnet": Cell(text=str(part)), "Usable hosts": Cell(text=run_text(usable(part)))})
         for part in network.subnets(new_prefix=length)
     ]
     reply.total = count
@@ -88,11 +90,11 @@ def _overlap(one: Network, other: Network) -> Reply:
     small = str(inner.network_address if inner.num_addresses == 1 else inner)
     if one == other:
         headline = f"Yes: both are {small}."
-    elif runs.holds(span_of(outer), span_of(inner)):
+    elif runs.holds(run_of(outer), run_of(inner)):
         headline = f"Yes, they overlap: {small} lies inside {outer}."
     else:
         headline = f"No, {small} and {outer} do not overlap."
-    return Reply(headline=headline, sections=facts_section({str(net): span_text(span_of(net)) for net in (one, other)}))
+    return Reply(headline=headline, sections=facts_section({str(net): run_text(run_of(net)) for net in (one, other)}))
 
 
 async def _subnet(_turn: Turn, _selections: list[Selection], args: SubnetArgs) -> Reply:
@@ -112,8 +114,9 @@ async def _subnet(_turn: Turn, _selections: list[Selection], args: SubnetArgs) -
     elif args.split is not None:
         reply = _split(network, args.split, bare=bool(bare))
     elif args.parts:
-        reply = _split(network, network.prefixlen + (args.parts - 1).bit_length(), bare=bool(bare))
-        if args.parts.bit_count() > 1:
+        halvings = (args.parts - 1).bit_length()
+        reply = _split(network, network.prefixlen + halvings, bare=bool(bare))
+        if 2**halvings != args.parts:
             reply.notes.append(f"Equal parts come in powers of two, so this is the next one above {args.parts:,}.")
     else:
         reply = _describe(network, bare=bool(bare))

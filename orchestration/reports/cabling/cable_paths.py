@@ -69,7 +69,8 @@ class Node:
     def name(self) -> str:
         if self.type == TERMINATION:
             return f"circuit {label(self.item['circuit'])} side {self.item['term_side']}"
-        return {FEED: "power feed ", PROVIDER_NETWORK: "provider network "}.get(self.type, "") + full_label(self.item)
+        kind = {FEED: "power feed ", PROVIDER_NETWORK: "provider network "}.get(self.type, "")
+        return kind + full_label(self.item)
 
     @property
     def ref(self) -> Ref:
@@ -104,7 +105,7 @@ class Path:
     hops: list[Hop] = field(default_factory=list)
     circuits: list[Node] = field(default_factory=list)
     positions: list[list[int]] = field(default_factory=list)  # the strand taken in each trunk entered
-    has_gap: bool = False  # the far end is NetBox's word, and the hops do not reach it
+    has_gap: bool = False  # the hops do not reach the far end that NetBox records
 
     @property
     def ends(self) -> list[Node]:
@@ -120,8 +121,8 @@ class Path:
         return [hop.cable for hop in self.hops if hop.cable and choice(hop.cable.item, "status") != "connected"]
 
 
-class Plant:
-    """The cabling that one report has read so far."""
+class CableMap:
+    """The cabling that one report has read so far, and the paths through it."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
@@ -163,7 +164,13 @@ class Plant:
             keys[cables[cable["id"]]] = [self.keys_of(one["object"] for one in cable[end]) for end in ends]
         await self.load(key for both in keys.values() for end in both for key in end)
         await self._infer_terminations([node for node in subjects if node.type == CIRCUIT])
-        return {node: [self._seen(end) or (None if end else []) for end in both] for node, both in keys.items()}
+        return {node: [self._attached(end) for end in both] for node, both in keys.items()}
+
+    def _attached(self, end: list[Key]) -> list[Node] | None:
+        """Empty if nothing is attached; None if something is, and the token may not see it."""
+        if not end:
+            return []
+        return self._seen(end) or None
 
     async def _infer_terminations(self, circuits: list[Node]) -> None:
         """For a token that sees circuits and interfaces but not terminations, look from the interfaces' side."""
@@ -193,8 +200,11 @@ class Plant:
         for path, keys in zip(paths, recorded, strict=True):
             if set(keys) != {end.key for end in path.ends}:
                 ends = self._seen(keys)
-                path.state = "complete" if ends else "hidden" if keys else "incomplete"
-                path.last, path.has_gap = ends or [], True
+                if ends:
+                    path.state = "complete"
+                else:
+                    path.state = "hidden" if keys else "incomplete"
+                path.last, path.has_gap = ends, True
         return paths
 
     async def outward(self, ports: Iterable[Node]) -> list[Path]:
@@ -203,7 +213,8 @@ class Plant:
 
     async def inward(self, ports: Iterable[Node]) -> list[Path]:
         """The paths that leave by the other side of the ports' panel or circuit."""
-        return await self._walk(await self._pass_through([Path(port, [port]) for port in ports], True), fan_out=True)
+        other_sides = await self._pass_through([Path(port, [port]) for port in ports], fan_out=True)
+        return await self._walk(other_sides, fan_out=True)
 
     async def crossing(self, ports: Sequence[Node]) -> list[Path]:
         """The path from every endpoint that is one of the ports or runs through one."""
@@ -288,7 +299,10 @@ class Plant:
         for path, ways in choices:
             # Of a trunk's strands, only those that are patched lead anywhere.
             used = [way for way in ways if len(ways) == 1 or any(port.linked for port in self._seen(dict(way)))]
-            moved += [self._moved(path, way) for way in used] or [replace(path, state=path.state or "incomplete")]
+            if used:
+                moved += [self._moved(path, way) for way in used]
+            else:
+                moved.append(replace(path, state=path.state or "incomplete"))
         return moved
 
     def _ways_on(self, path: Path, fan_out: bool) -> list[list[tuple[Key, int]]]:
@@ -302,7 +316,8 @@ class Plant:
         mapped = [mapping for port in path.last for mapping in _mappings(port)]
         if path.last[0].item.get("positions", 1) > 1:
             if path.positions:
-                *path.positions, taken = path.positions
+                # Leave the trunk on the strand by which it was entered.
+                taken, path.positions = path.positions[-1], path.positions[:-1]
                 mapped = [mapping for mapping in mapped if mapping[0] in taken]
             elif fan_out:
                 return [[(key, position)] for _, key, position in mapped]

@@ -13,7 +13,7 @@ from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import CONSOLE_PORT, CONSOLE_SERVER_PORT, DEVICE, INTERFACE, OUTLET, POWER_PORT
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.cabling import path_text
-from orchestration.reports.cabling.cable_paths import PANEL_PORTS, Path, Plant
+from orchestration.reports.cabling.cable_paths import PANEL_PORTS, CableMap, Path
 from orchestration.reports.cabling.path_text import circuit_name, far_cell, nodes_cell, via
 from orchestration.reports.cabling.trace import port_sentence, sentence_case
 from orchestration.reports.kit.reader import Reader, link_to, none_match, numbers, reading
@@ -47,15 +47,16 @@ class NeighboursArgs(Args):
 async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursArgs) -> Reply:
     netbox = turn.netbox
     await check_size(netbox, selections)
-    plant = Plant(reader := Reader(netbox))
-    devices = list(dict.fromkeys(await reader.refs(selections, DEVICE)))
+    reader = Reader(netbox)
+    cable_map = CableMap(reader)
+    devices = await reader.refs(selections, DEVICE)
     own = {device.id for device in devices}
     types = _PORTS[args.medium] if args.medium else tuple(_MEDIUM)
-    ports = await plant.ports_of(own, *types, *PANEL_PORTS)
+    ports = await cable_map.ports_of(own, *types, *PANEL_PORTS)
     if not ports and not await reader.subjects(selections):  # a button can outlive its device
         raise none_match(netbox, selections)
-    paths = await plant.paths(port for port in ports if port.type in types)
-    patched = await plant.crossing([port for port in ports if port.type in PANEL_PORTS])
+    paths = await cable_map.paths(port for port in ports if port.type in types)
+    patched = await cable_map.crossing([port for port in ports if port.type in PANEL_PORTS])
     patched = [path for path in path_text.each_once(patched) if path.origin.type in types and path not in paths]
 
     name = listed((device.label for device in devices), most=3) if len(devices) <= 3 else counted(len(own), "device")
@@ -66,15 +67,18 @@ async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursAr
         params = {"id": numbers(number for path in links for number in _far_devices(path, own))}
         params |= {"role_id": numbers(args.roles)} if args.roles else {}
         far = {one["id"]: one for one in await reader.every(DEVICE, params, "name", "display", "role", "site")}
-        paths, patched, links = (
-            [p for p in some if _far_devices(p, own) & far.keys()] for some in (paths, patched, links)
-        )
+        paths = [path for path in paths if _far_devices(path, own) & far.keys()]
+        patched = [path for path in patched if _far_devices(path, own) & far.keys()]
+        links = [*paths, *patched]
     if args.peer is not None:
         links = [path for path in links if args.peer in _devices_on(path)]
         peers = await reader.lookup(DEVICE, {"id": [str(args.peer)]}, "name", "display")
         headline = _between(name, label(peers[0]) if peers else "that device", links, kind)
     elif not links:
-        towards = "to such a device from" if args.roles else "to a device from" if args.devices else "for"
+        if args.roles:
+            towards = "to such a device from"
+        else:
+            towards = "to a device from" if args.devices else "for"
         headline = f"NetBox records no {kind}s {towards} {name}."
     elif len(paths) == len(links) == 1:
         headline = sentence_case(port_sentence(paths[0]))

@@ -10,7 +10,7 @@ from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import CABLE, CIRCUIT, DEVICE, PROVIDER_NETWORK, TERMINATION
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports.cabling import path_text
-from orchestration.reports.cabling.cable_paths import ENDPOINTS, PASS_THROUGH, Hop, Node, Path, Plant
+from orchestration.reports.cabling.cable_paths import ENDPOINTS, PASS_THROUGH, CableMap, Hop, Node, Path
 from orchestration.reports.cabling.path_text import UNSEEN, far_cell, far_end, names, nodes_cell, stop, via
 from orchestration.reports.kit.reader import Reader, choice, link_to, none_match, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
@@ -31,21 +31,21 @@ class Side:
 
 async def trace(turn: Turn, selections: list[Selection], _: Args) -> Reply:
     await check_size(turn.netbox, selections)
-    plant = Plant(Reader(turn.netbox))
-    found = await gathered(plant.find(one.type, one.params, required=True) for one in selections)
+    cable_map = CableMap(Reader(turn.netbox))
+    found = await gathered(cable_map.find(one.type, one.params, required=True) for one in selections)
     asked = list(dict.fromkeys(node for nodes in found for node in nodes))
     if not asked:
         raise none_match(turn.netbox, selections)
-    subjects = await plant.physical(asked)
-    paths = await plant.paths(node for node in subjects if node.type in ENDPOINTS)
-    middles = await sides_of(plant, [node for node in subjects if node.type not in ENDPOINTS])
+    subjects = await cable_map.physical(asked)
+    paths = await cable_map.paths(node for node in subjects if node.type in ENDPOINTS)
+    middles = await sides_of(cable_map, [node for node in subjects if node.type not in ENDPOINTS])
 
     if len(subjects) > 1:
         reply = _table(turn.netbox, paths, middles)
     elif paths:
-        reply = await _from_port(plant, paths[0])
+        reply = await _from_port(cable_map, paths[0])
     else:
-        reply = await _from_middle(plant, subjects[0], middles[subjects[0]])
+        reply = await _from_middle(cable_map, subjects[0], middles[subjects[0]])
     if len(asked) == 1 and subjects != asked:
         reply.notes.insert(0, f"{asked[0].name} has no cable of its own; it runs over {names(subjects)}.")
     reply.reading, reply.link = reading(selections, "cable path"), link_to(turn.netbox, selections)
@@ -75,22 +75,23 @@ def port_sentence(path: Path) -> str:
             return f"{port} has no recorded far end: its path is incomplete and stops at {stop(path)}."
 
 
-async def _from_port(plant: Plant, path: Path) -> Reply:
-    netbox = plant.reader.netbox
+async def _from_port(cable_map: CableMap, path: Path) -> Reply:
+    netbox = cable_map.reader.netbox
     if path.has_gap and path.ends:
-        await plant.fill_gap(path)
+        await cable_map.fill_gap(path)
     reply = Reply(headline=sentence_case(port_sentence(path)), notes=path_text.caution_notes([path]))
     facts = {"Path": Cell(text=str(path.state))} if path.state in ("complete", "incomplete", "split") else {}
     if path.has_gap:
-        reply.notes += ["I can't show the hops in between."] if path.ends else []
+        if path.ends:
+            reply.notes.append("I can't show the hops in between.")
     elif len(path.hops) > 1:
         reply.rows = _hop_rows(netbox, path.hops)
     elif path.hops and path.hops[0].cable:
         facts["Cable"] = path_text.cable_cell(netbox, path.hops[0])
     if path.ends:
-        facts = {"Far end": nodes_cell(netbox, path.ends), **await _whereabouts(plant, path.ends), **facts}
+        facts = {"Far end": nodes_cell(netbox, path.ends), **await _whereabouts(cable_map, path.ends), **facts}
     if path.state == "split":
-        strand_ends = [end for branch in await plant.outward([path.origin]) for end in branch.ends]
+        strand_ends = [end for branch in await cable_map.outward([path.origin]) for end in branch.ends]
         if strand_ends:
             reply.notes.append(f"Its strands go on to {names(strand_ends)}.")
     reply.sections = [Section(facts=facts)] if facts else []
@@ -102,27 +103,27 @@ async def _from_port(plant: Plant, path: Path) -> Reply:
     return reply
 
 
-async def _whereabouts(plant: Plant, ends: list[Node]) -> dict[str, Cell]:
+async def _whereabouts(cable_map: CableMap, ends: list[Node]) -> dict[str, Cell]:
     if len(ends) > 1 or not ends[0].device_id:
         return {}
-    found = await plant.reader.extra(DEVICE, {"id": [str(ends[0].device_id)]}, "site", "rack", "position", "status")
+    found = await cable_map.reader.extra(DEVICE, {"id": [str(ends[0].device_id)]}, "site", "rack", "position", "status")
     if not found:
         return {}
     device = found[0]
     facts = {"Where": Cell(text=path_text.whereabouts(device))}
     if choice(device, "status") != "active":
-        facts["Device status"] = cell(plant.reader.netbox, device["status"])
+        facts["Device status"] = cell(cable_map.reader.netbox, device["status"])
     return facts
 
 
-async def sides_of(plant: Plant, subjects: list[Node]) -> dict[Node, list[Side]]:
+async def sides_of(cable_map: CableMap, subjects: list[Node]) -> dict[Node, list[Side]]:
     """Where each cable, circuit, circuit termination or panel port leads, in both directions."""
-    ends = await plant.ends_of(subjects)
+    ends = await cable_map.ends_of(subjects)
     ports = [node for node in subjects if node.type in PASS_THROUGH]
     terminations = [end for node in subjects if node.type == CIRCUIT for side in ends[node] for end in side or ()]
     cabled = [end for node in subjects if node.type == CABLE for side in ends[node] for end in side or ()]
-    outward = _by_origin(await plant.outward([*ports, *terminations]))
-    inward = _by_origin(await plant.inward([*ports, *(end for end in cabled if end.type in PASS_THROUGH)]))
+    outward = _by_origin(await cable_map.outward([*ports, *terminations]))
+    inward = _by_origin(await cable_map.inward([*ports, *(end for end in cabled if end.type in PASS_THROUGH)]))
 
     sides = {}
     for node in subjects:
@@ -166,7 +167,10 @@ def _cable_side(letter: str, ports: list[Node] | None, inward: dict[Node, list[P
         return Side(title, [], ports, names(ports))
     side = _side(title, [path for port in ports for path in inward[port]])
     panel = "" if ports[0].type == TERMINATION else "panel port "
-    onward = f"on to {side.text}" if side.ends else UNSEEN if side.paths[0].state == "hidden" else "no far end recorded"
+    if side.ends:
+        onward = f"on to {side.text}"
+    else:
+        onward = UNSEEN if side.paths[0].state == "hidden" else "no far end recorded"
     return Side(title, side.paths, side.ends, f"{panel}{names(ports)} ({onward})")
 
 
@@ -178,7 +182,7 @@ def middle_sentence(subject: Node, sides: list[Side]) -> str:
     if first.ends and second.ends:
         return f"{name} joins {first.text} to {second.text}."
     if subject.type == CIRCUIT:
-        known, other = sorted(sides, key=lambda side: not side.ends)
+        known, other = (first, second) if first.ends else (second, first)
         if known.ends:
             return f"{name} lands on {known.text}; {other.title.replace('Side', 'side')}: {other.text}."
         return f"{name} reaches no port that I can name. Side A: {first.text}; side Z: {second.text}."
@@ -187,8 +191,8 @@ def middle_sentence(subject: Node, sides: list[Side]) -> str:
     )
 
 
-async def _from_middle(plant: Plant, subject: Node, sides: list[Side]) -> Reply:
-    netbox = plant.reader.netbox
+async def _from_middle(cable_map: CableMap, subject: Node, sides: list[Side]) -> Reply:
+    netbox = cable_map.reader.netbox
     paths = [path for side in sides for path in side.paths]
     ends = [end for side in sides for end in side.ends]
     reply = Reply(headline=middle_sentence(subject, sides), notes=path_text.caution_notes(paths))
@@ -197,15 +201,16 @@ async def _from_middle(plant: Plant, subject: Node, sides: list[Side]) -> Reply:
         if subject.type == CABLE:
             facts["Cable"] = path_text.cable_cell(netbox, Hop([], subject, []))
         reply.sections = [Section(facts=facts)]
+    hops_in_headline = 1 if subject.type == CIRCUIT else 0  # the headline covers the cable at each end of a circuit
     if any(len(side.paths) > 1 for side in sides):
         origins = list(dict.fromkeys(path.origin for path in paths))
-        links = path_text.each_once(await plant.crossing(origins))
+        links = path_text.each_once(await cable_map.crossing(origins))
         devices = [listed(dict.fromkeys(one.label for one in _devices(netbox, side.ends))) for side in sides]
         reach = f", between {devices[0]} on one side and {devices[1]} on the other" if all(devices) else ""
         reply.headline = f"{_title(subject)} carries {counted(len(links), 'link')}{reach}."
         reply.rows = [_path_row(netbox, path) for path in links]
-    elif any(len(path.hops) > (subject.type == CIRCUIT) for path in paths):
-        whole = await plant.paths([end for end in ends if end.type in ENDPOINTS][:1])
+    elif any(len(path.hops) > hops_in_headline for path in paths):
+        whole = await cable_map.paths([end for end in ends if end.type in ENDPOINTS][:1])
         reply.rows = _hop_rows(netbox, [hop for path in whole or paths for hop in path.hops])
     devices_reached = _devices(netbox, ends)
     reply.subjects = [subject.ref, *devices_reached, *(end.ref for end in ends[:2])]

@@ -40,7 +40,7 @@ def _faces(one: Mounted) -> list[_Face]:
     return faces if one.model and one.model["is_full_depth"] else faces[:1]
 
 
-def _reserved(space: RackSpace) -> list[tuple[runs.Span, str]]:
+def _reserved(space: RackSpace) -> list[tuple[runs.Run, str]]:
     return [
         (run, reservation["description"])
         for reservation in space.reservations
@@ -85,9 +85,9 @@ def _row(netbox: NetBox, device: Object, units: str = "", face: str = "") -> Row
 
 
 def _rows(netbox: NetBox, space: RackSpace) -> list[Row]:
-    from_top = sorted(space.mounted, key=lambda one: one.span, reverse=not space.rack["desc_units"])
+    from_top = sorted(space.mounted, key=lambda one: one.run, reverse=not space.rack["desc_units"])
     return [
-        *(_row(netbox, one.device, units_text(one.span), " and ".join(_faces(one))) for one in from_top),
+        *(_row(netbox, one.device, units_text(one.run), " and ".join(_faces(one))) for one in from_top),
         *(_row(netbox, device) for device in space.loose),
     ]
 

@@ -12,13 +12,13 @@ from orchestration.objects.cells import cell, ref_cell, text_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE
 from orchestration.reply import Action, Cell, Reply, Row
-from orchestration.reports.addresses.ip_numbers import address_of, network_around, span_text, whole_blocks
+from orchestration.reports.addresses.ip_numbers import address_of, network_around, run_text, whole_blocks
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, AddressSpace, Block, load_hosts, load_space, vrf_name
 from orchestration.reports.capacity.gauges import ADDRESSES
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import MOST_OFFERED, NOT_RESERVED, add_form, facts_section, next_free, pick_one
 from orchestration.reports.kit.reader import Reader, link_to, none_match, reading, type_of_all
-from orchestration.reports.kit.runs import Span
+from orchestration.reports.kit.runs import Run
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import report_plan
 from orchestration.text.wording import counted, listed
@@ -60,11 +60,11 @@ def _block_warnings(block: Block) -> list[str]:
     return warnings
 
 
-def _holding(blocks: Sequence[Block], offered: Sequence[Span]) -> list[Block]:
-    return [block for block in blocks if any(runs.overlap(block.span, span) for span in offered)]
+def _holding(blocks: Sequence[Block], offered: Sequence[Run]) -> list[Block]:
+    return [block for block in blocks if any(runs.overlap(block.run, run) for run in offered)]
 
 
-def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Span]) -> list[str]:
+def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Run]) -> list[str]:
     warnings = _block_warnings(block)
     if block.is_container:
         warnings.append(
@@ -73,15 +73,14 @@ def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Span]
         )
     if children := _holding(space.prefixes_in(block), offered):
         warnings.append(f"The offer lies inside {listed(child.title for child in children)}.")
-    if offered and offered[0][0] == block.hosts[0] != block.span[0] and not block.is_container:
-        warnings.append(f"{span_text(offered[0])} is the first host, which is often the gateway even if not recorded.")
+    first_host = block.hosts[0]
+    has_network_address = first_host != block.run[0]
+    if offered and offered[0][0] == first_host and has_network_address and not block.is_container:
+        warnings.append(f"{run_text(offered[0])} is the first host, which is often the gateway even if not recorded.")
     ranges = space.ranges_in(block)
     for one in _holding(ranges, offered):
-        purpose = ", ".join(
-            filter(
-                None, [text_of(one.item["status"]), "marked utilized" if one.utilized else "", one.item["description"]]
-            )
-        )
+        details = [text_of(one.item["status"]), "marked utilized" if one.utilized else "", one.item["description"]]
+        purpose = ", ".join(filter(None, details))
         warnings.append(f"The offer falls in the IP range {one.ref.label} ({purpose}), which may be set aside.")
     if populated := [one.ref.label for one in ranges if one.populated]:
         warnings.append(f"Left out as marked populated: {listed(populated)}.")
@@ -119,12 +118,13 @@ def _next_addresses(netbox: NetBox, space: AddressSpace, block: Block, args: Fre
     amount = f"{runs.size(free):,} of {counted(runs.size([block.hosts]), 'address', 'addresses')}"
     if args.lead == "count":
         reply = Reply(headline=f"{amount} {'is' if runs.size(free) == 1 else 'are'} free in {place}.")
-        facts = {"Next free": listed(offered), "Free runs": listed(map(span_text, free), most=5)}
+        facts = {"Next free": listed(offered), "Free runs": listed(map(run_text, free), most=5)}
     else:
         reply, facts = next_free(offered, args.count, "address", "addresses", place), {"Free": amount}
     reply.sections = facts_section(facts)
     reply.notes = _address_warnings(space, block, [(number, number) for number in numbers])
-    reply.notes += [NOT_RESERVED] if free else []
+    if free:
+        reply.notes.append(NOT_RESERVED)
     reply.subjects = [block.ref]
     reply.actions = [Action(label="Utilisation", plan=report_plan("utilisation", block.ref))]
     if block.is_container:
@@ -148,7 +148,7 @@ async def _free_addresses(turn: Turn, selections: list[Selection], args: FreeAdd
     return reader.finished(reply)
 
 
-def _prefix_warnings(space: AddressSpace, block: Block, offered: Sequence[Span]) -> list[str]:
+def _prefix_warnings(space: AddressSpace, block: Block, offered: Sequence[Run]) -> list[str]:
     warnings = _block_warnings(block)
     if not block.is_container:
         warnings.append("It is not a container, so it may itself be a subnet in use.")
@@ -157,36 +157,38 @@ def _prefix_warnings(space: AddressSpace, block: Block, offered: Sequence[Span])
         warnings.append(f"Other VRFs use this space: {listed(one.title for one in clashes)}.")
     if ranges := _holding(space.ranges_in(block), offered):
         warnings.append(f"The offer overlaps IP ranges: {listed(one.ref.label for one in ranges)}.")
-    if hosts := [host for host in space.hosts_in(block) if any(runs.holds(span, host) for span in offered)]:
+    if hosts := [host for host in space.hosts_in(block) if any(runs.holds(run, host) for run in offered)]:
         warnings.append(
-            f"Careful: the offer already holds {ADDRESSES.amount(len(hosts))}, starting at {span_text(min(hosts))}. "
+            f"Careful: the offer already holds {ADDRESSES.amount(len(hosts))}, starting at {run_text(min(hosts))}. "
             "NetBox looks only at prefixes when it calls a block free."
         )
     return warnings
 
 
-def _largest(free: Sequence[Span]) -> str:
-    return str(network_around(max(whole_blocks(free), key=lambda span: span[1] - span[0]))) if free else ""
+def _largest(free: Sequence[Run]) -> str:
+    return str(network_around(max(whole_blocks(free), key=lambda run: run[1] - run[0]))) if free else ""
 
 
-def _all_blocks(block: Block, free: Sequence[Span]) -> Reply:
+def _all_blocks(block: Block, free: Sequence[Run]) -> Reply:
     rows = [
-        Row(cells={"Block": Cell(text=str(network_around(span))), "Addresses": Cell(text=f"{runs.size([span]):,}")})
-        for span in whole_blocks(free)
+        Row(cells={"Block": Cell(text=str(network_around(run))), "Addresses": Cell(text=f"{runs.size([run]):,}")})
+        for run in whole_blocks(free)
     ]
     largest = f"; the largest is {_largest(free)}" if free else ""
     headline = f"{counted(len(rows), 'block is', 'blocks are')} free in {_place(block)}{largest}."
     return Reply(headline=headline, rows=rows, total=len(rows))
 
 
-def _next_prefixes(netbox: NetBox, block: Block, free: list[Span], length: int, count: int) -> tuple[Reply, list[Span]]:
+def _next_prefixes(netbox: NetBox, block: Block, free: list[Run], length: int, count: int) -> tuple[Reply, list[Run]]:
     network = block.network
-    if not network.prefixlen + (block.type == PREFIX) <= length <= network.max_prefixlen:
-        longest = network.max_prefixlen
+    # An aggregate can hold a prefix of its own size; a prefix cannot.
+    shortest = network.prefixlen + 1 if block.type == PREFIX else network.prefixlen
+    longest = network.max_prefixlen
+    if not shortest <= length <= longest:
         raise Refused(f"A /{length} cannot be taken out of {network}. Ask for a longer prefix, up to /{longest}.")
-    size = 1 << network.max_prefixlen - length
+    size = 2 ** (longest - length)
     offered = [(first, first + size - 1) for first in runs.lowest(free, count, size)]
-    texts = [str(network_around(span)) for span in offered]
+    texts = [str(network_around(run)) for run in offered]
     reply = next_free(texts, count, f"/{length}", f"/{length}s", _place(block))
     facts = {f"Free /{length}s": f"{runs.block_count(free, size):,}", "Largest free block": _largest(free)}
     reply.sections = facts_section(facts)

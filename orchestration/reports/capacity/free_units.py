@@ -13,7 +13,7 @@ from orchestration.reports.capacity.rack_space import RackSpace, measure_racks, 
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import NOT_RESERVED, facts_section
 from orchestration.reports.kit.reader import Reader, choice, link_to, reading
-from orchestration.reports.kit.runs import Span
+from orchestration.reports.kit.runs import Run
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import report_plan
 from orchestration.text.wording import counted, listed
@@ -27,8 +27,8 @@ def _longest(space: RackSpace) -> float:
     return max((runs.size([run]) for run in space.free_runs), default=0) / 2
 
 
-def _runs(runs: list[Span]) -> str:
-    return listed(map(units_text, runs), most=12)
+def _runs_text(shown: list[Run]) -> str:
+    return listed(map(units_text, shown), most=12)
 
 
 def _one(space: RackSpace, height: float | None) -> Reply:
@@ -37,7 +37,7 @@ def _one(space: RackSpace, height: float | None) -> Reply:
     if height is None:
         headline = f"{name} has {free} free" + (f"; the longest run is {longest}." if space.free else ".")
     elif fits := space.fits(height):
-        headline = f"{name} has room for {RACK_UNITS.amount(height)} within {_runs(fits)}."
+        headline = f"{name} has room for {RACK_UNITS.amount(height)} within {_runs_text(fits)}."
     else:
         headline = f"{name} has no room for {RACK_UNITS.amount(height)}: its longest free run is {longest}."
     notes = list(gauge.notes)
@@ -45,7 +45,7 @@ def _one(space: RackSpace, height: float | None) -> Reply:
         notes.append(f"The rack's status is {space.rack['status']['label']}.")
     return Reply(
         headline=headline,
-        sections=facts_section({"Free": _runs(space.free_runs), "Reserved": _runs(space.reserved)}),
+        sections=facts_section({"Free": _runs_text(space.free_runs), "Reserved": _runs_text(space.reserved)}),
         bars=[gauge.bar.model_copy(update={"label": "Units"})],
         notes=notes,
         subjects=[space.ref],
@@ -71,7 +71,7 @@ def _many(netbox: NetBox, found: list[RackSpace], height: float | None) -> Reply
                 "Status": cell(netbox, space.rack["status"]),
                 "Free": number_cell(space.free, "U"),
                 "Longest run": number_cell(_longest(space), "U"),
-                "Where": Cell(text=_runs(space.fits(height or 0.5))),
+                "Where": Cell(text=_runs_text(space.fits(height or 0.5))),
             },
         )
         for space in sorted(shown, key=lambda space: -space.free)

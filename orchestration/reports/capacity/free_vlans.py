@@ -10,11 +10,11 @@ from orchestration.objects.cells import label, ref, text_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import SITE, VLAN, VLAN_GROUP
 from orchestration.reply import Reply
-from orchestration.reports.capacity.gauges import VLAN_GROUP_FIELDS, vid_spans
+from orchestration.reports.capacity.gauges import VLAN_GROUP_FIELDS, vid_runs
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import MOST_OFFERED, NOT_RESERVED, add_form, facts_section, next_free, pick_one
 from orchestration.reports.kit.reader import Reader, ids, link_to, none_match, reading, type_of_all
-from orchestration.reports.kit.runs import Span
+from orchestration.reports.kit.runs import Run
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.text.wording import listed
 
@@ -33,8 +33,8 @@ def _pick(turn: Turn, object_type: str, items: list[Object]) -> Object:
     return pick_one(turn, object_type, {ref(object_type, item): (described(item), item) for item in items})
 
 
-def _runs(runs: list[Span]) -> str:
-    return listed((str(first) if first == last else f"{first}–{last}" for first, last in runs), most=5)
+def _runs_text(shown: list[Run]) -> str:
+    return listed((str(first) if first == last else f"{first}–{last}" for first, last in shown), most=5)
 
 
 async def _free_vlans(turn: Turn, selections: list[Selection], args: FreeVlanArgs) -> Reply:
@@ -55,12 +55,17 @@ async def _free_vlans(turn: Turn, selections: list[Selection], args: FreeVlanArg
         group, place = item, f"VLAN group {label(item)}"
         vlans = await reader.every(VLAN, {"group_id": ids([item])}, "vid")
     used = runs.merged((vlan["vid"], vlan["vid"]) for vlan in vlans)
-    allowed = vid_spans(group) if group else [_ALL_IDS]
-    free = [run for span in allowed for run in runs.gaps(span, [*used, (0, args.above or 0)])]
+    allowed = vid_runs(group) if group else [_ALL_IDS]
+    too_low = (0, args.above or 0)
+    free = [run for bounds in allowed for run in runs.gaps(bounds, [*used, too_low])]
     offered = runs.lowest(free, args.count)
     above = f" above {args.above}" if args.above is not None else ""
     reply = next_free([str(vid) for vid in offered], args.count, f"VLAN id{above}", f"VLAN ids{above}", place)
-    facts = {f"Free{above}": f"{runs.size(free):,}", "In use": _runs(used) or "none", "Allowed": _runs(allowed)}
+    facts = {
+        f"Free{above}": f"{runs.size(free):,}",
+        "In use": _runs_text(used) or "none",
+        "Allowed": _runs_text(allowed),
+    }
     reply.sections = facts_section(facts)
     if offered:
         if offered[0] == 1:

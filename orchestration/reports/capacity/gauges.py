@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from orchestration.netbox.schema.types import Object
@@ -75,6 +75,16 @@ class Gauge:
         return Bar(label=self.title, percent=self.percent, detail=detail)
 
 
+def added_up(gauges: Sequence[Gauge]) -> Gauge:
+    """The first gauge, with the amounts of all."""
+    return replace(
+        gauges[0],
+        used=sum(gauge.used for gauge in gauges),
+        size=sum(gauge.size for gauge in gauges),
+        free=sum(gauge.free for gauge in gauges),
+    )
+
+
 async def block_gauges(reader: Reader, blocks: Sequence[Block]) -> list[Gauge]:
     counted_up = [block for block in blocks if not block.utilized]
     space = await load_space(
@@ -95,17 +105,19 @@ def _block_gauge(space: AddressSpace, block: Block) -> Gauge:
     elif block.is_container:
         about["Note"] = "container" if block.type == PREFIX else ""
         note = "This is the share that the prefixes inside it take up. Their addresses are not counted."
-    elif in_ranges := runs.size(one.span for one in space.ranges_in(block) if one.utilized):
+    elif in_ranges := runs.size(one.run for one in space.ranges_in(block) if one.utilized):
         about["Note"], note = "", f"The used addresses include {in_ranges:,} in IP ranges marked utilized."
     else:
         about["Note"] = note = ""
     notes = [note] if note else []
-    if (held := use.size - use.used - use.free) > (block.network.version == 6):
+    held = use.size - use.used - use.free
+    never_offered = 1 if block.network.version == 6 else 0  # IPv6 counts its first address in the size
+    if held > never_offered:
         notes.append(f"Another {ADDRESSES.amount(held)} in ranges marked populated count as neither used nor free.")
     return Gauge(block.ref, block.title, ADDRESSES, use.used, use.size, use.free, about, notes)
 
 
-def vid_spans(group: Object) -> list[runs.Span]:
+def vid_runs(group: Object) -> list[runs.Run]:
     """The ids that a VLAN group allows. Before NetBox 4.1 it had one range."""
     return runs.merged(map(tuple, group.get("vid_ranges") or [(group["min_vid"], group["max_vid"])]))
 
@@ -116,7 +128,7 @@ async def vlan_gauges(reader: Reader, groups: Sequence[Object]) -> list[Gauge]:
     used = Counter(vlan["group"]["id"] for vlan in vlans)
     gauges = []
     for group in groups:
-        size, own = runs.size(vid_spans(group)), used[group["id"]]
+        size, own = runs.size(vid_runs(group)), used[group["id"]]
         about = {"Scope": group["scope"]}
         gauges.append(Gauge(ref(VLAN_GROUP, group), label(group), VLAN_IDS, own, size, size - own, about))
     return gauges

@@ -53,6 +53,7 @@ def is_free(port: Object) -> bool:
 def caveat(port: Object) -> str:
     """Why a free port may not suit."""
     state = choice(port, "status") or ("enabled" if port.get("enabled", True) else "disabled")
-    return ", ".join(
-        filter(None, [state if state != "enabled" else "", "management only" if port.get("mgmt_only") else ""])
-    )
+    reasons = [] if state == "enabled" else [state]
+    if port.get("mgmt_only"):
+        reasons.append("management only")
+    return ", ".join(reasons)

@@ -33,6 +33,7 @@ class _Wiring:
         self.onward: dict[int | None, list[Object]] = defaultdict(list)
 
     def draws(self, cable: Object | None, seen: set[int]) -> Iterable[int | None]:
+        """The allocated draw of each power port that `cable` supplies, through any PDUs. None if it records none."""
         for port in self.ports[id_of(cable)]:
             if port["id"] in seen:  # a loop, or two outlets on one cable
                 continue
@@ -47,6 +48,7 @@ class _Wiring:
 
 
 def _passes_on(port: Object) -> bool:
+    """A port with no draw of its own draws whatever is plugged into its outlets."""
     return port["allocated_draw"] is None and port["maximum_draw"] is None
 
 

@@ -11,7 +11,7 @@ from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import DEVICE, DEVICE_TYPE, RACK, SITE
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.reader import Reader, ids, ref_ids, type_of_all
-from orchestration.reports.kit.runs import Span
+from orchestration.reports.kit.runs import Run
 from orchestration.steps import Ref
 from orchestration.text.wording import figure
 
@@ -19,16 +19,17 @@ RACK_FIELDS = ("name", "site", "location", "status", "u_height", "starting_unit"
 _IDS_IN_A_REQUEST = 250
 
 
-def halves(position: float, height: float) -> Span:
-    """Spans here count half units, NetBox's smallest step."""
+def halves(position: float, height: float) -> Run:
+    """Runs here count half units, NetBox's smallest step."""
     return int(position * 2), int((position + height) * 2) - 1
 
 
-def units_text(span: Span) -> str:
+def units_text(run: Run) -> str:
     """One unit or a run of them. One that starts or ends inside a unit is given by its start and height."""
-    if span[0] % 2 or span[1] % 2 == 0:
-        return f"{figure(runs.size([span]) / 2)}U at U{figure(span[0] / 2)}"
-    low, high = span[0] // 2, span[1] // 2
+    on_whole_units = run[0] % 2 == 0 and run[1] % 2 == 1
+    if not on_whole_units:
+        return f"{figure(runs.size([run]) / 2)}U at U{figure(run[0] / 2)}"
+    low, high = run[0] // 2, run[1] // 2
     return f"U{low}" if low == high else f"U{low}–U{high}"
 
 
@@ -46,7 +47,7 @@ class Mounted:
         return float(self.model["u_height"]) if self.model else 1
 
     @property
-    def span(self) -> Span:
+    def run(self) -> Run:
         return halves(self.device["position"], self.height)
 
     @property
@@ -70,7 +71,7 @@ class RackSpace:
         return int(self.rack["u_height"])
 
     @property
-    def bounds(self) -> Span:
+    def bounds(self) -> Run:
         return halves(self.rack["starting_unit"], self.units)
 
     @property
@@ -78,11 +79,11 @@ class RackSpace:
         return all(one.model for one in self.mounted)
 
     @property
-    def reserved(self) -> list[Span]:
+    def reserved(self) -> list[Run]:
         return runs.merged(halves(unit, 1) for one in self.reservations for unit in one["units"])
 
     @property
-    def free_runs(self) -> list[Span]:
+    def free_runs(self) -> list[Run]:
         """Empty on both faces, and not reserved."""
         return self._runs_without(self.mounted)
 
@@ -95,15 +96,15 @@ class RackSpace:
         """As NetBox counts it, which passes over some device types although they take up room."""
         return self.units - runs.size(self._runs_without(one for one in self.mounted if one.counts)) / 2
 
-    def fits(self, height: float) -> list[Span]:
+    def fits(self, height: float) -> list[Run]:
         """The free runs that take `height`. Whole units are mounted on whole units."""
-        runs = self.free_runs
-        if height == int(height):
-            runs = [(first + first % 2, last - (last + 1) % 2) for first, last in runs]
-        return [(first, last) for first, last in runs if last - first + 1 >= height * 2]
+        free = self.free_runs
+        if height == int(height):  # drop a half unit at either end
+            free = [(first + first % 2, last - (last + 1) % 2) for first, last in free]
+        return [run for run in free if runs.size([run]) >= height * 2]
 
-    def _runs_without(self, devices: Iterable[Mounted]) -> list[Span]:
-        return runs.gaps(self.bounds, [*self.reserved, *(one.span for one in devices)])
+    def _runs_without(self, devices: Iterable[Mounted]) -> list[Run]:
+        return runs.gaps(self.bounds, [*self.reserved, *(one.run for one in devices)])
 
 
 async def racks_of(reader: Reader, selections: Sequence[Selection]) -> list[Object]:
@@ -114,7 +115,7 @@ async def racks_of(reader: Reader, selections: Sequence[Selection]) -> list[Obje
 
 
 def around(racks: Sequence[Object]) -> Params:
-    """For things of which a rack has few: past one request's worth of ids, it is quicker to read them all."""
+    """A filter for the racks' feeds or reservations. With many racks it is quicker to read them all, unfiltered."""
     return {"rack_id": ids(racks)} if len(racks) <= _IDS_IN_A_REQUEST else {}
 
 

@@ -1,7 +1,7 @@
 """How full one thing is, or which of many are the fullest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
@@ -25,7 +25,12 @@ from orchestration.steps import card_plan, report_plan
 from orchestration.text.wording import capitalised, figure, listed
 
 _MOST_BARS = 5
-_MEASURES = {FEED: ("power",), DEVICE: ("ports", "power")} | dict.fromkeys((RACK, SITE), ("space", "power", "ports"))
+_MEASURES = {  # any other type has only "space"
+    FEED: ("power",),
+    DEVICE: ("ports", "power"),
+    RACK: ("space", "power", "ports"),
+    SITE: ("space", "power", "ports"),
+}
 
 
 class UtilisationArgs(Args):
@@ -74,7 +79,8 @@ class _Measured:
 
 async def _measure(reader: Reader, selections: list[Selection], measure: str | None) -> _Measured:
     subject = type_of_all(reader.netbox, selections)
-    if measure not in (None, *(known := _MEASURES.get(subject, ("space",)))):
+    known = _MEASURES.get(subject, ("space",))
+    if measure and measure not in known:
         plural = reader.netbox.schema.types[subject].plural
         raise Refused(f"For {plural} I can measure {listed(known, 'or')}, but not {measure}.")
     if subject in BLOCK_FIELDS:
@@ -199,7 +205,8 @@ def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: Util
         else:
             verb = "is" if len(kept) == 1 else "are"
             conditions = [f"left with {one}" if one.endswith("free") else one for one in conditions]
-        return f"{f'{len(kept):,}' if kept else 'None'} of {everything} {verb} {listed(conditions)}{shown}."
+        how_many = f"{len(kept):,}" if kept else "None"
+        return f"{how_many} of {everything} {verb} {listed(conditions)}{shown}."
     if args.order or args.limit or unit is ADDRESSES:  # nested prefixes cannot be added up
         emptiest = args.order == "emptiest"
         title = {
@@ -210,12 +217,11 @@ def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: Util
         ties = sum(args.rank(gauge) == args.rank(kept[0]) for gauge in kept) - 1
         name = kept[0].title + (f", tied with {ties:,} more" if ties else "")
         return f"Of {everything}, the {title} is {name}. It {_sentence(kept[0], args.lead)}."
-    used, size, free = (sum(getattr(gauge, name) for gauge in found) for name in ("used", "size", "free"))
-    total = replace(found[0], used=used, size=size, free=free)
+    total = gauges.added_up(found)
     share = f"{total.share} {unit.verb} ({total.percent:.1f}%)"
     if args.lead == "free":
-        return f"{unit.amount(free)} free across {everything}, with {share}."
-    return f"{share} across {everything}, with {figure(free)}{unit.symbol} free."
+        return f"{unit.amount(total.free)} free across {everything}, with {share}."
+    return f"{share} across {everything}, with {figure(total.free)}{unit.symbol} free."
 
 
 def _row(netbox: NetBox, gauge: Gauge, kind: ObjectType, columns: list[str]) -> Row:

@@ -49,14 +49,16 @@ def changed_fields(change: Object) -> list[str]:
     before, after = _snapshots(change)
     if choice(change, "action") == "delete" or (choice(change, "action") == "update" and not before):
         return []
-    return [name for name in after if _blank(before.get(name)) != _blank(after[name]) and _is_edited(name)]
+    return [
+        name for name in after if _none_if_empty(before.get(name)) != _none_if_empty(after[name]) and _is_edited(name)
+    ]
 
 
 def _is_edited(name: str) -> bool:
     return not (name in _BOOKKEEPING or name.startswith("_") or name.endswith("_count"))
 
 
-def _blank(value: Any) -> Any:
+def _none_if_empty(value: Any) -> Any:
     return None if value in ("", [], {}) else value
 
 
@@ -65,7 +67,7 @@ def _snapshots(change: Object) -> tuple[Object, Object]:
     return {**before, **(before.get("custom_fields") or {})}, {**after, **(after.get("custom_fields") or {})}
 
 
-class Edits:
+class EditReader:
     """Looks up, in one request a type, the names of the objects that some changes' snapshots give by id."""
 
     def __init__(self, netbox: NetBox) -> None:
@@ -99,10 +101,11 @@ class Edits:
     def _fields(self, change: Object) -> list[str]:
         """A reference to an object of any type is two fields, `scope_type` and `scope_id`, and counts as one."""
         after = _snapshots(change)[1]
-        as_id = {name: f"{name.removesuffix('_type')}_id" for name in changed_fields(change)}
-        return list(
-            dict.fromkeys(pair if name.endswith("_type") and pair in after else name for name, pair in as_id.items())
-        )
+        names = []
+        for name in changed_fields(change):
+            id_field = f"{name.removesuffix('_type')}_id"
+            names.append(id_field if name.endswith("_type") and id_field in after else name)
+        return list(dict.fromkeys(names))
 
     def _spec(self, change: Object, name: str) -> FieldSpec | None:
         object_type = self._netbox.schema.types.get(change["changed_object_type"])
@@ -143,6 +146,7 @@ class Edits:
 
 
 def _type_field(name: str) -> str:
+    """`scope_type` for `scope_id`."""
     return f"{name.removesuffix('_id')}_type" if name.endswith("_id") else ""
 
 

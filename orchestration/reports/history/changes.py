@@ -19,24 +19,24 @@ from orchestration.objects.cells import full_label, text_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import DEVICE, JOURNAL_ENTRY, VM
 from orchestration.reply import NO_GROUP, Action, Cell, Reply, Row
-from orchestration.reports.history.change_fields import Edit, Edits, field_names
+from orchestration.reports.history.change_fields import Edit, EditReader, field_names
 from orchestration.reports.history.journal import read_entries
 from orchestration.reports.history.log_entries import (
     BRIEF,
     NAMELESS,
     WHOLE,
-    Found,
+    FoundChanges,
     deleted_from,
     newest_first,
     queries,
     read_changes,
 )
 from orchestration.reports.history.periods import Period, PeriodArgs
-from orchestration.reports.kit.reader import choice, numbers, reading
+from orchestration.reports.kit.reader import Reader, choice, numbers, reading
 from orchestration.reports.kit.spec import ReportSpec
-from orchestration.reports.kit.subjects import HOLDERS, Reach, named, subject_refs
+from orchestration.reports.kit.subjects import HOLDERS, Reach, check_size, named
 from orchestration.steps import Ref, card_plan, report_plan
-from orchestration.text.wording import capitalised, counted, fold, listed
+from orchestration.text.wording import capitalised, counted, fold, hedged, listed
 
 MOST_LISTED = 1_000  # each brings two whole snapshots
 _USUAL_RETENTION = timedelta(days=90)
@@ -66,7 +66,8 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
     if len(selections) == 1 and not selections[0].params and not args.object_type:
         selections, args = [], args.model_copy(update={"object_type": selections[0].type})
     _check(netbox, args)
-    subjects = await subject_refs(netbox, selections) if selections else []
+    await check_size(netbox, selections)
+    subjects = await Reader(netbox).refs(selections)
     params = period.params("time")
     narrowing = {"user_name__ie": args.user, "action": args.action, "object_repr__isw": args.name}
     narrowing |= {"user_name__nie": args.except_user, "action__n": args.except_action}
@@ -91,7 +92,8 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
     if not reach and not (args.field or args.value or args.name):
         reply.link = netbox.list_link(CHANGE, queries(None, params, args.object_type)[0])
     elif len(subjects) == 1 and not (reach and reach.holders):
-        reply.link = (page := netbox.link(subjects[0].type, subjects[0].id)) and f"{page}changelog/"
+        page = netbox.link(subjects[0].type, subjects[0].id)
+        reply.link = f"{page}changelog/" if page else None
     changed = list(dict.fromkeys(one for change in found.changes if (one := _changed(change))))
     reply.subjects = subjects[:3] or (changed if len(changed) == 1 else [])
     reply.actions = _actions(subjects, changed, args, len(found.changes))
@@ -120,7 +122,9 @@ async def recent(turn: Turn, subjects: list[Ref], period: Period, most: int) -> 
     args, params = ChangesArgs(last=most + 1), period.params("time")
     found, edits = await _find(turn, await _reach_of(turn.netbox, subjects, params), params, args)
     lines = [_line(turn.netbox, change, edits[change["id"]], period) for change in found.changes[:most]]
-    return lines + ["and earlier changes"] * (len(found.changes) > most)
+    if len(found.changes) > most:
+        lines.append("and earlier changes")
+    return lines
 
 
 async def _reach_of(netbox: NetBox, subjects: list[Ref], params: Params) -> Reach:
@@ -138,15 +142,18 @@ async def _reach_of(netbox: NetBox, subjects: list[Ref], params: Params) -> Reac
 
 async def _find(
     turn: Turn, reach: Reach | None, params: Params, args: ChangesArgs
-) -> tuple[Found, dict[int, list[Edit]]]:
+) -> tuple[FoundChanges, dict[int, list[Edit]]]:
     by_field, tallied = bool(args.field or args.value), _is_tally(args)
     if by_field:
         params = {"action": ["update"], **params}
-    # Some of the newest may be hidden from this token, so a few more are read.
-    limit = (
-        None if by_field or args.name or (tallied and not args.last) else args.last + 20 if args.last else MOST_LISTED
-    )
-    fields = BRIEF if tallied and not (by_field or args.name) else WHOLE
+    filtered_here = by_field or bool(args.name)  # NetBox cannot apply these, so every candidate is read
+    if filtered_here:
+        limit = None
+    elif args.last:
+        limit = args.last + 20  # some of the newest may be hidden from this token
+    else:
+        limit = None if tallied else MOST_LISTED
+    fields = BRIEF if tallied and not filtered_here else WHOLE
     reads = [read_changes(turn, queries(reach, params, args.object_type), fields, limit)]
     if reach:
         reads.append(deleted_from(turn, reach, params, args.object_type))
@@ -164,7 +171,7 @@ async def _find(
     if not tallied:
         await _name_entries(turn, found.changes)
     detailed = [one for one in found.changes if by_field or (not tallied and choice(one, "action") == "update")]
-    edits = await Edits(turn.netbox).of(detailed)
+    edits = await EditReader(turn.netbox).of(detailed)
     if by_field:
         for change in found.changes:
             edits[change["id"]].sort(key=lambda edit: not _is_asked(edit, args))
@@ -233,21 +240,23 @@ def _exceptions(args: ChangesArgs) -> list[str]:
 
 
 def _headline(
-    netbox: NetBox, found: Found, edits: dict[int, list[Edit]], args: ChangesArgs, about: str, period: Period
+    netbox: NetBox, found: FoundChanges, edits: dict[int, list[Edit]], args: ChangesArgs, about: str, period: Period
 ) -> str:
     noun, number = _NOUNS[args.action], len(found.changes)
     if not number:
-        seen = ", as far as this token can see" if found.withheld else ""
-        return f"The change log holds no {noun}{about}{seen}."
+        headline = f"The change log holds no {noun}{about}."
+        return hedged(headline) if found.withheld else headline
     if _is_tally(args):
-        return f"{counted(number, noun)}{about}{f', by {args.group_by}' if args.group_by else ''}."
+        grouping = f", by {args.group_by}" if args.group_by else ""
+        return f"{counted(number, noun)}{about}{grouping}."
     newest = _line(netbox, found.changes[0], edits[found.changes[0]["id"]], period)
     if number == 1:
         return f"{newest}."
     if args.last:
         return f"The last {counted(number, noun)}{about}. Newest: {newest}."
     if not found.whole:
-        return f"These are the newest {number:,} of {f'{found.count:,}' if found.count else 'more'} {noun}s{about}."
+        total = f"{found.count:,}" if found.count else "more"
+        return f"These are the newest {number:,} of {total} {noun}s{about}."
     objects = list(dict.fromkeys(_name(change).removeprefix("for ") for change in found.changes))
     which = f": {listed(objects)}" if 1 < len(objects) <= _MOST_NAMED else ""
     return f"{counted(number, noun)}{about}{which}. Newest: {newest}."
@@ -308,7 +317,7 @@ def _row(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> R
     return Row(object=Ref(type=CHANGE, id=change["id"], label=_name(change)), cells=cells)
 
 
-def _limits(netbox: NetBox, reach: Reach | None, found: Found, args: ChangesArgs, period: Period) -> list[str]:
+def _limits(netbox: NetBox, reach: Reach | None, found: FoundChanges, args: ChangesArgs, period: Period) -> list[str]:
     """What the change log cannot show."""
     notes = []
     if found.withheld:
@@ -331,7 +340,7 @@ def _limits(netbox: NetBox, reach: Reach | None, found: Found, args: ChangesArgs
 
 
 def _actions(subjects: list[Ref], changed: list[Ref], args: ChangesArgs, number: int) -> list[Action]:
-    actions = [Action(label=one.label, plan=card_plan(one)) for one in changed[:2] if len(changed) <= 2]
+    actions = [Action(label=one.label, plan=card_plan(one)) for one in changed] if len(changed) <= 2 else []
     if len(subjects) > 3 or args.name:  # one name's changes are few, and need no regrouping
         return actions
     same = args.model_dump(mode="json", exclude_defaults=True, exclude={"group_by", "count"})

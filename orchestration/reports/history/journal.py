@@ -16,9 +16,9 @@ from orchestration.objects.type_names import JOURNAL_ENTRY, USER
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.history.log_entries import visible
 from orchestration.reports.history.periods import Period, PeriodArgs
-from orchestration.reports.kit.reader import numbers, reading
+from orchestration.reports.kit.reader import Reader, numbers, reading
 from orchestration.reports.kit.spec import ReportSpec
-from orchestration.reports.kit.subjects import Ids, Reach, named, subject_refs
+from orchestration.reports.kit.subjects import Ids, Reach, check_size, named
 from orchestration.steps import Ref, report_plan
 from orchestration.text.wording import counted, fold, shortened
 
@@ -27,7 +27,7 @@ _LONGEST_LINE = 200
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     item: Object
     author: str  # empty if the token can't learn it
 
@@ -44,7 +44,8 @@ async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> 
     netbox, period = turn.netbox, Period.of(args, turn.now)
     subjects: list[Ref] = []
     if any(selection.params for selection in selections):
-        subjects = await subject_refs(netbox, selections)
+        await check_size(netbox, selections)
+        subjects = await Reader(netbox).refs(selections)
         reach = Reach(netbox, subjects, partial(_noted, netbox, period))
         await reach.add_contents()
         asked = about(reach.ids)
@@ -76,6 +77,7 @@ async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> 
 
 
 async def _noted(netbox: NetBox, period: Period, kind: str) -> set[int]:
+    """The ids of the objects of one type that got an entry in the period."""
     params = {"assigned_object_type": [kind], **period.params("created")}
     return {
         item["assigned_object_id"] for item in await netbox.all(JOURNAL_ENTRY, params, fields=["assigned_object_id"])
@@ -83,12 +85,13 @@ async def _noted(netbox: NetBox, period: Period, kind: str) -> set[int]:
 
 
 def about(ids: Ids) -> list[Params]:
+    """Queries for the entries on these objects."""
     return [
         {"assigned_object_type": [kind], "assigned_object_id": numbers(own)} for kind, own in sorted(ids.items()) if own
     ]
 
 
-async def read_entries(netbox: NetBox, asked: list[Params], period: Period) -> list[Entry]:
+async def read_entries(netbox: NetBox, asked: list[Params], period: Period) -> list[JournalEntry]:
     """Newest first, without those on objects that the token may not see."""
     pages = await gathered(netbox.all(JOURNAL_ENTRY, one | period.params("created"), fields=_FIELDS) for one in asked)
     items = [item for page in pages for item in page]
@@ -96,7 +99,7 @@ async def read_entries(netbox: NetBox, asked: list[Params], period: Period) -> l
     items = [item for item in items if (item["assigned_object_type"], item["assigned_object_id"]) in shown]
     authors = await _authors(netbox, items)
     items.sort(key=lambda item: (datetime.fromisoformat(item["created"]), item["id"]), reverse=True)
-    return [Entry(item, authors.get(item["created_by"], "")) for item in items]
+    return [JournalEntry(item, authors.get(item["created_by"], "")) for item in items]
 
 
 async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
@@ -117,7 +120,7 @@ async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
     return {}
 
 
-def _row(netbox: NetBox, entry: Entry, period: Period) -> Row:
+def _row(netbox: NetBox, entry: JournalEntry, period: Period) -> Row:
     item = entry.item
     cells = {
         "When": Cell(text=period.stamp(item["created"]), link=netbox.link(JOURNAL_ENTRY, item["id"])),

@@ -23,7 +23,7 @@ NAMELESS = "(name withheld)"
 
 
 @dataclass
-class Found:
+class FoundChanges:
     changes: list[Object]  # newest first
     whole: bool = True  # False if NetBox holds older ones too
     count: int | None = None  # how many there are in all, if that is known and not the number read
@@ -45,7 +45,7 @@ def queries(reach: Reach | None, params: Params, object_type: str | None) -> lis
     return found
 
 
-async def read_changes(turn: Turn, asked: Sequence[Params], fields: Sequence[str], limit: int | None) -> Found:
+async def read_changes(turn: Turn, asked: Sequence[Params], fields: Sequence[str], limit: int | None) -> FoundChanges:
     """At least the newest `limit` matches; all of them if it is None."""
     netbox = turn.netbox
     known = [name for name in fields if name in netbox.schema.types[CHANGES].fields]
@@ -63,7 +63,7 @@ async def read_changes(turn: Turn, asked: Sequence[Params], fields: Sequence[str
     if not whole:
         changes = changes[:limit]
     shown = await _visible_changes(turn, changes)
-    found = Found(shown, whole, withheld=len(shown) < len(changes))
+    found = FoundChanges(shown, whole, withheld=len(shown) < len(changes))
     if not whole and not found.withheld and len(pages) == 1 and await netbox.sees_all(DEVICE):
         found.count = pages[0][0]
     return found
@@ -74,11 +74,12 @@ def newest_first(changes: Iterable[Object]) -> list[Object]:
     return sorted(unique, key=lambda change: (datetime.fromisoformat(change["time"]), change["id"]), reverse=True)
 
 
-async def deleted_from(turn: Turn, reach: Reach, params: Params, object_type: str | None) -> Found:
+async def deleted_from(turn: Turn, reach: Reach, params: Params, object_type: str | None) -> FoundChanges:
     """Deletions of objects whose last snapshot puts them at one of the holders in reach."""
     types = [kind for kind in CONTENTS if object_type in (None, kind)]
-    if not reach.holders or not types or params.get("action", ["delete"]) != ["delete"]:
-        return Found([])
+    asks_for_another_action = "action" in params and params["action"] != ["delete"]
+    if not reach.holders or not types or asks_for_another_action:
+        return FoundChanges([])
     asked = {**params, "action": ["delete"], "changed_object_type": types}
     found = await read_changes(turn, [asked], WHOLE, _MOST_DELETIONS)
     places = {HOLDERS[kind].removesuffix("_id"): own for kind, own in reach.holders.items()}
@@ -88,7 +89,7 @@ async def deleted_from(turn: Turn, reach: Reach, params: Params, object_type: st
     kept = [change for change, old in snapshots if any(old.get(name) in own for name, own in places.items())]
     notes = [] if found.whole else [f"I looked through only the last {_MOST_DELETIONS:,} deletions."]
     unplaced = any(change["object_repr"] == NAMELESS for change in found.changes)
-    return Found(kept, withheld=found.withheld or unplaced, notes=notes)
+    return FoundChanges(kept, withheld=found.withheld or unplaced, notes=notes)
 
 
 async def _visible_changes(turn: Turn, changes: list[Object]) -> list[Object]:

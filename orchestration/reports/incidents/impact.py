@@ -119,13 +119,17 @@ def _subject(netbox: NetBox, subjects: list[Ref]) -> str:
 
 def _only_clause(netbox: NetBox, args: ImpactArgs, rows: list[Row]) -> str:
     assert args.only
-    object_type, one = netbox.schema.types[args.only], len(rows) <= 1
-    be = "is" if one else "are"
-    verb = {
-        None: "goes down or loses its last link" if args.only == VM and not rows else f"{be} affected",
-        "power": ("goes " if one else "go ") + ("down" if args.only == VM else "dark"),
-        "network": f"{be} left with no usable link",
-    }[args.loses if args.only in (DEVICE, VM) else None]
+    object_type = netbox.schema.types[args.only]
+    be, go = ("is", "goes") if len(rows) <= 1 else ("are", "go")
+    loses = args.loses if args.only in (DEVICE, VM) else None
+    if loses == "power":
+        verb = f"{go} down" if args.only == VM else f"{go} dark"
+    elif loses == "network":
+        verb = f"{be} left with no usable link"
+    elif args.only == VM and not rows:
+        verb = "goes down or loses its last link"
+    else:
+        verb = f"{be} affected"
     if not rows:
         return f"no recorded {object_type.singular} {verb}"
     return f"{count_of(len(rows), object_type)} {verb}: {listed(row.object.label for row in rows if row.object)}"
@@ -149,13 +153,15 @@ def _outcome(outage: Outage) -> list[str]:
 
     def others(items: Sequence[Object], noun: str, singular: str, plural: str) -> str:
         text = clause([label(item) for item in items], noun, singular, plural)
-        return f"{noun}{'s' * (len(items) > 1)} {text}" if 0 < len(items) <= _MOST_NAMED else text
+        if not items or len(items) > _MOST_NAMED:
+            return text
+        return f"{noun} {text}" if len(items) == 1 else f"{noun}s {text}"
 
     linked = outage.network.keys() - outage.isolated - outage.cut_off
     consoles = list(dict.fromkeys(label(path.origin.item["device"]) for path in outage.consoles))
     losses = [
         devices(outage.housed, "goes down with it", "go down with it"),
-        devices(outage.dark, "loses its only recorded power", "lose their only recorded power"),
+        devices(outage.unpowered, "loses its only recorded power", "lose their only recorded power"),
         devices(outage.isolated, "is left with no usable link", "are left with no usable link"),
         others(outage.vms, "VM", "is affected", "are affected"),
         devices(outage.cut_off, "is cut off from every circuit", "are cut off from every circuit"),
@@ -172,7 +178,7 @@ def _outcome(outage: Outage) -> list[str]:
 
 def _devices(outage: Outage) -> list[Affected]:
     found = []
-    dark, isolated = outage.dark, outage.isolated
+    unpowered, isolated = outage.unpowered, outage.isolated
 
     def add(device_ids: Iterable[int], effect: str, losses: dict[int, Loss], loses: Loses | None = None) -> None:
         for device in sorted((outage.devices[number] for number in device_ids), key=label):
@@ -183,7 +189,7 @@ def _devices(outage: Outage) -> list[Affected]:
             found.append(Affected(ref(DEVICE, device), device, effect, detail, loses))
 
     add(outage.housed, "goes down", {}, "power")
-    add(dark - outage.housed.keys(), "loses power", outage.power, "power")
+    add(unpowered - outage.housed.keys(), "loses power", outage.power, "power")
     add(isolated, "no link left", outage.network, "network")
     add(outage.cut_off, "cut off from circuits", outage.network)
     lesser = (outage.power.keys() | outage.network.keys()) - outage.down - isolated - outage.cut_off
@@ -269,7 +275,7 @@ def _limits(outage: Outage) -> list[str]:
         return listed(sorted(label(outage.devices[number]) for number in device_ids), most=_MOST_NAMED)
 
     notes = []
-    if spare := [n for n in outage.dark if any(path.state == "uncabled" for path in outage.power[n].idle)]:
+    if spare := [n for n in outage.unpowered if any(path.state == "uncabled" for path in outage.power[n].idle)]:
         notes.append(f"A further power port on {names(spare)} has no cable recorded, so it may be fed after all.")
     idle = [
         path

@@ -26,7 +26,7 @@ from orchestration.objects.type_names import (
     SITE,
     VM,
 )
-from orchestration.reports.cabling.cable_paths import ENDPOINTS, PANEL_PORTS, PASS_THROUGH, Node, Path, Plant
+from orchestration.reports.cabling.cable_paths import ENDPOINTS, PANEL_PORTS, PASS_THROUGH, CableMap, Node, Path
 from orchestration.reports.kit.reader import Reader, choice, id_of, ids, numbers
 from orchestration.reports.kit.subjects import check_size
 from orchestration.steps import Ref
@@ -57,6 +57,8 @@ class Loss:
 
 
 class Outage:
+    """Call `work_out`, then read the attributes. Devices are given by their ids."""
+
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.subjects: list[Ref] = []
@@ -72,16 +74,18 @@ class Outage:
         self.vms: list[Object] = []
         self.stranded_vms: list[Object] = []  # still running, on a host that is cut off
         self.unplaced_vms: list[Object] = []  # no host is recorded, and their cluster keeps one
-        self._plant = Plant(reader)
+        self._cable_map = CableMap(reader)
         self._live_splits: set[Node] = set()  # ports on a trunk of which some strand leads on
         self._links: dict[int, list[Path]] = {}
 
     @property
-    def dark(self) -> set[int]:
+    def unpowered(self) -> set[int]:
+        """The devices that lose their last supply."""
         return {number for number, loss in self.power.items() if not loss.kept}
 
     @property
     def isolated(self) -> set[int]:
+        """The devices that lose their last link."""
         return {number for number, loss in self.network.items() if not loss.kept}
 
     @property
@@ -99,7 +103,7 @@ class Outage:
     async def work_out(self, selections: Sequence[Selection]) -> None:
         await check_size(self.reader.netbox, selections)
         await gathered(map(self._fail, selections))
-        ends = await self._plant.ends_of(sorted(self.failed, key=_by_name))
+        ends = await self._cable_map.ends_of(sorted(self.failed, key=_by_name))
         self.failed |= {port for both in ends.values() for end in both for port in end or ()}
         await self._follow_power()
         self.reader.netbox.progress("Following cables")
@@ -119,9 +123,9 @@ class Outage:
             name, types = _HELD[kind]
             await gathered(self._fail_held(kind, held, {name: ids(holders)}) for held in types)
         else:
-            nodes = await self._plant.find(kind, selection.params, required=True)
+            nodes = await self._cable_map.find(kind, selection.params, required=True)
             self.subjects += [node.ref for node in nodes]
-            self.failed.update(await self._plant.physical(nodes))
+            self.failed.update(await self._cable_map.physical(nodes))
 
     async def _fail_held(self, holder: str, kind: str, params: Params) -> None:
         netbox = self.reader.netbox
@@ -133,13 +137,13 @@ class Outage:
         elif kind == VM:
             self.vms += await self.reader.optional(VM, params, *_VM_FIELDS)
         else:
-            self.failed.update(await self._plant.find(kind, params))
+            self.failed.update(await self._cable_map.find(kind, params))
 
     def _take_down(self, devices: list[Object]) -> None:
         self.devices |= {device["id"]: device for device in devices}
         self.down |= {device["id"] for device in devices}
 
-    async def _meet(self, device_ids: Iterable[int | None]) -> None:
+    async def _read_devices(self, device_ids: Iterable[int | None]) -> None:
         if new := {number for number in device_ids if number and number not in self.devices}:
             found = await self.reader.optional(DEVICE, {"id": numbers(new)}, *_DEVICE_FIELDS)
             self.devices |= {device["id"]: device for device in found}
@@ -148,9 +152,9 @@ class Outage:
         # Each port names its far end already, so the devices need not wait for the walk.
         far_ends = (dig(end, "device.id") for port in ports for end in port.item.get("connected_endpoints") or ())
         paths, _ = await asyncio.gather(
-            self._plant.paths(ports), self._meet([*(port.device_id for port in ports), *far_ends])
+            self._cable_map.paths(ports), self._read_devices([*(port.device_id for port in ports), *far_ends])
         )
-        strands = await self._plant.outward(path.origin for path in paths if path.state == "split")
+        strands = await self._cable_map.outward(path.origin for path in paths if path.state == "split")
         self._live_splits |= {strand.origin for strand in strands if strand.state != "incomplete" or strand.circuits}
         grouped = defaultdict(list)
         for path in paths:
@@ -167,7 +171,7 @@ class Outage:
         while True:
             newly_down = self.down - followed_devices
             unread = (newly_down | self.power.keys()) - outlets.keys()
-            found, blades = await asyncio.gather(self._plant.ports_of(unread, OUTLET), self._in_bays(newly_down))
+            found, blades = await asyncio.gather(self._cable_map.ports_of(unread, OUTLET), self._in_bays(newly_down))
             followed_devices |= newly_down
             outlets.update({number: [] for number in unread})
             for outlet in found:
@@ -184,14 +188,14 @@ class Outage:
                 return
             followed_ports |= ports
             inlets = (
-                self._plant.keys_of(port.item["connected_endpoints"]) for port in ports if port.type != POWER_PORT
+                self._cable_map.keys_of(port.item["connected_endpoints"]) for port in ports if port.type != POWER_PORT
             )
-            fed = [*ports, *await self._plant.load(key for keys in inlets for key in keys)]
+            fed = [*ports, *await self._cable_map.load(key for keys in inlets for key in keys)]
             new = {port.item["device"]["id"] for port in fed if port.type == POWER_PORT} - supplies.keys() - self.down
-            supplies |= await self._paths_by_device(await self._plant.find(POWER_PORT, {"device_id": numbers(new)}))
+            supplies |= await self._paths_by_device(await self._cable_map.find(POWER_PORT, {"device_id": numbers(new)}))
             losses = {number: self._loss(paths) for number, paths in supplies.items() if number not in self.down}
             self.power |= {number: loss for number, loss in losses.items() if loss.lost}
-            self.down |= self.dark
+            self.down |= self.unpowered
 
     async def _in_bays(self, parents: set[int]) -> list[Object]:
         if not parents or "parent_device_id" not in self.reader.netbox.schema.types[DEVICE].filters:
@@ -203,10 +207,10 @@ class Outage:
         return children
 
     async def _follow_links(self) -> None:
-        ports = await self._plant.ports_of(self.down, INTERFACE, CONSOLE_SERVER_PORT, *PANEL_PORTS)
+        ports = await self._cable_map.ports_of(self.down, INTERFACE, CONSOLE_SERVER_PORT, *PANEL_PORTS)
         signal = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, *PASS_THROUGH)
         ports += sorted((node for node in self.failed if node.type in signal), key=_by_name)
-        self.broken = [path for path in await self._plant.crossing(ports) if path.state != "uncabled"]
+        self.broken = [path for path in await self._cable_map.crossing(ports) if path.state != "uncabled"]
         self.failed |= {end for path in self.broken if path.has_gap for end in path.ends}
         surviving = [path for path in self.broken if path.origin.device_id not in self.down]
         self.consoles = [path for path in surviving if path.origin.type == CONSOLE_PORT]
@@ -216,17 +220,24 @@ class Outage:
         self.network = {number: loss for number, loss in losses.items() if loss.lost}
 
     async def _read_links(self, device_ids: set[int]) -> None:
-        found = await self._paths_by_device(await self._plant.ports_of(device_ids, INTERFACE))
+        found = await self._paths_by_device(await self._cable_map.ports_of(device_ids, INTERFACE))
         self._links |= {number: found.get(number, []) for number in device_ids}
 
     def _loss(self, paths: list[Path]) -> Loss:
         loss = Loss([], [], [])
-        hit = [path.state != "uncabled" and self._is_broken(path) for path in paths]
-        loss.lost.extend(path for path, is_hit in zip(paths, hit, strict=True) if is_hit)
-        only_management = bool(loss.lost) and all(path.origin.item.get("mgmt_only") for path in loss.lost)
-        for path in (path for path, is_hit in zip(paths, hit, strict=True) if not is_hit):
-            counts = self._works(path) and (only_management or not path.origin.item.get("mgmt_only"))
-            (loss.kept if counts else loss.idle).append(path)
+        untouched = []
+        for path in paths:
+            if path.state != "uncabled" and self._is_broken(path):
+                loss.lost.append(path)
+            else:
+                untouched.append(path)
+        # A management port is a fallback only for another management port.
+        lost_only_management = bool(loss.lost) and all(path.origin.item.get("mgmt_only") for path in loss.lost)
+        for path in untouched:
+            if self._works(path) and (lost_only_management or not path.origin.item.get("mgmt_only")):
+                loss.kept.append(path)
+            else:
+                loss.idle.append(path)
         return loss
 
     def _is_broken(self, path: Path) -> bool:
@@ -237,7 +248,8 @@ class Outage:
             return bool(path.origin.item.get("mark_connected"))
         if path.state == "split" and path.origin not in self._live_splits:
             return False
-        leads_on = path.state != "incomplete" or (path.circuits and not any(n.type in PANEL_PORTS for n in path.last))
+        ends_in_circuit = path.circuits and not any(node.type in PANEL_PORTS for node in path.last)
+        leads_on = path.state != "incomplete" or ends_in_circuit
         items = [node.item for node in (path.origin, *path.ends, *path.circuits)]
         items += [self.devices[end.device_id] for end in path.ends if end.device_id in self.devices]
         in_service = all(item.get("enabled", True) and choice(item, "status") not in _OUT_OF_SERVICE for item in items)
@@ -254,7 +266,7 @@ class Outage:
             waiting: set[int] = set()
             while pending := pending - settled - waiting:
                 start = min(pending)
-                members, hosts, way_out = self._island(start)
+                members, hosts, way_out = self._still_reached(start)
                 if not way_out and (missing := members - self._links.keys()):
                     unread |= missing
                     waiting.add(start)
@@ -270,7 +282,7 @@ class Outage:
             pending = waiting
         self.cut_off = closed if had_way_out else set()
 
-    def _island(self, start: int) -> tuple[set[int], set[int], bool]:
+    def _still_reached(self, start: int) -> tuple[set[int], set[int], bool]:
         """The devices that `start` still reaches, the hosts at their edge, and whether one may lead further."""
         members, queue = {start}, [start]
         hosts: set[int] = set()

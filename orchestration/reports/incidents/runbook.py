@@ -41,10 +41,10 @@ async def _runbook(turn: Turn, _: list[Selection], args: RunbookArgs) -> Reply:
         advice = f"The bot's admin can point {variable('runbooks_dir')} at a folder of Markdown files."
         return Reply(kind="not_found", headline=f"I have no runbooks to search. {advice}")
     passage = await turn.runbooks.for_question(args.query, turn.model)
-    shelf = turn.runbooks.shelf
-    notes = [f"Not searched: {problem}" for problem in shelf.unread[:_MOST_PROBLEMS]]
+    contents = turn.runbooks.contents
+    notes = [f"Not searched: {problem}" for problem in contents.unread[:_MOST_PROBLEMS]]
     if passage is None:
-        titles = list(dict.fromkeys(each.headings[0] for each in shelf.passages))
+        titles = list(dict.fromkeys(each.headings[0] for each in contents.passages))
         actions = [_opening(title, shortened(title, 75), menu="Runbooks") for title in titles[:_MOST_OFFERED]]
         return Reply(kind="not_found", headline="No runbook matches that.", notes=notes, actions=actions)
     return Reply(
@@ -66,7 +66,8 @@ async def _advised_triage(turn: Turn, subjects: list[Selection], args: Any) -> R
     if passage:
         title = f"Runbook: {passage.title} ({passage.source})"
         reply.sections.append(Section(title=title, lines=_excerpt(passage, _LONGEST_ON_A_CARD)))
-        reply.actions += [_opening(passage.title, "Runbook")] if len(passage.text) > _LONGEST_ON_A_CARD else []
+        if len(passage.text) > _LONGEST_ON_A_CARD:
+            reply.actions.append(_opening(passage.title, "Runbook"))
     if reply.kind == "answer" and (suggestion := await _suggestion(turn, args.text, card, passage)):
         reply.sections.append(Section(title="Suggestion (from a model, not from NetBox)", lines=[suggestion]))
     return reply

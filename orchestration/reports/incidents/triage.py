@@ -15,18 +15,18 @@ from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, VM
 from orchestration.reply import Action, Reply, Section
 from orchestration.reports.cabling import path_text
-from orchestration.reports.cabling.cable_paths import Plant
+from orchestration.reports.cabling.cable_paths import CableMap
 from orchestration.reports.cabling.trace import middle_sentence, port_sentence, sentence_case, sides_of
 from orchestration.reports.history.changes import recent
 from orchestration.reports.history.journal import about, read_entries
 from orchestration.reports.history.periods import Period
+from orchestration.reports.incidents.alert_objects import AlertObjects, find_objects
 from orchestration.reports.incidents.impact import consequences
 from orchestration.reports.incidents.outage import Outage
-from orchestration.reports.incidents.sightings import Sightings, sight
-from orchestration.reports.kit.reader import Reader, choice, numbers
+from orchestration.reports.kit.reader import Reader, choice, lines_or, numbers
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import by_type, named
-from orchestration.reports.records.card_parts import lines_or, whom_to_call
+from orchestration.reports.records.contacts import whom_to_call
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.text.wording import capitalised, listed
 
@@ -46,63 +46,65 @@ class TriageArgs(Args):
 
 
 async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
-    netbox, plant = turn.netbox, Plant(reader := Reader(turn.netbox))
-    seen = await sight(turn, reader, args.text)
-    if not seen.subjects:
-        raise NotFound(reader.sentence(_nothing_found(seen)))
-    shown = [*seen.subjects, *seen.others][:_MOST_SHOWN]
-    ports = await plant.load((port.type, port.id) for port in seen.ports if port.type == INTERFACE)
+    netbox, reader = turn.netbox, Reader(turn.netbox)
+    cable_map = CableMap(reader)
+    alert = await find_objects(turn, reader, args.text)
+    if not alert.subjects:
+        raise NotFound(reader.sentence(_nothing_found(alert)))
+    shown = [*alert.subjects, *alert.others][:_MOST_SHOWN]
+    ports = await cable_map.load((port.type, port.id) for port in alert.ports if port.type == INTERFACE)
     # An alert about a port is not about the whole of its device.
-    whole = [one for one in seen.subjects if one.type in (DEVICE, CIRCUIT) and one not in seen.ports.values()]
+    whole = [one for one in alert.subjects if one.type in (DEVICE, CIRCUIT) and one not in alert.ports.values()]
     failing = [*(port.ref for port in ports), *whole]
 
-    paths = await plant.paths(await plant.physical(ports))
+    paths = await cable_map.paths(await cable_map.physical(ports))
     # The cause of a port's alert is often at its other end.
     nested = (nested_ref(netbox, end.item["device"]) for path in paths for end in path.ends if end.device_id)
-    far_ends = [device for device in dict.fromkeys(nested) if device and device not in seen.subjects][:_MOST_SHOWN]
+    far_ends = [device for device in dict.fromkeys(nested) if device and device not in alert.subjects][:_MOST_SHOWN]
 
-    details, landings, dependants, past, people = await asyncio.gather(
+    details, circuit_ends, dependants, past, people = await asyncio.gather(
         _details(reader, [*shown, *far_ends]),
-        _landings(plant, shown),
+        _circuit_ends(cable_map, shown),
         _dependants(reader, failing),
-        _history(turn, [*seen.subjects, *far_ends]),
-        whom_to_call(reader, seen.subjects),
+        _history(turn, [*alert.subjects, *far_ends]),
+        whom_to_call(reader, alert.subjects),
     )
     objects = [
         Section(facts={_kind(turn, one, far_ends): ref_cell(netbox, one)}, lines=[_description(one, item)])
         for one, item in details.items()
     ]
-    sentences = [*(sentence_case(port_sentence(path)) for path in paths), *landings]
-    for device in far_ends if len(paths) == 1 else ():
-        if device in details and choice(details[device], "status") != "active":
-            sentences[0] += f" {device.label} is recorded as {text_of(details[device]['status'])}."
-    notes = [*seen.notes, *path_text.caution_notes(paths)]
-    if unshown := [*seen.subjects, *seen.others][_MOST_SHOWN:]:
+    sentences = [*(sentence_case(port_sentence(path)) for path in paths), *circuit_ends]
+    if len(paths) == 1:
+        for device in far_ends:
+            if device in details and choice(details[device], "status") != "active":
+                sentences[0] += f" {device.label} is recorded as {text_of(details[device]['status'])}."
+    notes = [*alert.notes, *path_text.caution_notes(paths)]
+    if unshown := [*alert.subjects, *alert.others][_MOST_SHOWN:]:
         notes.append(f"Also in the alert: {listed(one.label for one in unshown)}.")
-    if seen.missing:
-        notes.append(f"Not found in NetBox: {listed(seen.missing)}.")
+    if alert.missing:
+        notes.append(f"Not found in NetBox: {listed(alert.missing)}.")
     further = [Section(title="Cabling", lines=sentences[1:_MOST_SHOWN])] if sentences[1:] else []
     reply = Reply(
-        headline=" ".join([_opening(turn, seen, details), *sentences[:1]]),
+        headline=" ".join([_opening(turn, alert, details), *sentences[:1]]),
         sections=[*objects, *further, *dependants, past, people],
         notes=notes,
-        reading=f"alert · {listed(one.label for one in (*seen.subjects, *seen.ports))}",
-        link=netbox.link(seen.subjects[0].type, seen.subjects[0].id),
-        subjects=[*seen.subjects, *seen.ports, *far_ends],
-        actions=_actions(seen, failing),
+        reading=f"alert · {listed(one.label for one in (*alert.subjects, *alert.ports))}",
+        link=netbox.link(alert.subjects[0].type, alert.subjects[0].id),
+        subjects=[*alert.subjects, *alert.ports, *far_ends],
+        actions=_actions(alert, failing),
     )
     return reader.finished(reply)
 
 
-def _nothing_found(seen: Sightings) -> str:
-    if seen.missing:
-        return f"Nothing in that alert is in NetBox. I looked for {listed(seen.missing)}."
+def _nothing_found(alert: AlertObjects) -> str:
+    if alert.missing:
+        return f"Nothing in that alert is in NetBox. I looked for {listed(alert.missing)}."
     return "I found no host, address or circuit id in that text that NetBox knows. Name the device and I'll look it up."
 
 
-async def _landings(plant: Plant, objects: Sequence[Ref]) -> list[str]:
-    circuits = await plant.load((one.type, one.id) for one in objects if one.type == CIRCUIT)
-    return [middle_sentence(circuit, sides) for circuit, sides in (await sides_of(plant, circuits)).items()]
+async def _circuit_ends(cable_map: CableMap, objects: Sequence[Ref]) -> list[str]:
+    circuits = await cable_map.load((one.type, one.id) for one in objects if one.type == CIRCUIT)
+    return [middle_sentence(circuit, sides) for circuit, sides in (await sides_of(cable_map, circuits)).items()]
 
 
 async def _details(reader: Reader, objects: Sequence[Ref]) -> dict[Ref, Object]:
@@ -125,10 +127,10 @@ def _place(item: Object) -> str:
     return text_of(item.get("site")) or listed(filter(None, ends))
 
 
-def _opening(turn: Turn, seen: Sightings, details: dict[Ref, Object]) -> str:
-    subjects = seen.subjects
-    if seen.lacks_host:
-        return f"{seen.missing[0]} is not in NetBox. The alert also names {named(turn.netbox, subjects)}."
+def _opening(turn: Turn, alert: AlertObjects, details: dict[Ref, Object]) -> str:
+    subjects = alert.subjects
+    if alert.lacks_host:
+        return f"{alert.missing[0]} is not in NetBox. The alert also names {named(turn.netbox, subjects)}."
     if len(subjects) > 1 or not (item := details.get(subjects[0])):
         return f"The alert is about {named(turn.netbox, subjects)}."
     one = subjects[0]
@@ -154,12 +156,8 @@ def _description(one: Ref, item: Object) -> str:
             item.get("description"),
         ],
     }
-    return " · ".join(
-        filter(
-            None,
-            [text_of(item["status"]), *what[one.type], text_of(item.get("primary_ip")), prefixed("tenant", "tenant")],
-        )
-    )
+    parts = [text_of(item["status"]), *what[one.type], text_of(item.get("primary_ip")), prefixed("tenant", "tenant")]
+    return " · ".join(filter(None, parts))
 
 
 async def _dependants(reader: Reader, failing: list[Ref]) -> list[Section]:
@@ -195,8 +193,8 @@ async def _history(turn: Turn, subjects: list[Ref]) -> Section:
     return Section(title="Last 7 days", lines=[*changes, *journal])
 
 
-def _actions(seen: Sightings, failing: list[Ref]) -> list[Action]:
-    first, subjects = seen.subjects[0], seen.subjects[:_MOST_SHOWN]
+def _actions(alert: AlertObjects, failing: list[Ref]) -> list[Action]:
+    first, subjects = alert.subjects[0], alert.subjects[:_MOST_SHOWN]
     actions = [Action(label=first.label, plan=card_plan(first))]
     if traceable := [one for one in failing if one.type != DEVICE][:_MOST_SHOWN]:
         actions.append(Action(label="Trace", plan=report_plan("trace", *traceable)))

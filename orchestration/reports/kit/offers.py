@@ -20,7 +20,7 @@ _MOST_NAMED = 8  # more than this go in a table
 
 
 def pick_one(turn: Turn, object_type: str, candidates: Mapping[Ref, tuple[str, T]]) -> T:
-    """The only candidate, or the one that the person picks by its label."""
+    """The value of the only candidate, or of the one that the person picks. Each has a label and a value."""
     kind = turn.netbox.schema.types[object_type]
     if len(candidates) > MOST_OPTIONS:
         raise Refused(f"That matches {len(candidates):,} {kind.plural}, and I need one. Name it.")

@@ -1,16 +1,18 @@
 """Reading for a report that counts what is free or missing, where a hidden object would change the answer."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 
-from orchestration.errors import Forbidden, NotFound, Refused
+from orchestration.errors import Forbidden, NotFound, Refused, TooManyRows
+from orchestration.names.entries import entry_fields
 from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object, Params
-from orchestration.objects.cells import ref
+from orchestration.objects.cells import full_label
 from orchestration.objects.selection import Selection
 from orchestration.reply import Reply
 from orchestration.steps import Ref
-from orchestration.text.wording import listed
+from orchestration.text.wording import hedged, listed, token_caveat
 
 _MOST_NAMED = 3
 
@@ -21,9 +23,9 @@ class Reader:
     def __init__(self, netbox: NetBox, *, fresh: bool = False) -> None:
         self.netbox = netbox
         self._fresh = fresh
-        self._partial: set[str] = set()
-        self._forbidden: set[str] = set()
-        self._unread: set[str] = set()
+        self._partial: set[str] = set()  # types of which the token may see only some objects
+        self._forbidden: set[str] = set()  # types that the token may not read, and that could change the answer
+        self._forbidden_details: set[str] = set()  # the same, where only a detail is lost
 
     async def lookup(self, object_type: str, params: Params, *fields: str) -> list[Object]:
         """Objects that describe the answer. Fields that this version of NetBox lacks are left out."""
@@ -50,27 +52,39 @@ class Reader:
         try:
             return await self.lookup(object_type, params, *fields)
         except Forbidden:
-            self._unread.add(object_type)
+            self._forbidden_details.add(object_type)
             return []
 
     async def subjects(self, selections: Sequence[Selection], *fields: str) -> list[Object]:
         """The objects of selections of one type, each once."""
-        reads = ((self.lookup if one.refs else self.every)(one.type, one.params, *fields) for one in selections)
-        return list({item["id"]: item for found in await asyncio.gather(*reads) for item in found}.values())
+        found = await gathered(self._selected(selection, *fields) for selection in selections)
+        return list({item["id"]: item for items in found for item in items}.values())
 
-    async def refs(self, selections: Sequence[Selection], object_type: str) -> list[Ref]:
-        """The selected objects of one type. Named ones cost no request. Raises if selections of it match nothing."""
-        own = [selection for selection in selections if selection.type == object_type]
-        found = await self.subjects([selection for selection in own if not selection.refs], "name", "model", "display")
-        targets = [
-            *(target for selection in own for target in selection.refs),
-            *(ref(object_type, one) for one in found),
-        ]
-        if own and not targets:
-            raise none_match(self.netbox, own)
+    async def refs(self, selections: Sequence[Selection], object_type: str | None = None) -> list[Ref]:
+        """The selected objects, each once; with `object_type`, only those of that type.
+
+        Raises NotFound if there are such selections and they match nothing.
+        """
+        wanted = [selection for selection in selections if object_type in (None, selection.type)]
+        found = await gathered(map(self._selected_refs, wanted))
+        targets = list(dict.fromkeys(target for own in found for target in own))
+        if wanted and not targets:
+            raise none_match(self.netbox, wanted)
         return targets
 
+    async def _selected(self, selection: Selection, *fields: str) -> list[Object]:
+        # A hidden object could match a filter, but cannot be one of those that were named.
+        read = self.lookup if selection.refs else self.every
+        return await read(selection.type, selection.params, *fields)
+
+    async def _selected_refs(self, selection: Selection) -> list[Ref]:
+        if selection.refs:  # named objects cost no request
+            return list(selection.refs)
+        items = await self._selected(selection, *entry_fields(self.netbox, selection.type))
+        return [Ref(type=selection.type, id=item["id"], label=full_label(item)) for item in items]
+
     async def depends_on(self, object_type: str) -> None:
+        """Note that the answer holds only if the token sees every object of this type."""
         if not await self.netbox.sees_all(object_type):
             self._partial.add(object_type)
 
@@ -86,20 +100,30 @@ class Reader:
 
     def _hedged(self, text: str) -> str:
         # Many tokens see everything and cannot prove it, so a mere doubt gets a note and leaves the headline alone.
-        return f"{text.removesuffix('.')}, as far as this token can see." if self._forbidden else text
+        return hedged(text) if self._forbidden else text
 
     def _notes(self) -> list[str]:
-        unread = self._forbidden | self._unread
+        unread = self._forbidden | self._forbidden_details
         notes = []
         if partial := self._partial - unread:
             what = self._plurals(partial) if len(partial) <= _MOST_NAMED else "records"
-            notes.append(f"This covers only the {what} that this token can see.")
+            notes.append(token_caveat(what))
         if unread:
             notes.append(f"This token may not read {self._plurals(unread)}, so they are left out.")
         return notes
 
     def _plurals(self, types: set[str]) -> str:
         return listed(sorted(self.netbox.schema.types[name].plural for name in types))
+
+
+async def lines_or(lines: Awaitable[list[str]], what: str, none: str) -> list[str]:
+    """One part of a card. A part that can't be read says why, so that the rest of the card still stands."""
+    try:
+        return await lines or [none]
+    except Forbidden:
+        return [f"This token may not read {what}."]
+    except TooManyRows:
+        return [f"There is too much here for me to go through {what}."]
 
 
 def numbers(ids: Iterable[int]) -> list[str]:
@@ -134,7 +158,10 @@ def none_match(netbox: NetBox, selections: Sequence[Selection]) -> NotFound:
 
 
 def reading(selections: Sequence[Selection], *parts: str) -> str:
-    return " · ".join(part for part in [*parts[:1], *(one.reading for one in selections), *parts[1:]] if part)
+    """How the question was read: the report's title, which is the first part, its subjects, then the other parts."""
+    title, details = parts[:1], parts[1:]
+    subjects = [selection.reading for selection in selections]
+    return " · ".join(part for part in [*title, *subjects, *details] if part)
 
 
 def link_to(netbox: NetBox, selections: Sequence[Selection]) -> str | None:

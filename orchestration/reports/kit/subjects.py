@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 
 from orchestration.errors import Forbidden, TooManyRows
-from orchestration.names.entries import entry_fields
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Params
-from orchestration.objects.cells import count_of, full_label
+from orchestration.objects.cells import count_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import (
     ADDRESS,
@@ -28,7 +27,7 @@ from orchestration.objects.type_names import (
     VM,
     VM_INTERFACE,
 )
-from orchestration.reports.kit.reader import none_match, numbers
+from orchestration.reports.kit.reader import numbers
 from orchestration.steps import Ref
 from orchestration.text.wording import counted, listed
 
@@ -52,7 +51,8 @@ _PARTS = {
 }
 
 Ids = dict[str, set[int]]  # by type
-Logged = Callable[[str], Awaitable[set[int] | None]]  # by type; None if the log alone cannot tell
+# From a type to the ids of its objects that the log mentions, or None if the log alone cannot tell.
+Logged = Callable[[str], Awaitable[set[int] | None]]
 
 
 async def check_size(netbox: NetBox, selections: Sequence[Selection]) -> None:
@@ -62,33 +62,14 @@ async def check_size(netbox: NetBox, selections: Sequence[Selection]) -> None:
             raise TooManyRows(netbox.schema.types[selection.type].plural, count, MOST_SUBJECTS)
 
 
-async def subject_refs(netbox: NetBox, selections: Sequence[Selection]) -> list[Ref]:
-    """Every selected object that the token may see, or NotFound."""
-
-    async def refs(selection: Selection) -> list[Ref]:
-        if selection.refs and selection.params.keys() <= {"id"}:
-            return list(selection.refs)
-        fields = entry_fields(netbox, selection.type)
-        items = await netbox.all(selection.type, selection.params, fields=fields)
-        return [Ref(type=selection.type, id=item["id"], label=full_label(item)) for item in items]
-
-    await check_size(netbox, selections)
-    found = list(dict.fromkeys(one for own in await gathered(map(refs, selections)) for one in own))
-    if not found:
-        raise none_match(netbox, selections)
-    return found
-
-
 def named(netbox: NetBox, subjects: Sequence[Ref]) -> str:
     """Their names if they are few, else their number."""
     if len(subjects) <= 3:
         return listed(one.label for one in subjects)
     types = {one.type for one in subjects}
-    return (
-        count_of(len(subjects), netbox.schema.types[types.pop()])
-        if len(types) == 1
-        else counted(len(subjects), "object")
-    )
+    if len(types) > 1:
+        return counted(len(subjects), "object")
+    return count_of(len(subjects), netbox.schema.types[types.pop()])
 
 
 def by_type(subjects: Sequence[Ref]) -> Ids:
@@ -101,7 +82,7 @@ def by_type(subjects: Sequence[Ref]) -> Ids:
 class Reach:
     """The subjects, what is at or in them, and their interfaces, addresses and cables.
 
-    Of a type with too many objects there, it holds just those that `logged` gives: the ones that the log mentions.
+    Where a type has too many objects to read, only those that the log mentions are kept. `logged` finds them.
     """
 
     def __init__(self, netbox: NetBox, subjects: Sequence[Ref], logged: Logged) -> None:

@@ -15,7 +15,7 @@ from orchestration.reports.kit import runs
 from orchestration.reports.kit.reader import Reader, choice, ids
 from orchestration.text.wording import counted, fold, listed
 
-_NUMBERED = re.compile(r"([^.]*[^.0-9])([0-9]{1,6})((?:\.[^0-9].*)?)")  # stem, number, domain
+_NUMBERED = re.compile(r"(?P<stem>[^.]*[^.0-9])(?P<number>[0-9]{1,6})(?P<domain>(?:\.[^0-9].*)?)")
 _MANAGEMENT = re.compile(r"\b(management|mgmt|oob|out.of.band|ipmi|bmc)\b")
 _SWITCH = re.compile(r"\b(switch|switches|leaf|tor)\b")
 _UPSTREAM = re.compile(r"\b(core|spine|distribution|aggregation|kvm|transfer)\b")
@@ -32,11 +32,13 @@ def next_name(peers: Iterable[str], taken: Iterable[str]) -> Hint:
     matches = [match for name in peers if (match := _NUMBERED.fullmatch(name))]
     if not matches:
         return Hint("", "no device of this role at the site has a numbered name to continue")
-    [(pattern, _)] = Counter((match[1], match[3]) for match in matches).most_common(1)
-    alike = [match for name in taken if (match := _NUMBERED.fullmatch(name)) and fold(match[1]) == fold(pattern[0])]
-    last = max([*alike, *(match for match in matches if match[1] == pattern[0])], key=lambda match: int(match[2]))
-    number = str(int(last[2]) + 1).zfill(len(last[2]))
-    return Hint(f"{pattern[0]}{number}{pattern[1]}", f"it follows {last[0]}, and no device at the site has it")
+    patterns = Counter((match["stem"], match["domain"]) for match in matches)
+    stem, domain = patterns.most_common(1)[0][0]
+    alike = [match for name in taken if (match := _NUMBERED.fullmatch(name)) and fold(match["stem"]) == fold(stem)]
+    alike += [match for match in matches if match["stem"] == stem]
+    last = max(alike, key=lambda match: int(match["number"]))
+    number = str(int(last["number"]) + 1).zfill(len(last["number"]))
+    return Hint(f"{stem}{number}{domain}", f"it follows {last[0]}, and no device at the site has it")
 
 
 async def management_address(reader: Reader, site: Object, peers: Sequence[Object]) -> Hint:
@@ -45,21 +47,25 @@ async def management_address(reader: Reader, site: Object, peers: Sequence[Objec
     )
     theirs = [number_of(ip["address"]) for peer in peers if (ip := peer.get("oob_ip") or peer["primary_ip4"])]
 
-    def suits(block: Block) -> tuple[bool, int, bool]:
+    def for_management(block: Block) -> bool:
         words = fold(" ".join(text_of(block.item[name]) for name in ("role", "vlan", "description")))
-        shared = sum(runs.contains([block.span], host) for host in theirs)
-        return bool(_MANAGEMENT.search(words)), shared, block.network.version == 4
+        return bool(_MANAGEMENT.search(words))
 
-    blocks = sorted((Block(PREFIX, item) for item in found if not item["mark_utilized"]), key=suits, reverse=True)
-    blocks = [block for block in blocks if suits(block)[0]] or [block for block in blocks if suits(block)[1]]
+    def peers_in(block: Block) -> int:
+        return sum(runs.contains([block.run], host) for host in theirs)
+
+    blocks = [Block(PREFIX, item) for item in found if not item["mark_utilized"]]
+    blocks = list(filter(for_management, blocks)) or list(filter(peers_in, blocks))
+    blocks.sort(key=lambda block: (-peers_in(block), block.network.version))  # most peers first, then IPv4
     if not blocks:
         return Hint("", "no prefix at the site is marked for management or holds its peers' addresses")
     space = await load_space(reader, hosts_of=blocks, children_of=blocks)
     for block in blocks:
         # Stricter than NetBox: every range and child prefix has some purpose, and the first host is often the gateway.
-        aside = [one.span for one in [*space.ranges_in(block), *space.children(block)]]
-        if free := runs.gaps(block.hosts, [*space.hosts_in(block), *aside, (block.hosts[0],) * 2]):
-            why = "the site's management prefix" if suits(block)[0] else "where its peers have theirs"
+        aside = [one.run for one in [*space.ranges_in(block), *space.children(block)]]
+        gateway = (block.hosts[0], block.hosts[0])
+        if free := runs.gaps(block.hosts, [*space.hosts_in(block), *aside, gateway]):
+            why = "the site's management prefix" if for_management(block) else "where its peers have theirs"
             return Hint(f"{address_of(free[0][0])}/{block.network.prefixlen}", f"free in {block.title}, {why}")
     return Hint("", f"no address is free in {listed(block.title for block in blocks)}")
 

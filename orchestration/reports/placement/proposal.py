@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Forbidden
@@ -25,6 +26,16 @@ from orchestration.steps import report_plan
 from orchestration.text.wording import counted, fold, listed
 
 _MOUNTED_HIGH = re.compile(r"\b(switch|leaf|spine|router|firewall|panel|balancer|console)\b")
+
+
+class _Merit(NamedTuple):
+    """What speaks for a rack, most important first. The greatest is the best."""
+
+    has_feed: bool
+    has_switch: bool
+    has_peer: bool
+    spare_watts: int
+    free_units: float
 
 
 @dataclass(frozen=True)
@@ -51,16 +62,24 @@ class _Candidate:
             return "too little power on an active feed"
         return ""
 
-    def merit(self, brief: Brief) -> tuple[bool, bool, bool, int, float]:
-        has_peer = any(id_of(peer["rack"]) == self.space.ref.id for peer in brief.peers)
-        return bool(self.feeds), bool(hints.access_switches(self.devices)), has_peer, self.headroom, self.space.free
+    def merit(self, brief: Brief) -> _Merit:
+        return _Merit(
+            has_feed=bool(self.feeds),
+            has_switch=bool(hints.access_switches(self.devices)),
+            has_peer=any(id_of(peer["rack"]) == self.space.ref.id for peer in brief.peers),
+            spare_watts=self.headroom,
+            free_units=self.space.free,
+        )
 
 
 def _position(space: RackSpace, height: float, *, high: bool) -> float:
-    runs = space.fits(height)
-    if high != space.rack["desc_units"]:
-        return (runs[-1][1] + 1) / 2 - height
-    return runs[0][0] / 2
+    """The position nearest to the top of the rack if `high`, else to its bottom."""
+    runs = space.fits(height)  # in half units
+    numbered_from_top = space.rack["desc_units"]
+    wants_lowest_number = high if numbered_from_top else not high
+    if wants_lowest_number:
+        return runs[0][0] / 2
+    return (runs[-1][1] + 1) / 2 - height
 
 
 async def _or_unreadable(hint: Awaitable[Hint]) -> Hint:
@@ -70,17 +89,21 @@ async def _or_unreadable(hint: Awaitable[Hint]) -> Hint:
         return Hint("", "this token may not read the records for it")
 
 
+def _names(devices: Sequence[Object]) -> list[str]:
+    return [device["name"] for device in devices if device["name"]]
+
+
 def _thing(brief: Brief, noun: str) -> str:
     return f"{RACK_UNITS.amount(brief.height)} {noun}"
 
 
 def _rack_reason(best: _Candidate, brief: Brief, others: int) -> str:
-    powered, switched, has_peer, _, _ = best.merit(brief)
+    merit = best.merit(brief)
     reasons = [
-        f"{RACK_UNITS.amount(best.space.free)} free",
-        f"{WATTS.amount(best.headroom)} to spare on one feed" if powered else "",
-        "a switch" if switched else "",
-        "others of this role" if has_peer else "",
+        f"{RACK_UNITS.amount(merit.free_units)} free",
+        f"{WATTS.amount(merit.spare_watts)} to spare on one feed" if merit.has_feed else "",
+        "a switch" if merit.has_switch else "",
+        "others of this role" if merit.has_peer else "",
     ]
     also = f"; {counted(others, 'other rack')} would also do" if others else ""
     return f"it has {listed(filter(None, reasons))}{also}"
@@ -88,7 +111,9 @@ def _rack_reason(best: _Candidate, brief: Brief, others: int) -> str:
 
 async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], watts: int | None, noun: str) -> Reply:
     best = max(fitting, key=lambda candidate: candidate.merit(brief))
-    rack, high = best.space.rack, bool(_MOUNTED_HIGH.search(fold(f"{noun} {brief.role.label if brief.role else ''}")))
+    rack = best.space.rack
+    role = brief.role.label if brief.role else ""
+    high = bool(_MOUNTED_HIGH.search(fold(f"{noun} {role}")))
     position = _position(best.space, brief.height, high=high)
     units = units_text(halves(position, brief.height))
     address, ports, outlets = await asyncio.gather(
@@ -96,7 +121,7 @@ async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], wat
         _or_unreadable(hints.switch_ports(reader, best.devices)),
         _or_unreadable(hints.outlets(reader, best.devices)),
     )
-    name = hints.next_name(*([one["name"] for one in group if one["name"]] for group in (brief.peers, brief.devices)))
+    name = hints.next_name(_names(brief.peers), taken=_names(brief.devices))
     model = Hint("", "none was named, and no peer at the site is of this height")
     if brief.model:
         model = Hint(
@@ -132,11 +157,9 @@ async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], wat
         face="front",
         position=f"{position:g}",
         status="planned",
-        **{
-            key: one.id
-            for key, one in (("role", brief.role), ("device_type", brief.model), ("tenant", brief.tenant))
-            if one
-        },
+        role=brief.role.id if brief.role else None,
+        device_type=brief.model.id if brief.model else None,
+        tenant=brief.tenant.id if brief.tenant else None,
     )
     if form and (address.value or ports.value):
         notes.append("The form makes the device only. Add its address and cables afterwards.")

@@ -23,7 +23,8 @@ _TOPICS = [
 def examples(directory: Directory) -> list[str]:
     """Questions that work on this NetBox."""
     devices = [entry for entry in _plain(directory, "dcim.device") if "rack" in entry.context]
-    devices.sort(key=lambda entry: not re.search(r"sw|leaf|core|rtr|edge", entry.ref.label))  # much depends on these
+    # A switch or router makes the best example, since much depends on it.
+    devices = [entry for entry in devices if re.search(r"sw|leaf|core|rtr|edge", entry.ref.label)] or devices
     questions = []
     if devices:
         name, site, rack = devices[0].ref.label, devices[0].context["site"].label, devices[0].context["rack"].label

@@ -14,7 +14,7 @@ from orchestration.objects.listing import list_fields, object_rows, usual_column
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import ADDRESS, DEVICE, PREFIX, RACK, SITE, TENANT, name_field
 from orchestration.reply import Action, Cell, Reply, Section
-from orchestration.reports.addresses.ip_numbers import covering, number_of, span_of
+from orchestration.reports.addresses.ip_numbers import covering, number_of, run_of
 from orchestration.reports.addresses.ip_space import vrf_phrase
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.reader import Reader, choice, id_of, ids, reading, ref_ids
@@ -64,7 +64,7 @@ class _Scope:
             reader.every(PREFIX, site, "prefix", "vrf"),
         )
         ways = [{"device_id": ids(devices)}, {"virtual_machine_id": ids(vms)}]
-        ways.append({"parent": covering(span_of(prefix["prefix"]) for prefix in prefixes)})
+        ways.append({"parent": covering(run_of(prefix["prefix"]) for prefix in prefixes)})
         *assigned, nearby = await asyncio.gather(
             *(reader.every(ADDRESS, way | tenant, *_ADDRESS_FIELDS) for way in ways)
         )
@@ -76,7 +76,7 @@ def _inside(prefixes: Iterable[Object]) -> Callable[[Object], bool]:
     """A test of whether an address is in one of `prefixes` of its own VRF."""
     by_vrf = defaultdict(list)
     for prefix in prefixes:
-        by_vrf[id_of(prefix["vrf"])].append(span_of(prefix["prefix"]))
+        by_vrf[id_of(prefix["vrf"])].append(run_of(prefix["prefix"]))
     covered = {vrf: runs.merged(own) for vrf, own in by_vrf.items()}
     return lambda address: runs.contains(covered.get(id_of(address["vrf"]), []), number_of(address["address"]))
 
@@ -127,9 +127,9 @@ def _devices_with(**params: str) -> Callable[[_Scope], Awaitable[_Finding]]:
 
 def _empty(object_type: str) -> Callable[[_Scope], Awaitable[_Finding]]:
     async def find(scope: _Scope) -> _Finding:
-        params = {
-            "id" if (object_type, name) == (SITE, "site_id") else name: value for name, value in scope.params.items()
-        }
+        params = dict(scope.params)
+        if object_type == SITE and "site_id" in params:
+            params["id"] = params.pop("site_id")
         # NetBox's own count takes in hidden devices, so a place that holds only those is not called empty.
         places = await scope.reader.every(object_type, params, "device_count")
         return _Finding({"id": ids(place for place in places if not place["device_count"])})
@@ -214,11 +214,9 @@ async def _count(scope: _Scope, check: _Check) -> int | str:
     """The number at fault, or why it is not known."""
     try:
         finding = await check.find(scope)
-        return (
-            len(finding.params["id"])
-            if "id" in finding.params
-            else await scope.reader.netbox.count(check.type, finding.params)
-        )
+        if "id" in finding.params:
+            return len(finding.params["id"])
+        return await scope.reader.netbox.count(check.type, finding.params)
     except Forbidden:
         return "not checked: this token may not read what it needs"
     except TooManyRows as error:

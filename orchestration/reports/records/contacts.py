@@ -14,10 +14,10 @@ from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import dig, label, nested_ref, ref, ref_cell, text_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import ASSIGNMENT, CONTACT
-from orchestration.reply import Action, Cell, Reply, Row
-from orchestration.reports.kit.reader import Reader, choice, ids, link_to, numbers, reading
+from orchestration.reply import Action, Cell, Reply, Row, Section
+from orchestration.reports.kit.reader import Reader, choice, ids, lines_or, link_to, numbers, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
-from orchestration.reports.kit.subjects import named, subject_refs
+from orchestration.reports.kit.subjects import check_size, named
 from orchestration.steps import Ref, card_plan
 from orchestration.text.wording import capitalised, counted, fold, listed
 
@@ -130,15 +130,32 @@ def owner_of(netbox: NetBox, contact: Contact) -> str:
 
 
 def contact_lines(contacts: Sequence[Contact], most: int = 3) -> list[str]:
-    unique = {one.person["id"]: one for one in reversed(contacts) if one.priority != "inactive"}
-    ordered = [one for one in contacts if unique.get(one.person["id"]) is one]
-    lines = [f"{one.line('phone' if one.person['phone'] else 'email')} · {one.of.label}" for one in ordered[:most]]
-    return lines + [f"and {counted(len(ordered) - most, 'more contact')}"] * (len(ordered) > most)
+    """A line for each active person, under the first of their assignments."""
+    by_person: dict[int, Contact] = {}
+    for contact in contacts:
+        if contact.priority != "inactive":
+            by_person.setdefault(contact.person["id"], contact)
+    people = list(by_person.values())
+    lines = [f"{one.line('phone' if one.person['phone'] else 'email')} · {one.of.label}" for one in people[:most]]
+    if len(people) > most:
+        lines.append(f"and {counted(len(people) - most, 'more contact')}")
+    return lines
+
+
+async def whom_to_call(reader: Reader, subjects: list[Ref]) -> Section:
+    """The contacts as one part of a card."""
+
+    async def lines() -> list[str]:
+        every = await candidates(reader, subjects, required=True)
+        return contact_lines([contact for one, own in every.items() for contact in nearest(one, own)])
+
+    return Section(title="Whom to call", lines=await lines_or(lines(), "contacts", "No contact is recorded."))
 
 
 async def contacts(turn: Turn, selections: list[Selection], args: ContactsArgs) -> Reply:
     netbox, reader = turn.netbox, Reader(turn.netbox)
-    subjects = await subject_refs(netbox, selections)
+    await check_size(netbox, selections)
+    subjects = await reader.refs(selections)
     if all(one.type == CONTACT for one in subjects):
         people = await reader.lookup(CONTACT, {"id": numbers(one.id for one in subjects)}, *_DETAILS)
         every = {ref(CONTACT, person): [Contact(person, ref(CONTACT, person))] for person in people}

@@ -14,12 +14,12 @@ from orchestration.objects.cells import cell, count_of, label, number_cell, ref,
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import CIRCUIT, DEVICE, FEED, PREFIX, RACK, SITE, TENANT, VLAN, VM
 from orchestration.reply import Action, Bar, Cell, Reply, Row, Section
-from orchestration.reports.capacity.gauges import Gauge, power_gauges, rack_gauges
+from orchestration.reports.capacity.gauges import Gauge, added_up, power_gauges, rack_gauges
 from orchestration.reports.capacity.rack_space import RACK_FIELDS
 from orchestration.reports.kit.reader import Reader, choice, link_to, none_match, reading, type_of_all
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import HOLDERS, check_size
-from orchestration.reports.records.card_parts import whom_to_call
+from orchestration.reports.records.contacts import whom_to_call
 from orchestration.steps import Filter, Ref, list_plan, report_plan
 from orchestration.text.wording import capitalised, listed
 
@@ -36,8 +36,12 @@ _HOLDS = {
 }
 _MOST_COMPARED = 4
 # The fields that a card needs of what it holds, and the number past which it gives only the count.
-_LISTED = {(kind, DEVICE): (("name", "display", "role", "status"), 1_000) for kind in _HOLDS} | {
-    (SITE, RACK): (RACK_FIELDS, 100)
+_DEVICES_LISTED = (("name", "display", "role", "status"), 1_000)
+_LISTED = {
+    (SITE, DEVICE): _DEVICES_LISTED,
+    (RACK, DEVICE): _DEVICES_LISTED,
+    (TENANT, DEVICE): _DEVICES_LISTED,
+    (SITE, RACK): (RACK_FIELDS, 100),
 }
 _UNREADABLE = "not readable with this token"
 
@@ -101,7 +105,8 @@ async def _overview(reader: Reader, kind: str, item: Object) -> Overview:
 
     overview.counts = dict(zip(_HOLDS[kind], await gathered(map(count, _HOLDS[kind])), strict=True))
     overview.devices = whole.get(DEVICE)
-    if racks := [item] if kind == RACK else whole.get(RACK):
+    racks = [item] if kind == RACK else whole.get(RACK)
+    if racks:
         powered = racks if overview.counts[FEED] else []
         bars = await asyncio.gather(
             _bar("Rack space", rack_gauges(reader, racks)), _bar("Power", power_gauges(reader, powered))
@@ -117,8 +122,7 @@ async def _bar(title: str, measuring: Awaitable[list[Gauge]]) -> Bar | None:
         return None
     if not gauges:
         return None
-    used, size, free = map(sum, zip(*((one.used, one.size, one.free) for one in gauges), strict=True))
-    return replace(gauges[0], title=title, used=used, size=size, free=free).bar
+    return replace(added_up(gauges), title=title).bar
 
 
 def _plural(netbox: NetBox, kind: str) -> str:
@@ -158,7 +162,11 @@ def _card(netbox: NetBox, overview: Overview) -> Reply:
         for held, number in overview.counts.items()
         if number
     ]
-    further = {RACK: ("elevation", "impact"), SITE: ("utilisation",) * bool(overview.bars), TENANT: ()}[kind]
+    further = []
+    if kind == RACK:
+        further = ["elevation", "impact"]
+    elif kind == SITE and overview.bars:
+        further = ["utilisation"]
     actions += [
         Action(label=name.title(), plan=report_plan(name, subject)) for name in (*further, "changes", "contacts")
     ]

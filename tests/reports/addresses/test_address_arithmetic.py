@@ -6,7 +6,7 @@ from ipaddress import ip_network
 import pytest
 
 from orchestration.objects.type_names import AGGREGATE, PREFIX, RANGE
-from orchestration.reports.addresses.ip_numbers import address_of, covering, network_around, number_of, span_of
+from orchestration.reports.addresses.ip_numbers import address_of, covering, network_around, number_of, run_of
 from orchestration.reports.addresses.ip_space import AddressSpace, Block
 from orchestration.reports.kit import runs
 from orchestration.text.addresses import parse_mac, parse_partial
@@ -19,7 +19,7 @@ def numbers(runs):
     return {number for first, last in runs for number in range(first, last + 1)}
 
 
-def random_spans(rng, top=200):
+def random_runs(rng, top=200):
     starts = [rng.randrange(top) for _ in range(rng.randrange(12))]
     return [(start, start + rng.randrange(20)) for start in starts]
 
@@ -27,7 +27,7 @@ def random_spans(rng, top=200):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_runs_agree_with_sets(seed):
     rng = random.Random(seed)
-    taken, bounds, block = random_spans(rng), (rng.randrange(60), rng.randrange(60, 220)), 2 ** rng.randrange(5)
+    taken, bounds, block = random_runs(rng), (rng.randrange(60), rng.randrange(60, 220)), 2 ** rng.randrange(5)
     free, expected = runs.gaps(bounds, taken), numbers([bounds]) - numbers(taken)
     aligned = [
         start for start in sorted(expected) if start % block == 0 and set(range(start, start + block)) <= expected
@@ -77,12 +77,12 @@ def test_prefix_figures_follow_netboxs_rules_host_by_host(seed):
         inside = {number_of(str(host)) for host in network}
         hosts = inside if prefix["is_pool"] else {number_of(str(host)) for host in network.hosts()}
         recorded = {number_of(one["address"]) for one in addresses if one["vrf"] == vrf or (container and not vrf)}
-        own_ranges = [(one, numbers([Block(RANGE, one).span])) for one in ranges if one["vrf"] == vrf]
+        own_ranges = [(one, numbers([Block(RANGE, one).run])) for one in ranges if one["vrf"] == vrf]
         populated, utilized = (
             {number for one, held in own_ranges if one[flag] and held <= inside for number in held}
             for flag in ("mark_populated", "mark_utilized")
         )
-        children = [numbers([span_of(one["prefix"])]) for one in prefixes if one["vrf"] == vrf]
+        children = [numbers([run_of(one["prefix"])]) for one in prefixes if one["vrf"] == vrf]
         carved = {number for child in children if child < inside for number in child}
         size = len(inside if container or network.version == 6 else hosts)
         used = size if prefix["mark_utilized"] else len(carved if container else (recorded & inside) | utilized)
@@ -101,17 +101,17 @@ def test_a_few_networks_cover_any_scatter_of_both_families(seed):
         ip_network((start ^ rng.getrandbits(rng.randint(1, 30)), length), strict=False)
         for start, length in rng.choices(families, k=rng.randint(1, 30))
     ]
-    covers = covering(map(span_of, networks))
+    covers = covering(map(run_of, networks))
 
     assert len(covers) <= 3
-    assert all(sum(runs.holds(span_of(cover), span_of(one)) for cover in covers) == 1 for one in networks)
-    assert all(network_around(span_of(one)) == one for one in networks)
+    assert all(sum(runs.holds(run_of(cover), run_of(one)) for cover in covers) == 1 for one in networks)
+    assert all(network_around(run_of(one)) == one for one in networks)
 
 
 def test_the_two_families_never_share_a_number():
     assert number_of("::1") != number_of("0.0.0.1")
     assert str(address_of(number_of("::1/128"))) == "::1"
-    assert covering([span_of("0.0.0.0/0"), span_of("::/0")]) == ["0.0.0.0/0", "::/0"]
+    assert covering([run_of("0.0.0.0/0"), run_of("::/0")]) == ["0.0.0.0/0", "::/0"]
 
 
 def test_a_48_is_counted_without_being_walked():

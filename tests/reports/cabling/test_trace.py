@@ -1,7 +1,7 @@
 import pytest
 
 from orchestration.errors import NotFound
-from orchestration.reports.cabling.cable_paths import ENDPOINTS, Plant
+from orchestration.reports.cabling.cable_paths import ENDPOINTS, CableMap
 from orchestration.reports.cabling.neighbours import NEIGHBOURS
 from orchestration.reports.cabling.trace import TRACE
 from orchestration.reports.kit.reader import Reader
@@ -18,12 +18,14 @@ async def neighbours(reports, name, **args):
 
 async def assert_paths_equal_netboxs(reports, object_type, **params):
     netbox = (await reports.turn()).netbox
-    plant = Plant(Reader(netbox))
-    ports = await plant.find(object_type, reports.where(object_type, cabled="true", **params).params)
+    cable_map = CableMap(Reader(netbox))
+    ports = await cable_map.find(object_type, reports.where(object_type, cabled="true", **params).params)
     assert ports
-    for path in await plant.paths(ports):
+    for path in await cable_map.paths(ports):
         segments = await netbox.trace(*path.origin.key)
-        theirs = [(plant.keys_of(near), cable["id"], plant.keys_of(far)) for near, cable, far in segments if cable]
+        theirs = [
+            (cable_map.keys_of(near), cable["id"], cable_map.keys_of(far)) for near, cable, far in segments if cable
+        ]
         ours = [([n.key for n in hop.near], hop.cable.id, [n.key for n in hop.far]) for hop in path.hops]
         assert (ours, path.has_gap) == (theirs, False), path.origin.name
 
@@ -89,21 +91,21 @@ async def test_no_matching_port_is_not_found(on_sample):
 
 async def test_panels_are_followed_on_a_netbox_that_maps_only_front_ports(on_sample):
     netbox = (await on_sample.turn()).netbox
-    plant = Plant(Reader(netbox))
-    every = [*await plant.find("dcim.frontport", {}), *await plant.find("dcim.rearport", {})]
-    read = plant.find
+    cable_map = CableMap(Reader(netbox))
+    every = [*await cable_map.find("dcim.frontport", {}), *await cable_map.find("dcim.rearport", {})]
+    read = cable_map.find
 
     async def find(object_type, params, **options):
         if "rear_port_id" in params:
             return [port for port in every if str(port.item.get("rear_port", {}).get("id")) in params["rear_port_id"]]
         return await read(object_type, params, **options)
 
-    plant.find = find
+    cable_map.find = find
     for port in every:
         port.item.pop("front_ports", None)
         for mapping in port.item.pop("rear_ports", []):
             port.item.update(rear_port={"id": mapping["rear_port"]}, rear_port_position=mapping["rear_port_position"])
-    [path] = await plant.paths(await find("dcim.interface", {"device": ["ams-leaf-04"], "name": ["Ethernet26"]}))
+    [path] = await cable_map.paths(await find("dcim.interface", {"device": ["ams-leaf-04"], "name": ["Ethernet26"]}))
     assert (path.hops[-1].far[0].name, path.has_gap) == ("ams-spine-02 Ethernet4", False)
 
 

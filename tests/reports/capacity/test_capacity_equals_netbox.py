@@ -67,7 +67,7 @@ async def test_free_blocks_are_netboxs(on_lab, netbox_says):
         blocks = [Block(kind, item) for item in await reader.lookup(kind, {}, *BLOCK_FIELDS[kind])]
         space = await load_space(reader, hosts_of=[], children_of=blocks)
         ours = {
-            one.ref.id: [str(network_around(span)) for span in whole_blocks(space.free_blocks(one))] for one in blocks
+            one.ref.id: [str(network_around(run)) for run in whole_blocks(space.free_blocks(one))] for one in blocks
         }
 
         assert ours == netbox_says(kind, "blocks")

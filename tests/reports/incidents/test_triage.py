@@ -2,7 +2,7 @@ import pytest
 
 from orchestration.conversation.turn import NeedsChoice
 from orchestration.errors import NotFound, OverLimit
-from orchestration.reports.incidents.sightings import alert_subjects
+from orchestration.reports.incidents.alert_objects import alert_subjects
 from orchestration.reports.incidents.triage import TRIAGE
 from tests.reports.edited_sample import everything_in, forbid, hide_device
 

@@ -23,40 +23,41 @@ _PORTS = {DEVICE: (INTERFACE, "device"), VM: (VM_INTERFACE, "virtual_machine")}
 
 
 @dataclass
-class Sightings:
+class AlertObjects:
     subjects: list[Ref] = field(default_factory=list)  # what the alert is about
     others: list[Ref] = field(default_factory=list)  # also named in it, such as a BGP peer
     ports: dict[Ref, Ref] = field(default_factory=dict)  # to its device or VM
     missing: list[str] = field(default_factory=list)
-    lacks_host: bool = False  # NetBox has none of the hosts that the alert labels as its own; `missing` starts with one
+    # The alert labels some hosts as its own, and NetBox has none of them. `missing` then starts with one.
+    lacks_host: bool = False
     notes: list[str] = field(default_factory=list)  # how an identifier was read, where that is not plain
 
 
 async def alert_subjects(turn: Turn, text: str) -> list[Ref]:
     """What "it" means under an alert, most salient first."""
-    seen = await sight(turn, Reader(turn.netbox), text)
-    return [*seen.subjects, *seen.ports, *seen.others]
+    alert = await find_objects(turn, Reader(turn.netbox), text)
+    return [*alert.subjects, *alert.ports, *alert.others]
 
 
-async def sight(turn: Turn, reader: Reader, text: str) -> Sightings:
+async def find_objects(turn: Turn, reader: Reader, text: str) -> AlertObjects:
     if len(text) > MAX_CHARACTERS:
         raise OverLimit(f"That alert is longer than my limit of {MAX_CHARACTERS:,} characters. Paste just its start.")
     found = [one for one in mentions(text) if one.text.isprintable()]
     if len({one.text for one in found}) > _MOST_MENTIONS:
         raise OverLimit(f"That text holds over {_MOST_MENTIONS} possible identifiers. Paste one alert at a time.")
-    seen = Sightings()
+    alert = AlertObjects()
     hosts = [one for one in found if one.kind != "port"]
     candidates = await _candidates(turn, reader, hosts)
     certain = {own[0].ref for own in candidates.values() if len(own) == 1}
     chosen = {}
     for written, own in candidates.items():
         if own:
-            chosen[written] = _settle(turn, text, written, own, certain, seen.notes)
+            chosen[written] = _settle(turn, text, written, own, certain, alert.notes)
     # A word shaped like a name that was found is most likely another of its kind.
     shapes = set(map(_shape, chosen))
     likely = [one for one in hosts if one.sure or one.kind == "address" or _shape(one.text) in shapes]
     unknown = [one for one in likely if one.text not in chosen]
-    seen.missing = [one.text for one in sorted(unknown, key=lambda one: not one.sure)]
+    alert.missing = [one.text for one in sorted(unknown, key=lambda one: not one.sure)]
 
     # The labelled hosts are the alert's own; then come names in its prose, and then addresses.
     tiers = (
@@ -65,18 +66,19 @@ async def sight(turn: Turn, reader: Reader, text: str) -> Sightings:
         [one for one in hosts if one.kind == "address"],
     )
     leading = next((tier for tier in tiers if any(one.text in chosen for one in tier)), [])
-    seen.lacks_host = bool(tiers[0]) and leading is not tiers[0]
+    alert.lacks_host = bool(tiers[0]) and leading is not tiers[0]
     circuits = [one for one in chosen.values() if one.type == CIRCUIT]
-    seen.subjects = list(dict.fromkeys([*(chosen[one.text] for one in leading if one.text in chosen), *circuits]))
-    seen.others = [one for one in dict.fromkeys(chosen.values()) if one not in seen.subjects]
+    alert.subjects = list(dict.fromkeys([*(chosen[one.text] for one in leading if one.text in chosen), *circuits]))
+    alert.others = [one for one in dict.fromkeys(chosen.values()) if one not in alert.subjects]
 
     owners = ([one for one in tier if chosen.get(one.text) not in circuits] for tier in tiers)
-    await _find_ports(turn, reader, found, next(filter(None, owners), []), chosen, seen)
-    seen.missing = list(dict.fromkeys(seen.missing))
-    return seen
+    await _find_ports(turn, reader, found, next(filter(None, owners), []), chosen, alert)
+    alert.missing = list(dict.fromkeys(alert.missing))
+    return alert
 
 
 def _shape(name: str) -> str:
+    """`a-a9` for `core-sw01`."""
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", name))
 
 
@@ -88,8 +90,8 @@ async def _candidates(turn: Turn, reader: Reader, hosts: list[Mention]) -> dict[
     fields = ("address", "dns_name", "vrf", "assigned_object")
     by_name, by_address, by_domain = await asyncio.gather(
         turn.directory.find_all(sorted({*names, *names.values()}), [DEVICE, VM, CIRCUIT]),
-        reader.optional(ADDRESS, {"address": addresses}, *fields) if addresses else asyncio.sleep(0, []),
-        reader.optional(ADDRESS, {"dns_name__ie": domain_names}, *fields) if domain_names else asyncio.sleep(0, []),
+        reader.optional(ADDRESS, {"address": addresses}, *fields),
+        reader.optional(ADDRESS, {"dns_name__ie": domain_names}, *fields),
     )
     holders = await _holders(turn, [*by_address, *by_domain])
 
@@ -157,20 +159,17 @@ def _site_named(turn: Turn, text: str, entry: Entry) -> bool:
 
 
 async def _find_ports(
-    turn: Turn, reader: Reader, found: list[Mention], owners: list[Mention], chosen: dict[str, Ref], seen: Sightings
+    turn: Turn, reader: Reader, found: list[Mention], owners: list[Mention], chosen: dict[str, Ref], alert: AlertObjects
 ) -> None:
     """A port belongs to the nearest host, and never to another one because NetBox lacks that host."""
     asked: dict[Ref, list[str]] = defaultdict(list)
     for port in (one for one in found if one.kind == "port"):
-        place = found.index(port)
-        distances = [
-            (abs(one.line - port.line), found.index(one) > place, abs(found.index(one) - place)) for one in owners
-        ]
-        host = chosen.get(owners[distances.index(min(distances))].text) if owners else None
+        nearest = _nearest(port, owners, found)
+        host = chosen.get(nearest.text) if nearest else None
         if host and host.type in _PORTS:
             asked[host].append(port.text)
         else:
-            seen.missing.append(f"a device for port {port.text}")
+            alert.missing.append(f"a device for port {port.text}")
     for kind, (port_type, owner) in _PORTS.items():
         if hosts := [host for host in asked if host.type == kind]:
             ports = await reader.optional(port_type, {f"{owner}_id": numbers(one.id for one in hosts)}, "name", owner)
@@ -178,9 +177,20 @@ async def _find_ports(
                 own = [port for port in ports if port[owner]["id"] == host.id]
                 for written in asked[host]:
                     if match := _port_named(turn, host, written, own):
-                        seen.ports[Ref(type=port_type, id=match["id"], label=full_label(match))] = host
+                        alert.ports[Ref(type=port_type, id=match["id"], label=full_label(match))] = host
                     else:
-                        seen.missing.append(f"port {written} on {host.label}")
+                        alert.missing.append(f"port {written} on {host.label}")
+
+
+def _nearest(port: Mention, hosts: list[Mention], in_order: list[Mention]) -> Mention | None:
+    """The host on the nearest line. In a tie, one before the port beats one after it, and then the closer wins."""
+
+    def distance(host: Mention) -> tuple[int, bool, int]:
+        offset = in_order.index(host) - in_order.index(port)
+        comes_after = offset > 0
+        return abs(host.line - port.line), comes_after, abs(offset)
+
+    return min(hosts, key=distance, default=None)
 
 
 def _port_named(turn: Turn, host: Ref, written: str, ports: list[Object]) -> Object | None:
