@@ -5,7 +5,7 @@ import pytest
 from orchestration.errors import NotFound, Refused
 from orchestration.netbox.schema.types import Schema
 from orchestration.reports.addresses.identify import IDENTIFY
-from tests.reports.edited_sample import column, forbid
+from tests.reports.edited_sample import column, forbid, limit_rights
 
 
 def facts(reply, index=0):
@@ -94,6 +94,18 @@ async def test_a_forbidden_side_lookup_leaves_the_answer_and_adds_a_note(on_edit
     assert "Prefix" not in facts(reply)
     assert reply.notes == ["This token may not read prefixes, so they are left out."]
     assert "ams-db-01" in (await reports.run(IDENTIFY, address="0000.5e00.53a3")).headline
+
+
+async def test_a_hidden_address_is_not_called_absent(on_edited):
+    def hide_address(recording):
+        limit_rights(recording)
+        addresses = recording.objects["ipam.ipaddress"]
+        addresses[:] = [one for one in addresses if one["address"] != "172.31.9.9/24"]
+
+    reports = await on_edited(hide_address)
+    with pytest.raises(NotFound, match="this token can see"):
+        await reports.run(IDENTIFY, address="172.31.9.9")
+    assert "ams-db-01" in (await reports.run(IDENTIFY, address="10.20.10.11")).headline
 
 
 @pytest.mark.lab

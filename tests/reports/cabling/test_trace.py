@@ -155,6 +155,17 @@ async def test_a_circuits_ports_are_found_without_the_right_to_its_terminations(
     assert "ams-edge-01 xe-0/1/1 at Amsterdam to chi-edge-01 xe-0/1/1 at Chicago" in reply.headline
 
 
+async def test_a_token_learns_its_circuit_but_not_a_forbidden_network_or_pdu(on_edited):
+    circuit_ends = ("circuits.circuittermination", "circuits.providernetwork")
+    reports = await on_edited(forbid(*circuit_ends, "dcim.powerport", "dcim.poweroutlet"))
+    reply = await neighbours(reports, "mtl-edge-01")
+    assert "mtl-sw-01" in reply.headline
+    assert "NL-WAN-20115" in reply.headline
+    assert "Northlight Backbone" not in everything_in(reply)
+    assert "ups-01" not in everything_in(reply)
+    assert any("may not read" in note for note in reply.notes)
+
+
 @pytest.mark.lab
 async def test_one_tenants_token_learns_its_circuit_but_not_the_providers_network(on_one_tenant):
     reply = await neighbours(on_one_tenant, "dmi01-akron-rtr01")

@@ -3,12 +3,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from orchestration.errors import Refused
+from orchestration.errors import Refused, TooManyRows
 from orchestration.reports.history import changes
 from orchestration.reports.history.changes import CHANGES
 from orchestration.reports.history.journal import JOURNAL
 from orchestration.reports.kit import subjects
-from tests.reports.edited_sample import column, everything_in, hide_device, limit_rights
+from orchestration.reports.records.summary import SUMMARY
+from tests.reports.edited_sample import column, everything_in, hide_device, item, limit_rights
 
 
 def ago(**age):
@@ -94,6 +95,27 @@ async def test_a_site_with_too_many_cables_to_list_is_answered_from_the_logs_sid
     assert "C1001" not in column(await reports.run(CHANGES, chicago), "Object")
     monkeypatch.setattr(subjects, "MOST_SUBJECTS", 3)
     assert (await reports.run(JOURNAL, amsterdam)).total == 3
+
+
+async def test_a_scope_in_a_snapshot_is_shown_by_name(on_edited):
+    def give_a_prefix_to_lisbon(recording):
+        change = recording.objects["core.objectchange"][-1]  # the creation of 10.24.0.0/16
+        [site_type] = [one["id"] for one in recording.objects["core.objecttype"] if one["model"] == "site"]
+        scope = {"scope_type": site_type, "scope_id": item(recording, "dcim.site", "Lisbon")["id"]}
+        change["action"] = {"value": "update", "label": "Updated"}
+        change["prechange_data"] = change["postchange_data"]
+        change["postchange_data"] = change["prechange_data"] | scope
+
+    reports = await on_edited(give_a_prefix_to_lisbon)
+    assert column(await reports.run(CHANGES, field="scope"), "Change") == ["scope: (none) → Lisbon"]
+
+
+async def test_a_tenant_with_too_many_devices_is_summarised_and_its_changes_refused(on_sample, monkeypatch):
+    monkeypatch.setattr(subjects, "MOST_SUBJECTS", 5)
+    tenant = await on_sample.named("tenancy.tenant", name="Logistics")
+    assert "9 devices" in (await on_sample.run(SUMMARY, tenant)).headline
+    with pytest.raises(TooManyRows):
+        await on_sample.run(CHANGES, tenant)
 
 
 async def test_counts_and_groups_have_no_rows(on_sample):

@@ -1,3 +1,5 @@
+from urllib.parse import parse_qsl, urlsplit
+
 import pytest
 
 from orchestration.conversation.turn import NeedsChoice
@@ -88,6 +90,22 @@ async def test_a_site_without_racks_and_a_height_that_contradicts_the_model(on_s
 )
 def test_a_name_continues_the_commonest_pattern_past_every_taken_one(peers, others, name):
     assert next_name(peers, [*peers, *others]).value == name
+
+
+async def test_the_link_to_netboxs_form_carries_the_proposed_values(on_sample):
+    reply = await on_sample.run(PLACEMENT, *await amsterdam_server(on_sample), height=2, watts=600)
+    link = urlsplit(reply.actions[0].text)
+    expected = {"name": "ams-db-03", "face": "front", "position": "3", "status": "planned"}
+    for field, kind, params in [
+        ("site", "dcim.site", {"name": "Amsterdam"}),
+        ("location", "dcim.location", {"name": "Cage 7"}),
+        ("rack", "dcim.rack", {"name": "R103"}),
+        ("role", "dcim.devicerole", {"name": "Server"}),
+        ("device_type", "dcim.devicetype", {"model": "PowerEdge R760"}),
+    ]:
+        expected[field] = str((await on_sample.named(kind, **params)).refs[0].id)
+
+    assert (link.path, dict(parse_qsl(link.query))) == ("/dcim/devices/add/", expected)
 
 
 @pytest.mark.lab

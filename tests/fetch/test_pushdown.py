@@ -41,10 +41,18 @@ def conditions(netbox, object_type, items):
             yield from (Filter(field=field, op=op, values=[value]) for op in OPERATORS.get(spec.kind, ["is"]))
 
 
+async def test_the_sample_selects_the_same_objects_as_the_condition_does(sample_settings):
+    await assert_filters_equal_conditions(sample_settings, per_type=40)
+
+
 @pytest.mark.lab
 async def test_netbox_selects_the_same_objects_as_the_condition_does(lab_settings):
+    await assert_filters_equal_conditions(lab_settings, per_type=CONDITIONS_PER_TYPE)
+
+
+async def assert_filters_equal_conditions(settings, per_type):
     differing, compared = [], 0
-    async with open_assistant(lab_settings) as assistant:
+    async with open_assistant(settings) as assistant:
         netbox = await assistant.gateway.open(Principal())
         for object_type in (netbox.schema.types[name] for name in TYPES):
             items = await netbox.all(object_type.name, {}, fields=object_type.fields)
@@ -55,7 +63,7 @@ async def test_netbox_selects_the_same_objects_as_the_condition_does(lab_setting
             ]
             random.Random(1).shuffle(both_ways)
             both_ways.sort(key=lambda each: not (each.field.startswith("cf_") and each.op == "lt"))
-            for each in both_ways[:CONDITIONS_PER_TYPE]:
+            for each in both_ways[:per_type]:
                 field = "tags" if each.field == "tag" else each.field
                 holds = {item["id"]: _holds(each, value_of(netbox, object_type, item, field)) for item in items}
                 try:
