@@ -28,6 +28,7 @@ def logs(capsys, monkeypatch):
     structlog.reset_defaults()
 
 
+@pytest.mark.filterwarnings("default:old call")
 def test_own_and_library_lines_are_json_with_the_correlation_id(logs):
     read = logs()
     with structlog.contextvars.bound_contextvars(correlation_id="c0ffee"):

@@ -26,7 +26,9 @@ Limit = Annotated[int, Field(ge=1, le=100)]
 
 def build(url, token):
     server = MCPServer("NetBox", log_level=None)
-    http = httpx2.AsyncClient(base_url=f"{url}/api/", headers={"Authorization": f"Bearer {token}"})
+    # Nothing closes this client, so it keeps no connection open.
+    limits = httpx2.Limits(max_keepalive_connections=0)
+    http = httpx2.AsyncClient(base_url=f"{url}/api/", headers={"Authorization": f"Bearer {token}"}, limits=limits)
 
     async def get(object_type, params, suffix=""):
         if object_type not in ENDPOINTS:
