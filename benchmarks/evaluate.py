@@ -25,8 +25,8 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from benchmarks.model_standin import completion, serve_model
-from bot.logs import configure_logging
 from bot.sample import sample_netbox
+from bot.start import configure_logging
 from orchestration.assistant import Assistant, open_assistant
 from orchestration.conversation.turn import Turn
 from orchestration.errors import BotError

@@ -80,7 +80,7 @@ def ask(
     from bot.terminal.ask import ask_once
 
     reply = asyncio.run(ask_once(" ".join(question), as_json=as_json, sample=sample))
-    raise typer.Exit(reply.kind == "error")
+    raise typer.Exit(1 if reply.kind == "error" else 0)
 
 
 @app.command()
@@ -116,7 +116,7 @@ def demo(
     """
     import asyncio
 
-    from bot.demo.service import serve_demo
+    from bot.demo.launch import serve_demo
     from bot.start import start
 
     with _explained():
@@ -135,7 +135,8 @@ def doctor() -> None:
     screen = Screen()
     with _explained(), screen.working("Checking…"):
         report = asyncio.run(examine(start(quiet=True)))
-    raise typer.Exit(show(report, screen) > 0)
+    failures = show(report, screen)
+    raise typer.Exit(1 if failures else 0)
 
 
 @app.command()
@@ -160,8 +161,9 @@ def audit(
         async with open_store(settings) as store:
             return await audit_records(store, since.replace(tzinfo=UTC) if since else oldest)
 
+    write = write_csv if as_csv else write_json_lines
     with _explained():
-        (write_csv if as_csv else write_json_lines)(asyncio.run(read()), sys.stdout)
+        write(asyncio.run(read()), sys.stdout)
 
 
 @app.command()

@@ -20,4 +20,8 @@ def span(reply: Reply, shown: int) -> str:
 
 def filled_cells(share: float, width: int) -> int:
     """How much of a bar to fill. Only nothing looks empty, and only all of it looks full."""
-    return 0 if share <= 0 else width if share >= 1 else min(max(round(share * width), 1), width - 1)
+    if share <= 0:
+        return 0
+    if share >= 1:
+        return width
+    return min(max(round(share * width), 1), width - 1)

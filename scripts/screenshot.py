@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from bot.demo.service import running_demo
+from bot.demo.launch import running_demo
 from bot.start import start
 
 TARGET = Path(__file__).parents[1] / "docs" / "screenshot.png"

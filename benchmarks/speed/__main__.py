@@ -18,7 +18,7 @@ from benchmarks.evaluate import read_cases
 from benchmarks.speed import costs, edits, ratios, service
 from benchmarks.speed.estate import Estate, draw_estate, open_direct
 from benchmarks.speed.figures import Bench, Figure, Scale, WrongAnswer
-from bot.logs import configure_logging
+from bot.start import configure_logging
 from orchestration.errors import BotError
 
 ROWS: dict[str, Callable[[Bench], AsyncIterator[Figure]]] = {

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 import structlog
 from rich.text import Text
 
-from bot.doctor.configuration import check_settings, check_store
 from bot.doctor.finding import Check, Finding
-from bot.doctor.model import check_model_answers, check_model_key
-from bot.doctor.netbox import check_further_servers, check_netbox, check_reading
-from bot.doctor.slack import check_app_token, check_bot_token
+from bot.doctor.model_checks import check_model_answers, check_model_key
+from bot.doctor.netbox_checks import check_further_servers, check_netbox, check_reading
+from bot.doctor.settings_checks import check_settings, check_store
+from bot.doctor.slack_checks import check_app_token, check_bot_token
 from bot.terminal.screen import Screen, plain
 from orchestration.errors import BadToken, BotError, NetBoxError, SettingsError
 from orchestration.settings import Settings

@@ -144,10 +144,14 @@ def matcher(recording: Recording, object_type: ObjectType, key: str, values: lis
     negated = lookup.startswith("n")
     if name.endswith(("_after", "_before")):
         lookup = "gte" if name.endswith("_after") else "lte"
-    every = name in ("tag", "tag_id") and lookup != "any"
+    needs_all = name in ("tag", "tag_id") and lookup != "any"  # other filters match any one of their values
     lookup = "" if lookup == "any" else lookup.removeprefix("n")
     tests = [_test(recording, object_type, name, lookup, spec, text) for text in (values if spec.many else values[-1:])]
-    return lambda item: negated != (all if every and not negated else any)(test(item) for test in tests)
+    if negated:
+        return lambda item: not any(test(item) for test in tests)
+    if needs_all:
+        return lambda item: all(test(item) for test in tests)
+    return lambda item: any(test(item) for test in tests)
 
 
 def _test(recording: Recording, object_type: ObjectType, name: str, lookup: str, spec: FilterSpec, text: str) -> Test:
@@ -234,7 +238,9 @@ def _typed(value: object, kind: str) -> Any:
     if kind == "number":
         return float(text)
     if kind == "boolean":
-        return bool(["false", "true"].index(text.lower()))
+        if text.lower() not in ("true", "false"):
+            raise ValueError(text)
+        return text.lower() == "true"
     if kind in ("date", "datetime"):
         moment = datetime.fromisoformat(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -288,7 +294,9 @@ def _ends(address_range: Object) -> tuple[str, str]:
 
 def _inside(inner: str, outer: str, *, strictly: bool = False) -> bool:
     small, large = _network(inner), _network(outer)
-    return small.network_address in large and small.prefixlen >= large.prefixlen + strictly
+    if strictly and small == large:
+        return False
+    return small.network_address in large and small.prefixlen >= large.prefixlen
 
 
 def _is_address(address: str, text: str) -> bool:

@@ -41,7 +41,7 @@ class Access:
         if needs_login and own_token is None:
             raise Denied("I answer with your own NetBox token here. Link it with /netbox login.")
         token = own_token or channel_token
-        # Or a customer could step out of their channel, and read with the bot's own token.
+        # Without this check, a customer could ask outside their own channel and read with the bot's token.
         if token is None and self._channel_tokens and (shared or person.standing != "member"):
             raise Denied(
                 "Guests, other organisations and shared channels get answers only in a channel with its own NetBox "

@@ -7,6 +7,7 @@ from typing import Literal
 
 import structlog
 from pydantic import BaseModel
+from tenacity import AsyncRetrying, RetryError, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from bot.slack.api import SlackApi, SlackError, SlackRefused, slack_errors
 from bot.slack.blocks import Json
@@ -111,12 +112,15 @@ class Courier:
         await self._remove_placeholder()
         self._record.placeholder, self._record.done = "", True
         # Failing here would post the answer again, so a restart of the store is waited out.
-        for _ in range(_RECORD_TRIES):
-            with suppress(StoreError):
-                await self._save()
-                return
-            await asyncio.sleep(_RECORD_PAUSE_SECONDS)
-        log.error("answer_not_recorded")
+        patiently = AsyncRetrying(
+            retry=retry_if_exception_type(StoreError),
+            stop=stop_after_attempt(_RECORD_TRIES),
+            wait=wait_fixed(_RECORD_PAUSE_SECONDS),
+        )
+        try:
+            await patiently(self._save)
+        except RetryError:
+            log.error("answer_not_recorded")
 
     async def abandon(self) -> None:
         """After a failed attempt, remove a note of progress that the next attempt would not know of."""
@@ -133,11 +137,13 @@ class Courier:
             note = newer or note or LOOKING
 
         async def show() -> None:
-            shown, pause = LOOKING if self._record.placeholder else "", PROGRESS_AFTER_SECONDS
+            shown = LOOKING if self._record.placeholder else ""
+            pause = PROGRESS_AFTER_SECONDS
             while not await _within(pause, finished):
                 if note and note != shown:
+                    shown = note
                     with suppress(SlackError), slack_errors():
-                        await self._show_progress(shown := note)
+                        await self._show_progress(shown)
                     if self.private:  # an ephemeral message cannot be edited
                         return
                     pause = PROGRESS_EVERY_SECONDS

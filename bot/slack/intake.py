@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections import deque
 from collections.abc import Coroutine
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakValueDictionary
 
 import structlog
@@ -35,6 +35,7 @@ _PEOPLES_SUBTYPES = (None, "thread_broadcast", "file_share")
 _PRIVATE = re.compile(r"private(?:ly)?\b[:,]?(?:\s+|$)", re.IGNORECASE)
 _NOT_STORED = "I cannot reach my own store, so I could not take this. Try again in a minute."
 _TYPED_TOKEN = "I did not keep that token. Type it only in the form that /netbox login opens."
+_KEYWORDS: dict[str, Literal["stats", "logout"]] = {"stats": "stats", "logout": "logout", "log out": "logout"}
 
 log = structlog.get_logger()
 
@@ -45,9 +46,9 @@ class Intake:
     ) -> None:
         self._api, self._store, self._inbox, self._threads, self._login = api, store, inbox, threads, login
         self._has_replicas = has_replicas
-        self._turnstiles: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._thread_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._just_stored: deque[str] = deque(maxlen=100)  # spares the store a mention's second event
-        self._errands: set[asyncio.Task[None]] = set()
+        self._background: set[asyncio.Task[None]] = set()
 
         # Bolt's default calls auth.test on the first event, and acknowledges that event unheard if the call fails.
         async def authorize() -> AuthorizeResult:
@@ -70,13 +71,14 @@ class Intake:
         self.app.view_submission(LOGIN_FORM)(self._on_login)
 
     async def drain(self) -> None:
-        await asyncio.gather(*self._errands)
+        await asyncio.gather(*self._background)
 
     async def _on_message(self, body: Json, event: Json, req: AsyncBoltRequest) -> BoltResponse | None:
         if (request := self._message_request(body, event)) is None:
             return None
         # A mention arrives as two events, and again when edited. All have its ts.
         event_id = f"{request.kind}:{request.channel}:{event['ts']}"
+        # Of the two, only the `app_mention` event reports a failure, so that the person hears of it once.
         is_twin = request.kind == "ask" and event["type"] == "message" and not request.direct
         try:
             taken = await self._take_message(event_id, request, event.get("parent_user_id") == self._api.me.user)
@@ -116,21 +118,27 @@ class Intake:
 
     async def _take_message(self, event_id: str, request: Request, under_own_message: bool) -> bool:
         """False if the inbox is full."""
-        for pause in (0, _OTHER_REPLICA_SECONDS) if self._has_replicas else (0,):
-            if pause:  # the mention just before this message may have gone to another replica
-                await asyncio.sleep(pause)
-            async with self._turnstiles.setdefault(request.thread, asyncio.Lock()):  # keeps the order of arrival
-                if event_id in self._just_stored:
-                    break
-                if request.kind == "ask":
-                    await self._threads.join(request.thread, began_with_question=not request.in_thread)
-                elif not (under_own_message or await self._threads.note(request.thread)):
-                    continue
-                if not await self._accept(event_id, request):
-                    return False
-                self._just_stored.append(event_id)
-                break
-        return True
+        outcome = await self._offer_message(event_id, request, under_own_message)
+        if outcome == "not ours" and self._has_replicas:
+            # The mention just before this message may have gone to another replica.
+            await asyncio.sleep(_OTHER_REPLICA_SECONDS)
+            outcome = await self._offer_message(event_id, request, under_own_message)
+        return outcome != "full"
+
+    async def _offer_message(
+        self, event_id: str, request: Request, under_own_message: bool
+    ) -> Literal["stored", "full", "not ours"]:
+        async with self._thread_locks.setdefault(request.thread, asyncio.Lock()):  # keeps the order of arrival
+            if event_id in self._just_stored:
+                return "stored"
+            if request.kind == "ask":
+                await self._threads.join(request.thread, began_with_question=not request.in_thread)
+            elif not (under_own_message or await self._threads.note(request.thread)):
+                return "not ours"
+            if not await self._accept(event_id, request):
+                return "full"
+            self._just_stored.append(event_id)
+            return "stored"
 
     async def _on_home(self, event: Json) -> None:
         if event.get("tab") == "home":
@@ -140,10 +148,11 @@ class Intake:
 
     async def _on_command(self, ack: AsyncAck, command: Json) -> None:
         text = masked(typed_text(command.get("text") or "", self._api.me.user))
-        question = _PRIVATE.sub("", text, count=1) if _PRIVATE.match(text) else text
+        wants_privacy = bool(_PRIVATE.match(text))
+        question = _PRIVATE.sub("", text, count=1) if wants_privacy else text
         keyword, trigger = question.lower(), command["trigger_id"]
         request = Request(
-            kind="stats" if keyword == "stats" else "logout" if keyword in ("logout", "log out") else "command",
+            kind=_KEYWORDS.get(keyword, "command"),
             team=self._api.me.team,
             channel=command["channel_id"],
             user=command["user_id"],
@@ -157,7 +166,7 @@ class Intake:
             await ack(_TYPED_TOKEN if MASK in keyword else "")
             return
         if request.kind == "command" and keyword not in ("", "help"):
-            request.private, request.preface = question != text, asked(request.user, question)
+            request.private, request.preface = wants_privacy, asked(request.user, question)
         await self._take(f"command:{trigger}", request)
         await ack()
 
@@ -228,9 +237,7 @@ class Intake:
     async def _take(self, event_id: str, request: Request, *, click: str = "", queue: str = "") -> None:
         """For what Slack does not send again: if it cannot be stored, the person is told."""
         try:
-            if click and not await self._store.add(
-                f"slack:click:{request.user}:{click}", b"", ttl=DOUBLE_CLICK_SECONDS
-            ):
+            if click and await self._is_double_click(request.user, click):
                 return
             if request.kind == "ask":
                 await self._threads.join(request.thread, began_with_question=False)
@@ -241,6 +248,9 @@ class Intake:
         if problem:
             self._tell(request.model_copy(update={"private": True}), problem)
 
+    async def _is_double_click(self, user: str, button: str) -> bool:
+        return not await self._store.add(f"slack:click:{user}:{button}", b"", ttl=DOUBLE_CLICK_SECONDS)
+
     async def _accept(self, event_id: str, request: Request, queue: str = "") -> bool:
         payload = request.model_dump(exclude_defaults=True) | {"format": request.format}
         return await self._inbox.accept(event_id, request.thread + queue, payload) != "full"
@@ -249,15 +259,15 @@ class Intake:
         courier = Courier(self._api, self._store, "", request)
         self._run(courier.whisper([notice(text)]) if request.kind == "overhear" else courier.send([notice(text)]))
 
-    def _run(self, errand: Coroutine[Any, Any, object]) -> None:
+    def _run(self, work: Coroutine[Any, Any, object]) -> None:
         """Do something without holding up the acknowledgement."""
 
         async def logged() -> None:
             try:
-                await errand
+                await work
             except Exception:
                 log.exception("errand_failed")
 
         task = asyncio.create_task(logged())
-        self._errands.add(task)
-        task.add_done_callback(self._errands.discard)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)

@@ -8,9 +8,15 @@ from bot.slack.blocks import Json
 
 
 class Request(BaseModel):
-    """ask       a mention, direct message or shortcut     overhear  a message without a mention, in a joined thread
-    command   a question that has no message yet        click     a button or menu entry; `text` is its reference
-    home      App Home was opened                       stats, logout
+    """The kinds:
+
+    ask       a mention, direct message or shortcut
+    overhear  a message without a mention, in a thread that the bot has joined
+    command   a question that has no message yet
+    click     a button or menu entry; `text` is its reference
+    home      App Home was opened
+    stats     /netbox stats
+    logout    /netbox logout
     """
 
     format: Literal[1] = 1

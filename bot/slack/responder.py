@@ -329,7 +329,7 @@ class _Exchange:
             if sent and not sent.whole:
                 await self.courier.upload("answer.txt", full_text(reply).encode(), "The whole answer")
             if sent and reply.elevation:
-                from bot.elevation import draw_elevation  # Pillow is slow to load, and seldom needed
+                from bot.rack_picture import draw_elevation  # Pillow is slow to load, and seldom needed
 
                 picture = await asyncio.to_thread(draw_elevation, reply.elevation)
                 await self.courier.upload("rack.png", picture, f"Elevation of {reply.elevation.rack}")

@@ -1,19 +1,21 @@
 """What Slack says about people, channels and user groups. None means that it could not say."""
 
-import asyncio
-import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import structlog
+from cachetools import TTLCache
 
 from bot.slack.api import SlackApi, SlackError, slack_errors
+from orchestration.single_flight import SingleFlight
 
 T = TypeVar("T")
 
-REMEMBER_SECONDS = 60  # so long can a change of someone's standing go unnoticed
+REMEMBER_SECONDS = 60  # a change of someone's standing can go unnoticed for this long
+_MOST_REMEMBERED = 10_000
 
 log = structlog.get_logger()
 
@@ -35,20 +37,20 @@ class _Lookups(Generic[T]):
 
     def __init__(self, fetch: Callable[[str], Awaitable[T]]) -> None:
         self._fetch = fetch
-        self._answers: dict[str, asyncio.Future[T]] = {}
-        self._forget_at = 0.0
+        self._answers = TTLCache[str, T](_MOST_REMEMBERED, REMEMBER_SECONDS)
+        self._calls = SingleFlight[T]()
 
     async def get(self, key: str) -> T | None:
-        if time.monotonic() >= self._forget_at:
-            self._answers.clear()
-            self._forget_at = time.monotonic() + REMEMBER_SECONDS
-        if key not in self._answers:
-            self._answers[key] = asyncio.ensure_future(self._fetch(key))
+        async def call() -> T:
+            self._answers[key] = answer = await self._fetch(key)
+            return answer
+
+        with suppress(KeyError):
+            return self._answers[key]
         try:
             with slack_errors():
-                return await asyncio.shield(self._answers[key])
+                return await self._calls.run(call, key)
         except SlackError as error:
-            self.forget(key)
             log.warning("slack_lookup_failed", id=key, error=str(error))
             return None
 

@@ -86,7 +86,8 @@ class Sockets:
         return connection
 
     async def _deliver(self, delivery: Delivery) -> None:
-        for delay in (0, *self.retry_delays) if delivery.type == "events_api" else (0,):
+        retry_delays = self.retry_delays if delivery.type == "events_api" else ()
+        for delay in (0, *retry_delays):
             await asyncio.sleep(delay)
             with contextlib.suppress(TimeoutError):
                 await self._attempt(delivery)

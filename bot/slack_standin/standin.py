@@ -166,12 +166,6 @@ class SlackStandIn(Workspace):
             lambda: next((m for m in self.thread(message) if m.is_answer and m.ts > message.ts), None), timeout, message
         )
 
-    async def answer_after(self, moment: float, timeout: float = 10) -> Message:
-        """The first answer anywhere that was posted or edited after `moment`, a `time.monotonic()`."""
-        return await self.wait_for(
-            lambda: next((m for m in self.messages if m.changed_at > moment and m.is_answer), None), timeout
-        )
-
     @staticmethod
     def labels(blocks: Sequence[Json]) -> list[str]:
         """What the buttons and menu entries read."""

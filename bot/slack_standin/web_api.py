@@ -24,7 +24,7 @@ class _Failure:
 
 
 @dataclass
-class _Responder:
+class _ResponseUrl:
     """What a `response_url` leads to."""
 
     channel: str
@@ -49,7 +49,7 @@ class WebApi:
         self._workspace = workspace
         self._announce = announce
         self._failures: dict[str, _Failure] = {}
-        self._responders: dict[str, _Responder] = {}
+        self._response_urls: dict[str, _ResponseUrl] = {}
         self._triggers: dict[str, tuple[str, float]] = {}
         self._methods: dict[str, tuple[str | None, Callable[[Json], Json]]] = {
             "apps.connections.open": (None, lambda _: {"url": self.url.replace("http", "ws") + self.socket_path}),
@@ -82,7 +82,7 @@ class WebApi:
 
     def response_url(self, channel: str, user: str, source: Message | None = None) -> str:
         key = uuid.uuid4().hex
-        self._responders[key] = _Responder(channel, user, source, time.monotonic() + 1800)
+        self._response_urls[key] = _ResponseUrl(channel, user, source, time.monotonic() + 1800)
         return f"{self.url}/respond/{key}"
 
     def trigger_id(self, user: str) -> str:
@@ -281,19 +281,19 @@ class WebApi:
             status = 429 if error == "ratelimited" else 500
             return web.Response(text=error, status=status, headers={"Retry-After": str(self.retry_after)})
         try:
-            self._respond(self._responders.get(request.match_info["id"]), await request.json())
+            self._respond(self._response_urls.get(request.match_info["id"]), await request.json())
         except Rejected as rejection:
             self.rejections.append(f"response_url: {rejection}")
             return web.Response(text=rejection.error, status=404 if rejection.error.endswith("_url") else 400)
         return web.Response(text="ok")
 
-    def _respond(self, responder: _Responder | None, body: Json) -> None:
-        if responder is None or time.monotonic() > responder.expires:
+    def _respond(self, target: _ResponseUrl | None, body: Json) -> None:
+        if target is None or time.monotonic() > target.expires:
             raise Rejected("expired_url")
-        if not responder.uses_left:
+        if not target.uses_left:
             raise Rejected("used_url")
-        responder.uses_left -= 1
-        if responder.source and body.get("replace_original", True):
-            self._workspace.edit(responder.source, *self._content(body))
+        target.uses_left -= 1
+        if target.source and body.get("replace_original", True):
+            self._workspace.edit(target.source, *self._content(body))
         else:
-            self._post(responder.channel, body, None if body.get("response_type") == "in_channel" else responder.user)
+            self._post(target.channel, body, None if body.get("response_type") == "in_channel" else target.user)

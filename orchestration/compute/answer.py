@@ -16,6 +16,7 @@ from orchestration.text.wording import capitalised, counted, figure, listed, sho
 _NAMED_IN_HEADLINE = 4
 _LONGEST_TITLE = 40
 _LONGEST_HEADLINE = 200
+_SELECTS_A_COUNT = re.compile(r"\s*select\s+count\([^()]*\)[\w\s]+\bfrom\b", re.IGNORECASE)
 
 
 async def computed_reply(turn: Turn, step: Compute, table: Table) -> Reply:
@@ -24,9 +25,7 @@ async def computed_reply(turn: Turn, step: Compute, table: Table) -> Reply:
     table = replace(
         table, columns=[table.columns[i] for i in kept], rows=[[row[i] for i in kept] for row in table.rows]
     )
-    is_one_count = len(table.rows) == len(kept) == 1 and re.match(
-        r"(?i)\s*select\s+count\([^()]*\)[\w\s]+\bfrom\b", step.sql
-    )
+    is_one_count = len(table.rows) == 1 and len(table.columns) == 1 and _SELECTS_A_COUNT.match(step.sql)
     if step.show == "group":
         reply = await _groups(turn, table)
     elif step.show == "count" or is_one_count:

@@ -35,9 +35,11 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
     def id_of(self, target: Ref | None) -> str | None:
-        if target:
-            self.refs.setdefault(object_id(target), target)
-        return object_id(target) if target else None
+        """The object's id in SQL. The table remembers what it stands for."""
+        if target is None:
+            return None
+        self.refs.setdefault(object_id(target), target)
+        return object_id(target)
 
 
 def object_id(target: Ref) -> str:
@@ -77,13 +79,16 @@ def reply_table(reply: Reply) -> Table:
     if reply.groups and not reply.rows:
         return Table(["name", "figure"], list(reply.groups.items()), reading=reply.reading, notes=reply.notes)
     titles = {column_name(title): title for row in reply.rows for title in row.cells}
-    titles.pop("id" if any(row.object for row in reply.rows) else "", None)
-    own = [] if "id" in titles else ["id"]
-    table = Table([*own, *titles], reading=reply.reading, notes=reply.notes)
+    if any(row.object for row in reply.rows):
+        titles.pop("id", None)  # the objects' own ids take that column
+    else:
+        titles.pop("", None)
+    adds_ids = "id" not in titles
+    table = Table(["id", *titles] if adds_ids else list(titles), reading=reply.reading, notes=reply.notes)
     for row in reply.rows:
         cells = [row.cells.get(title, Cell(text="")) for title in titles.values()]
-        values = [(cell.text or None) if cell.number is None else cell.number for cell in cells]
-        table.rows.append((*(table.id_of(row.object) for _ in own), *values))
+        values = tuple((cell.text or None) if cell.number is None else cell.number for cell in cells)
+        table.rows.append((table.id_of(row.object), *values) if adds_ids else values)
     return table
 
 

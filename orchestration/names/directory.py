@@ -128,9 +128,8 @@ class Directory:
                     entry for found in await asyncio.gather(*(self.where(name, p) for p in ends)) for entry in found
                 ]
         spellings = [(name, entry) for entry in pool for name in _spellings(entry)]
-        slips = 0 if len(typed) < 3 else 1 if len(typed) < 9 else 2
         close = process.extract(
-            typed, [name for name, _ in spellings], scorer=OSA.distance, score_cutoff=slips, limit=25
+            typed, [name for name, _ in spellings], scorer=OSA.distance, score_cutoff=_most_slips(typed), limit=25
         )
         best = [spellings[position][1] for _, distance, position in close if distance == close[0][1]]
         return list(dict.fromkeys(best))[:_MOST_SUGGESTIONS]
@@ -147,8 +146,14 @@ class Directory:
         return {f"{field}__ie" if "ie" in spec.lookups else field: list(texts)}
 
 
+def _most_slips(typed: str) -> int:
+    if len(typed) < 3:
+        return 0
+    return 1 if len(typed) < 9 else 2
+
+
 def _in_order(words: Sequence[str], within: Sequence[str]) -> bool:
-    remaining = iter(within)
+    remaining = iter(within)  # each `in` goes on from the last match
     return all(word in remaining for word in words)
 
 

@@ -73,8 +73,10 @@ def distinct_labels(netbox: NetBox, entries: Sequence[Entry]) -> list[str]:
     for detail in ("rack", "location", "tenant", "id"):
         repeated = {text for text, count in Counter(labels).items() if count > 1}
         for index, entry in enumerate(entries):
-            if labels[index] in repeated and detail == "id":
+            if labels[index] not in repeated:
+                continue
+            if detail == "id":
                 labels[index] += f" #{entry.ref.id}"
-            elif labels[index] in repeated and len({e.context.get(detail) for e in entries}) > 1:
-                labels[index] += f" · {entry.context[detail].label}" if detail in entry.context else ""
+            elif detail in entry.context and len({other.context.get(detail) for other in entries}) > 1:
+                labels[index] += f" · {entry.context[detail].label}"
     return labels

@@ -91,6 +91,7 @@ def searchable_words(entry: Entry) -> list[str]:
 
 
 async def read_names(netbox: NetBox, object_type: str, *, was_small: bool) -> Names:
+    """Of too many categories the first are kept; of too many things, none. `was_small` spares counting them first."""
     most = _MOST_THINGS if object_type in THINGS else _MOST_CATEGORIES
     names = Names(as_of=netbox.changes.now(), complete=False)
     try:

@@ -104,8 +104,9 @@ def paths_of(object_type: ObjectType, name: str) -> tuple[str, ...]:
         return (name,) if rest.partition(".")[0] in object_type.custom_fields else ()
     if head in object_type.fields:
         return (name,)
-    own = "site.group" if head == "site_group" and "site" in object_type.fields else ""
-    paths = _DERIVED.get(object_type.name, {}).get(head) or ((own,) if own else ())
+    paths = _DERIVED.get(object_type.name, {}).get(head, ())
+    if not paths and head == "site_group" and "site" in object_type.fields:
+        paths = ("site.group",)
     for parent in _INHERITED.get(head, ()):
         paths = paths or tuple(f"{path}.{head.removeprefix('site_')}" for path in paths_of(object_type, parent))
     return tuple(f"{path}.{rest}" if rest else path for path in paths)
@@ -113,27 +114,26 @@ def paths_of(object_type: ObjectType, name: str) -> tuple[str, ...]:
 
 def spec_of(schema: Schema, object_type: ObjectType, name: str) -> FieldSpec | None:
     """What kind of value a fact is, as far as the schema tells."""
-    for path in paths_of(object_type, name)[:1]:
-        if path.startswith(CUSTOM):
-            return object_type.custom_fields[path.split(".")[1]].spec
-        head, _, rest = path.partition(".")
-        spec = object_type.fields.get(head)
-        deeper = (
-            spec_of(schema, schema.types[spec.related], rest)
-            if spec and rest and spec.related in schema.types
-            else None
-        )
-        if name in _DERIVED_TYPES and name not in object_type.fields:
-            return FieldSpec("object", _DERIVED_TYPES[name])
-        return (deeper or FieldSpec("json")) if rest else spec
-    return None
+    if not (paths := paths_of(object_type, name)):
+        return None
+    if paths[0].startswith(CUSTOM):
+        return object_type.custom_fields[paths[0].split(".")[1]].spec
+    if name in _DERIVED_TYPES and name not in object_type.fields:
+        return FieldSpec("object", _DERIVED_TYPES[name])
+    head, _, rest = paths[0].partition(".")
+    spec = object_type.fields.get(head)
+    if not rest:
+        return spec
+    if spec and spec.related in schema.types:
+        return spec_of(schema, schema.types[spec.related], rest) or FieldSpec("json")
+    return FieldSpec("json")
 
 
 def title_of(object_type: ObjectType, name: str) -> str:
     custom = object_type.custom_fields.get(name.removeprefix(CUSTOM).removeprefix("cf_"))
     if custom and name.startswith((CUSTOM, "cf_")):
         return custom.label or capitalised(custom.name.replace("_", " "))
-    if (object_type.name, name) == ("virtualization.virtualmachine", "device"):
+    if object_type.name == "virtualization.virtualmachine" and name == "device":
         return "Host"
     if name in _TITLES:
         return _TITLES[name]

@@ -36,13 +36,17 @@ def usual_columns(object_type: ObjectType) -> list[str]:
     if object_type.name not in _COLUMNS:
         return [name for name in _USUAL.split() if name in object_type.fields][:_MOST_COLUMNS]
     names = [name for name in _COLUMNS[object_type.name].split() if paths_of(object_type, name)]
-    return [name for name in names if (name, "scope" in names) != ("site", True)]
+    if "scope" in names:  # it shows the site already
+        return [name for name in names if name != "site"]
+    return names
 
 
 def list_fields(object_type: ObjectType, columns: Sequence[str] | None = None) -> list[str]:
     """The fields that `object_rows` reads."""
     own = name_field(object_type.name)
-    naming = [name for name in (own, "display") if name in object_type.fields][: 2 if own == "label" else 1]
+    naming = [name for name in (own, "display") if name in object_type.fields]
+    if own != "label":  # only a label is so often blank that `display` is needed beside it
+        naming = naming[:1]
     return fields_for(object_type, [*naming, *(usual_columns(object_type) if columns is None else columns)])
 
 

@@ -53,14 +53,14 @@ def filter_name(object_type: ObjectType, field: str) -> str | None:
 
 def related_type(object_type: ObjectType, field: str) -> str | None:
     """The type that a filter's values name, if it is a relation."""
-    if field == "id":
+    if field in ("id", "ancestor"):
         return object_type.name
-    if custom := object_type.custom_fields.get(field.removeprefix("cf_")) if field.startswith("cf_") else None:
+    if field.startswith("cf_") and (custom := object_type.custom_fields.get(field.removeprefix("cf_"))):
         return custom.spec.related
-    if field == "ancestor":
-        return object_type.name
     spec = object_type.fields.get(field)
-    return spec.related if spec and (spec.related or spec.kind != "object") else FILTER_TYPES.get(field)
+    if spec is None or (spec.kind == "object" and not spec.related):  # no field, or one that can be of several types
+        return FILTER_TYPES.get(field)
+    return spec.related
 
 
 def link_field(schema: Schema, object_type: ObjectType, target: str) -> str | None:
@@ -86,5 +86,6 @@ def carriers(schema: Schema, object_type: ObjectType, field: str) -> list[tuple[
         parent_type = related_type(object_type, parent) if filter_name(object_type, parent) else None
         if parent_type and parent_type != target and parent_type in schema.types:
             onward = link_field(schema, schema.types[parent_type], target)
-            routes += [(parent, parent_type, onward)] if onward else []
+            if onward:
+                routes.append((parent, parent_type, onward))
     return routes

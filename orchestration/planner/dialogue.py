@@ -64,7 +64,7 @@ class Dialogue(BaseModel):
     not_for_us: bool = False  # the model found the message off-topic or unclear
 
     async def advance(self, turn: Turn) -> Plan | Question | Reply:
-        """Call the model until it gives steps to run, a question for the person, or up."""
+        """Call the model until there is a plan to run, a question for the person, or a final reply."""
         if turn.model is None:
             return self.fallback
         if self.question:
@@ -163,10 +163,11 @@ class Dialogue(BaseModel):
     async def _describe(self, turn: Turn, wanted: _Describe) -> None:
         types = turn.netbox.schema.types
         sheets = [type_sheet(types[name]) for name in wanted.types[:_MOST_DESCRIBED] if name in types]
-        for name in wanted.types[:_MOST_DESCRIBED]:
-            sheets += filter(None, [await turn.toolbox.describe(name)] if turn.toolbox else [])
-        unknown = len(sheets) < len(wanted.types[:_MOST_DESCRIBED])
-        self._tell("\n".join([*sheets, *([f"The types are: {' '.join(types)}"] if unknown else [])]))
+        if turn.toolbox:
+            sheets += filter(None, [await turn.toolbox.describe(name) for name in wanted.types[:_MOST_DESCRIBED]])
+        if len(sheets) < len(wanted.types[:_MOST_DESCRIBED]):  # some name is unknown
+            sheets.append(f"The types are: {' '.join(types)}")
+        self._tell("\n".join(sheets))
 
     def _ask(self, turn: Turn, ask: _Ask) -> Question:
         labels = list(dict.fromkeys(shortened(" ".join(option.split()), _LONGEST_OPTION) for option in ask.options))

@@ -69,7 +69,9 @@ def _checked_filter(schema: Schema, object_type: ObjectType, condition: Filter) 
     if condition.op == "empty" and condition.values:
         if condition.values not in ([True], [False]):
             raise Refused("The op `empty` takes no values.")
-        condition = Filter(field=field, op="empty", negate=condition.negate == condition.values[0])
+        # `empty` with the value false is the opposite of `empty`.
+        negate = condition.negate if condition.values[0] else not condition.negate
+        condition = Filter(field=field, op="empty", negate=negate)
     is_relation = _kind(schema, object_type, field) in ("object", "objects")
     if condition.op == "is" and is_relation and "." not in field and not related_type(object_type, field):
         raise Refused(f"{field} can be of several types. Use a filter for one type, or join on {field}_id in SQL.")

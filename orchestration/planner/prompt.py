@@ -112,7 +112,8 @@ def instructions(schema: Schema, types: Sequence[str], further_tools: Sequence[s
     for heading, entries in sections.items():
         for entry in entries:
             more = [entry] if heading in lines else [heading, entry]
-            lines += more if len("\n".join([*lines, *more])) <= room else []
+            if len("\n".join([*lines, *more])) <= room:
+                lines += more
     return "\n".join(lines)
 
 
@@ -149,7 +150,10 @@ def _field(name: str, spec: FieldSpec, brief: bool) -> str:
 
 def _report_line(spec: ReportSpec) -> str:
     types = sorted(name.partition(".")[2] for name in spec.subjects or ())
-    subjects = "[any]" if spec.subjects is None or len(types) > 8 else f"[{' '.join(types)}]" if types else ""
+    if spec.subjects is None or len(types) > 8:
+        subjects = "[any]"
+    else:
+        subjects = f"[{' '.join(types)}]" if types else ""
     args = ", ".join(_argument(name, field) for name, field in spec.args.model_fields.items())
     return f"{spec.name}{subjects}{f'({args})' if args else ''} {spec.summary}"
 

@@ -10,6 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 import structlog
+from tenacity import AsyncRetrying, retry_if_exception_type, wait_fixed
 
 from orchestration.errors import StoreError
 from orchestration.settings import Settings
@@ -22,9 +23,9 @@ RENEW_SECONDS = 3.0
 POLL_SECONDS = 0.5  # for retries and other replicas' work; what this process accepts starts at once
 RETRY_SECONDS: tuple[float, ...] = (1, 2, 4, 8, 15, 15, 15, 15)  # together longer than an outage of a minute
 MOST_FAILURES = 240  # about an hour in which not even the apology could be sent
-CRASHES_TO_SUSPECT = 2
-CRASHES_ALONE = 2
-MOST_CRASHES = 20  # the apology ends the process too
+CRASHES_TO_SUSPECT = 2  # a job that was in hand at this many crashes may be their cause
+CRASHES_ALONE = 2  # a suspect that crashes this often gets the apology in place of an answer
+MOST_CRASHES = 20  # then even its apology is taken to crash the process, and the job is dropped
 STOP_MARGIN_SECONDS = 5.0
 
 log = structlog.get_logger()
@@ -148,12 +149,11 @@ class _Workers:
         metrics.JOBS.labels(outcome).inc()
         delay = RETRY_SECONDS[min(claim.releases, len(RETRY_SECONDS) - 1)]
         # However long the store is away, it costs this job one attempt at most.
-        while True:
-            with suppress(StoreError):
-                if outcome == "retried":
-                    return await self._store.queue.release(claim, delay=delay)
-                return await self._store.queue.finish(claim)
-            await asyncio.sleep(POLL_SECONDS)
+        until_stored = AsyncRetrying(retry=retry_if_exception_type(StoreError), wait=wait_fixed(POLL_SECONDS))
+        if outcome == "retried":
+            await until_stored(self._store.queue.release, claim, delay=delay)
+        else:
+            await until_stored(self._store.queue.finish, claim)
 
     async def _attempt(self, claim: Claim) -> metrics.JobOutcome:
         job = Job(claim.event_id, claim.thread, json.loads(claim.payload), claim.attempt)
@@ -186,7 +186,8 @@ class _Workers:
         if crashes < CRASHES_TO_SUSPECT:
             await self._handle(job)
             return True
-        # Every job in hand dies with the guilty one, so suspects run one at a time, each leaving a mark until it ends.
+        # A crash ends every job in hand. To find its cause, suspects run one at a time, and each leaves a mark in the
+        # store while it runs.
         mark = f"crashes:{job.event_id}"
         async with self._one_suspect:
             if await self._store.increment(mark, 1, ttl=REMEMBER_SECONDS) > CRASHES_ALONE:

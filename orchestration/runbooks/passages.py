@@ -25,35 +25,54 @@ class Passage:
         return " › ".join(self.headings)
 
 
+@dataclass(frozen=True)
+class _Heading:
+    level: int
+    text: str
+    line: int
+    next_line: int  # the first after the heading, which can take two
+
+
 def passages_of(source: str, markdown: str) -> list[Passage]:
     markdown = unicodedata.normalize("NFC", markdown).replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a wiki
     front = _FRONT_MATTER.match(markdown)
+    front_matter = front[1] if front else ""
     body = _COMMENT.sub("", markdown[front.end() if front else 0 :])
-    lines, tokens = body.split("\n"), MarkdownIt().parse(body)
-    # Each heading's level, its text, the line it starts on and the line after it.
+    lines = body.split("\n")
     headings = [
-        (int(token.tag[1]), _plain(inline.content), token.map[0], token.map[1])
-        for token, inline in pairwise(tokens)
+        _Heading(int(token.tag[1]), _plain(inline.content), token.map[0], token.map[1])
+        for token, inline in pairwise(MarkdownIt().parse(body))
         if token.type == "heading_open" and token.level == 0 and token.map
     ]
-    stated = _TITLE.search(front[1]) if front else None
-    title, start = stated[1] if stated else re.sub(r"[-_]+", " ", PurePath(source).stem), 0
-    # A first heading that outranks all others is the file's title.
-    if headings and all(headings[0][0] < other[0] for other in headings[1:]) and not any(lines[: headings[0][2]]):
-        _, title, _, start = headings.pop(0)
+    if _starts_with_title(lines, headings):
+        first = headings.pop(0)
+        title, start = first.text, first.next_line
+    else:
+        stated = _TITLE.search(front_matter)
+        title = stated[1] if stated else re.sub(r"[-_]+", " ", PurePath(source).stem)
+        start = 0
 
-    def between(first: int, ends: list[int]) -> str:
-        return "\n".join(line.rstrip() for line in lines[first : min(ends, default=len(lines))]).strip("\n")
+    def text_from(first_line: int, *, until: list[_Heading]) -> str:
+        end = until[0].line if until else len(lines)
+        return "\n".join(line.rstrip() for line in lines[first_line:end]).strip("\n")
 
-    opening = "\n".join([front[1] if front else "", source, between(start, [each[2] for each in headings])])
-    passages = [Passage(source, (title,), between(start, []), opening)]
-    trail: dict[int, str] = {}
-    for index, (level, text, _, first) in enumerate(headings):
-        trail = {depth: name for depth, name in trail.items() if depth < level} | {level: text}
+    opening = "\n".join([front_matter, source, text_from(start, until=headings)])
+    passages = [Passage(source, (title,), text_from(start, until=[]), opening)]
+    path: list[_Heading] = []
+    for index, heading in enumerate(headings):
+        path = [*(parent for parent in path if parent.level < heading.level), heading]
         later = headings[index + 1 :]
-        whole = between(first, [each[2] for each in later if each[0] <= level])
-        passages.append(Passage(source, (title, *trail.values()), whole, between(first, [e[2] for e in later[:1]])))
+        whole = text_from(heading.next_line, until=[each for each in later if each.level <= heading.level])
+        own = text_from(heading.next_line, until=later)
+        passages.append(Passage(source, (title, *(each.text for each in path)), whole, own))
     return [passage for passage in passages if passage.text]
+
+
+def _starts_with_title(lines: list[str], headings: list[_Heading]) -> bool:
+    """Whether the file opens with a heading that outranks all the others."""
+    if not headings or any(lines[: headings[0].line]):
+        return False
+    return all(headings[0].level < other.level for other in headings[1:])
 
 
 def _plain(heading: str) -> str:

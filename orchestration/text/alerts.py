@@ -156,7 +156,8 @@ def mentions(text: str) -> list[Mention]:
         in_list = bool(item or _LIST_HEADING.search(line) or (in_list and not line.strip()))
         for token in _TOKEN.finditer(line):
             before = line[max(0, token.start() - _LABEL_REACH) : token.start()]
-            if token.start() in (sender and sender.end(), item and item.end()):
+            # A syslog line's sender and the items in a list of hosts count as labelled.
+            if any(match and match.end() == token.start() for match in (sender, item)):
                 before = "host="
             for kind, word, sure in _read(token[0], before, about_circuits):
                 found.append(Mention(kind, word, number, sure))

@@ -25,5 +25,5 @@ def port_matches(typed: str, name: str) -> bool:
     if short[2] != full[2]:
         return False
     # Vendors cut from the middle too: TenGigE and TenGig for TenGigabitEthernet.
-    letters = iter(full[1])
-    return short[1][:2] == full[1][: len(short[1][:2])] and all(letter in letters for letter in short[1])
+    remaining = iter(full[1])  # each `in` goes on from the last match
+    return full[1].startswith(short[1][:2]) and all(letter in remaining for letter in short[1])

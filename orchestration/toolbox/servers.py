@@ -88,7 +88,8 @@ class Toolbox:
                 tools = await self._connections[server].list_tools()
         except (BotError, TimeoutError) as error:
             log.warning("mcp server left out", server=server, cause=str(error) or "no answer")
-            self._failures |= {server: error} if isinstance(error, BotError) else {}
+            if isinstance(error, BotError):
+                self._failures[server] = error
             return {}
         return {f"{server}.{tool.name}": tool for tool in tools if is_allowed(tool, self._settings.mcp_servers[server])}
 

@@ -7,7 +7,7 @@ from typing import Any
 from mcp.types import CallToolResult
 
 from orchestration.errors import Refused
-from orchestration.netbox.client.connection import text_of
+from orchestration.netbox.client.connection import result_text
 from orchestration.netbox.schema.redaction import is_secret, scrub
 from orchestration.objects.cells import label
 from orchestration.reply import Cell, Reply, Row, Section
@@ -25,7 +25,7 @@ _LABEL = re.compile(r"""(\w[\w -]{0,40}?)["'*]{0,2}\s?[:=]""")
 def tool_reply(step: Call, result: CallToolResult) -> Reply:
     """Raises `Refused` if the tool failed."""
     if result.is_error:
-        raise Refused(f"{step.tool} failed: {shortened(_without_secrets(text_of(result)[:_LONGEST_TEXT]), 300)}")
+        raise Refused(f"{step.tool} failed: {shortened(_without_secrets(result_text(result)[:_LONGEST_TEXT]), 300)}")
     data = _data_of(result)
     scrub("", [data])
     records, facts = _split(data)
@@ -54,7 +54,7 @@ def tool_reply(step: Call, result: CallToolResult) -> Reply:
 
 
 def _data_of(result: CallToolResult) -> Any:
-    data: Any = text_of(result) if result.structured_content is None else result.structured_content
+    data: Any = result_text(result) if result.structured_content is None else result.structured_content
     if isinstance(data, dict) and list(data) == ["result"]:  # how MCP wraps what is not an object
         data = data["result"]
     try:
@@ -84,7 +84,9 @@ def _cell(value: Any) -> Cell:
 def _text(value: Any) -> str:
     if isinstance(value, dict) and (value.get("name") or value.get("label")):
         return label(value)
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _without_secrets(text: str) -> str:

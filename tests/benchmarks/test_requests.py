@@ -2,14 +2,14 @@
 
 import pytest
 
-from orchestration.names import index as name_index
+from orchestration.names import index
 from orchestration.netbox.server.rest import RestApi
 from orchestration.principal import Principal
 
 
 @pytest.fixture
 async def ask(assistant, monkeypatch):
-    monkeypatch.setattr(name_index, "_MOST_THINGS", 50)
+    monkeypatch.setattr(index, "_MOST_THINGS", 50)
     await assistant.warm_up()
     return assistant.ask
 

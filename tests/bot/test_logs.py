@@ -5,8 +5,8 @@ import warnings
 import pytest
 import structlog
 
-from bot.logs import configure_logging
 from bot.slack.api import library_log
+from bot.start import configure_logging
 from orchestration.settings import Settings
 
 log = structlog.get_logger("orchestration.example")

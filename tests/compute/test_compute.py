@@ -1,6 +1,6 @@
 import pytest
 
-from orchestration.compute import sql as engine
+from orchestration.compute.sql import select
 from orchestration.compute.tables import Table
 from orchestration.errors import Refused
 from tests.planner.scripted import DEVICE, HARD, VM, column, fetch, names, run, sql, where
@@ -36,18 +36,18 @@ TABLES = {"d": Table(["id", "name", "rack_id", "position"], ROWS)}
 )
 def test_a_select_can_only_read_what_was_fetched(statement, complaint, tmp_path):
     with pytest.raises(Refused, match=complaint):
-        engine.select(statement, TABLES, 1000)
+        select(statement, TABLES, 1000)
     assert not list(tmp_path.iterdir())
 
 
 def test_a_select_that_runs_long_is_stopped(monkeypatch):
-    monkeypatch.setattr(engine, "MOST_SECONDS", 0.05)
+    monkeypatch.setattr("orchestration.compute.sql.MOST_SECONDS", 0.05)
     with pytest.raises(Refused, match="ran for more than"):
-        engine.select("SELECT count(*) FROM d a, d b, d c, d e, d f", TABLES, 1000)
+        select("SELECT count(*) FROM d a, d b, d c, d e, d f", TABLES, 1000)
 
 
 def test_case_and_quoted_numbers_do_not_lose_rows():
-    assert engine.select("SELECT name FROM d WHERE name = 'SW7' AND position = '7'", TABLES, 9).rows == [("sw7",)]
+    assert select("SELECT name FROM d WHERE name = 'SW7' AND position = '7'", TABLES, 9).rows == [("sw7",)]
 
 
 async def test_has_none_gives_rows_that_are_objects(bot, model):

@@ -7,8 +7,7 @@ import pytest
 from pydantic import SecretStr
 
 from orchestration.assistant import open_assistant
-from orchestration.names import index as name_index
-from orchestration.names import keeper as name_keeper
+from orchestration.names import index, keeper
 from orchestration.netbox.schema.condensed import bundled_schema
 from orchestration.principal import Principal
 from orchestration.settings import Settings
@@ -23,10 +22,10 @@ BOTH = {"dcim/sites", "dcim/devices"}
 
 @pytest.fixture(autouse=True)
 def every_indexed_type(standin, monkeypatch):
-    types = [*name_index.CATEGORIES, *name_index.THINGS]
+    types = [*index.CATEGORIES, *index.THINGS]
     standin.tables = {bundled_schema().types[name].endpoint: [] for name in types} | standin.tables
     standin.permissions = [VIEW_EVERYTHING | {"object_types": [*types, "core.objectchange"]}]
-    monkeypatch.setattr(name_keeper, "RENEWAL_DELAY_SECONDS", 1000)
+    monkeypatch.setattr(keeper, "RENEWAL_DELAY_SECONDS", 1000)
 
 
 @pytest.fixture
@@ -93,7 +92,7 @@ async def test_names_that_the_log_vouches_for_are_used_at_once_and_renewed_behin
     clock.advance(HOURS)
     async with bot() as count:
         assert await count() == ("answer", set())
-    monkeypatch.setattr(name_keeper, "RENEWAL_DELAY_SECONDS", 0)
+    monkeypatch.setattr(keeper, "RENEWAL_DELAY_SECONDS", 0)
     async with bot() as count, asyncio.timeout(30):
         await count()
         while lists_read(standin) != BOTH:  # noqa: ASYNC110
@@ -134,7 +133,7 @@ async def test_stored_names_serve_no_other_token(standin, bot):
 async def test_a_type_that_outgrows_the_index_is_looked_up_live_and_no_longer_reloaded(
     standin, bot, clock, monkeypatch
 ):
-    monkeypatch.setattr(name_index, "_MOST_THINGS", 6)
+    monkeypatch.setattr(index, "_MOST_THINGS", 6)
     async with bot() as count:
         await count()
         for id, read in ((7, {"dcim/devices"}), (8, set())):

@@ -4,12 +4,10 @@ from contextlib import asynccontextmanager
 import pytest
 from pydantic import SecretStr
 
-from orchestration.netbox.cache import changelog
-from orchestration.netbox.cache import results as cache
-from orchestration.netbox.client import session
-from orchestration.netbox.client import tool_calls as tools
+from orchestration.netbox import retry
+from orchestration.netbox.cache import changelog, results
+from orchestration.netbox.client import token_session
 from orchestration.netbox.client.gateway import open_gateway
-from orchestration.netbox.server import rest
 from orchestration.principal import Principal
 from orchestration.settings import Settings
 from orchestration.state.store import open_store
@@ -18,8 +16,7 @@ from tests.netbox.standin import TOKEN, StandIn
 
 @pytest.fixture(autouse=True)
 def no_retry_pauses(monkeypatch):
-    for module in (rest, tools):
-        monkeypatch.setattr(module, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(retry, "RETRY_PAUSES", (0, 0))
 
 
 @pytest.fixture
@@ -97,6 +94,6 @@ class Clock:
 def clock(monkeypatch):
     clock = Clock()
     clock.now -= clock.now % 3600  # the start of every lifetime's period
-    for module in (cache, changelog, session):
+    for module in (results, changelog, token_session):
         monkeypatch.setattr(module, "time", clock)
     return clock

@@ -124,14 +124,6 @@ async def test_an_empty_personal_token_never_falls_back_to_the_bots(standin, gat
             await gateway.open(Principal(token=SecretStr("")))
 
 
-async def test_a_search_leaves_out_a_forbidden_type_and_fails_if_all_are(standin, netbox):
-    standin.forbidden.add("dcim/sites")
-    found = await netbox.search("sw2", ["dcim.device", "dcim.site"])
-    assert {type: [item["name"] for item in objects] for type, objects in found.items()} == {"dcim.device": ["sw2"]}
-    with pytest.raises(Forbidden):
-        await netbox.search("sw2", ["dcim.site"])
-
-
 async def test_secrets_are_removed_at_any_depth_even_if_netbox_sends_them_unasked(standin, connect):
     standin.honours_fields = False
     standin.tables["extras/custom-fields"] = [

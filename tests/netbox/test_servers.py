@@ -18,7 +18,7 @@ from mcp.server.mcpserver import MCPServer
 from starlette.responses import Response
 
 from orchestration.errors import BadToken, Forbidden, NetBoxError, Refused, Unreachable
-from orchestration.netbox.client.connection import text_of
+from orchestration.netbox.client.connection import result_text
 from orchestration.netbox.client.stdio import GuardedSource
 from orchestration.netbox.server.tools import build_server
 from orchestration.principal import Principal
@@ -80,7 +80,7 @@ async def test_what_the_official_server_cannot_do_is_explained(official):
 async def test_the_official_servers_errors_are_neither_hidden_nor_quoted(standin, official):
     standin.forbidden.add("dcim/sites")
     with pytest.raises(Forbidden, match="may not view sites"):
-        await official.search("x", ["dcim.site"])
+        await official.count("dcim.site", {})
     for status, error in ((400, Refused), (503, Unreachable)):
 
         async def failing(request, status=status):
@@ -182,7 +182,7 @@ async def test_other_clients_get_answers_from_every_tool(standin, guarded):
 
         async def call(tool, **arguments):
             result = await client.call_tool(f"netbox_{tool}", arguments)
-            assert not result.is_error, text_of(result)
+            assert not result.is_error, result_text(result)
             return result.structured_content
 
         page = await call("get_objects", **devices, filters={"site_id": [2, 3]}, ordering="-name", limit=1, brief=True)
@@ -205,4 +205,4 @@ async def test_the_stdio_server_guards_its_clients(standin, tmp_path):
         ]
     assert good.structured_content["count"] == 1
     assert bad.is_error
-    assert "no filter" in text_of(bad)
+    assert "no filter" in result_text(bad)

@@ -6,19 +6,18 @@ import pytest
 from structlog.testing import capture_logs
 
 from benchmarks.redis_server import RedisServer
-from orchestration.queueing import inbox as policy
-from orchestration.queueing.inbox import Inbox, Job
+from orchestration.queueing.inbox import MOST_CRASHES, RETRY_SECONDS, Inbox, Job
 from orchestration.settings import Settings
 from orchestration.state.store import open_store
 
-ATTEMPTS = len(policy.RETRY_SECONDS) + 1
-PATIENCE = sum(policy.RETRY_SECONDS)
+ATTEMPTS = len(RETRY_SECONDS) + 1
+PATIENCE = sum(RETRY_SECONDS)
 
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(policy, "POLL_SECONDS", 0.01)
-    monkeypatch.setattr(policy, "RETRY_SECONDS", (0,) * len(policy.RETRY_SECONDS))
+    monkeypatch.setattr("orchestration.queueing.inbox.POLL_SECONDS", 0.01)
+    monkeypatch.setattr("orchestration.queueing.inbox.RETRY_SECONDS", (0,) * len(RETRY_SECONDS))
 
 
 @pytest.fixture(autouse=True)
@@ -92,7 +91,7 @@ async def test_the_backlog_is_bounded(store):
 
 
 async def test_new_work_does_not_wait_for_a_poll(inbox, monkeypatch):
-    monkeypatch.setattr(policy, "POLL_SECONDS", 3600)
+    monkeypatch.setattr("orchestration.queueing.inbox.POLL_SECONDS", 3600)
     async with inbox.working(handle := Handler(), Handler()):
         await asyncio.sleep(0.05)
         await inbox.accept("first", "thread", {})
@@ -125,13 +124,15 @@ async def test_replicas_share_threads_and_keep_each_in_order(store, other_store)
 
 
 async def test_a_long_turn_keeps_its_lease(inbox, other_store, monkeypatch):
-    monkeypatch.setattr(policy, "LEASE_SECONDS", 0.2)
-    monkeypatch.setattr(policy, "RENEW_SECONDS", 0)
+    monkeypatch.setattr("orchestration.queueing.inbox.LEASE_SECONDS", 0.2)
+    monkeypatch.setattr("orchestration.queueing.inbox.RENEW_SECONDS", 0)
     await inbox.accept("event", "thread", {})
     async with inbox.working(handle := Handler(held=True), Handler()):
         await soon(handle.started)
         await asyncio.sleep(0.3)
-        monkeypatch.setattr(policy, "LEASE_SECONDS", 600)  # so that a pause of the machine cannot fail the test
+        monkeypatch.setattr(
+            "orchestration.queueing.inbox.LEASE_SECONDS", 600
+        )  # so that a pause of the machine cannot fail the test
         await asyncio.sleep(0.1)
         taken = await other_store.queue.claim("rival", 1, lease=600)
         handle.proceed.set()
@@ -146,8 +147,8 @@ async def test_a_dead_replicas_job_is_taken_over(inbox, other_store):
 
 
 async def test_a_replica_that_stood_still_drops_what_was_taken_over(inbox, other_store, monkeypatch):
-    monkeypatch.setattr(policy, "LEASE_SECONDS", 0)
-    monkeypatch.setattr(policy, "RENEW_SECONDS", 0)
+    monkeypatch.setattr("orchestration.queueing.inbox.LEASE_SECONDS", 0)
+    monkeypatch.setattr("orchestration.queueing.inbox.RENEW_SECONDS", 0)
     await inbox.accept("event", "thread", {})
     async with inbox.working(handle := Handler(held=True), Handler()):
         await soon(handle.started)
@@ -187,7 +188,7 @@ async def test_an_outage_that_stops_the_apology_too_ends_in_the_answer(inbox):
 
 
 async def test_a_job_whose_apology_never_arrives_is_dropped(inbox, monkeypatch, logs):
-    monkeypatch.setattr(policy, "MOST_FAILURES", 12)
+    monkeypatch.setattr("orchestration.queueing.inbox.MOST_FAILURES", 12)
     await inbox.accept("bad", "thread", {})
     await work_off(inbox, handle := Handler(failures=1000), Handler(failures=1000))
     assert (len(handle.jobs), logs[-1]["event"]) == (13, "job_dropped")
@@ -195,7 +196,7 @@ async def test_a_job_whose_apology_never_arrives_is_dropped(inbox, monkeypatch, 
 
 async def test_a_job_that_no_process_survives_is_dropped_unopened(inbox, store):
     await inbox.accept("event", "thread", {})
-    while [claim.attempt for claim in await store.queue.claim("dead", 1, lease=0)] != [policy.MOST_CRASHES]:
+    while [claim.attempt for claim in await store.queue.claim("dead", 1, lease=0)] != [MOST_CRASHES]:
         pass
     await work_off(inbox, handle := Handler(), give_up := Handler())
     assert handle.jobs == give_up.jobs == []
@@ -204,7 +205,7 @@ async def test_a_job_that_no_process_survives_is_dropped_unopened(inbox, store):
 REPLICA = """
 import asyncio, os
 from orchestration.settings import Settings
-from orchestration.queueing import inbox as policy
+from orchestration.queueing import inbox
 from orchestration.state.store import open_store
 
 async def handle(job):
@@ -217,12 +218,12 @@ async def give_up(job):
     print("gave up", job.event_id, flush=True)
 
 async def main():
-    policy.LEASE_SECONDS = 0.01
+    inbox.LEASE_SECONDS = 0.01
     async with open_store(Settings()) as store:
-        inbox = policy.Inbox(store, Settings())
+        replica = inbox.Inbox(store, Settings())
         for name in ("deadly", "bystander"):
-            await inbox.accept(name, name, {})
-        async with inbox.working(handle, give_up):
+            await replica.accept(name, name, {})
+        async with replica.working(handle, give_up):
             await asyncio.sleep(0.01)
 
 asyncio.run(main())
@@ -254,7 +255,7 @@ async def test_stopping_finishes_the_turn_in_hand_and_leaves_the_rest(inbox):
 
 
 async def test_stopping_leaves_an_overlong_job_to_another_replica(store, monkeypatch):
-    monkeypatch.setattr(policy, "STOP_MARGIN_SECONDS", 0)
+    monkeypatch.setattr("orchestration.queueing.inbox.STOP_MARGIN_SECONDS", 0)
     inbox = Inbox(store, Settings(turn_seconds=0.05))
     await inbox.accept("export", "thread", {})
     async with inbox.working(handle := Handler(held=True), Handler()):
@@ -265,8 +266,8 @@ async def test_stopping_leaves_an_overlong_job_to_another_replica(store, monkeyp
 
 @pytest.mark.redis
 async def test_a_redis_outage_longer_than_the_lease_neither_loses_nor_repeats_a_job(tmp_path, monkeypatch):
-    monkeypatch.setattr(policy, "LEASE_SECONDS", 0.5)
-    monkeypatch.setattr(policy, "RENEW_SECONDS", 0.2)
+    monkeypatch.setattr("orchestration.queueing.inbox.LEASE_SECONDS", 0.5)
+    monkeypatch.setattr("orchestration.queueing.inbox.RENEW_SECONDS", 0.2)
     async with RedisServer(tmp_path) as redis, open_store(settings := Settings(redis_url=redis.url)) as store:
         inbox, rival, handle = Inbox(store, settings), Inbox(store, settings), Handler(held=True)
         await inbox.accept("in hand", "thread", {})

@@ -11,6 +11,7 @@ from typing import Any
 from orchestration.errors import BadToken, NetBoxError, NotFound, Refused, Unreachable
 from orchestration.netbox.cache.staleness import Change
 from orchestration.netbox.schema.types import Params
+from orchestration.single_flight import SingleFlight
 
 TRUSTED_SECONDS = 4.0  # how long one look at the log vouches for the cache
 MOST_DETAILED = 100  # of more changes at once, only the types are read
@@ -44,8 +45,7 @@ class ChangeLog:
         self._count = 0
         self._looked = float("-inf")
         self._lock = asyncio.Lock()
-        self._failure: NetBoxError | None = None
-        self._failures = 0
+        self._looks = SingleFlight[None]()
 
     def now(self) -> AsOf:
         """For what is about to be read."""
@@ -68,33 +68,35 @@ class ChangeLog:
 
     async def catch_up(self, within: float = TRUSTED_SECONDS) -> None:
         """Look at the log unless that was done `within` so many seconds. Raises if NetBox is down."""
-        if not self.readable or time.monotonic() - self._looked < within:
-            return
-        failures = self._failures
+        oldest_trusted = time.monotonic() - within
+        # A look that is under way may have started too early, and then a second one is needed.
+        while self.readable and self._looked < oldest_trusted:
+            await self._looks.run(self._look)
+
+    async def close(self) -> None:
+        await self._looks.close()
+
+    async def _look(self) -> None:
         async with self._lock:
-            if self._failure and self._failures > failures:
-                raise self._failure  # those who queued behind a failed look do not each wait for another
             started = time.monotonic()
-            if started - self._looked < within:
-                return
             try:
-                await self._look()
-            except (Unreachable, BadToken) as error:
-                self._failure, self._failures, self._looked = error, self._failures + 1, float("-inf")
+                await self._read_new_changes()
+            except (Unreachable, BadToken):
+                self._looked = float("-inf")
                 raise
             except (NetBoxError, NotFound, Refused):
                 self.readable = False
             else:
                 self._looked = started
 
-    async def _look(self) -> None:
-        started = self.newest >= 0
-        page = await self._newest_first({"id__gt": [str(self._anchor)]} if started else {}, ["id"], 1)
+    async def _read_new_changes(self) -> None:
+        has_looked = self.newest >= 0
+        page = await self._newest_first({"id__gt": [str(self._anchor)]} if has_looked else {}, ["id"], 1)
         newest = page["results"][0]["id"] if page["results"] else self._anchor
         added = page["count"] - self._count
-        if started and (newest, added) == (self.newest, 0):
+        if has_looked and newest == self.newest and added == 0:
             return
-        if started and 0 < added <= MOST_KEPT and page["count"] < MOST_COUNTED:
+        if has_looked and 0 < added <= MOST_KEPT and page["count"] < MOST_COUNTED:
             fields = _OUTLINE if added > MOST_DETAILED else _DETAILS
             entries = (await self._between(self.newest, newest, fields))["results"]
             # Fewer than the count grew by: a slow transaction has committed an id below one already seen.
@@ -104,7 +106,8 @@ class ChangeLog:
                 while len(self.changes) > MOST_KEPT:
                     self.floor = self.changes.popleft().id
                 return
-        if started:
+        # What changed is not known, so start again from here.
+        if has_looked:
             self.doubt_until = time.time()
         self.changes.clear()
         self.newest = self.floor = self._anchor = newest

@@ -3,17 +3,17 @@
 from collections.abc import Collection
 from typing import Literal
 
-from orchestration.netbox.cache.access import Access
 from orchestration.netbox.cache.changelog import TRUSTED_SECONDS, AsOf, ChangeLog
 from orchestration.netbox.cache.results import LONGEST_LIFETIME
-from orchestration.netbox.cache.staleness import Dependencies, Reading
+from orchestration.netbox.cache.staleness import Dependencies, Provenance
+from orchestration.netbox.cache.visibility import Visibility
 from orchestration.netbox.schema.types import CHANGES
 
 BUSY_LIFETIME = 600
 UNPROVEN_LIFETIME = 60  # the token reads the change log, but may not see all of it
 # An index of names takes many requests, so it lasts longer than one result.
 NAMES_LIFETIME = 300
-BLIND_NAMES_LIFETIME = 30
+BLIND_NAMES_LIFETIME = 30  # the token may not read the change log
 OLDEST_NAMES = 86_400
 _QUIET_ENDINGS = ("group", "role", "type", ".region", ".site", ".manufacturer", ".platform", ".tenant", ".provider")
 _UNLOGGED = ("users.", "core.job", "core.datafile", "extras.bookmark", "extras.notification", "extras.subscription")
@@ -23,10 +23,10 @@ Standing = Literal["current", "overdue", "stale"]
 
 
 class Freshness:
-    def __init__(self, log: ChangeLog, dependencies: Dependencies, access: Access) -> None:
+    def __init__(self, log: ChangeLog, dependencies: Dependencies, visibility: Visibility) -> None:
         self._log = log
         self._dependencies = dependencies
-        self._access = access
+        self._visibility = visibility
 
     def lifetime(self, type: str) -> float:
         if not self._log.readable or type.startswith(_UNLOGGED):
@@ -35,9 +35,9 @@ class Freshness:
             return UNPROVEN_LIFETIME
         return LONGEST_LIFETIME if type.endswith(_QUIET_ENDINGS) else BUSY_LIFETIME
 
-    async def still_true(self, as_of: AsOf, reading: Reading, body: bytes) -> bool:
+    async def still_true(self, as_of: AsOf, provenance: Provenance, body: bytes) -> bool:
         log = self._log
-        if as_of.age >= self.lifetime(reading.type.name):
+        if as_of.age >= self.lifetime(provenance.type.name):
             return False
         await log.catch_up()
         if not log.readable:
@@ -45,8 +45,8 @@ class Freshness:
         if (changes := log.since(as_of)) is None:
             return False
         # Under a constrained permission, any edit can bring an object into view.
-        exact = reading.type.name in self._access.all_or_none
-        if any(not exact or self._dependencies.alters_result(change, reading, body) for change in changes):
+        exact = provenance.type.name in self._visibility.all_or_none
+        if any(not exact or self._dependencies.alters_result(change, provenance, body) for change in changes):
             return False
         as_of.change = log.newest
         return True
@@ -58,7 +58,7 @@ class Freshness:
             return "current" if as_of.age < BLIND_NAMES_LIFETIME else "stale"
         if (changes := log.since(as_of)) is None:
             return "stale"
-        exact = type in self._access.all_or_none
+        exact = type in self._visibility.all_or_none
         if any(change.type in sources and not (exact and change.plain_fields) for change in changes):
             return "stale"
         as_of.change = log.newest
@@ -67,4 +67,4 @@ class Freshness:
         return "overdue" if self._sees_every_change_to(type) and as_of.age < OLDEST_NAMES else "stale"
 
     def _sees_every_change_to(self, type: str) -> bool:
-        return CHANGES in self._access.all_or_none and type in self._access.all_or_none
+        return CHANGES in self._visibility.all_or_none and type in self._visibility.all_or_none

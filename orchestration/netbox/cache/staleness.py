@@ -32,7 +32,7 @@ _FOLLOWS = {
 
 
 @dataclass(frozen=True)
-class Reading:
+class Provenance:
     """What a result was made from."""
 
     type: ObjectType
@@ -50,10 +50,11 @@ class Change:
     @classmethod
     def from_log(cls, entry: Object) -> Self:
         type_, before, after = entry["changed_object_type"], entry.get("prechange_data"), entry.get("postchange_data")
-        edited = None
+        plain = None
         if before and after and type_ not in _STATUS_SPREADS:
             edited = frozenset(key for key in before | after if before.get(key) != after.get(key))
-        plain = edited | {"last_updated"} if edited is not None and edited <= _PLAIN_FIELDS.keys() else None
+            if edited <= _PLAIN_FIELDS.keys():
+                plain = edited | {"last_updated"}
         return cls(entry["id"], type_, entry["changed_object_id"], plain)
 
 
@@ -62,15 +63,16 @@ class Dependencies:
         self._types = schema.types
         self._reach: dict[str, frozenset[str]] = {}
 
-    def alters_result(self, change: Change, reading: Reading, body: bytes) -> bool:
-        if self._alters_anything(change, reading.type):
+    def alters_result(self, change: Change, provenance: Provenance, body: bytes) -> bool:
+        if self._alters_anything(change, provenance.type):
             return True
         if change.plain_fields is None:
-            return change.type in self._reachable(reading.type) or not self._looks_only_forward(reading)
+            return change.type in self._reachable(provenance.type) or not self._looks_only_forward(provenance)
         # A plain edit shows where the object does, and can move it into a result that selects on the field.
         words = [_PLAIN_FIELDS[field] for field in change.plain_fields] + ["_by_request"]
-        selected = any(key == "q" or word in key for key in reading.criteria for word in words)
-        return selected or f'/{self._types[change.type].endpoint}/{change.object_id}/"'.encode() in body
+        selected = any(key == "q" or word in key for key in provenance.criteria for word in words)
+        end_of_its_url = f'/{self._types[change.type].endpoint}/{change.object_id}/"'
+        return selected or end_of_its_url.encode() in body
 
     def _alters_anything(self, change: Change, object_type: ObjectType) -> bool:
         changed = self._types.get(change.type)
@@ -90,9 +92,9 @@ class Dependencies:
             self._reach[object_type.name] = frozenset(found)
         return self._reach[object_type.name]
 
-    def _looks_only_forward(self, reading: Reading) -> bool:
+    def _looks_only_forward(self, provenance: Provenance) -> bool:
         """Whether it used only the objects' own columns and what they point at: no count, search or reverse join."""
-        fields = reading.type.fields
+        fields = provenance.type.fields
 
         def forward(name: str) -> bool:
             spec = fields.get(name)
@@ -100,11 +102,11 @@ class Dependencies:
                 return False
             if spec.kind in ("object", "objects"):
                 return spec.related is not None
-            return name in _ALWAYS_OWN or name in reading.type.filters
+            return name in _ALWAYS_OWN or name in provenance.type.filters
 
         def forward_filter(key: str) -> bool:
             name = key.removeprefix("-").partition("__")[0]
             stem = name.removesuffix("_id")
             return name.startswith("cf_") or any(map(forward, (name, stem, *_FOLLOWS.get(stem, ()))))
 
-        return all(map(forward, reading.fields)) and all(map(forward_filter, reading.criteria))
+        return all(map(forward, provenance.fields)) and all(map(forward_filter, provenance.criteria))

@@ -4,7 +4,7 @@ import asyncio
 import shlex
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from typing import Any, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import structlog
 from mcp import Client, StdioServerParameters
@@ -34,8 +34,15 @@ def command_target(command: str, env: Mapping[str, SecretStr]) -> StdioServerPar
     return StdioServerParameters(command=program, args=arguments, env=variables)
 
 
-def text_of(result: CallToolResult) -> str:
+def result_text(result: CallToolResult) -> str:
     return "\n".join(block.text for block in result.content if isinstance(block, TextContent))
+
+
+class _Link(NamedTuple):
+    """One client, from its start to its end."""
+
+    ready: asyncio.Future[Client]
+    finished: asyncio.Event
 
 
 class Connection:
@@ -49,7 +56,7 @@ class Connection:
         self._name = name  # as messages begin: "The NetBox MCP server"
         self._timeout = timeout
         self._auth = BearerAuth(token.get_secret_value()) if token and isinstance(target, str) else None
-        self._current: tuple[asyncio.Future[Client], asyncio.Event] | None = None
+        self._current: _Link | None = None
         self._holders: dict[asyncio.Task[None], asyncio.Future[Client]] = {}
 
     async def __aenter__(self) -> Self:
@@ -57,7 +64,7 @@ class Connection:
 
     async def __aexit__(self, *_: object) -> None:
         if self._current:
-            self._current[1].set()
+            self._current.finished.set()
         for holder, ready in self._holders.items():
             if not ready.done():
                 holder.cancel()
@@ -94,10 +101,10 @@ class Connection:
             raise self._translated(error) from error
 
     async def _attempt(self, call: Callable[[Client], Awaitable[T]]) -> T:
-        if self._current is None or self._current[1].is_set():
-            self._current = (asyncio.get_running_loop().create_future(), asyncio.Event())
+        if self._current is None or self._current.finished.is_set():
+            self._current = _Link(asyncio.get_running_loop().create_future(), asyncio.Event())
             holder = asyncio.create_task(self._hold(*self._current))
-            self._holders[holder] = self._current[0]
+            self._holders[holder] = self._current.ready
             holder.add_done_callback(self._holders.pop)
         ready, finished = self._current
         try:

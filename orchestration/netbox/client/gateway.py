@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from orchestration.netbox.cache.results import Cache
 from orchestration.netbox.client.connection import Connection, Target, command_target
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.client.session import Session
+from orchestration.netbox.client.token_session import TokenSession
 from orchestration.netbox.client.tool_calls import Tools
 from orchestration.netbox.server.rest import RestApi
 from orchestration.netbox.server.source import RestSource
@@ -36,7 +36,7 @@ class Gateway:
         self._settings = settings
         self._tools = tools
         self._cache = cache
-        self._sessions: dict[str, Session] = {}
+        self._sessions: dict[str, TokenSession] = {}
 
     async def open(
         self, principal: Principal, progress: Callable[[str], None] | None = None, fresh: bool = False
@@ -46,7 +46,7 @@ class Gateway:
         if scope not in self._sessions:
             recently = time.monotonic() - IDLE_SECONDS
             self._sessions = {key: session for key, session in self._sessions.items() if session.used > recently}
-            self._sessions[scope] = Session(self._settings, self._tools, self._cache, principal.token, scope)
+            self._sessions[scope] = TokenSession(self._settings, self._tools, self._cache, principal.token, scope)
         session = self._sessions[scope]
         await session.wake()
         return NetBox(session, progress, fresh)

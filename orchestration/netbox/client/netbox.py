@@ -8,20 +8,21 @@ from urllib.parse import urlencode
 from orchestration.errors import Forbidden, NotFound, Refused
 from orchestration.netbox.cache.changelog import ChangeLog
 from orchestration.netbox.cache.freshness import Freshness
-from orchestration.netbox.cache.staleness import Reading
+from orchestration.netbox.cache.staleness import Provenance
 from orchestration.netbox.client.guards import check_fields, check_order, check_params, check_type
-from orchestration.netbox.client.paging import URL_BUDGET, Query, expressible, gathered
-from orchestration.netbox.client.session import Session
+from orchestration.netbox.client.paging import URL_BUDGET, Query, expressible
+from orchestration.netbox.client.token_session import TokenSession
 from orchestration.netbox.schema.types import Object, Page, Params
 
 __all__ = ["NetBox", "Page"]
 
-SEARCH_ROWS = 20
 _OBJECT_URL = re.compile(r"/api/((?:plugins/)?[^/]+/[^/]+)/\d+/?$")
 
 
 class NetBox:
-    def __init__(self, session: Session, progress: Callable[[str], None] | None = None, fresh: bool = False) -> None:
+    def __init__(
+        self, session: TokenSession, progress: Callable[[str], None] | None = None, fresh: bool = False
+    ) -> None:
         self.schema = session.schema
         self.scope = session.scope
         self.web_root = session.web_root
@@ -76,23 +77,6 @@ class NetBox:
             raise NotFound(f"NetBox has no {object_type.singular} with id {id}, or this token cannot see it.")
         return found[0]
 
-    async def search(self, text: str, types: Iterable[str]) -> dict[str, list[Object]]:
-        """The first matches of NetBox's quick search. A type that the token may not view has no key."""
-        denied: list[Forbidden] = []
-
-        async def matches(type: str) -> tuple[str, list[Object] | None]:
-            fields = check_type(self.schema, type).fields.keys() & {"display", "name", "description"}
-            try:
-                return type, (await self.page(type, {"q": [text]}, fields=fields, limit=SEARCH_ROWS)).objects
-            except Forbidden as error:
-                denied.append(error)
-                return type, None
-
-        found = {type: objects for type, objects in await gathered(map(matches, types)) if objects is not None}
-        if denied and not found:
-            raise denied[0]
-        return found
-
     async def trace(self, type: str, id: int) -> list[Any]:
         """NetBox's `trace/`, or `paths/` for panel ports and circuit terminations."""
         object_type = check_type(self.schema, type)
@@ -100,8 +84,8 @@ class NetBox:
             raise Refused(f"NetBox traces ports, power feeds and circuit terminations, not {object_type.plural}.")
         self._require("netbox_trace", "trace cables")
         arguments = {"object_type": type, "object_id": id}
-        reading = Reading(object_type, ["link_peers"], [])
-        return list(await self._read(reading, ["trace", id], lambda: self._session.call("netbox_trace", arguments)))
+        provenance = Provenance(object_type, ["link_peers"], [])
+        return list(await self._read(provenance, ["trace", id], lambda: self._session.call("netbox_trace", arguments)))
 
     async def status(self) -> Object:
         self._require("netbox_get_status", "report NetBox's version and health")
@@ -110,16 +94,16 @@ class NetBox:
 
     async def sees_all(self, type: str) -> bool:
         """True only if the token is known to view every object of the type."""
-        access = self._session.access
-        if type in access.all_or_none - access.whole:
+        visibility = self._session.visibility
+        if type in visibility.all_or_none - visibility.whole:
             try:
                 await self.count(type, {"id": ["0"]})
             except Forbidden:
                 return False
-        return type in access.all_or_none
+        return type in visibility.all_or_none
 
     def remember(self, type: str, objects: Iterable[Object]) -> None:
-        """For the rest of the turn, reading one of these by its id costs no request if it has the fields."""
+        """For the rest of the turn, provenance one of these by its id costs no request if it has the fields."""
         self._remembered |= {(type, str(item["id"])): item for item in objects}
 
     def aside(self) -> "NetBox":
@@ -151,9 +135,8 @@ class NetBox:
         except Refused:
             return None
         search = urlencode(query.sent_params(), doseq=True)
-        if len(search) > URL_BUDGET or not all(
-            values and expressible(query, key) for key, values in query.params.items()
-        ):
+        is_expressible = all(values and expressible(query, key) for key, values in query.params.items())
+        if len(search) > URL_BUDGET or not is_expressible:
             return None
         if not self._session.any_tag and any(key.endswith("__any") for key in params):
             return None
@@ -177,9 +160,9 @@ class NetBox:
         if not offset and (item := self._recalled(query)):
             return Page(1, [item])
         params = {key: sorted(values) for key, values in query.params.items()}
-        reading = Reading(query.type, query.fields, [*params, *query.order])
+        provenance = Provenance(query.type, query.fields, [*params, *query.order])
         page = await self._read(
-            reading,
+            provenance,
             [params, query.order, limit, offset, self.web_root] if query.cached else None,
             lambda: self._session.objects(query, limit, offset),
         )
@@ -191,9 +174,9 @@ class NetBox:
         item, wanted = self._remembered.get((query.type.name, query.params["id"][0]), {}), ["url", *query.fields]
         return {name: item[name] for name in wanted} if item.keys() >= set(wanted) else None
 
-    async def _read(self, reading: Reading, request: list[Any] | None, load: Callable[[], Awaitable[Any]]) -> Any:
-        """`request` tells this call from others with the same reading; None keeps it out of the cache."""
-        object_type = reading.type
+    async def _read(self, provenance: Provenance, request: list[Any] | None, load: Callable[[], Awaitable[Any]]) -> Any:
+        """`request` tells this call from others with the same provenance; None keeps it out of the cache."""
+        object_type = provenance.type
 
         async def counted() -> Any:
             self.calls += 1
@@ -202,7 +185,7 @@ class NetBox:
         try:
             if request is None:
                 return await counted()
-            data, age = await self._session.cached(reading, request, counted, fresh=self.fresh)
+            data, age = await self._session.cached(provenance, request, counted, fresh=self.fresh)
         except Forbidden as error:
             # The official server reports a bad token and a missing permission alike.
             doubt = (

@@ -58,7 +58,7 @@ async def gathered(calls: Iterable[Awaitable[T]], at_once: int = 10) -> list[T]:
             results[index] = await call
 
     firsts = list(islice(pending, at_once))
-    if len(firsts) < 2 <= at_once:  # the usual case, and not worth a task
+    if len(firsts) < 2 and at_once > 1:  # at most one call in all, which is usual and not worth a task
         return [await call for _, call in firsts]
     workers = [asyncio.ensure_future(work(first)) for first in firsts]
     try:
@@ -87,7 +87,8 @@ class Pager:
                 return page
             query = replace(query, cached=False)
         elif not (query.order and limit) and self._disjoint(query.type, key):
-            pages = await gathered(self.page(part, limit and limit + offset, 0) for part in _parts(query, key))
+            needed = limit + offset if limit else 0  # a count needs no rows
+            pages = await gathered(self.page(part, needed, 0) for part in _parts(query, key))
             objects = [item for page in pages for item in page.objects]
             return Page(sum(page.count for page in pages), objects[offset : offset + limit])
         matches = await self.all(query.ids_only())
@@ -146,7 +147,8 @@ class Pager:
             async with slots:
                 return await self.fetch(query, min(size, wanted - start), offset + start)
 
-        fetches = (asyncio.create_task(fetch_from(start)) for start in (range(size, wanted, size) if size else ()))
+        starts = range(size, wanted, size) if size else ()
+        fetches = (asyncio.create_task(fetch_from(start)) for start in starts)
         ahead = deque(islice(fetches, _PAGES_AHEAD))
         read = size
         try:
@@ -230,10 +232,13 @@ def expressible(query: Query, key: str) -> bool:
     """Whether NetBox reads this filter's values as they are meant."""
     if key.endswith("__n") and takes_object_types(query.type, key):
         return False  # NetBox offers this lookup, but does not negate it
-    return (len(query.params[key]) < 2 or query.type.filter_for(key).many) and not _needs_comparing(query.type, key)
+    if len(query.params[key]) > 1 and not query.type.filter_for(key).many:
+        return False
+    return not _needs_comparing(query.type, key)
 
 
 def _needs_comparing(object_type: ObjectType, key: str) -> bool:
+    """NetBox matches a loose custom field by any part of its text, so other lookups are applied here."""
     return object_type.filter_for(key).loose and not key.endswith("__ic")
 
 

@@ -25,10 +25,10 @@ class FilterProbes:
     async def _probe(self, object_type: ObjectType, key: str) -> None:
         if key.endswith("__empty") or object_type.filter_for(key).kind == "boolean":
             # An even split looks the same as an ignored filter until the total is known.
-            counts = await gathered(
+            true, false, total = await gathered(
                 self._count(object_type, params) for params in ({key: ["true"]}, {key: ["false"]}, {})
             )
-            ignored = counts[0] == counts[1] == counts[2] > 0
+            ignored = total > 0 and true == total and false == total
         else:
             positive = key.replace("__n", "__").removesuffix("__")
             try:

@@ -10,14 +10,16 @@ from typing import Any
 from mcp.types import CallToolResult
 from pydantic import SecretStr
 from pydantic_core import from_json, to_json
+from tenacity import retry_if_result
 
 from orchestration.errors import BadToken, BotError, Forbidden, NetBoxError, NotFound, Refused, Unreachable
-from orchestration.netbox.client.connection import START_SECONDS, Connection, text_of
+from orchestration.netbox.client.connection import START_SECONDS, Connection, result_text
+from orchestration.netbox.retry import retried
 from orchestration.netbox.schema.condensed import bundled_schema, load_schema
 from orchestration.netbox.schema.redaction import scrub
 from orchestration.netbox.schema.types import Schema
 from orchestration.netbox.schema.versions import modern_schema, release
-from orchestration.netbox.server.rest import RETRY_PAUSES, failure
+from orchestration.netbox.server.rest import failure
 from orchestration.netbox.server.source import SCHEMA_SECONDS
 from orchestration.netbox.server.tools import TOKEN_KEY
 
@@ -29,7 +31,7 @@ _ERRORS = {error.__name__: error for error in (BadToken, Forbidden, NetBoxError,
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class Capabilities:
     """What a server and its NetBox offer, whichever token asks."""
 
     schema: Schema
@@ -44,9 +46,9 @@ class Tools:
         self.page_size = OFFICIAL_PAGE_SIZE
         self._connection = connection
         self._slots = asyncio.Semaphore(MOST_IN_FLIGHT_EXTERNAL if external else MOST_IN_FLIGHT)
-        self._catalogue: tuple[bytes, Catalogue] | None = None
+        self._capabilities: tuple[bytes, Capabilities] | None = None
 
-    async def catalogue(self, token: SecretStr | None) -> Catalogue:
+    async def capabilities(self, token: SecretStr | None) -> Capabilities:
         """Asks the server again, and returns the same object as before if nothing has changed."""
         await self._discover()
         condensed, version = None, ""
@@ -55,18 +57,16 @@ class Tools:
                 condensed = await self.call("netbox_get_schema", {}, token, SCHEMA_SECONDS)
         if condensed is None and "netbox_get_status" in self.names:
             version = str((await self.call("netbox_get_status", {}, token)).get("netbox-version", ""))
-        if () < release(condensed["version"] if condensed else version) < (4, 0):
+        known_release = release(condensed["version"] if condensed else version)
+        if known_release and known_release < (4, 0):
             raise NetBoxError("This NetBox is older than I can read. Upgrade it to 4.0 or later.")
         digest = hashlib.sha256(to_json([condensed, version])).digest()
-        if self._catalogue is None or self._catalogue[0] != digest:
+        if self._capabilities is None or self._capabilities[0] != digest:
             schema = load_schema(condensed, live=True) if condensed else replace(bundled_schema(), version=version)
             unverified = not schema.live and release(version) != release(bundled_schema().version)
-            tags = schema.types["dcim.device"].filters["tag"]
-            self._catalogue = (
-                digest,
-                Catalogue(modern_schema(schema), not unverified and "any" in tags.lookups, unverified),
-            )
-        return self._catalogue[1]
+            any_tag = not unverified and "any" in schema.types["dcim.device"].filters["tag"].lookups
+            self._capabilities = (digest, Capabilities(modern_schema(schema), any_tag, unverified))
+        return self._capabilities[1]
 
     async def _discover(self) -> None:
         tools = {tool.name: tool for tool in await self._connection.list_tools(timeout=START_SECONDS)}
@@ -83,22 +83,30 @@ class Tools:
         """The tool's JSON result, without secrets."""
         # Only the in-process server ever sees a NetBox token.
         meta = {TOKEN_KEY: token.get_secret_value()} if token is not None and not self.external else None
-        pauses = list(RETRY_PAUSES) if self.external else []  # the built-in server retries by itself
-        while True:
+
+        async def attempt() -> CallToolResult:
             async with self._slots:
-                result = await self._connection.call_tool(tool, arguments, meta=meta, timeout=timeout)
-            if not result.is_error:
-                return _scrubbed(tool, arguments.get("object_type", ""), _parsed(result))
-            error = _error(result)
-            # Repeating a request that timed out would only add to NetBox's load.
-            if not (pauses and isinstance(error, Unreachable)) or _TIMEOUT.search(text_of(result)):
-                raise error
-            await asyncio.sleep(pauses.pop(0))
+                return await self._connection.call_tool(tool, arguments, meta=meta, timeout=timeout)
+
+        if self.external:
+            result = await retried(attempt, when=retry_if_result(_is_worth_repeating))
+        else:  # the built-in server retries by itself
+            result = await attempt()
+        if result.is_error:
+            raise _error(result)
+        return _scrubbed(tool, arguments.get("object_type", ""), _parsed(result))
+
+
+def _is_worth_repeating(result: CallToolResult) -> bool:
+    # Repeating a request that timed out would only add to NetBox's load.
+    return (
+        bool(result.is_error) and isinstance(_error(result), Unreachable) and not _TIMEOUT.search(result_text(result))
+    )
 
 
 def _parsed(result: CallToolResult) -> Any:
     try:
-        return result.structured_content or from_json(text_of(result))
+        return result.structured_content or from_json(result_text(result))
     except ValueError as error:
         raise NetBoxError(
             "NetBox's reply was not complete JSON. Try again; if that persists, check its proxy."
@@ -120,7 +128,7 @@ def _scrubbed(tool: str, object_type: str, data: Any) -> Any:
 
 
 def _error(result: CallToolResult) -> BotError:
-    text = text_of(result)
+    text = result_text(result)
     if known := _ERRORS.get((result.structured_content or {}).get("error", "")):
         return known(text)
     # The official server's errors are prose with NetBox's internal address in it, so none is passed on.

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import httpx2
 import structlog
+from tenacity import RetryCallState, retry_if_exception_type, retry_if_result
 
 from orchestration.errors import (
     BadToken,
@@ -21,12 +22,12 @@ from orchestration.errors import (
     SettingsError,
     Unreachable,
 )
+from orchestration.netbox.retry import retried
 from orchestration.settings import Settings
 from orchestration.text.wording import shortened
 
 log = structlog.get_logger()
 
-RETRY_PAUSES = (0, 0.4)  # the first retry is mostly for a kept-alive connection that NetBox has closed
 TRANSIENT = {429, 502, 503, 504}
 
 
@@ -43,9 +44,8 @@ def failure(status: int, body: str = "") -> BotError:
         )
         reason = shortened("; ".join(reasons), 300) or "a filter has a value that does not exist there."
         return Refused(f"NetBox rejected the request: {reason}")
-    if status == 401 or (
-        status == 403 and any(word in detail.lower() for word in ("token", "credentials", "inactive"))
-    ):
+    blames_token = any(word in detail.lower() for word in ("token", "credentials", "inactive"))
+    if status == 401 or (status == 403 and blames_token):
         reason = f" ({shortened(detail.rstrip('.'), 100)})" if detail else ""
         return BadToken(f"NetBox rejected the API token{reason}. Check that it is whole, enabled and not expired.")
     if status == 403 and "source ip" in detail.lower():
@@ -119,18 +119,22 @@ class RestApi:
         return response.content
 
     async def _send(self, request: httpx2.Request) -> httpx2.Response:
-        for pause in RETRY_PAUSES:
-            try:
-                response = await self._http.send(request)
-                if response.status_code not in TRANSIENT:
-                    return response
-                log.info("netbox_retry", status=response.status_code)
-            except httpx2.TransportError as error:
-                log.info("netbox_retry", error=type(error).__name__)
-            await asyncio.sleep(pause)
+        async def attempt() -> httpx2.Response:
             if self._http.is_closed:
                 raise Unreachable("The bot is shutting down. Ask again in a moment.")
-        return await self._http.send(request)
+            return await self._http.send(request)
+
+        no_connection = retry_if_exception_type(httpx2.TransportError)
+        busy = retry_if_result(lambda response: response.status_code in TRANSIENT)
+        return await retried(attempt, when=no_connection | busy, on_retry=_log_retry)
+
+
+def _log_retry(state: RetryCallState) -> None:
+    assert state.outcome
+    if error := state.outcome.exception():
+        log.info("netbox_retry", error=type(error).__name__)
+    else:
+        log.info("netbox_retry", status=state.outcome.result().status_code)
 
 
 @cache

@@ -125,8 +125,9 @@ def _token(ctx: Context) -> str | None:
 
 
 def _shape(fields: list[str] | None, brief: bool) -> dict[str, str]:
-    # NetBox reads any value of `brief`, even "false", as true.
-    return {"fields": ",".join(fields)} if fields else {"brief": "true"} if brief else {}
+    if fields:
+        return {"fields": ",".join(fields)}
+    return {"brief": "true"} if brief else {}  # NetBox reads any value of `brief`, even "false", as true
 
 
 async def _result(pending: Awaitable[Json]) -> CallToolResult:

@@ -12,8 +12,8 @@ from bot.doctor.checkup import examine, require_ready, show
 from bot.slack_standin import SlackStandIn
 from bot.terminal.screen import Screen
 from orchestration.errors import SettingsError
-from orchestration.netbox.cache.access import Access
-from orchestration.netbox.client import session
+from orchestration.netbox.cache.visibility import Visibility
+from orchestration.netbox.client import token_session
 from orchestration.settings import McpServer
 
 
@@ -204,6 +204,6 @@ async def test_doctor_says_what_a_limited_token_cannot_read(slack, lab_settings,
 
 
 async def test_a_token_that_is_not_known_to_see_every_change_gets_the_way_to_faster_answers(sound, monkeypatch):
-    monkeypatch.setattr(session, "deduce_access", lambda *_: Access())
+    monkeypatch.setattr(token_session, "deduce_visibility", lambda *_: Visibility())
     [warning] = [line for line in await printed(sound()) if line.startswith("warn")]
     assert "Users > Permissions" in warning

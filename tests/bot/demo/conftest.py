@@ -1,6 +1,6 @@
 import pytest
 
-from bot.demo.service import running_demo
+from bot.demo.launch import running_demo
 from orchestration.settings import Settings
 
 

@@ -8,7 +8,7 @@ import pytest
 from pydantic import SecretStr
 from yarl import URL
 
-from bot.demo.service import running_demo
+from bot.demo.launch import running_demo
 from bot.demo.visitor import Say, sample_tour
 from bot.slack_standin import SlackStandIn
 from orchestration.reports.catalog import REPORTS

@@ -2,7 +2,7 @@ import io
 
 from PIL import Image
 
-from bot.elevation import draw_elevation
+from bot.rack_picture import draw_elevation
 from orchestration.reply import Elevation, Slot
 
 RED = (255, 0, 0)

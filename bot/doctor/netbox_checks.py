@@ -49,7 +49,8 @@ async def check_netbox(settings: Settings) -> Check:
             raise BadToken(f"NETBOX_TOKEN: {error}") from error
         address = urlsplit(settings.netbox_url or "")
         found = f"NetBox {version} at {address.hostname} takes the token"
-        if version.partition(".")[0] in map(str, range(OLDEST_VERSION)):
+        major = version.partition(".")[0]
+        if major.isdecimal() and int(major) < OLDEST_VERSION:
             yield Finding("broken", f"This is NetBox {version}. Upgrade it to {OLDEST_VERSION}.0 or later.")
         elif address.scheme == "https":
             yield Finding("ok", f"{found}, over trusted TLS.")

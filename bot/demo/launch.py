@@ -10,8 +10,8 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-from bot.demo.server import DemoServer
 from bot.demo.visitor import Visitor
+from bot.demo.web_server import DemoServer
 from bot.sample import sample_netbox
 from bot.slack.service import running_bot
 from bot.slack_standin import USER, SlackStandIn

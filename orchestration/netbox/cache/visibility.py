@@ -8,29 +8,35 @@ _ON_EVERY_TYPE = {"id", "url", "display", "display_url", "q"}
 
 
 @dataclass(frozen=True)
-class Access:
+class Visibility:
     whole: frozenset[str] = frozenset()  # the token views every object of these types
-    all_or_none: frozenset[str] = frozenset()  # these too, and types that it views wholly if at all
+    all_or_none: frozenset[str] = frozenset()  # `whole`, and the types of which it views every object or none
 
 
-def deduce_access(schema: Schema, own: list[Object], everyone: list[Object] | None) -> Access:
+def deduce_visibility(schema: Schema, own: list[Object], everyone: list[Object] | None) -> Visibility:
     """`own` are the user's direct permissions, which NetBox lists without their constraints.
 
     `everyone` are all permissions with their constraints, if the token may list them.
     """
     constraints = {permission["id"]: permission["constraints"] for permission in everyone or []}
+
+    def may_be_constrained(permission: Object) -> bool:
+        if permission["id"] in constraints:
+            return bool(constraints[permission["id"]])
+        return _constrainable(schema, permission["object_types"])
+
     whole = frozenset(
         name
         for permission in filter(_grants_view, own)
-        if not constraints.get(permission["id"], _constrainable(schema, permission["object_types"]))
+        if not may_be_constrained(permission)
         for name in permission["object_types"]
     )
     if everyone is None:
-        return Access(whole, whole)
+        return Visibility(whole, whole)
     limited = {
         name for entry in filter(_grants_view, everyone) if entry["constraints"] for name in entry["object_types"]
     }
-    return Access(whole, whole | (schema.types.keys() - limited))
+    return Visibility(whole, whole | (schema.types.keys() - limited))
 
 
 def _grants_view(permission: Object) -> bool:

@@ -12,19 +12,20 @@ from pydantic import SecretStr
 from pydantic_core import from_json, to_json
 
 from orchestration.errors import BotError, Forbidden, NotFound, Refused
-from orchestration.netbox.cache.access import Access, deduce_access
 from orchestration.netbox.cache.changelog import ChangeLog
 from orchestration.netbox.cache.freshness import Freshness
-from orchestration.netbox.cache.results import Cache, Entry
-from orchestration.netbox.cache.staleness import Dependencies, Reading
+from orchestration.netbox.cache.results import Cache, CachedResult
+from orchestration.netbox.cache.staleness import Dependencies, Provenance
+from orchestration.netbox.cache.visibility import Visibility, deduce_visibility
 from orchestration.netbox.client.guards import check_params
 from orchestration.netbox.client.paging import Pager, Query
 from orchestration.netbox.client.probes import FilterProbes
-from orchestration.netbox.client.tool_calls import Catalogue, Tools
+from orchestration.netbox.client.tool_calls import Capabilities, Tools
 from orchestration.netbox.schema.custom_fields import with_custom_fields
 from orchestration.netbox.schema.types import CHANGES, Object, ObjectType, Page, Params, Schema
 from orchestration.netbox.schema.versions import fields_to_send, modernise
 from orchestration.settings import Settings
+from orchestration.single_flight import SingleFlight
 
 log = structlog.get_logger()
 
@@ -47,12 +48,12 @@ _DEFINITIONS = {
 }
 
 
-class Session:
+class TokenSession:
     schema: Schema
     types_by_endpoint: dict[str, str]
     any_tag: bool
     freshness: Freshness
-    _catalogue: Catalogue
+    _capabilities: Capabilities
     _dependencies: Dependencies
 
     def __init__(self, settings: Settings, tools: Tools, cache: Cache, token: SecretStr | None, scope: str) -> None:
@@ -65,30 +66,24 @@ class Session:
         self._token = token
         self.log = ChangeLog(self._newest_changes)
         self._probes = FilterProbes(self._count)
-        self.access = Access()
+        self.visibility = Visibility()
         self._schema_sources: list[Any] = []
         self._refreshed = float("-inf")
         self._refreshed_at_change = -1
         self._refresh_lock = asyncio.Lock()
-        self._loader: asyncio.Task[None] | None = None
-        self._poller: asyncio.Task[None] | None = None
+        self._background = SingleFlight[None]()
 
     async def wake(self) -> None:
         """Load what the first turn needs, and keep it current for as long as turns keep coming."""
         self.used = time.monotonic()
         if not self._schema_sources:
             # A turn that runs out of time leaves the download running for the next one.
-            if self._loader is None or self._loader.done():
-                self._loader = asyncio.create_task(self._refresh_if_due())
-                self._loader.add_done_callback(lambda done: done.cancelled() or done.exception())
-            await asyncio.shield(self._loader)
-        if self._poller is None or self._poller.done():
-            self._poller = asyncio.create_task(self._poll())
+            await self._background.run(self._refresh_if_due, "first load")
+        self._background.start(self._poll, "poll")
 
     async def close(self) -> None:
-        for task in filter(None, (self._loader, self._poller)):
-            task.cancel()
-            await asyncio.gather(task, return_exceptions=True)
+        await self._background.close()
+        await self.log.close()
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Any:
         return await self.tools.call(tool, arguments, self._token)
@@ -107,7 +102,7 @@ class Session:
         if "primary_ip" in fields:  # alone, it costs NetBox a query for each object: four times as long
             fields = sorted({*fields, "primary_ip4", "primary_ip6"})
         try:
-            if self._catalogue.unverified:
+            if self._capabilities.unverified:
                 await self._probes.check(query)
             page = await self._list(query.type.name, query.sent_params(), fields, limit, offset, query.order)
         except NotFound as error:
@@ -119,20 +114,22 @@ class Session:
         return page
 
     async def cached(
-        self, reading: Reading, request: list[Any], load: Callable[[], Awaitable[Any]], *, fresh: bool
+        self, provenance: Provenance, request: list[Any], load: Callable[[], Awaitable[Any]], *, fresh: bool
     ) -> tuple[Any, float | None]:
         """A result, and its age if it came from the cache. Only a hit waits for a look at the change log."""
-        key = f"{self.scope}:{hashlib.sha256(to_json([reading.type.name, reading.fields, request])).hexdigest()[:32]}"
+        digest = hashlib.sha256(to_json([provenance.type.name, provenance.fields, request])).hexdigest()
+        key = f"{self.scope}:{digest[:32]}"
 
-        async def read() -> Entry:
-            entry = Entry(self.log.now(), to_json(await load()))
-            self._cache.put(key, entry, self.freshness.lifetime(reading.type.name))
+        async def read() -> CachedResult:
+            entry = CachedResult(self.log.now(), to_json(await load()))
+            self._cache.put(key, entry, self.freshness.lifetime(provenance.type.name))
             return entry
 
         entry = None if fresh else await self._cache.get(key)
-        if entry and await self.freshness.still_true(entry.as_of, reading, entry.body):
+        if entry and await self.freshness.still_true(entry.as_of, provenance, entry.body):
             return from_json(entry.body), entry.as_of.age
-        return from_json((await (read() if fresh else self._cache.once(key, read))).body), None
+        entry = await read() if fresh else await self._cache.once(key, read)
+        return from_json(entry.body), None
 
     async def _poll(self) -> None:
         structlog.contextvars.clear_contextvars()  # it serves all turns, not the one that started it
@@ -154,22 +151,22 @@ class Session:
                 await self._refresh()
 
     async def _refresh(self) -> None:
-        self._catalogue = catalogue = await self.tools.catalogue(self._token)
+        self._capabilities = capabilities = await self.tools.capabilities(self._token)
         self.log.readable = True  # the permission may have been granted since
         await self.log.catch_up()
         change = self.log.newest
         own, custom_fields, choice_sets, everyone = await asyncio.gather(
-            self._own_permissions(), *(self._definitions(catalogue.schema, name) for name in _DEFINITIONS)
+            self._own_permissions(), *(self._definitions(capabilities.schema, name) for name in _DEFINITIONS)
         )
         # The same Schema object is kept while nothing changes, so that what others derive from it stays valid.
-        if (sources := [catalogue, custom_fields, choice_sets]) != self._schema_sources:
-            self.schema = with_custom_fields(catalogue.schema, custom_fields or [], choice_sets or [])
+        if (sources := [capabilities, custom_fields, choice_sets]) != self._schema_sources:
+            self.schema = with_custom_fields(capabilities.schema, custom_fields or [], choice_sets or [])
             self.types_by_endpoint = {entry.endpoint: name for name, entry in self.schema.types.items()}
-            self.any_tag = catalogue.any_tag
+            self.any_tag = capabilities.any_tag
             self._dependencies = Dependencies(self.schema)
             self._schema_sources = sources
-        self.access = deduce_access(self.schema, own or [], everyone)
-        self.freshness = Freshness(self.log, self._dependencies, self.access)
+        self.visibility = deduce_visibility(self.schema, own or [], everyone)
+        self.freshness = Freshness(self.log, self._dependencies, self.visibility)
         self._refreshed, self._refreshed_at_change = time.monotonic(), change
 
     async def _own_permissions(self) -> list[Object] | None:
