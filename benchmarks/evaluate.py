@@ -28,14 +28,13 @@ from benchmarks.model_standin import completion, serve_model
 from bot.sample import sample_netbox
 from bot.start import configure_logging
 from orchestration.assistant import Assistant, open_assistant
-from orchestration.conversation.turn import Turn
+from orchestration.conversation.turn import Turn, Unsure
 from orchestration.errors import BotError
 from orchestration.llm.endpoint import CHARACTERS_PER_TOKEN
 from orchestration.planner.prompt import size_of
 from orchestration.reply import Reply, Usage
 from orchestration.settings import Settings, load_settings
 from orchestration.text.wording import fold
-from orchestration.understand import Declined
 
 SAMPLE_QUESTIONS = Path(__file__).with_name("sample_questions.jsonl")
 _CLOCK = re.compile(r"\d\d:\d\d|\d+ (second|minute|hour)s? ago")
@@ -181,7 +180,7 @@ def summary(results: list[Result], exchange: Exchange | None) -> str:
 
 async def _decline(turn: Turn, *_: object) -> None:
     await turn.directory.load()
-    raise Declined
+    raise Unsure(Reply(kind="unsure", headline="I can't tell what that asks."), keeps_focus=True)
 
 
 async def run(options: argparse.Namespace, cases: list[dict[str, Any]]) -> bool:

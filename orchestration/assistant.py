@@ -5,28 +5,22 @@ async with open_assistant(load_settings()) as assistant:
 """
 
 import asyncio
-import hashlib
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, cast
 from weakref import WeakValueDictionary
 from zoneinfo import ZoneInfo
 
 import structlog
-from langchain_core.runnables import RunnableConfig
-from langgraph.types import Command, Interrupt
 
-from orchestration.conversation.choosing import settle
+from orchestration.conversation.answering import is_worded_as_question
 from orchestration.conversation.explain import explain
-from orchestration.conversation.focus import Focus
-from orchestration.conversation.turn import Question, Turn
+from orchestration.conversation.turn import Turn
 from orchestration.errors import OverLimit, Refused
 from orchestration.execution.csv_export import CsvFile
 from orchestration.execution.export import export_plan
-from orchestration.graph import FORMAT, Context, State, build_graph, new_thread, new_turn, remembering
+from orchestration.graph import Context
 from orchestration.llm.endpoint import Endpoint, Model
 from orchestration.names.directory import Directory
 from orchestration.names.keeper import NameKeeper
@@ -35,13 +29,12 @@ from orchestration.principal import Principal
 from orchestration.reply import Action, Reply
 from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
-from orchestration.state.checkpoints import StoreSaver
 from orchestration.state.store import Store, open_store
-from orchestration.state.stored_buttons import load_button, store_buttons
+from orchestration.state.stored_buttons import load_button, store_buttons, store_suggestions, suggested_button
 from orchestration.telemetry.audit_log import record_turn
-from orchestration.text.masking import masked
+from orchestration.text.wording import shortened
+from orchestration.thread import StoredThreads, Thread, reply_id
 from orchestration.toolbox.servers import Toolbox, open_toolbox
-from orchestration.understand import is_addressed_to_bot, is_reset
 
 LONGEST_QUESTION = 8_000
 MOST_ROWS = 1_000
@@ -50,21 +43,6 @@ _DAY = 86_400
 _EXPIRED = "That button has expired. Please ask the question again."
 
 Progress = Callable[[str], None]
-
-
-@dataclass
-class _Thread:
-    """A thread as one turn finds it."""
-
-    id: str
-    event_id: str
-    state: State
-    pending: Interrupt | None
-    context: Context
-
-    @property
-    def question(self) -> Question | None:
-        return Question.model_validate(self.pending.value) if self.pending else None
 
 
 class Assistant:
@@ -79,8 +57,7 @@ class Assistant:
         folder = settings.runbooks_dir
         self._runbooks = Runbooks(folder, store, settings.embedding_model) if folder else None
         self._ttl = settings.thread_days * _DAY
-        self._saver = StoreSaver(store, self._ttl)
-        self._graph = build_graph(self._saver)
+        self._threads = StoredThreads(store, self._ttl)
         self._names = NameKeeper(store if settings.cache_mb else None, gateway.scope_of(_LOCAL))
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -97,11 +74,12 @@ class Assistant:
     ) -> Reply:
         """Answer one message. Failures are replies too, and a repeated `event_id` gets the stored reply."""
         if len(text) > LONGEST_QUESTION:
-            limit = f"That is {len(text):,} characters, and I read at most {LONGEST_QUESTION:,}."
-            return explain(OverLimit(f"{limit} Send just the part that matters."))
-        reply = await self._turn(
-            text, thread, principal, event_id, rows, progress, lambda t: self._ask(t, text, quoted)
-        )
+            return _too_long(text)
+
+        async def answer(found: Thread) -> Reply:
+            return await found.ask(text, quoted[:LONGEST_QUESTION])
+
+        reply = await self._turn(text, thread, principal, event_id, rows, progress, answer)
         assert reply is not None
         return reply
 
@@ -115,24 +93,32 @@ class Assistant:
         rows: int = MOST_ROWS,
         progress: Progress | None = None,
         use_model: bool = False,
+        expected: bool = False,
+        admit: Callable[[], Awaitable[None]] | None = None,
     ) -> Reply | None:
-        """Answer a message that did not mention the bot, unless it is people's talk: that leaves no trace."""
+        """Answer a message that did not mention the bot, unless it is people's talk: that leaves no trace.
 
-        async def listen(found: _Thread) -> Reply | None:
-            focus = Focus.model_validate_json(found.state["focus"])
-            settles = found.question and settle(found.question, text)
-            if settles or await is_addressed_to_bot(found.context.turn, text, focus, expected=use_model):
-                found.context.overheard = not settles
-                if settles:
-                    found.context.turn.netbox.progress("")
-                elif not use_model:
-                    found.context.turn.model = None
-                return await self._ask(found, text, "")
-            return None
-
+        `expected` says that the last asker speaks next, which `use_model` implies. `admit` is awaited once the message
+        is known to be for the bot, and may refuse it with a `BotError`. From then on there is always a reply.
+        """
+        expected = expected or use_model
         if len(text) > LONGEST_QUESTION:
-            return None
-        return await self._turn(text, thread, principal, event_id, rows, progress, listen, quiet=not use_model)
+            return _too_long(text) if expected and is_worded_as_question(text) else None
+
+        async def listen(found: Thread) -> Reply | None:
+            if not await found.is_addressed(text, expected=expected):
+                return None
+            try:
+                if not use_model and not await found.continues_a_question(text):
+                    found.turn.model = None
+                if admit:
+                    await admit()
+                found.turn.netbox.progress("")
+                return await found.ask(text)
+            except Exception as error:
+                return explain(error)
+
+        return await self._turn(text, thread, principal, event_id, rows, progress, listen, quiet=not expected)
 
     async def action(self, button: str, principal: Principal = _LOCAL) -> Action | None:
         return await load_button(self.store, button, self.gateway.scope_of(principal))
@@ -151,12 +137,23 @@ class Assistant:
         action = await self.action(button, principal)
         if action is None:
             return Reply(kind="refusal", headline=_EXPIRED)
-        label = f"[{action.menu}: {action.label}]" if action.menu else f"[{action.label}]"
-        reply = await self._turn(
-            label, thread, principal, event_id, rows, progress, lambda t: self._press(t, action, label)
-        )
+
+        async def answer(found: Thread) -> Reply:
+            return await found.press(action, pressed_on=button.rpartition(":")[0])
+
+        reply = await self._turn(action.as_said, thread, principal, event_id, rows, progress, answer)
         assert reply is not None
         return reply
+
+    async def press_suggestion(self, label: str, *, thread: str = "default", principal: Principal = _LOCAL) -> Reply:
+        """Press one of the `suggestions` of any reply in this thread."""
+        if button := await suggested_button(self.store, thread, label):
+            return await self.press(button, thread=thread, principal=principal)
+        return Reply(
+            kind="error",
+            headline=f"I have made no suggestion “{shortened(label, 200)}” in this thread.",
+            notes=["Send a label exactly as it stands in a reply's `suggestions`, with that reply's thread."],
+        )
 
     async def export(
         self, button: str, *, thread: str = "default", principal: Principal = _LOCAL, progress: Progress | None = None
@@ -200,28 +197,33 @@ class Assistant:
         event_id: str | None,
         rows: int,
         progress: Progress | None,
-        work: Callable[[_Thread], Awaitable[Reply | None]],
+        work: Callable[[Thread], Awaitable[Reply | None]],
         *,
         quiet: bool = False,
     ) -> Reply | None:
+        """Do `work` with the thread to itself, and record the reply. `quiet`: a failure gets no reply."""
         event_id = event_id or uuid.uuid4().hex
-        reply_id = hashlib.sha256(f"{thread} {event_id}".encode()).hexdigest()[:24]
-        clock, turn, replayed = asyncio.get_running_loop().time, None, False
+        identity = reply_id(thread, event_id)
+        correlation_id = identity[:16]
+        clock = asyncio.get_running_loop().time
+        turn, is_repeat = None, False
         async with self._locks.setdefault(thread, asyncio.Lock()):
             started = clock()
-            with structlog.contextvars.bound_contextvars(correlation_id=reply_id[:16]):
+            with structlog.contextvars.bound_contextvars(correlation_id=correlation_id):
                 try:
-                    state, pending = await self._load(thread, principal)
-                    if replayed := state.get("event_id") == event_id and bool(pending or state["reply"]):
-                        reply = _reply_of(state, pending)
-                    else:
+                    scope = self.gateway.scope_of(principal)
+                    found = await self._threads.load(thread, scope)
+                    reply = found.reply if found.state.event_id == event_id else None
+                    is_repeat = reply is not None
+                    if not is_repeat:
                         async with asyncio.timeout(self.settings.turn_seconds):
                             turn = await self._open(principal, progress)
-                        reply = await work(_Thread(thread, event_id, state, pending, Context(turn, rows, started)))
+                        reply = await work(Thread(self._threads, thread, found, event_id, Context(turn, rows, started)))
                     if reply is None:
                         return None
-                    reply.id = reply_id
-                    await store_buttons(self.store, reply, self.gateway.scope_of(principal), self._ttl)
+                    reply.id = identity
+                    await store_buttons(self.store, reply, scope, self._ttl)
+                    await store_suggestions(self.store, reply, thread, self._ttl)
                 except Exception as error:
                     reply = explain(error)
                     if quiet:
@@ -231,51 +233,9 @@ class Assistant:
                     reply.usage.tool_calls += turn.netbox.calls
                     reply.usage.cache_hits = turn.netbox.cache_hits
                 reply.usage.ms = round((clock() - started) * 1000)
-                if not replayed:
-                    await self._record(text, thread, principal, reply, reply_id[:16])
+                if not is_repeat:
+                    await self._record(text, thread, principal, reply, correlation_id)
         return reply
-
-    async def _ask(self, thread: _Thread, text: str, quoted: str) -> Reply | None:
-        if is_reset(text):
-            await self._saver.adelete_thread(thread.id)
-            return Reply(headline="Done. I have forgotten this conversation.")
-        if thread.question and (option := settle(thread.question, text)):
-            return await self._resume(thread, option.value)
-        state = thread.state
-        if thread.pending and (asked := _reply_of(state, thread.pending)):  # a free reply may still be about it
-            state = remembering(state, asked)
-        start = new_turn(thread.event_id, text=masked(text), quoted=masked(quoted[:LONGEST_QUESTION]))
-        return await self._run(thread, state | start)
-
-    async def _press(self, thread: _Thread, action: Action, label: str) -> Reply | None:
-        if action.kind == "choose":
-            interrupt_id, _, value = action.text.partition(":")
-            if thread.pending and thread.pending.id == interrupt_id:
-                return await self._resume(thread, value)
-            return Reply(kind="refusal", headline="That question is settled, or a newer one has replaced it.")
-        if action.kind == "ask":
-            return await self._run(thread, thread.state | new_turn(thread.event_id, text=action.text))
-        if action.plan:
-            thread.context.turn.model = None
-            return await self._run(thread, thread.state | new_turn(thread.event_id, text=label, plan=action.plan))
-        first, *rest = action.text.splitlines() or [action.label]
-        return Reply(headline=first, notes=rest)
-
-    async def _resume(self, thread: _Thread, value: str) -> Reply | None:
-        assert thread.pending is not None
-        return await self._run(thread, Command(resume={thread.pending.id: value}, update={"event_id": thread.event_id}))
-
-    async def _run(self, thread: _Thread, start: State | Command[Any]) -> Reply | None:
-        result = await self._graph.ainvoke(
-            start, _config(thread.id), context=thread.context, durability="exit", version="v2"
-        )
-        return _reply_of(result.value, next(iter(result.interrupts), None), thread.context.composed)
-
-    async def _load(self, thread: str, principal: Principal) -> tuple[State, Interrupt | None]:
-        snapshot, scope = await self._graph.aget_state(_config(thread)), self.gateway.scope_of(principal)
-        if (snapshot.values.get("format"), snapshot.values.get("scope")) != (FORMAT, scope):
-            return new_thread(scope), None
-        return cast(State, snapshot.values), next(iter(snapshot.interrupts), None)
 
     async def _open(self, principal: Principal, progress: Progress | None) -> Turn:
         netbox = await self.gateway.open(principal, progress=progress)
@@ -300,21 +260,9 @@ class Assistant:
         )
 
 
-def _config(thread: str) -> RunnableConfig:
-    return {"configurable": {"thread_id": thread}, "recursion_limit": 60}
-
-
-def _reply_of(state: State, pending: Interrupt | None, composed: Reply | None = None) -> Reply | None:
-    if pending:
-        question = Question.model_validate(pending.value)
-        actions = [Action(label=o.label, kind="choose", text=f"{pending.id}:{o.value}") for o in question.options]
-        reply = Reply(kind="clarify", headline=question.text, actions=actions)
-    elif state["reply"]:
-        reply = composed or Reply.model_validate_json(state["reply"])
-    else:
-        return None
-    reply.usage = reply.usage.model_copy(update={"planner": state["planner"]})
-    return reply
+def _too_long(text: str) -> Reply:
+    limit = f"That is {len(text):,} characters, and I read at most {LONGEST_QUESTION:,}."
+    return explain(OverLimit(f"{limit} Send just the part that matters."))
 
 
 @asynccontextmanager

@@ -1,28 +1,32 @@
-"""The path of one question, as a LangGraph graph. State is plain JSON; everything live is in `Context`.
+"""The path of one question, as a LangGraph graph.
 
-understand --steps--> resolve --> execute --> compose
-     |                  ^  |         |
-  declined              |  clarify   | a look at results, or a refused step and why
-     v                  |            v
-   plan (model) --------+ <----------+          any other failure -> explain
+    understand ---steps---> resolve ---> execute ---> compose
+        |                    ^              |
+      unsure               steps            | results to look at, or why a step was refused
+        v                    |              |
+    plan (the model) --------+ <------------+
+
+Any of those four may stop in `clarify` for the person's choice, and then runs again. A failure leads to `explain`.
+A node changes the state that it is given, and returns the name of the next node.
 """
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 import structlog
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.graph import END, START, StateGraph
+from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
+from pydantic import BaseModel
 
 from orchestration.conversation.explain import explain as explain_error
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.history import History
-from orchestration.conversation.turn import NeedsChoice, Question, Turn
+from orchestration.conversation.turn import NeedsChoice, Question, Turn, Unsure
 from orchestration.errors import NotFound, Refused, TooManyRows
 from orchestration.execution.compose import compose as compose_reply
 from orchestration.execution.execute import Execution
@@ -31,244 +35,274 @@ from orchestration.planner.briefing import brief
 from orchestration.planner.dialogue import Dialogue
 from orchestration.planner.preview import preview
 from orchestration.planner.written_steps import those_steps
-from orchestration.reply import Reply
+from orchestration.reply import Planner, Reply
+from orchestration.state.checkpoints import STORED_AS_JSON
 from orchestration.steps import Plan, Report
-from orchestration.understand import Declined
 from orchestration.understand import understand as read_question
-from orchestration.understand.declining import declined_reply
 
 FORMAT = 1
 _MOST_CHOICES = 100
 
 log = structlog.get_logger()
 
+Asker = Literal["understand", "plan", "resolve", "execute"]  # the nodes that may need a choice
 
-class State(TypedDict, total=False):
-    format: int
-    scope: str  # the token that all of this was read with
-    history: str  # JSON, as are `focus`, `plan`, `dialogue` and `reply`
-    focus: str
-    choices: dict[str, str]  # settled for the whole thread
 
-    # The rest is set anew by each turn.
-    event_id: str
-    text: str
-    quoted: str
-    planner: str
-    plan: str
-    dialogue: str
-    answers: dict[str, str]  # settled for this question only
-    question: dict[str, Any]
-    asked_by: str
-    reply: str
+class Work(BaseModel):
+    """One question, and how far the graph has got with it. Each new question starts from these defaults."""
+
+    text: str = ""
+    quoted: str = ""
+    planner: Planner = "rules"
+    suggested: bool = False  # the button is a suggestion, which stands for a typed question
+    plan: Annotated[Plan | None, STORED_AS_JSON] = None
+    dialogue: Annotated[Dialogue | None, STORED_AS_JSON] = None
+    answers: dict[str, str] = {}  # choices that hold for this question only
+    question: Question | None = None  # what `clarify` asks
+    asked_by: Asker = "understand"
+
+
+class Settled(BaseModel):
+    """The latest choice, with all that is needed to go back and make it differently."""
+
+    question: Question
+    value: str
+    work: Work
+    focus: Focus
+
+
+class State(Work):
+    """What a thread keeps between turns. A new field needs a default, so that stored threads still open."""
+
+    format: int = FORMAT
+    scope: str = ""  # the token that all of this was read with
+    history: Annotated[History, STORED_AS_JSON] = History()
+    focus: Annotated[Focus, STORED_AS_JSON] = Focus()
+    choices: dict[str, str] = {}  # those that hold for the whole thread
+    event_id: str = ""  # of the last turn
+    reply: Annotated[Reply | None, STORED_AS_JSON] = None
+    settled: Annotated[Settled | None, STORED_AS_JSON] = None
+
+    def starting(self, work: Work, event_id: str) -> "State":
+        return self.model_copy(update=dict(work) | {"event_id": event_id, "reply": None, "settled": None})
+
+    def choose(self, question: Question, value: str) -> None:
+        self.question = None
+        work = Work(**{name: getattr(self, name) for name in Work.model_fields}).model_copy(deep=True)
+        self.settled = Settled(question=question, value=value, work=work, focus=self.focus)
+        if question.remember:
+            choices = self.choices | {question.key: value}
+            self.choices = dict(list(choices.items())[-_MOST_CHOICES:])
+        else:
+            self.answers = self.answers | {question.key: value}
+
+    def channels(self) -> dict[str, Any]:
+        """The state as LangGraph takes it. The stored format has the question as a mapping."""
+        return dict(self) | {"question": self.question.model_dump() if self.question else None}
 
 
 @dataclass
 class Context:
+    """What is live during a turn, and never stored."""
+
     turn: Turn
     rows: int
     started: float  # on the event loop's clock
-    overheard: bool = False  # the message may yet turn out to be people's talk
-    has_more: bool = False
-    outcome: Reply | Exception | None = None
-    composed: Reply | None = None  # spares parsing the state's copy
-    _plans: dict[str, Plan] = field(default_factory=dict)
-
-    def plan_in(self, state: State) -> Plan:
-        """Parsed once, however many nodes read it."""
-        if state["plan"] not in self._plans:
-            self._plans[state["plan"]] = Plan.model_validate_json(state["plan"])
-        return self._plans[state["plan"]]
+    has_more: bool = False  # rows are left for a next page
+    failure: Exception | None = None  # for `explain`
 
 
-Graph = CompiledStateGraph[State, Context, State, State]
-Node = Callable[[State, Context], Awaitable[Command[str]]]
+Graph = CompiledStateGraph[State, Context, Any, State]
+Node = Callable[[State, Context], Awaitable[str]]
 
 
-def new_turn(event_id: str, *, text: str, quoted: str = "", plan: Plan | None = None) -> State:
-    """The input for a typed question, or for a button's plan."""
-    return State(
-        event_id=event_id,
-        text=text,
-        quoted=quoted,
-        planner="button" if plan else "rules",
-        plan=plan.model_dump_json() if plan else "",
-        dialogue="",
-        answers={},
-        reply="",
-    )
-
-
-def new_thread(scope: str) -> State:
-    return State(format=FORMAT, scope=scope, history="{}", focus="{}", choices={})
-
-
-def remembering(state: State, reply: Reply) -> State:
-    """`state` with its question and `reply` in the history."""
-    return state | State(
-        history=History.model_validate_json(state["history"]).after(state["text"], reply).model_dump_json()
-    )
-
-
-async def understand(state: State, context: Context) -> Command[str]:
-    if state["plan"]:  # a button's
-        return Command(goto="resolve")
-    focus = Focus.model_validate_json(state["focus"])
+async def understand(state: State, context: Context) -> Literal["clarify", "resolve", "plan", "compose"]:
+    # A button brings its plan, and a corrected choice brings the work that was done before it.
+    if state.question:
+        return "clarify"
+    if state.plan:
+        return "resolve"
+    if state.dialogue:
+        return "plan"
+    turn = context.turn
     try:
-        reading = await read_question(context.turn, state["text"], focus, state["quoted"])
-    except (Declined, NotFound, NeedsChoice):
+        reading = await read_question(turn, state.text, state.focus, state.quoted)
+    except (Unsure, NotFound, NeedsChoice):
         # A script can add a name without logging it, so "there is none" never rests on an overdue index.
-        if not await context.turn.directory.renew():
+        if not await turn.directory.renew():
             raise
-        reading = await read_question(context.turn, state["text"], focus, state["quoted"])
-    if isinstance(reading, Plan):
-        return Command(goto="resolve", update={"plan": reading.model_dump_json()})
-    context.outcome = reading
-    return Command(goto="compose")
+        reading = await read_question(turn, state.text, state.focus, state.quoted)
+    if isinstance(reading, Reply):
+        state.reply = reading
+        return "compose"
+    state.plan = reading
+    return "resolve"
 
 
-async def plan(state: State, context: Context) -> Command[str]:
-    turn, dialogue = context.turn, Dialogue.model_validate_json(state["dialogue"])
+async def plan(state: State, context: Context) -> Literal["resolve", "clarify", "__end__"]:
+    turn, dialogue = context.turn, state.dialogue
+    assert dialogue is not None
     if not dialogue.messages:
-        focus, history = Focus.model_validate_json(state["focus"]), History.model_validate_json(state["history"])
-        dialogue.messages = await brief(turn, state["text"], state["quoted"], focus, history)
-        dialogue.steps = those_steps(focus)
+        dialogue.messages = await brief(turn, state.text, state.quoted, state.focus, state.history)
+        dialogue.steps = those_steps(state.focus)
     outcome = await dialogue.advance(turn)
-    update = State(dialogue=dialogue.model_dump_json())
     if isinstance(outcome, Plan):
-        return Command(goto="resolve", update=update | State(plan=outcome.model_dump_json()))
-    if context.overheard and (dialogue.not_for_us or isinstance(outcome, Question)):
-        return Command(goto=END, update=State(text="", dialogue="", plan=""))
+        state.plan = outcome
+        return "resolve"
     if isinstance(outcome, Question):
-        return Command(goto="clarify", update=update | State(question=outcome.model_dump(), asked_by="plan"))
-    planner = "model" if turn.usage.model_calls else "rules"
-    return _finish(state | State(planner=planner), outcome, keep_focus=dialogue.keeps_focus)
+        state.question, state.asked_by = outcome, "plan"
+        return "clarify"
+    state.planner = "model" if turn.usage.model_calls else "rules"
+    return _finish(state, outcome, keep_focus=dialogue.keeps_focus)
 
 
-async def resolve(state: State, context: Context) -> Command[str]:
-    if context.overheard:
-        context.turn.netbox.progress("")
+async def resolve(state: State, context: Context) -> Literal["execute"]:
+    assert state.plan is not None
     await context.turn.directory.load()
-    resolved = await resolve_plan(context.turn, context.plan_in(state))
-    return Command(goto="execute", update={"plan": resolved.model_dump_json()})
+    state.plan = await resolve_plan(context.turn, state.plan)
+    return "execute"
 
 
-async def clarify(state: State) -> Command[str]:
-    """Does nothing before the interrupt, because resuming runs the node again from its top."""
-    question = Question.model_validate(state["question"])
-    chosen = {question.key: interrupt(state["question"])}
-    if question.remember:
-        update = {"choices": dict([*(state["choices"] | chosen).items()][-_MOST_CHOICES:])}
-    else:
-        update = {"answers": state["answers"] | chosen}
-    return Command(goto=state["asked_by"], update=update)
-
-
-async def execute(state: State, context: Context) -> Command[str]:
-    turn, steps = context.turn, context.plan_in(state)
+async def execute(state: State, context: Context) -> Literal["compose", "plan"]:
+    turn, steps, dialogue = context.turn, state.plan, state.dialogue
+    assert steps is not None
     await turn.directory.load()
     turn.netbox.fresh = steps.fresh
-    dialogue = _dialogue(state)
     if dialogue and dialogue.looking:
         dialogue.saw(steps, await preview(turn, steps))
-        return _to_model(dialogue)
+        return _to_model(state, dialogue)
     execution = Execution(turn, steps)
     reply = await execution.answer(context.rows)
     context.has_more = execution.has_more
-    context.outcome = dialogue.worded(turn, reply) if dialogue else reply
-    return Command(goto="compose")
+    state.reply = dialogue.worded(turn, reply) if dialogue else reply
+    return "compose"
 
 
-async def compose(state: State, context: Context) -> Command[str]:
-    reply = context.outcome
-    assert isinstance(reply, Reply)
-    if not state["plan"]:
+async def compose(state: State, context: Context) -> Literal["__end__"]:
+    reply, steps = state.reply, state.plan
+    assert reply is not None
+    if steps is None:
         return _finish(state, reply)
-    steps = context.plan_in(state)
-    focus = Focus.model_validate_json(state["focus"]).after(steps, reply)
-    if steps.by_model and state["planner"] == "button":  # a later page has no planner to be marked by
+    state.focus = state.focus.after(steps, reply)
+    if steps.by_model and state.planner == "button":  # a later page has no planner to be marked by
         reply.notes.append("Planned by a model: check what it asked.")
-    context.composed = reply = compose_reply(context.turn, steps, reply, context.rows, context.has_more)
-    return _finish(state | State(focus=focus.model_dump_json()), reply)
+    return _finish(state, compose_reply(context.turn, steps, reply, context.rows, context.has_more))
 
 
-async def explain(state: State, runtime: Runtime[Context]) -> Command[str]:
-    turn, error = runtime.context.turn, runtime.context.outcome
-    assert isinstance(error, Exception)
-    if isinstance(error, TimeoutError) and (dialogue := _dialogue(state)):
-        limit = f"I found no answer within my limit of {turn.settings.turn_seconds:g} seconds."
+async def clarify(state: State, context: Context) -> Literal[Asker, "clarify", "__end__"]:
+    """Resumed with the chosen value, or with a list of the values that the person has ruled out."""
+    question = state.question
+    assert question is not None
+    # Nothing may be done before this line, because resuming runs the node again from its top.
+    answer: str | list[str] = interrupt(question.model_dump())
+    if isinstance(answer, str):
+        state.choose(question, answer)
+        return state.asked_by
+    state.question = question.model_copy(update={"ruled_out": answer})
+    if state.question.open_options:
+        return "clarify"
+    return _finish(state, Reply(headline="All right, I have dropped that question."), keep_focus=False)
+
+
+async def explain(state: State, context: Context) -> Literal["__end__"]:
+    error, dialogue = context.failure, state.dialogue
+    assert error is not None
+    if dialogue is None:
+        return _finish(state, _explained(error), keep_focus=_keeps_focus(state, error))
+    if isinstance(error, TimeoutError):
+        limit = f"I found no answer within my limit of {context.turn.settings.turn_seconds:g} seconds."
         return _finish(state, dialogue.giving_up(f"{limit} Try a narrower question."), keep_focus=dialogue.keeps_focus)
-    return _finish(state, _explained(turn, error), keep_focus=_keeps_focus(state, error))
+    reply = explain_error(error)
+    if dialogue.fallback.suggestions:
+        reply = dialogue.giving_up(reply.text)
+    return _finish(state, reply, keep_focus=False)
 
 
-def _explained(turn: Turn, error: Exception) -> Reply:
-    return declined_reply(turn, error) if isinstance(error, Declined) else explain_error(error)
+def _explained(error: Exception) -> Reply:
+    return error.reply if isinstance(error, Unsure) else explain_error(error)
 
 
 def _keeps_focus(state: State, error: Exception) -> bool:
     """After a question about something else has failed, "it" must not mean the object before that."""
-    return error.refers_back if isinstance(error, Declined) else state["planner"] == "button"
+    if isinstance(error, Unsure):
+        return error.keeps_focus
+    return state.planner == "button" and not state.suggested
 
 
-def _finish(state: State, reply: Reply, *, keep_focus: bool = True) -> Command[str]:
-    update = State(
-        reply=reply.model_dump_json(),
-        planner=state["planner"],
-        history=remembering(state, reply)["history"],
-        focus=state["focus"] if keep_focus else "{}",
-        dialogue="",
-    )
-    return Command(goto=END, update=update)
+def _finish(state: State, reply: Reply, *, keep_focus: bool = True) -> Literal["__end__"]:
+    state.reply = reply
+    state.history = state.history.after(state.text, reply)
+    state.dialogue = state.question = None
+    if not keep_focus:
+        state.focus = Focus()
+    return "__end__"
 
 
-def _dialogue(state: State) -> Dialogue | None:
-    return Dialogue.model_validate_json(state["dialogue"]) if state["dialogue"] else None
+def _to_model(state: State, dialogue: Dialogue) -> Literal["plan"]:
+    state.planner, state.plan, state.dialogue = "model", None, dialogue
+    return "plan"
 
 
-def _to_model(dialogue: Dialogue) -> Command[str]:
-    return Command(goto="plan", update=State(planner="model", plan="", dialogue=dialogue.model_dump_json()))
+def _after_failure(
+    state: State, context: Context, node: Asker, error: Exception
+) -> Literal["clarify", "plan", "explain"]:
+    if isinstance(error, NeedsChoice):
+        state.question, state.asked_by = error.question, node
+        return "clarify"
+    if context.turn.model and state.planner == "rules" and isinstance(error, Unsure | Refused):
+        return _to_model(state, Dialogue(fallback=_explained(error), keeps_focus=_keeps_focus(state, error)))
+    if state.dialogue and node != "plan" and isinstance(error, Refused | NotFound | TooManyRows):
+        state.dialogue.refused(error)
+        return _to_model(state, state.dialogue)
+    context.failure = error
+    return "explain"
 
 
-def _guarded(node: Node) -> Callable[..., Awaitable[Command[str]]]:
-    """`node` within the turn's time, with a question leading to `clarify` and a failure to `plan` or `explain`."""
+def _deadline(state: State, context: Context) -> float:
+    settings = context.turn.settings
+    has_report = state.plan and any(isinstance(step, Report) for step in state.plan.steps)
+    return context.started + (settings.export_seconds if has_report else settings.turn_seconds)
 
-    async def run(state: State, runtime: Runtime[Context]) -> Command[str]:
-        context = runtime.context
-        context.turn.choices = state["choices"] | state["answers"]
-        log.debug("node", node=node.__name__)
+
+def _guarded(name: Asker, node: Node) -> Node:
+    """`node` within the turn's time. If it fails, its half-finished exchange with the model is dropped."""
+
+    async def run(state: State, context: Context) -> str:
+        context.turn.choices = state.choices | state.answers
+        dialogue_before = state.dialogue
+        if dialogue_before:  # the one part of the state that nodes change in place
+            state.dialogue = dialogue_before.model_copy(deep=True)
         try:
-            async with asyncio.timeout_at(context.started + _seconds_allowed(state, context)):
+            async with asyncio.timeout_at(_deadline(state, context)):
                 return await node(state, context)
-        except NeedsChoice as need:
-            return Command(goto="clarify", update={"question": need.question.model_dump(), "asked_by": node.__name__})
         except Exception as error:
-            context.outcome = error
-            dialogue = None if node is plan else _model_may_help(state, context.turn, error)
-            return _to_model(dialogue) if dialogue else Command(goto="explain")
+            state.dialogue = dialogue_before
+            return _after_failure(state, context, name, error)
 
     return run
 
 
-def _model_may_help(state: State, turn: Turn, error: Exception) -> Dialogue | None:
-    if turn.model and state["planner"] == "rules" and isinstance(error, Declined | Refused):
-        return Dialogue(fallback=_explained(turn, error), keeps_focus=_keeps_focus(state, error))
-    if isinstance(error, Refused | NotFound | TooManyRows) and (dialogue := _dialogue(state)):
-        dialogue.refused(error)
-        return dialogue
-    return None
+def _routes(function: Callable[..., object]) -> set[str]:
+    """The nodes that `function` may lead to, from the return type that mypy holds it to."""
+    return set(get_args(get_type_hints(function)["return"]))
 
 
-def _seconds_allowed(state: State, context: Context) -> float:
-    settings = context.turn.settings
-    steps = context.plan_in(state).steps if state["plan"] else []
-    return settings.export_seconds if any(isinstance(step, Report) for step in steps) else settings.turn_seconds
+def build_graph(saver: BaseCheckpointSaver[Any] | None) -> Graph:
+    """Without a saver, a run leaves nothing behind."""
+    graph: StateGraph[State, Context, Any, State] = StateGraph(State, context_schema=Context)
 
+    def add(name: str, node: Node, routes: set[str]) -> None:
+        async def run(state: State, runtime: Runtime[Context]) -> Command[str]:
+            log.debug("node", node=name)
+            following = await node(state, runtime.context)
+            return Command(goto=following, update=state.channels())
 
-def build_graph(saver: BaseCheckpointSaver[Any]) -> Graph:
-    graph = StateGraph(State, context_schema=Context)
-    for node in (understand, plan, resolve, execute, compose):
-        graph.add_node(node.__name__, _guarded(node))
-    graph.add_node(clarify)
-    graph.add_node(explain)
+        graph.add_node(name, run, destinations=tuple(sorted(routes)))
+
+    askers: dict[Asker, Node] = {"understand": understand, "plan": plan, "resolve": resolve, "execute": execute}
+    for name, asker in askers.items():
+        add(name, _guarded(name, asker), _routes(asker) | (_routes(_after_failure) - {name}))
+    for node in (compose, clarify, explain):
+        add(node.__name__, node, _routes(node))
     graph.add_edge(START, "understand")
     return graph.compile(checkpointer=saver)

@@ -7,7 +7,9 @@ from pydantic import BaseModel
 from orchestration.steps import Plan, Ref
 
 Kind = Literal["answer", "clarify", "not_found", "refusal", "unsure", "error"]
+Planner = Literal["rules", "model", "button"]
 NO_GROUP = "(none)"
+MOST_SUGGESTIONS = 3
 
 
 class Cell(BaseModel):
@@ -63,17 +65,31 @@ class Action(BaseModel):
     export   send all of `plan`'s rows as CSV     ask     put `text` as if it had been typed
     choose   settle the pending question          link    open `text`, a URL
     show     reveal `text`
+
+    suggest  a guess at what was meant. `label` and `text` are the question in words, and pressing it asks that
+             question: by running `plan` if there is one, else by putting `text` as if it had been typed
     """
 
     label: str
-    kind: Literal["run", "page", "export", "ask", "choose", "link", "show"] = "run"
+    kind: Literal["run", "page", "export", "ask", "choose", "link", "show", "suggest"] = "run"
     plan: Plan | None = None
     text: str = ""
     menu: str = ""
 
+    @property
+    def as_said(self) -> str:
+        """A press, as the thread's history and the audit log record it."""
+        if self.kind == "suggest":
+            return self.label
+        return f"[{self.menu}: {self.label}]" if self.menu else f"[{self.label}]"
+
+
+def suggestion(question: str, plan: Plan | None = None) -> Action:
+    return Action(label=question, kind="suggest", text=question, plan=plan)
+
 
 class Usage(BaseModel):
-    planner: Literal["rules", "model", "button"] = "rules"
+    planner: Planner = "rules"
     model_calls: int = 0
     tool_calls: int = 0
     tokens: int = 0
@@ -97,6 +113,7 @@ class Reply(BaseModel):
     link: str | None = None  # the same objects in NetBox
     actions: list[Action] = []
     subjects: list[Ref] = []  # what "it" means after this reply, most salient first
+    takes_number: bool = False  # the question asks for a number, so a typed one is no option's position
 
     # The assistant fills in the rest.
     id: str = ""
@@ -107,6 +124,18 @@ class Reply(BaseModel):
     @property
     def options(self) -> list[str]:
         return [action.label for action in self.actions if action.kind == "choose"]
+
+    @property
+    def suggestions(self) -> list[str]:
+        """The guesses of an unsure reply, best first."""
+        labels = [action.label for action in self.actions if action.kind == "suggest" and self.kind == "unsure"]
+        return list(dict.fromkeys(labels))[:MOST_SUGGESTIONS]
+
+    @property
+    def questions_to_try(self) -> list[str]:
+        """Guesses, then examples, each once."""
+        examples = [action.label for action in self.actions if action.kind == "ask"]
+        return list(dict.fromkeys([*self.suggestions, *examples]))
 
     def button(self, action: Action) -> str:
         """The reference that a button carries, for `Assistant.press`."""
@@ -128,8 +157,8 @@ class Reply(BaseModel):
         lines += [f"{label}: {figure:,}" for label, figure in (self.groups or {}).items()]
         lines += [*self.notes, self.reading, self.link or ""]
         lines += [f"{action.label}: {action.text}" for action in self.actions if action.kind == "link"]
-        if suggestions := [action.label for action in self.actions if action.kind == "ask"]:
-            lines.append("Try: " + " · ".join(suggestions))
+        if self.questions_to_try:
+            lines.append("Try: " + " · ".join(self.questions_to_try))
         return "\n".join(line for line in lines if line)
 
     def to_json(self) -> dict[str, Any]:
@@ -147,5 +176,6 @@ class Reply(BaseModel):
             ],
             "groups": self.groups,
             "options": self.options,
+            "suggestions": self.suggestions,
             "usage": self.usage.model_dump(include={"planner", "model_calls", "tool_calls", "tokens", "ms"}),
         }

@@ -9,7 +9,9 @@ from orchestration.text.wording import shortened
 
 _MOST_BUTTONS = 6
 _MOST_MENUS = 5
-_MOST_EXAMPLES = 12
+_MOST_LINES = 12
+_LONGEST_EXAMPLE = 300
+_LONGEST_SUGGESTION = 2000
 _BUTTON_SHOWS = 30  # characters, before Slack cuts a button's label on screen
 _LONGEST_LABEL = 75
 _CHOICES = "Choose one"
@@ -25,16 +27,15 @@ class Controls:
     def __init__(self, reply: Reply, topic: str) -> None:
         self._reply_id, self._topic = reply.id, topic
         actions = {key: each for key, each in reply.buttons.items() if each.kind != "link" or is_link(each.text)}
-        questions = {reference: each for reference, each in actions.items() if each.kind == "ask" and not each.menu}
-        # Long questions get a line each, where they can be read whole.
-        is_long = any(len(each.label) > _BUTTON_SHOWS for each in questions.values())
-        self._examples = [_Control(key, actions.pop(key)) for key in list(questions)[:_MOST_EXAMPLES] if is_long]
+        questions = [key for key, each in actions.items() if each.kind in ("suggest", "ask") and not each.menu]
+        # Slack cuts a long label, so long questions get a line each, where they can be read whole.
+        self._on_own_lines: list[_Control] = []
+        if any(len(actions[key].label) > _BUTTON_SHOWS for key in questions):
+            self._on_own_lines = [_Control(key, actions.pop(key)) for key in questions[:_MOST_LINES]]
         self._buttons, self._menus = _arranged([_Control(*item) for item in actions.items()])
 
     def blocks(self, most_options: int) -> list[Json]:
-        blocks = [
-            section(shortened(each.action.label, 300)) | {"accessory": _button(each, "Ask")} for each in self._examples
-        ]
+        blocks = [_line(each) for each in self._on_own_lines]
         elements = [_button(each, each.action.label) for each in self._buttons]
         elements += [_menu(name, entries[:most_options]) for name, entries in self._menus.items()]
         if elements:
@@ -55,7 +56,7 @@ def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[
     many_choices = len(choices) >= _MOST_BUTTONS or any(len(label) > _BUTTON_SHOWS for label in choices)
     buttons: list[_Control] = []
     menus: defaultdict[str, list[_Control]] = defaultdict(list)
-    for control in sorted(controls, key=lambda control: control.action.kind not in ("choose", "page")):
+    for control in sorted(controls, key=lambda control: control.action.kind not in ("choose", "page", "suggest")):
         kind, menu = control.action.kind, control.action.menu
         if kind == "link":  # a menu entry cannot open an address
             buttons.append(control)
@@ -68,6 +69,11 @@ def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[
         else:
             menus[_SURPLUS].append(control)
     return buttons[: 3 * _MOST_BUTTONS], menus
+
+
+def _line(control: _Control) -> Json:
+    longest = _LONGEST_SUGGESTION if control.action.kind == "suggest" else _LONGEST_EXAMPLE
+    return section(shortened(control.action.label, longest)) | {"accessory": _button(control, "Ask")}
 
 
 def _button(control: _Control, label: str) -> Json:

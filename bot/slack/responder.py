@@ -10,11 +10,12 @@ from bot.slack.access import Access, Denied
 from bot.slack.api import SlackApi, SlackError, SlackRefused, slack_errors
 from bot.slack.courier import Courier
 from bot.slack.home import home_view
-from bot.slack.render import PAGE_ROWS, PREFACE, Content, full_text, heading, notice, render, settled
+from bot.slack.render import PAGE_ROWS, PREFACE, Content, asked, full_text, heading, notice, render, settled
 from bot.slack.request import Request
 from bot.slack.text import mentioned, message_text
 from bot.slack.threads import OpenQuestion, ThreadNote, Threads
 from orchestration.assistant import Assistant
+from orchestration.conversation.answering import is_worded_as_question
 from orchestration.errors import BadToken, BotError, OverLimit, StoreError
 from orchestration.principal import Principal
 from orchestration.queueing.inbox import Inbox, Job
@@ -189,6 +190,8 @@ class _Exchange:
         try:
             reply = await self._follow_up(note) if request.text else None
         except (Denied, BadToken):
+            if note.expects(request.user) and is_worded_as_question(request.text):
+                raise
             reply = None  # it may be people's talk, so not even a refusal is due
         if reply:
             await self._show(reply, note)
@@ -199,24 +202,23 @@ class _Exchange:
     async def _follow_up(self, note: ThreadNote) -> Reply | None:
         request = self._request
         await self._authorise()
-        use_model = note.expects(request.user, request.sent_at)
-        if use_model and self._assistant.settings.has_model:
-            try:
-                await self._admit()
-            except OverLimit:
-                use_model = False
+        expected = note.expects(request.user)
         async with self.courier.progress("") as progress:
-            reply = await self._assistant.overhear(request.text, progress=progress, use_model=use_model, **self._turn)
-        if reply:  # only now is it known to be a question
-            await self._admit()
-        return reply
+            return await self._assistant.overhear(
+                request.text,
+                progress=progress,
+                expected=expected,
+                use_model=expected and note.is_recent(request.sent_at),
+                admit=self._admit,
+                **self._turn,
+            )
 
     async def _click(self) -> None:
         request = self._request
         if (action := await self._assistant.action(request.text, self._principal)) is None:
             await self._tell(Reply(kind="refusal", headline=_EXPIRED), quietly=True)
             return
-        if action.kind in ("run", "ask", "export"):  # the others continue a question that was counted
+        if action.kind in ("run", "ask", "suggest", "export"):  # the others continue a question that was counted
             await self._admit()
         if action.kind == "export":
             await self._export()
@@ -238,6 +240,8 @@ class _Exchange:
                     request.source, settled(request.source_blocks, request.user, "chose", action.label)
                 )
                 note.open_question = None
+            elif action.kind == "suggest":  # its button stays, so the answer says which guess it is for
+                request.preface = asked(request.user, action.label)
             await self._show(reply, note)
 
     async def _export(self) -> None:

@@ -26,9 +26,12 @@ class ThreadNote(BaseModel):
     last_asker: str = ""  # empty once anyone has said something else
     open_question: OpenQuestion | None = None
 
-    def expects(self, user: str, sent_at: float) -> bool:
-        """Whether a message is the last asker's, right after the bot's reply."""
-        return user == self.last_asker and sent_at - (self.answered_at or 0) < _RIGHT_AFTER_SECONDS
+    def expects(self, user: str) -> bool:
+        """Whether `user` asked last, and nothing has been said since the bot's reply."""
+        return user == self.last_asker
+
+    def is_recent(self, sent_at: float) -> bool:
+        return sent_at - (self.answered_at or 0) < _RIGHT_AFTER_SECONDS
 
 
 class Threads:

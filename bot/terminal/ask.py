@@ -23,10 +23,9 @@ async def ask_once(question: str, *, as_json: bool, sample: bool) -> Reply:
         print_json(reply)
         return reply
     screen.show(reply)
-    if choices := [action for action in reply.actions if action.kind == "choose"]:
-        screen.show_numbered(choices)
-        screen.hint("Ask again with one of these, or choose by number in `netbox-bot chat`.")
-    for action in reply.actions:
-        if action.kind == "ask":
-            screen.hint(f"Try: {action.text}")
+    if reply.options:
+        screen.show_options(reply)
+        screen.hint("Ask again with one of these, or choose in `netbox-bot chat`.")
+    for text in reply.questions_to_try:
+        screen.hint(f"Try: {text}")
     return reply

@@ -28,6 +28,7 @@ class Conversation:
         self.screen = screen
         self.thread = new_thread()
         self.buttons: dict[str, tuple[Action, str]] = {}  # by the number that a person types
+        self.guesses: list[tuple[Action, str]] = []  # the suggestions for the last typed question
 
     async def take(self, line: str) -> None:
         action, button = self.buttons.get(line, (None, ""))
@@ -39,17 +40,22 @@ class Conversation:
                 reply = await self.assistant.press(button, thread=self.thread, rows=PAGE_ROWS, progress=progress)
             else:
                 reply = await self.assistant.ask(line, thread=self.thread, rows=PAGE_ROWS, progress=progress)
-        self._show(reply)
+        if action is None or reply.suggestions:
+            self.guesses = [(each, reply.button(each)) for each in reply.actions if each.kind == "suggest"]
+        self._show(reply, other_guesses=bool(action and action.kind == "suggest" and not reply.suggestions))
 
-    def _show(self, reply: Reply) -> None:
+    def _show(self, reply: Reply, *, other_guesses: bool) -> None:
         self.screen.show(reply)
-        if choices := [action for action in reply.actions if action.kind == "choose"]:
+        if reply.options:
             self.buttons = {}  # the assistant reads the number itself, since it may be a figure such as a height
-            self.screen.show_numbered(choices)
+            self.screen.show_options(reply)
             return
-        actions = sorted((action for action in reply.actions if action.kind != "link"), key=lambda action: action.menu)
-        self.buttons = {str(number): (action, reply.button(action)) for number, action in enumerate(actions, 1)}
-        self.screen.show_numbered(actions)
+        buttons = [(action, button) for button, action in reply.buttons.items() if action.kind != "link"]
+        buttons.sort(key=lambda pair: pair[0].menu)
+        if other_guesses and len(self.guesses) > 1:
+            buttons += [(action.model_copy(update={"menu": "My guesses"}), button) for action, button in self.guesses]
+        self.buttons = {str(number): pair for number, pair in enumerate(buttons, 1)}
+        self.screen.show_numbered([action for action, _ in buttons])
 
     async def _export(self, button: str) -> None:
         try:

@@ -10,10 +10,13 @@ from orchestration.assistant import Assistant
 from orchestration.errors import BotError
 from orchestration.reply import Reply
 
+_HOW = 'Send one {"thread": "t1", "text": "your question"} or {"thread": "t1", "suggestion": "its label"} a line.'
 
-class Question(BaseModel, coerce_numbers_to_str=True):
+
+class _Line(BaseModel, coerce_numbers_to_str=True):
     thread: str = "default"
-    text: str
+    text: str | None = None
+    suggestion: str | None = None
 
 
 def print_json(reply: Reply) -> None:
@@ -34,13 +37,18 @@ async def chat_in_json(*, sample: bool) -> None:
 
 async def _answer(assistant: Assistant, line: str) -> Reply:
     try:
-        question = Question.model_validate_json(line)
+        sent = _Line.model_validate_json(line)
     except ValidationError as error:
         problem = error.errors()[0]
-        cause = ": ".join([*map(str, problem["loc"]), problem["msg"]])
-        return Reply(
-            kind="error",
-            headline=f"I cannot read that line ({cause}).",
-            notes=['Send one {"thread": "t1", "text": "your question"} a line.'],
-        )
-    return await assistant.ask(question.text, thread=question.thread)
+        return _unreadable(": ".join([*map(str, problem["loc"]), problem["msg"]]))
+    if sent.text is not None and sent.suggestion is not None:
+        return _unreadable("it has both text and a suggestion")
+    if sent.suggestion is not None:
+        return await assistant.press_suggestion(sent.suggestion, thread=sent.thread)
+    if sent.text is None:
+        return _unreadable("text: Field required")
+    return await assistant.ask(sent.text, thread=sent.thread)
+
+
+def _unreadable(cause: str) -> Reply:
+    return Reply(kind="error", headline=f"I cannot read that line ({cause}).", notes=[_HOW])

@@ -50,6 +50,12 @@ class Screen:
             if action.kind == "link" and action.text != reply.link:
                 self.hint(f"{action.label}: {action.text}")
 
+    def show_options(self, reply: Reply) -> None:
+        if reply.takes_number:  # a position beside each would read as a number to type
+            self.console.print(plain(" · ".join([*reply.options, "or type another number"])))
+        else:
+            self.show_numbered([action for action in reply.actions if action.kind == "choose"])
+
     def show_numbered(self, actions: list[Action]) -> None:
         """Each menu starts a line, with its name."""
         for menu, members in groupby(enumerate(actions, 1), key=lambda member: member[1].menu):

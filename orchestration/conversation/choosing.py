@@ -1,22 +1,13 @@
-"""Settling which object is meant: asking once, and reading a typed reply to the question."""
+"""Settling which object is meant, by asking once."""
 
 from collections.abc import Sequence
 
-from orchestration.conversation.turn import Option, Question, Turn
+from orchestration.conversation.turn import ALL, Option, Turn
 from orchestration.errors import Forbidden, NotFound
 from orchestration.names.entries import Entry, distinct_labels
-from orchestration.text.wording import fold, listed, words_of
+from orchestration.text.wording import fold, listed
 
-_ALL = "all"
 _MOST_OPTIONS = 100
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
-_AGREEMENT = frozenset(words_of("yes yeah yep yup y correct right sure ok okay that exactly"))
-_PADDING = frozenset(
-    words_of(
-        "the one ones in at on of from for a i we it its is was mean meant want please pls thanks thx sorry oh ah use "
-        "site vrf rack device vm cluster tenant option number them these those with my our"
-    )
-)
 
 
 def pick_one(turn: Turn, text: str, entries: Sequence[Entry]) -> Entry:
@@ -30,13 +21,11 @@ def pick(turn: Turn, text: str, entries: Sequence[Entry], *, allow_all: bool) ->
     options = _options(turn, entries[: _MOST_OPTIONS - 1])
     types = {entry.type for entry in entries}
     if allow_all and len(types) == 1 and len(entries) < _MOST_OPTIONS:
-        options.append(
-            Option(label="Both" if len(entries) == 2 else f"All {len(entries)}", value=_ALL, aliases=["all"])
-        )
+        options.append(Option(label="Both" if len(entries) == 2 else f"All {len(entries)}", value=ALL, aliases=["all"]))
     noun = turn.netbox.schema.types[entries[0].type].plural if len(types) == 1 else "objects"
     count = f"{len(entries):,}" if len(entries) < _MOST_OPTIONS else f"At least {_MOST_OPTIONS}"
     chosen = turn.choose(f"name:{fold(text)}", f"{count} {noun} match “{text}”. Which do you mean?", options)
-    return [entry for entry in entries if chosen in (_ALL, _value(entry))]
+    return [entry for entry in entries if chosen in (ALL, _value(entry))]
 
 
 async def offer_near(turn: Turn, text: str, types: Sequence[str], noun: str = "", close: Sequence[Entry] = ()) -> Entry:
@@ -53,31 +42,6 @@ async def offer_near(turn: Turn, text: str, types: Sequence[str], noun: str = ""
     question = f"{missing} Did you mean {listed((option.label for option in options), 'or')}?"
     chosen = turn.choose(f"near:{fold(text)}", question, options)
     return next(entry for entry in near if _value(entry) == chosen)
-
-
-def settle(question: Question, text: str) -> Option | None:
-    """The one option that a typed reply picks, if it is such a reply."""
-    options, typed = question.options, words_of(text)
-    same = [option for option in options if words_of(option.label) == typed]
-    if len(same := same or [option for option in options if typed in map(words_of, option.aliases)]) == 1:
-        return same[0]
-    words = [word for word in typed if word not in _PADDING]
-    if words and set(words) <= _AGREEMENT:
-        return options[0] if len(options) == 1 or "default" in options[0].aliases else None
-    words = [word for word in words if word not in _AGREEMENT]
-    if len(words) == 1:
-        places = {name: index for index, name in enumerate(_ORDINALS)} | {"last": len(options) - 1}
-        place = int(words[0]) - 1 if words[0].isdecimal() and len(words[0]) < 3 else places.get(words[0], -1)
-        if 0 <= place < len(options):
-            return options[place]
-    matching = [option for option in options if words and set(words) <= _vocabulary(option)]
-    return matching[0] if len(matching) == 1 else None
-
-
-def _vocabulary(option: Option) -> set[str]:
-    words = set(words_of(" ".join([option.label, *option.aliases])))
-    codes = (word for alias in option.aliases for word in words_of(alias))
-    return words | {code.rstrip("0123456789") for code in codes}
 
 
 def _options(turn: Turn, entries: Sequence[Entry]) -> list[Option]:

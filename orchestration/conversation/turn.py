@@ -1,6 +1,6 @@
-"""What one turn works with. Nothing here is stored."""
+"""What one turn works with, and the two ways in which it can stop short: a question back, or a plain "unsure"."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,10 +10,14 @@ from orchestration.llm.endpoint import Model
 from orchestration.names.directory import Directory
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.principal import Principal
-from orchestration.reply import Reply, Usage
+from orchestration.reply import Action, Reply, Usage
 from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
+from orchestration.text.wording import figure
 from orchestration.toolbox.servers import Toolbox
+
+ALL = "all"  # the value of the option that stands for all the others
+DEFAULT = "default"  # the alias of the option that "yes" picks
 
 
 class Option(BaseModel):
@@ -22,11 +26,64 @@ class Option(BaseModel):
     aliases: list[str] = []  # further words by which a typed reply may pick it
 
 
+class Quantity(BaseModel):
+    """The numbers that a question takes besides its options."""
+
+    unit: str
+    units: dict[str, float]  # each way to type a unit, in lower case, and how many of `unit` it is
+    most: float
+    step: float = 1
+
+    @property
+    def wanted(self) -> str:
+        return f"a number from {self.step:g} to {figure(self.most)} {self.unit}"
+
+    def allows(self, amount: float) -> bool:
+        return 0 < amount <= self.most and amount % self.step == 0
+
+    def read(self, value: str) -> float | None:
+        """The number that a chosen value stands for, if it is one that the question takes."""
+        try:
+            amount = float(value)
+        except ValueError:
+            return None
+        return amount if self.allows(amount) else None
+
+
 class Question(BaseModel):
     key: str
     text: str
     options: list[Option]
     remember: bool = True  # for the whole thread, not just for this question
+    quantity: Quantity | None = None
+    ruled_out: list[str] = []  # the values of the options that the person has said no to
+
+    @property
+    def open_options(self) -> list[Option]:
+        return [option for option in self.options if option.value not in self.ruled_out]
+
+    def offers_any(self, object_types: Collection[str]) -> bool:
+        """Whether it is a choice among objects of one of these types, whose values are like `dcim.device:5`."""
+        return any(option.value.partition(":")[0] in object_types for option in self.options)
+
+    def as_reply(self, interrupt_id: str) -> Reply:
+        """The buttons carry `interrupt_id`, so that they can never answer a later question."""
+        options = self.open_options
+        return Reply(
+            kind="clarify",
+            headline="Which of the others do you mean?" if len(options) < len(self.options) else self.text,
+            actions=[Action(label=each.label, kind="choose", text=f"{interrupt_id}:{each.value}") for each in options],
+            takes_number=self.quantity is not None,
+        )
+
+
+class Unsure(Exception):
+    """The grammar is not certain what a message asks. `reply` is the answer, unless a model does better."""
+
+    def __init__(self, reply: Reply, keeps_focus: bool) -> None:
+        super().__init__(reply.headline)
+        self.reply = reply
+        self.keeps_focus = keeps_focus  # the message leans on the thread's subject, which therefore stays
 
 
 class NeedsChoice(Exception):
@@ -51,8 +108,13 @@ class Turn:
     usage: Usage = field(default_factory=Usage)
     called: dict[str, Reply] = field(default_factory=dict)  # by call step, so that a look's calls are not repeated
 
-    def choose(self, key: str, text: str, options: Sequence[Option], *, remember: bool = True) -> str:
-        """The value of the option that the person picked; asks them if they have not."""
-        if any(option.value == self.choices.get(key) for option in options):
-            return self.choices[key]
-        raise NeedsChoice(Question(key=key, text=text, options=list(options), remember=remember))
+    def choose(
+        self, key: str, text: str, options: Sequence[Option], *, remember: bool = True, quantity: Quantity | None = None
+    ) -> str:
+        """The value of the option that the person picked, or the number that they typed. Asks them if they have not."""
+        chosen = self.choices.get(key)
+        if chosen is not None:
+            is_offered = any(option.value == chosen for option in options)
+            if is_offered or (quantity and quantity.read(chosen)):
+                return chosen
+        raise NeedsChoice(Question(key=key, text=text, options=list(options), remember=remember, quantity=quantity))

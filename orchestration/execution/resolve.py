@@ -93,9 +93,8 @@ async def _resolve_fetch(turn: Turn, step: Fetch) -> Fetch:
         for typed, value in zip(each.values, found, strict=True):
             if isinstance(value, list):
                 text = typed.name if isinstance(typed, Name) else str(typed)
-                chosen += [
-                    entry.ref for entry in pick(turn, text, narrowed(value, hints), allow_all=step.show != "one")
-                ]
+                allow_all = step.show != "one" or bool(step.fields)  # a fact can be given for each, a card cannot
+                chosen += [entry.ref for entry in pick(turn, text, narrowed(value, hints), allow_all=allow_all)]
             else:
                 chosen.append(value)
         each.values = chosen

@@ -61,7 +61,6 @@ class Dialogue(BaseModel):
     looking: bool = False  # the plan in hand is for the model's eyes, not yet the answer
     sentences: str = ""  # the model's wording of the answer, not yet checked
     question: Question | None = None  # the model's own, while it waits for the person
-    not_for_us: bool = False  # the model found the message off-topic or unclear
 
     async def advance(self, turn: Turn) -> Plan | Question | Reply:
         """Call the model until there is a plan to run, a question for the person, or a final reply."""
@@ -94,11 +93,11 @@ class Dialogue(BaseModel):
     def refused(self, error: BotError) -> None:
         self.failures += 1
         if isinstance(error, NotFound | OverLimit):  # true, and more use to the person than "I didn't understand"
-            self.fallback = explain(error)
+            self.fallback = self.giving_up(str(error)) if self.fallback.suggestions else explain(error)
         self._tell(f"Refused: {error} Send the whole plan again, corrected, or decline.")
 
     def giving_up(self, reason: str) -> Reply:
-        return self.fallback.model_copy(update={"notes": [*self.fallback.notes, reason]})
+        return self.fallback.model_copy(update={"notes": list(dict.fromkeys([*self.fallback.notes, reason]))})
 
     def worded(self, turn: Turn, reply: Reply) -> Reply:
         """`reply` led by those of the model's sentences that the results bear out."""
@@ -179,11 +178,10 @@ class Dialogue(BaseModel):
         return self.question
 
     def _decline(self, turn: Turn, decline: _Decline) -> Reply:
-        self.not_for_us = decline.why in ("off_topic", "unclear")
         actions = self.fallback.actions
         if decline.why == "write":
             return Reply(kind="refusal", headline="I only read NetBox, so I can't change anything. Do that in NetBox.")
-        if decline.why == "off_topic":
+        if decline.why == "off_topic" and not self.fallback.suggestions:
             return Reply(kind="refusal", headline="I can only help with questions about NetBox.", actions=actions)
         if self.fallback.kind == "not_found":
             return self.fallback

@@ -1,6 +1,11 @@
-"""LangGraph's checkpoints, as one stored value for each thread."""
+"""LangGraph's checkpoints, as one stored value for each thread.
+
+A model in the state is stored as its JSON text. Stored data therefore names no class or module, and is checked against
+the state's own types when it is read.
+"""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, NotRequired, TypedDict
@@ -18,8 +23,24 @@ from langgraph.checkpoint.base import (
     get_checkpoint_metadata,
 )
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from pydantic import BaseModel, BeforeValidator
 
 from orchestration.state.store import Store
+
+
+def _to_stored(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _to_stored(each) for key, each in value.items()}
+    return value.model_dump_json() if isinstance(value, BaseModel) else value
+
+
+def _from_stored(value: Any) -> Any:
+    if isinstance(value, str):
+        return json.loads(value) if value else None
+    return value
+
+
+STORED_AS_JSON = BeforeValidator(_from_stored)  # annotates each field of the state that holds a model
 
 
 class _Saved(TypedDict):
@@ -90,7 +111,7 @@ class StoreSaver(BaseCheckpointSaver[int]):
     ) -> RunnableConfig:
         async with self._editing(config) as history:
             saved = history.setdefault(checkpoint["id"], {"writes": {}})
-            saved["checkpoint"] = checkpoint
+            saved["checkpoint"] = _to_stored(checkpoint)
             saved["metadata"] = get_checkpoint_metadata(config, metadata)
             saved["parent"] = get_checkpoint_id(config)
             if self._prune:  # by order of writing, because ids follow the clocks of different replicas
@@ -106,7 +127,7 @@ class StoreSaver(BaseCheckpointSaver[int]):
             for index, (channel, value) in enumerate(writes):
                 slot = f"{task_id}:{WRITES_IDX_MAP.get(channel, index)}"
                 if channel in WRITES_IDX_MAP or slot not in stored:
-                    stored[slot] = (task_id, channel, value)
+                    stored[slot] = (task_id, channel, _to_stored(value))
 
     async def adelete_thread(self, thread_id: str) -> None:
         await self._store.delete(f"thread:{thread_id}")

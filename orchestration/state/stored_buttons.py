@@ -1,5 +1,7 @@
 """What a reply's buttons do, stored so that any replica can serve a click."""
 
+import hashlib
+
 from pydantic import BaseModel
 
 from orchestration.reply import Action, Reply
@@ -26,3 +28,19 @@ async def load_button(store: Store, button: str, scope: str) -> Action | None:
         return None
     record = _Buttons.model_validate_json(stored)
     return record.actions[int(index)] if record.scope == scope and int(index) < len(record.actions) else None
+
+
+async def store_suggestions(store: Store, reply: Reply, thread: str, ttl: float) -> None:
+    """Lets a program press a suggestion by its label, for as long as the button itself lasts."""
+    for label in reply.suggestions:
+        action = next(action for action in reply.actions if action.kind == "suggest" and action.label == label)
+        await store.put(_suggestion_key(thread, label), reply.button(action).encode(), ttl=ttl)
+
+
+async def suggested_button(store: Store, thread: str, label: str) -> str | None:
+    stored = await store.get(_suggestion_key(thread, label))
+    return stored.decode() if stored else None
+
+
+def _suggestion_key(thread: str, label: str) -> str:
+    return f"suggestion:{thread}:{hashlib.sha256(label.encode()).hexdigest()[:24]}"

@@ -4,6 +4,5 @@ tokens -> tagger -> lookups -> binding -> remarks -> idioms -> a report's rule, 
 """
 
 from orchestration.understand.message import is_addressed_to_bot, is_reset, understand
-from orchestration.understand.spans import Declined
 
-__all__ = ["Declined", "is_addressed_to_bot", "is_reset", "understand"]
+__all__ = ["is_addressed_to_bot", "is_reset", "understand"]

@@ -3,7 +3,7 @@
 import re
 
 from orchestration.conversation.focus import Focus
-from orchestration.conversation.turn import NeedsChoice, Turn
+from orchestration.conversation.turn import NeedsChoice, Turn, Unsure
 from orchestration.errors import NotFound
 from orchestration.names.index import CATEGORIES
 from orchestration.objects.type_names import ADDRESS
@@ -16,6 +16,7 @@ from orchestration.understand import change_rule, dependency_rules, lookups, rec
 from orchestration.understand.binding import bind_cues, bind_lists
 from orchestration.understand.clauses import is_question
 from orchestration.understand.conditions import COMPARISONS
+from orchestration.understand.declining import declined_reply
 from orchestration.understand.followups import substitute, take_continuation
 from orchestration.understand.idioms import join_end_dates, read_idioms
 from orchestration.understand.phrases import PhraseReader
@@ -74,7 +75,14 @@ def is_reset(text: str) -> bool:
 
 
 async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> Plan | Reply:
-    """Raises `Declined`, `NeedsChoice` or `NotFound`. `quoted` is an alert that the message was typed under."""
+    """Raises `Unsure`, `NeedsChoice` or `NotFound`. `quoted` is an alert that the message was typed under."""
+    try:
+        return await _understand(turn, text, focus, quoted)
+    except Declined as declined:
+        raise Unsure(declined_reply(turn, declined), keeps_focus=declined.refers_back) from declined
+
+
+async def _understand(turn: Turn, text: str, focus: Focus, quoted: str) -> Plan | Reply:
     await turn.directory.load()
     if pasted := looks_like_alert(text):
         text, quoted = split_question(text)
@@ -143,7 +151,7 @@ async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: 
         return True
     except NotFound:
         return asks or expected
-    except Declined:
+    except Unsure:
         return expected and about_netbox and turn.settings.has_model
     if isinstance(reading, Reply):
         return expected

@@ -15,12 +15,13 @@ async def test_a_model_planned_answer_is_marked_on_every_page_and_shows_its_step
     assert len(model.requests) == 1
 
 
-async def test_talk_that_the_model_finds_off_topic_gets_no_message(sample_settings, model, model_url):
+async def test_the_last_asker_gets_a_reply_though_the_model_declines(sample_settings, model, model_url):
     model.will(call("decline", why="off_topic"))
     async with office(sample_settings, openai_base_url=model_url) as slack:
         question = await slack.mention("which devices are offline?")
         await slack.idle()
-        assert await slack.outcome(slack.say("can anyone zorble those devices?", under=question)) == []
+        reply = await slack.answer(slack.say("can anyone zorble those devices?", under=question))
+    assert "I can't tell" in shown(reply)
     assert len(model.requests) == 1
 
 

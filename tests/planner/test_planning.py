@@ -86,14 +86,14 @@ async def test_other_spellings_of_a_step_mean_what_the_model_meant(bot, model):
 
 async def test_a_name_that_nothing_bears_is_not_found(bot, model):
     model.will(run(fetch("a", DEVICE, where("site", "Atlantis"))))
-    reply = await bot.ask(HARD)
+    reply = await bot.ask("zorble frumiously in Amsterdam or Chicago")
     assert (reply.kind, "Atlantis" in reply.headline) == ("not_found", True)
 
 
 async def test_a_clarification_resumes_on_another_replica_without_another_call(bot, open_bot, model):
     model.will(run(fetch("a", DEVICE, where("id", "ups-01"), fields=["site"], show="one")))
     asked = await bot.ask(HARD)
-    assert asked.options == ["ups-01 (Malmö)", "ups-01 (Montréal)"]
+    assert asked.options == ["ups-01 (Malmö)", "ups-01 (Montréal)", "Both"]
     reply = await (await open_bot()).ask("malmo")
     assert "Malmö" in reply.headline
     assert (len(model.requests), reply.usage.planner) == (1, "model")
@@ -182,15 +182,12 @@ async def test_a_decline_says_what_would_work_but_never_a_fact_or_a_link(bot, mo
     assert (await bot.ask(HARD)).kind == "refusal"
 
 
-async def test_overheard_talk_that_the_model_finds_off_topic_leaves_no_trace(bot, model):
+async def test_overheard_talk_reaches_no_model_and_leaves_no_trace(bot, model):
     await bot.ask("which devices are offline?")
     progress = []
     heard = {"thread": "default", "principal": Principal(), "progress": progress.append}
-    talk = "can anyone zorble those devices?"
-    model.will(call("decline", why="off_topic"))
-    assert await bot.overhear(talk, event_id="1", use_model=True, **heard) is None
-    assert await bot.overhear(talk, event_id="2", use_model=False, **heard) is None
-    assert (len(model.requests), progress) == (1, [])
+    assert await bot.overhear("can anyone zorble those devices?", event_id="1", **heard) is None
+    assert (model.requests, progress) == ([], [])
     await bot.ask(HARD)
     assert "anyone" not in model.last_told
     assert '"those": "dcim.device"' in model.last_told

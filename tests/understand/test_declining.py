@@ -61,7 +61,7 @@ async def test_a_word_that_cannot_be_placed_is_never_dropped(converse, question)
     reply = await converse(question)
 
     assert reply.kind == "unsure", reply.text
-    assert [action.kind for action in reply.actions] == ["ask"] * 3
+    assert len(reply.questions_to_try) == 3
 
 
 async def test_declining_names_the_word(converse):

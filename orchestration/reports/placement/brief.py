@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from orchestration.conversation.turn import Option, Turn
+from orchestration.conversation.turn import DEFAULT, Option, Quantity, Turn
 from orchestration.errors import NotFound, Refused
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import label, ref
@@ -26,6 +26,10 @@ _SAME_THING = ({"server", "host", "hypervisor", "compute"}, {"switch", "leaf", "
 _OTHER_THING = {"console", "terminal", "kvm", "transfer"}  # a console server is no server
 _RECENT = 200  # devices looked at to guess the site
 _UNKNOWN = "unknown"
+_RACK_UNITS = dict.fromkeys(["u", "ru", "unit", "units", "rack unit", "rack units"], 1.0)
+_WATTS = dict.fromkeys(["w", "watt", "watts"], 1.0) | dict.fromkeys(["kw", "kilowatt", "kilowatts"], 1000.0)
+_HEIGHT = Quantity(unit="U", units=_RACK_UNITS, most=100)
+_POWER = Quantity(unit="W", units=_WATTS, most=1_000_000)
 
 
 class PlacementArgs(Args):
@@ -47,11 +51,11 @@ class Brief:
     tenant: Ref | None
 
 
-def _ask(turn: Turn, topic: str, text: str, options: Sequence[Option]) -> str:
+def _ask(turn: Turn, topic: str, text: str, options: Sequence[Option], quantity: Quantity | None = None) -> str:
     """The first option is the default."""
-    first = options[0].model_copy(update={"aliases": [*options[0].aliases, "default"]})
+    first = options[0].model_copy(update={"aliases": [*options[0].aliases, DEFAULT]})
     question = f"{text} I'd suggest {first.label}."
-    return turn.choose(f"placement:{topic}", question, [first, *options[1:]], remember=False)
+    return turn.choose(f"placement:{topic}", question, [first, *options[1:]], remember=False, quantity=quantity)
 
 
 def _by_frequency(items: Iterable[Object]) -> list[Object]:
@@ -107,7 +111,7 @@ def _role(turn: Turn, noun: str, fitting: list[Object], devices: list[Object]) -
 def _height(turn: Turn, usual: Iterable[float]) -> float:
     heights = dict.fromkeys([*filter(None, usual), 1.0, 2.0, 4.0])
     options = [Option(label=f"{figure(one)}U", value=str(one), aliases=[figure(one)]) for one in heights]
-    return float(_ask(turn, "height", "How many rack units does it take?", options))
+    return float(_ask(turn, "height", "How many rack units does it take?", options, _HEIGHT))
 
 
 async def ask_watts(turn: Turn, reader: Reader, brief: Brief) -> int | None:
@@ -122,8 +126,9 @@ async def ask_watts(turn: Turn, reader: Reader, brief: Brief) -> int | None:
         for watts in dict.fromkeys([*usual, 500, 250, 750, 1000, 2000])
     ]
     text = "How much power will it draw?" + (f" Its peers at the site are allocated {usual[0]:,} W." if usual else "")
-    chosen = _ask(turn, "watts", text, [*options, Option(label="I don't know", value=_UNKNOWN, aliases=["skip"])])
-    return None if chosen == _UNKNOWN else int(chosen)
+    options.append(Option(label="I don't know", value=_UNKNOWN, aliases=["skip"]))
+    chosen = _ask(turn, "watts", text, options, _POWER)
+    return None if chosen == _UNKNOWN else int(float(chosen))
 
 
 async def _only(reader: Reader, selections: Sequence[Selection], object_type: str) -> Ref | None:

@@ -62,7 +62,7 @@ def test_ask_prints_the_promised_json_and_takes_an_unquoted_question(netbox_bot)
     result = netbox_bot("ask", "--sample", "--json", "list", "sites")
     (reply,) = replies(result)
     assert result.exit_code == 0
-    assert list(reply) == ["kind", "text", "total", "rows", "groups", "options", "usage"]
+    assert list(reply) == ["kind", "text", "total", "rows", "groups", "options", "suggestions", "usage"]
     assert reply["total"] == len(reply["rows"]) > 1
     assert reply["rows"][0]["object"].startswith("dcim.site:")
 

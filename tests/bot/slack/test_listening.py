@@ -78,3 +78,27 @@ async def test_an_overlong_question_is_refused(sample):
         answer = await slack.answer(slack.mention("sw " * 10_000))
         assert answer.user == BOT
         assert "8,000" in shown(answer)
+
+
+async def test_the_last_askers_question_gets_a_reply_without_a_model(sample):
+    async with office(sample.settings) as slack:
+        answer = await slack.answer(slack.mention("list devices"))
+        assert "I can't tell" in shown(await slack.answer(slack.say("can you zorble those devices?", under=answer)))
+
+
+async def test_a_follow_up_over_the_limit_is_refused_but_talk_is_not(sample):
+    async with office(sample.settings, user_questions_per_hour=1) as slack:
+        answer = await slack.answer(slack.mention("list devices"))
+        assert "limit of 1 question" in shown(await slack.answer(slack.say("how many of those?", under=answer)))
+        assert not await slack.outcome(slack.say("thanks", under=answer))
+
+
+async def test_a_reply_that_settles_nothing_gets_the_options_again(sample):
+    device = sample.namesakes[0]
+    async with office(sample.settings) as slack:
+        question = await slack.answer(slack.mention(f"where is {device['name']}?"))
+        *_, again = await slack.outcome(slack.say("the big one", under=question))
+        chosen = next(label for label in slack.labels(again.blocks) if device["site"]["name"] in label)
+        assert "still open" in shown(again)
+        *_, answer = await slack.outcome(slack.click(again, chosen))
+        assert device["site"]["name"] in shown(answer)
