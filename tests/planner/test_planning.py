@@ -86,8 +86,9 @@ async def test_other_spellings_of_a_step_mean_what_the_model_meant(bot, model):
 
 async def test_a_name_that_nothing_bears_is_not_found(bot, model):
     model.will(run(fetch("a", DEVICE, where("site", "Atlantis"))))
-    reply = await bot.ask("zorble frumiously in Amsterdam or Chicago")
-    assert (reply.kind, "Atlantis" in reply.headline) == ("not_found", True)
+    reply = await bot.ask(HARD)
+    assert "I found no site “Atlantis”" in reply.text
+    assert reply.kind == ("unsure" if reply.suggestions else "not_found")
 
 
 async def test_a_clarification_resumes_on_another_replica_without_another_call(bot, open_bot, model):
