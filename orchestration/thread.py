@@ -10,13 +10,14 @@ from pydantic import ValidationError
 
 from orchestration.conversation import answering
 from orchestration.conversation.answering import Answer
+from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import NeedsChoice, Question, Unsure
-from orchestration.errors import NotFound, StoreError
+from orchestration.errors import BotError, NotFound, StoreError
 from orchestration.graph import FORMAT, Context, Graph, Settled, State, Work, build_graph
 from orchestration.reply import Action, Reply
 from orchestration.state.checkpoints import StoreSaver
 from orchestration.state.store import Store
-from orchestration.steps import Fetch, Plan
+from orchestration.steps import Fetch, Plan, Ref
 from orchestration.text.masking import masked
 from orchestration.understand import is_addressed_to_bot, is_reset, understand
 
@@ -130,7 +131,7 @@ class Thread:
             return await self._resume(answer)
         if self._state.settled and (correction := await self._correction_in(text)):
             return await self._choose_again(self._state.settled, correction)
-        if self._question and await self._is_failed_answer(self._question, text):
+        if self._question and await self._is_failed_answer(self._question, text, quoted):
             return self._still_open(self._question, text)
         return await self._start(Work(text=masked(text), quoted=masked(quoted)))
 
@@ -211,33 +212,38 @@ class Thread:
 
     async def _unless_another_name(self, answer: Answer | None) -> Answer | None:
         """ "Mainz" is no slip for "Maine" where NetBox has both."""
-        if answer and answer.misspelt and await self._types_named(answer.misspelt):
+        if answer and answer.misspelt and await self._named(answer.misspelt):
             return None
         return answer
 
-    async def _types_named(self, text: str) -> set[str]:
+    async def _named(self, text: str) -> list[Ref]:
         await self.turn.directory.load()
-        return {entry.type for entry in self.turn.directory.exact(text)}
+        return [entry.ref for entry in self.turn.directory.exact(text)]
 
-    async def _is_failed_answer(self, question: Question, text: str) -> bool:
+    async def _is_failed_answer(self, question: Question, text: str, quoted: str) -> bool:
         """Whether a message that settles nothing was meant to, and is no new question."""
         if not answering.is_short(text) or (self.turn.model and self._state.asked_by == "plan"):
             return False  # the model reads free replies to its own questions
         asks = answering.is_worded_as_question(text)
-        if not asks and (types := await self._types_named(answering.without_padding(text))):
-            return not question.offers_any(types)  # another device, in a choice of devices, is a new subject
+        if not asks and (named := await self._named(answering.without_padding(text))):
+            # A bare name is a new subject only if it is another of the same kind: a third device, in a choice of two.
+            return any(map(question.offers, named)) or not any(question.is_among(ref.type) for ref in named)
+        # A fragment such as "the active one" is about the choice, and not about the subject before it.
+        focus = self._state.focus if asks else Focus()
         try:
-            reading = await understand(self.turn, text, self._state.focus, "")
+            reading = await understand(self.turn, text, focus, quoted)
         except Unsure:
             return not (asks and self.turn.model)
         except NotFound:
             return not asks
         except NeedsChoice:
             return not asks and len(answering.without_padding(text).split()) == 1
+        except BotError:
+            return False  # the graph will meet the same failure, and explain it
         if isinstance(reading, Reply):
             return reading.kind == "answer"  # a courtesy
         card = _type_of_card(reading)
-        return not asks and card is not None and not question.offers_any({card})
+        return not asks and card is not None and not question.is_among(card)
 
 
 def _type_of_card(plan: Plan) -> str | None:

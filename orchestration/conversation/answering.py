@@ -32,8 +32,10 @@ _ASKING = frozenset(
         "show list tell find look describe"
     )
 )
+_LEADING_IN = frozenset(words_of("and but so ok okay please pls also actually wait"))
 _TALK = re.compile(r"\b(thanks|thank you|thx|cheers|ill|will|let me|lemme|brb|sec|moment|hold on|hang on|lol|haha)\b")
 
+_WHAT_ABOUT = re.compile(r"^(what|how) about ", re.IGNORECASE)
 _NEGATING_SIGN = re.compile(r"!=|≠|<>|[¬❌👎🚫]|(?<!\S)[-!~](?=[^\W\d])")
 _OPENING_NO = re.compile(r"(?:(?:oh|ah|sorry|oops|wait)\W+)*(?:no|nope|nah)\b(?P<pause>\s*[,.;:!–—-]+|\s+(?=i mean))?")
 _NEGATION = re.compile(
@@ -60,7 +62,7 @@ def read_answer(question: Question, text: str) -> Answer | None:
     """What `text` says to an open question, if it says anything."""
     if option := _named_exactly(question, text):
         return Answer(option.value)
-    text = _with_signs_as_words(text)
+    text = _WHAT_ABOUT.sub("", _with_signs_as_words(text))
     dropped = Answer(ruled_out=[option.value for option in question.options])
     if _meaningful(text) in _DROPPING:
         return dropped
@@ -106,9 +108,9 @@ def is_short(text: str) -> bool:
 
 
 def is_worded_as_question(text: str) -> bool:
-    """A question mark is not enough: "Oslo?" is a hesitant answer."""
-    words = words_of(text)
-    return len(words) > 1 and not _ASKING.isdisjoint(words[:2]) and words[0] not in _PADDING - _ASKING
+    """A question mark is not enough: "Oslo?" and "what about Oslo?" are hesitant answers."""
+    words = [word for word in words_of(_WHAT_ABOUT.sub("", text)) if word not in _LEADING_IN]
+    return len(words) > 1 and words[0] in _ASKING
 
 
 def is_talk(text: str) -> bool:
@@ -119,7 +121,7 @@ def is_talk(text: str) -> bool:
 
 def without_padding(text: str) -> str:
     """ "Oslo", from "the one in Oslo"."""
-    return " ".join(word.strip("?!.,") for word in text.split() if _meaningful(word))
+    return " ".join(word.strip("?!.,") for word in _WHAT_ABOUT.sub("", text).split() if _meaningful(word))
 
 
 def _with_signs_as_words(text: str) -> str:

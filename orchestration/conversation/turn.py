@@ -1,6 +1,6 @@
 """What one turn works with, and the two ways in which it can stop short: a question back, or a plain "unsure"."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -13,6 +13,7 @@ from orchestration.principal import Principal
 from orchestration.reply import Action, Reply, Usage
 from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
+from orchestration.steps import Ref
 from orchestration.text.wording import figure
 from orchestration.toolbox.servers import Toolbox
 
@@ -62,9 +63,12 @@ class Question(BaseModel):
     def open_options(self) -> list[Option]:
         return [option for option in self.options if option.value not in self.ruled_out]
 
-    def offers_any(self, object_types: Collection[str]) -> bool:
-        """Whether it is a choice among objects of one of these types, whose values are like `dcim.device:5`."""
-        return any(option.value.partition(":")[0] in object_types for option in self.options)
+    def offers(self, ref: Ref) -> bool:
+        return any(option.value == f"{ref.type}:{ref.id}" for option in self.options)
+
+    def is_among(self, object_type: str) -> bool:
+        """Whether it is a choice among objects of this type."""
+        return any(option.value.startswith(f"{object_type}:") for option in self.options)
 
     def as_reply(self, interrupt_id: str) -> Reply:
         """The buttons carry `interrupt_id`, so that they can never answer a later question."""

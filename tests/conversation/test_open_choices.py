@@ -43,7 +43,8 @@ async def test_both_says_why_where_only_one_can_be_meant(assistant):
 
 async def test_a_reply_that_settles_nothing_leaves_the_choice_open(assistant):
     asked = await said(assistant, "devices in Amsterdam", NAMESAKES)
-    for text in ["Chicago", "the one in chicago", "the big one", "7", "no", "ok", "R102", "xyz-99", "dunno", "chicgao"]:
+    other_names = ["Chicago", "the one in chicago", "what about Chicago?", "chicgao", "R102", "xyz-99", "ups-01"]
+    for text in [*other_names, "the big one", "offline", "only the active one", "7", "no", "ok", "dunno"]:
         for reply in [await assistant.ask(text), await overheard(assistant, text, expected=True)]:
             assert (text, reply.options, "still open" in reply.headline) == (text, asked.options, True)
 

@@ -59,3 +59,11 @@ async def test_a_waiting_question_is_answered(settings):
         await slack.idle()
         [answer] = slack.messages
     assert "5 sites" in shown(answer)
+
+
+async def test_a_stored_question_takes_a_slip_and_a_correction(settings):
+    async with open_assistant(settings) as assistant:
+        texts = ["the big one", "monteral", "no, the other"]
+        still_open, settled, corrected = [await assistant.ask(text, thread="asked back") for text in texts]
+    assert still_open.options == ["ups-01 (Malmö)", "ups-01 (Montréal)"]
+    assert ("ups-01 (Montréal)" in settled.headline, "ups-01 (Malmö)" in corrected.headline) == (True, True)
