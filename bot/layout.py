@@ -12,7 +12,7 @@ def remarks(reply: Reply) -> list[str]:
     return found
 
 
-def span(reply: Reply, shown: int) -> str:
+def rows_shown(reply: Reply, shown: int) -> str:
     """Which rows are shown, unless all are."""
     total = max(reply.total or 0, reply.offset + len(reply.rows))
     return f"{reply.offset + 1:,}–{reply.offset + shown:,} of {total:,}" if 0 < shown < total else ""

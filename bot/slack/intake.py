@@ -15,12 +15,12 @@ from slack_bolt.authorization import AuthorizeResult
 from bot.slack.api import SlackApi, library_log
 from bot.slack.blocks import Json, person, rich_text, words
 from bot.slack.controls import topic_of
-from bot.slack.courier import Courier
 from bot.slack.home import HOME_ACTION
 from bot.slack.login import LOGIN_FORM, Login, checking
 from bot.slack.render import asked, heading, notice
 from bot.slack.request import Request
 from bot.slack.responder import BUSY
+from bot.slack.sender import Sender
 from bot.slack.text import mentioned, message_text, typed_text
 from bot.slack.threads import Threads
 from orchestration.errors import BotError, StoreError
@@ -256,8 +256,8 @@ class Intake:
         return await self._inbox.accept(event_id, request.thread + queue, payload) != "full"
 
     def _tell(self, request: Request, text: str) -> None:
-        courier = Courier(self._api, self._store, "", request)
-        self._run(courier.whisper([notice(text)]) if request.kind == "overhear" else courier.send([notice(text)]))
+        sender = Sender(self._api, self._store, "", request)
+        self._run(sender.whisper([notice(text)]) if request.kind == "overhear" else sender.send([notice(text)]))
 
     def _run(self, work: Coroutine[Any, Any, object]) -> None:
         """Do something without holding up the acknowledgement."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import quote
 
-from bot.layout import filled_cells, remarks, span
+from bot.layout import filled_cells, remarks, rows_shown
 from bot.slack.blocks import Json, Line, context, is_link, person, plain, rich_text, section, words
 from bot.slack.controls import Controls
 from bot.slack.text import escaped
@@ -83,7 +83,10 @@ def full_text(reply: Reply) -> str:
     """All of a reply, rows included."""
     rows = [" · ".join(f"{name}: {cell.text}" for name, cell in row.cells.items() if cell.text) for row in reply.rows]
     options = [f"• {label}" for label in reply.options]
-    return "\n".join(filter(None, [reply.text, *remarks(reply), span(reply, len(rows)), *rows, *options])) or _NOTHING
+    return (
+        "\n".join(filter(None, [reply.text, *remarks(reply), rows_shown(reply, len(rows)), *rows, *options]))
+        or _NOTHING
+    )
 
 
 def notice(text: str) -> Content:
@@ -192,7 +195,7 @@ class _Layout:
             "column_settings": [{"align": "right"} if is_number else {"is_wrapped": True} for is_number in numeric],
             "rows": [self._row(cells) for cells in [[Cell(text=name) for name in names], *grid]],
         }
-        position = span(self._reply, len(rows))
+        position = rows_shown(self._reply, len(rows))
         return [table, context(plain(position))] if position else [table]
 
     def _row(self, cells: list[Cell]) -> list[Json]:

@@ -8,10 +8,10 @@ import structlog
 
 from bot.slack.access import Access, Denied
 from bot.slack.api import SlackApi, SlackError, SlackRefused, slack_errors
-from bot.slack.courier import Courier
 from bot.slack.home import home_view
 from bot.slack.render import PAGE_ROWS, PREFACE, Content, asked, full_text, heading, notice, render, settled
 from bot.slack.request import Request
+from bot.slack.sender import Sender
 from bot.slack.text import mentioned, message_text
 from bot.slack.threads import OpenQuestion, ThreadNote, Threads
 from orchestration.assistant import Assistant
@@ -52,16 +52,16 @@ class Responder:
 
     async def handle(self, job: Job) -> None:
         exchange = _Exchange(self, job)
-        if job.attempt == 1 or not await exchange.courier.resume():
+        if job.attempt == 1 or not await exchange.sender.resume():
             try:
                 await exchange.answer()
             except Exception:
-                await exchange.courier.abandon()
+                await exchange.sender.abandon()
                 raise
 
     async def give_up(self, job: Job) -> None:
         exchange = _Exchange(self, job)
-        if not await exchange.courier.resume():
+        if not await exchange.sender.resume():
             await exchange.apologise()
 
 
@@ -73,7 +73,7 @@ class _Exchange:
         self._request = Request.model_validate(job.payload)
         self._topic = self._request.topic
         self._principal = Principal(self._request.user, self._request.channel, self._request.private)
-        self.courier = Courier(bot.api, bot.assistant.store, job.event_id, self._request)
+        self.sender = Sender(bot.api, bot.assistant.store, job.event_id, self._request)
 
     async def answer(self) -> None:
         kind = self._request.kind
@@ -109,7 +109,7 @@ class _Exchange:
         self._keep_private(request.private or (self._principal.private and not request.direct))
 
     def _keep_private(self, private: bool) -> None:
-        self.courier.private = private
+        self.sender.private = private
         # What one person asks unseen must not become the thread's "it". A private message's button names its own topic.
         if private and not (self._request.source and self._request.private) and "/" not in self._topic:
             self._topic += f"/{self._request.user}"
@@ -140,7 +140,7 @@ class _Exchange:
     async def _command(self) -> None:
         request = self._request
         await self._admit()
-        if self.courier.private or (opened := await self.courier.open_thread()) is None:
+        if self.sender.private or (opened := await self.sender.open_thread()) is None:
             self._keep_private(True)
             await self._ask()
             return
@@ -157,7 +157,7 @@ class _Exchange:
         if not request.placeholder:  # else it was counted as a command
             await self._admit()
         note = await self._bot.threads.note(request.thread) or ThreadNote()
-        async with self.courier.progress() as progress:
+        async with self.sender.progress() as progress:
             first = await self._first_message() if request.in_thread and not note.began_with_question else ""
             reply = await self._assistant.ask(
                 request.text, progress=progress, quoted=request.quoted or first or "", **self._turn
@@ -197,13 +197,13 @@ class _Exchange:
             await self._show(reply, note)
             return
         await threads.keep(request.thread, note.model_copy(update={"last_asker": ""}))
-        await self.courier.finish()
+        await self.sender.finish()
 
     async def _follow_up(self, note: ThreadNote) -> Reply | None:
         request = self._request
         await self._authorise()
         expected = note.expects(request.user)
-        async with self.courier.progress("") as progress:
+        async with self.sender.progress("") as progress:
             return await self._assistant.overhear(
                 request.text,
                 progress=progress,
@@ -223,20 +223,20 @@ class _Exchange:
         if action.kind == "export":
             await self._export()
             return
-        async with self.courier.progress() as progress:
+        async with self.sender.progress() as progress:
             reply = await self._assistant.press(request.text, progress=progress, **self._turn)
         is_stale = action.kind == "choose" and reply.kind == "refusal" and reply.plan is None
         if is_stale or (action.kind == "page" and reply.kind != "answer"):
             await self._tell(reply, quietly=True)  # the message that others are reading stays as it is
         elif action.kind == "page":
             preface = next((block for block in request.source_blocks if block["block_id"].startswith(PREFACE)), None)
-            sent = await self.courier.replace_source(render(reply, self._topic, preface))
-            await self.courier.finish()
+            sent = await self.sender.replace_source(render(reply, self._topic, preface))
+            await self.sender.finish()
             await self._attach(reply, sent)
         else:
             note = await self._bot.threads.note(request.thread) or ThreadNote()
             if action.kind == "choose":
-                await self.courier.amend(
+                await self.sender.amend(
                     request.source, settled(request.source_blocks, request.user, "chose", action.label)
                 )
                 note.open_question = None
@@ -246,11 +246,11 @@ class _Exchange:
 
     async def _export(self) -> None:
         try:
-            async with self.courier.progress("Collecting the rows…") as progress:
+            async with self.sender.progress("Collecting the rows…") as progress:
                 file = await self._assistant.export(
                     self._request.text, thread=self._conversation, principal=self._principal, progress=progress
                 )
-            await self.courier.upload(file.name, file.content, f"{counted(file.rows, 'row')} as CSV")
+            await self.sender.upload(file.name, file.content, f"{counted(file.rows, 'row')} as CSV")
         except SlackRefused as error:
             problem = f"Slack would not take the file ({error.code}). An admin can check with netbox-bot doctor."
             await self._tell(Reply(kind="error", headline=problem))
@@ -260,9 +260,9 @@ class _Exchange:
         except BotError as error:
             await self._tell(Reply(kind="error", headline=str(error)))
             return
-        if self.courier.private:
-            await self.courier.send([notice("I sent you the file in a direct message.")])
-        await self.courier.finish()
+        if self.sender.private:
+            await self.sender.send([notice("I sent you the file in a direct message.")])
+        await self.sender.finish()
 
     async def _home(self) -> None:
         reply = await self._assistant.ask("help", thread=self._conversation, principal=self._principal)
@@ -303,17 +303,17 @@ class _Exchange:
     async def _tell(self, reply: Reply, *, quietly: bool = False) -> None:
         """Send a reply that is no part of the conversation."""
         forms = render(reply, self._topic, self._request.preface)
-        await (self.courier.whisper(forms) if quietly else self.courier.send(forms))
-        await self.courier.finish()
+        await (self.sender.whisper(forms) if quietly else self.sender.send(forms))
+        await self.sender.finish()
 
     async def _show(self, reply: Reply, note: ThreadNote) -> None:
         request = self._request
         note = note.model_copy(update={"answered_at": time.time(), "last_asker": request.user})
         if request.root:  # before the post, after which the job is never replayed
             await self._bot.threads.keep(request.thread, note)
-        sent = await self.courier.send(render(reply, self._topic, request.preface))
-        await self.courier.finish()
-        if sent and self.courier.posted and request.root:
+        sent = await self.sender.send(render(reply, self._topic, request.preface))
+        await self.sender.finish()
+        if sent and self.sender.posted and request.root:
             await self._track_question(reply, sent, note)
         await self._attach(reply, sent)
 
@@ -321,21 +321,21 @@ class _Exchange:
         """Take the buttons off a clarification that a typed message has settled or replaced, and note a new one."""
         request, question = self._request, note.open_question
         if question and request.kind != "click" and reply.kind != "error":
-            await self.courier.amend(question.ts, settled(question.heading, request.user, "replied", request.text))
+            await self.sender.amend(question.ts, settled(question.heading, request.user, "replied", request.text))
             question = None
         if reply.kind == "clarify":
-            question = OpenQuestion(ts=self.courier.posted, heading=heading(sent.blocks))
+            question = OpenQuestion(ts=self.sender.posted, heading=heading(sent.blocks))
         if question != note.open_question:
             await self._bot.threads.keep(request.thread, note.model_copy(update={"open_question": question}))
 
     async def _attach(self, reply: Reply, sent: Content | None) -> None:
         try:
             if sent and not sent.whole:
-                await self.courier.upload("answer.txt", full_text(reply).encode(), "The whole answer")
+                await self.sender.upload("answer.txt", full_text(reply).encode(), "The whole answer")
             if sent and reply.elevation:
                 from bot.rack_picture import draw_elevation  # Pillow is slow to load, and seldom needed
 
                 picture = await asyncio.to_thread(draw_elevation, reply.elevation)
-                await self.courier.upload("rack.png", picture, f"Elevation of {reply.elevation.rack}")
+                await self.sender.upload("rack.png", picture, f"Elevation of {reply.elevation.rack}")
         except SlackError as error:
-            await self.courier.send([notice(f"I could not attach the file. {error}")])
+            await self.sender.send([notice(f"I could not attach the file. {error}")])

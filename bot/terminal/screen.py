@@ -14,7 +14,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from bot.layout import filled_cells, remarks, span
+from bot.layout import filled_cells, remarks, rows_shown
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.text.wording import figure
 
@@ -44,7 +44,7 @@ class Screen:
             self.console.print()
         for note in reply.notes:
             self.console.print(plain(note, "yellow"))
-        self.hint(" · ".join(filter(None, [span(reply, len(reply.rows)), reply.reading, *remarks(reply)])))
+        self.hint(" · ".join(filter(None, [rows_shown(reply, len(reply.rows)), reply.reading, *remarks(reply)])))
         self.hint(reply.link or "")
         for action in reply.actions:
             if action.kind == "link" and action.text != reply.link:

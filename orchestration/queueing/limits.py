@@ -22,14 +22,14 @@ class RateLimits:
         if user_wait > thread_wait:
             metrics.RATE_LIMITED.labels("user").inc()
             limit = counted(self._hourly, "question")
-            raise OverLimit(f"You have reached the limit of {limit} an hour. Try again in {_span(user_wait)}.")
+            raise OverLimit(f"You have reached the limit of {limit} an hour. Try again in {_duration(user_wait)}.")
         if thread_wait:
             metrics.RATE_LIMITED.labels("thread").inc()
             limit = counted(self._per_minute, "question")
             raise OverLimit(
-                f"This thread has reached the limit of {limit} a minute. Try again in {_span(thread_wait)}."
+                f"This thread has reached the limit of {limit} a minute. Try again in {_duration(thread_wait)}."
             )
 
 
-def _span(seconds: float) -> str:
+def _duration(seconds: float) -> str:
     return counted(math.ceil(seconds), "second") if seconds <= 90 else counted(math.ceil(seconds / 60), "minute")

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.slack import courier
+from bot.slack import sender
 from tests.bot.slack.driving import read_estate
 
 
@@ -27,4 +27,4 @@ async def lab_estate(lab_settings):
 @pytest.fixture(autouse=True)
 def no_progress(monkeypatch):
     """Whether a note of progress appears must not depend on the machine's load."""
-    monkeypatch.setattr(courier, "PROGRESS_AFTER_SECONDS", 3600)
+    monkeypatch.setattr(sender, "PROGRESS_AFTER_SECONDS", 3600)

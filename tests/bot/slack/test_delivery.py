@@ -10,7 +10,7 @@ import aiohttp
 import pytest
 from pydantic import SecretStr
 
-from bot.slack import courier
+from bot.slack import sender
 from bot.slack.service import running_bot
 from bot.slack_standin import BOT, USER, SlackStandIn
 from orchestration.errors import SettingsError, StoreError
@@ -50,7 +50,7 @@ def fail_once(monkeypatch, owner, name, error):
 
 
 async def test_slow_work_shows_progress_that_becomes_the_answer(sample, monkeypatch):
-    monkeypatch.setattr(courier, "PROGRESS_AFTER_SECONDS", 0.01)
+    monkeypatch.setattr(sender, "PROGRESS_AFTER_SECONDS", 0.01)
     async with office(sample.settings) as slack:
         release = hold(monkeypatch, slack)
         question = await slack.mention(COUNT)
@@ -64,7 +64,7 @@ async def test_slow_work_shows_progress_that_becomes_the_answer(sample, monkeypa
 
 
 async def test_a_note_of_progress_posted_while_the_store_is_away_is_not_left_behind(sample, monkeypatch):
-    monkeypatch.setattr(courier, "PROGRESS_AFTER_SECONDS", 0.01)
+    monkeypatch.setattr(sender, "PROGRESS_AFTER_SECONDS", 0.01)
     async with office(sample.settings) as slack:
         store, release = slack.bot.assistant.store, hold(monkeypatch, slack)
         put, refused = store.put, []
@@ -105,13 +105,13 @@ async def test_a_failed_post_is_sent_again(sample, error):
 
 async def test_a_job_that_fails_after_its_post_does_not_post_again(sample, monkeypatch):
     async with office(sample.settings) as slack:
-        real = courier.Courier.finish
+        real = sender.Sender.finish
 
         async def finish_and_fail(self):
             await real(self)
             raise RuntimeError
 
-        monkeypatch.setattr(courier.Courier, "finish", finish_and_fail)
+        monkeypatch.setattr(sender.Sender, "finish", finish_and_fail)
         assert len(await slack.outcome(slack.mention(COUNT))) == 1
 
 

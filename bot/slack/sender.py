@@ -38,7 +38,7 @@ class _Record(BaseModel):
     done: bool = False
 
 
-class Courier:
+class Sender:
     def __init__(self, api: SlackApi, store: Store, event_id: str, request: Request) -> None:
         self._api, self._store, self._request = api, store, request
         self._key = f"slack:sent:{event_id}"
