@@ -1,5 +1,6 @@
 """The vocabulary that both planners write and the executor runs. Buttons store it, so changes must stay readable."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, JsonValue
@@ -34,6 +35,7 @@ class Column(_Node):
 
 Value = bool | int | float | str | Ref | Name | Column
 Operator = Literal["is", "contains", "starts", "ends", "gt", "gte", "lt", "lte", "empty"]
+COMPARISONS = ("gt", "gte", "lt", "lte")
 
 
 class Filter(_Node):
@@ -70,6 +72,14 @@ class Fetch(_Node):
     among: str | None = None  # an earlier fetch: the groups that take part if there is `group_by`, else the whole
     average: bool = False
     fewest: bool = False  # rank groups from the smallest
+
+    @property
+    def conditions(self) -> list[Filter]:
+        """`filters`, and being in one of the groups that take part."""
+        if self.group_by and self.among:
+            field = "tag" if self.group_by == "tags" else self.group_by.replace("custom_fields.", "cf_")
+            return [*self.filters, Filter(field=field, values=[Column(step=self.among)])]
+        return self.filters
 
 
 class Report(_Node):
@@ -132,3 +142,48 @@ def list_plan(object_type: str, *filters: Filter) -> Plan:
 def report_plan(name: str, /, *subjects: Ref, **args: JsonValue) -> Plan:
     fetches = [fetch_ref(ref, f"subject{index}") for index, ref in enumerate(subjects)]
     return Plan(steps=[*fetches, Report(name=name, of=[fetch.id for fetch in fetches], args=args)])
+
+
+def inputs_of(step: Step) -> list[str]:
+    """The ids of the steps that `step` uses."""
+    if isinstance(step, Fetch):
+        columns = [value.step for each in step.filters for value in each.values if isinstance(value, Column)]
+        return [*columns, step.among] if step.among else columns
+    if isinstance(step, Compute):
+        return list(step.tables.values())
+    return step.of if isinstance(step, Report) else []
+
+
+def needed_for(steps: Sequence[Step], answer: str) -> list[Step]:
+    """The step `answer` and those that it rests on, in order."""
+    wanted, kept = {answer}, []
+    for step in reversed(steps):
+        if step.id in wanted:
+            wanted.update(inputs_of(step))
+            kept.append(step)
+    return kept[::-1]
+
+
+def members(plan: Plan) -> Plan:
+    """A plain list of the objects that a plan's closing fetch is about: what "those" means after its answer.
+
+    For a share these are the objects that match, for `all` the exceptions, and for a ranking the leaders.
+    """
+    *earlier, step = plan.steps
+    assert isinstance(step, Fetch)
+    listing = Fetch(id=step.id, type=step.type, filters=step.conditions)
+    if step.show in ("list", "one"):
+        listing.order, listing.limit = step.order, step.limit
+    elif step.show in ("share", "all"):
+        [whole] = [each for each in earlier if each.id == step.among and isinstance(each, Fetch)]
+        in_whole = [Filter(field="id", values=[Column(step=whole.id)])] if whole.limit else whole.filters
+        listing.filters = [*in_whole, *step.filters]
+        if step.show == "all" and len(step.filters) == 1:
+            [condition] = step.filters
+            listing.filters = [*in_whole, condition.model_copy(update={"negate": not condition.negate})]
+        elif step.show == "all":
+            # An exception fails any one of the conditions, which a list of filters cannot say.
+            matching = listing.model_copy(update={"id": f"matching {step.id}"})
+            earlier.append(matching)
+            listing.filters = [*in_whole, Filter(field="id", values=[Column(step=matching.id)], negate=True)]
+    return Plan(steps=needed_for([*earlier, listing], listing.id), by_model=plan.by_model)

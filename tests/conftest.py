@@ -15,7 +15,7 @@ from orchestration.assistant import open_assistant
 from orchestration.settings import Settings, variable
 
 pytest.register_assert_rewrite("tests.truth")
-pytest_plugins = ["tests.fixtures.audit_log", "tests.fixtures.model"]
+pytest_plugins = ["tests.fixtures.audit_log", "tests.fixtures.model", "tests.fixtures.plans"]
 
 # Read before `clean_environment` hides them from the code under test.
 LAB = {name: value for name, value in os.environ.items() if name.startswith(("LAB_", "NETBOX_URL", "NETBOX_TOKEN"))}

@@ -15,19 +15,23 @@ from orchestration.compute.tables import (
 )
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
-from orchestration.execution.resolve import inputs_of
-from orchestration.fetch.answers import answer_fetch
+from orchestration.fetch.answers import answer_fetch, page_of_rows
+from orchestration.fetch.buttons import reshaped
+from orchestration.fetch.columns import value_counts, with_ancestors
+from orchestration.fetch.comparing import in_moments, unrecorded_notes
+from orchestration.fetch.grouping import possible_groups
+from orchestration.fetch.ordering import sorted_page
+from orchestration.fetch.parts import answer_part, exceptions_step
 from orchestration.fetch.pushdown import push_down
+from orchestration.fetch.ranking import is_ranking, leaders
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import ObjectType
-from orchestration.objects.attributes import expand, fields_for, value_of
-from orchestration.objects.cells import nested_ref, ref
-from orchestration.objects.reading import read_fetch
+from orchestration.objects.reading import read_fetch, read_order
 from orchestration.objects.relations import FILTER_TYPES, related_type
 from orchestration.objects.selection import Selection
 from orchestration.reply import Reply
 from orchestration.reports.catalog import REPORTS
-from orchestration.steps import Call, Column, Compute, Fetch, Filter, Plan, Ref, Report, Step, Value
+from orchestration.steps import Call, Column, Compute, Fetch, Filter, Plan, Ref, Report, Step, Value, inputs_of, members
 from orchestration.text.wording import listed
 
 Result = Selection | Table | Reply  # a fetch stays a selection until something needs its objects
@@ -39,17 +43,19 @@ class Execution:
         self._plan = plan
         self._steps = {step.id: step for step in plan.steps}
         self._results: dict[str, Result] = {}
+        self._notes: list[str] = []  # about how fetches chose their objects
         self.has_more = False  # whether `answer` left rows for a next page
         self._locks = {step.id: asyncio.Lock() for step in plan.steps}
 
     async def answer(self, rows: int) -> Reply:
         """The last step's result, with `rows` rows from the plan's offset on."""
         step, offset = self._plan.answer, self._plan.offset
-        result = await self.result(step.id)
-        if isinstance(result, Selection):
+        if isinstance(step, Fetch) and step.show in ("share", "all"):
+            reply = await self._answer_part(step, rows)
+        elif isinstance(result := await self.result(step.id), Selection):
             assert isinstance(step, Fetch)
-            reply = await answer_fetch(self._turn, self._plan, step, result, rows)
-            self.has_more = offset + len(reply.rows) < (reply.total or 0)
+            reply = await answer_fetch(self._turn, self._plan, step, result, rows, await self._groups(step))
+            self.has_more = bool(reply.rows) and offset + len(reply.rows) < (reply.total or 0)
         else:
             if isinstance(result, Table):
                 assert isinstance(step, Compute)
@@ -60,7 +66,7 @@ class Execution:
             reply = result.model_copy(update={"rows": page, "offset": offset, "total": total})
         # A caveat about an earlier result is a caveat about whatever rests on it.
         caveats = [note for each in self._results.values() if not isinstance(each, Selection) for note in each.notes]
-        reply.notes = list(dict.fromkeys([*reply.notes, *caveats]))
+        reply.notes = list(dict.fromkeys([*reply.notes, *self._notes, *caveats]))
         return reply
 
     async def result(self, step_id: str) -> Result:
@@ -68,6 +74,32 @@ class Execution:
             if step_id not in self._results:
                 self._results[step_id] = await self._run(self._steps[step_id])
             return self._results[step_id]
+
+    async def _selection(self, step_id: str) -> Selection:
+        result = await self.result(step_id)
+        assert isinstance(result, Selection)
+        return result
+
+    async def _answer_part(self, step: Fetch, rows: int) -> Reply:
+        """A share, or a yes or no. Both rest on the list that their buttons and follow-ups lead to."""
+        turn, whole = self._turn, await self._selection(step.among or "")
+        counting = Execution(turn, reshaped(members(self._plan), show="count"))
+        counting._results = self._results  # so that the steps which both use run once
+        found = await counting.answer(rows)
+        if step.show == "all" and found.total:
+            exceptions, offset = await counting._selection(step.id), self._plan.offset
+            shown = exceptions_step(turn.netbox.schema, self._plan)
+            _, found.rows = await page_of_rows(turn.netbox, shown, exceptions, rows, offset)
+            self.has_more = offset + len(found.rows) < found.total
+        readings = {name: result.reading for name, result in self._results.items()}
+        return await answer_part(turn, self._plan, whole, found, readings)
+
+    async def _groups(self, step: Fetch) -> Selection | None:
+        """The groups that take part in the step's answer whether or not they hold any objects."""
+        if step.group_by and step.among:
+            return await self._selection(step.among)
+        possible = possible_groups(self._turn.netbox.schema, step)
+        return await self._select(possible, self._results) if possible else None
 
     async def _run(self, step: Step) -> Result:
         names = inputs_of(step)
@@ -118,22 +150,31 @@ class Execution:
     async def _select(self, step: Fetch, inputs: dict[str, Result]) -> Selection:
         netbox = self._turn.netbox
         object_type = netbox.schema.types[step.type]
-        filters = await asyncio.gather(*(self._filled(object_type, each, inputs) for each in step.filters))
+        filled = await gathered(self._filled(object_type, each, inputs) for each in step.conditions)
+        filters = [exact for each in filled for exact in await in_moments(self._turn, object_type, each)]
         params = await push_down(netbox, object_type, filters)
+        self._notes += await unrecorded_notes(netbox, object_type, params, filters)
         reading = read_fetch(netbox.schema, step, {name: result.reading for name, result in inputs.items()})
-        if step.limit and step is not self._plan.answer:
-            page = await netbox.page(step.type, params, fields=["id"], order=step.order, limit=step.limit)
-            params = {"id": [str(item["id"]) for item in page.objects]}
-            reading += f" · first {step.limit:,}" + (f" by {listed(step.order)}" if step.order else "")
-        named = (
-            step.filters[0].values if len(step.filters) == 1 and list(params) == ["id"] == [filters[0].field] else []
-        )
-        return Selection(step.type, params, reading, tuple(value for value in named if isinstance(value, Ref)))
+        if step.show in ("list", "one") or step is not self._plan.answer:
+            if step.order:
+                reading += f" · {read_order(netbox.schema, object_type, step.order)}"
+            if is_ranking(netbox.schema, step):
+                params, notes = await leaders(netbox, step, params)
+                self._notes += notes
+                return Selection(step.type, params, f"{reading} · top {step.limit:,}")
+            if step.limit and step is not self._plan.answer:
+                page = await sorted_page(netbox, object_type, params, step.order, fields=["id"], limit=step.limit)
+                params = {"id": [str(item["id"]) for item in page.objects]}
+                return Selection(step.type, params, f"{reading} · first {step.limit:,}")
+        return Selection(step.type, params, reading, _named_objects(step))
 
     async def _filled(self, object_type: ObjectType, condition: Filter, inputs: dict[str, Result]) -> Filter:
         values: list[Value] = []
         for value in condition.values:
-            values += await self._column(inputs[value.step], value.column) if isinstance(value, Column) else [value]
+            if isinstance(value, Column):
+                values += await self._column(inputs[value.step], value, condition)
+            else:
+                values.append(value)
         hops = condition.field.split(".")
         wanted = FILTER_TYPES.get(hops[-1]) if hops[1:] else related_type(object_type, condition.field)
         refs = {value for value in values if isinstance(value, Ref)}
@@ -143,24 +184,27 @@ class Execution:
         fitting = [value for value in values if not isinstance(value, Ref) or wanted in (None, value.type)]
         return condition.model_copy(update={"values": fitting})
 
-    async def _column(self, source: Result, column: str) -> list[Value]:
+    async def _column(self, source: Result, column: Column, condition: Filter) -> list[Value]:
         if isinstance(source, Reply):
-            return _reply_column(source, column)
+            return _reply_column(source, column.column)
         if isinstance(source, Table):
-            return column_values(source, column)
-        netbox, name = self._turn.netbox, column.removesuffix(".id")
-        object_type = netbox.schema.types[source.type]
-        items = await netbox.all(source.type, source.params, fields=fields_for(object_type, [name]))
-        if name == "id":
-            return [ref(source.type, item) for item in items]
-        values: dict[Value, None] = {}
-        for item in await expand(netbox, object_type, items, [name]):
-            value = value_of(netbox, object_type, item, name)
-            for each in value if isinstance(value, list) else [value]:
-                plain = (each.get("value") or nested_ref(netbox, each)) if isinstance(each, dict) else each
-                if plain not in (None, ""):
-                    values[plain] = None
-        return list(values)
+            return column_values(source, column.column)
+        netbox = self._turn.netbox
+        counts = await value_counts(netbox, source, column.column.removesuffix(".id"))
+        # A region "with no sites" or "with at least 5" is judged by all that is inside it.
+        if condition.field == "id" and (condition.negate or column.at_least > 1):
+            counts = await with_ancestors(netbox, counts)
+        return [value for value, count in counts.items() if count >= column.at_least]
+
+
+def _named_objects(step: Fetch) -> tuple[Ref, ...]:
+    """The step's objects, if it names them and asks nothing else."""
+    if len(step.conditions) != 1:
+        return ()
+    [only] = step.conditions
+    refs = tuple(value for value in only.values if isinstance(value, Ref))
+    is_naming = only.field == "id" and only.op == "is" and not only.negate
+    return refs if is_naming and len(refs) == len(only.values) else ()
 
 
 def _reply_column(source: Reply, column: str) -> list[Value]:

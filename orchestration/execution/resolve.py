@@ -7,13 +7,14 @@ from pydantic import ValidationError
 from orchestration.conversation.choosing import offer_near, pick
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
+from orchestration.execution.forms import check_form
 from orchestration.names.entries import Entry
 from orchestration.netbox.schema.types import ObjectType
-from orchestration.objects.attributes import CUSTOM, fields_for, spec_of
+from orchestration.objects.attributes import CUSTOM, spec_of
 from orchestration.objects.relations import related_type
 from orchestration.objects.type_names import ADDRESS
 from orchestration.reports.catalog import REPORTS
-from orchestration.steps import Column, Compute, Fetch, Filter, Name, Plan, Ref, Report, Step, Value
+from orchestration.steps import Fetch, Filter, Name, Plan, Ref, Report, Step, Value, inputs_of
 from orchestration.text.wording import fold, listed
 
 
@@ -27,17 +28,10 @@ async def resolve(turn: Turn, plan: Plan) -> Plan:
             raise Refused(f"Step “{step.id}” uses “{missing[0]}”, which is not an earlier step.")
         if isinstance(step, Report):
             _check_report(turn, step, [done[name] for name in step.of])
+        elif isinstance(step, Fetch):
+            check_form(turn.netbox.schema, step, done)
         done[step.id] = await _resolve_fetch(turn, step) if isinstance(step, Fetch) else step
     return plan.model_copy(update={"steps": list(done.values())})
-
-
-def inputs_of(step: Step) -> list[str]:
-    if isinstance(step, Fetch):
-        columns = [value.step for each in step.filters for value in each.values if isinstance(value, Column)]
-        return [*columns, step.among] if step.among else columns
-    if isinstance(step, Compute):
-        return list(step.tables.values())
-    return step.of if isinstance(step, Report) else []
 
 
 def narrowed(entries: Sequence[Entry], hints: Iterable[Ref]) -> list[Entry]:
@@ -69,15 +63,7 @@ def _check_report(turn: Turn, step: Report, subjects: list[Step]) -> None:
 
 
 async def _resolve_fetch(turn: Turn, step: Fetch) -> Fetch:
-    object_type = turn.netbox.schema.types.get(step.type)
-    if object_type is None:
-        app = step.type.partition(".")[0]
-        nearby = [name for name in turn.netbox.schema.types if name.startswith(app)] or turn.netbox.schema.types
-        raise Refused(f"This NetBox has no type “{step.type}”. It has {listed(nearby, most=60)}.")
-    if (step.show == "group") != bool(step.group_by) or (step.show == "sum" and not step.fields):
-        raise Refused("A grouped answer needs `group_by` and `show: group`; a sum needs `fields`.")
-    fields_for(object_type, [*step.fields, *([step.group_by] if step.group_by else [])])
-
+    object_type = turn.netbox.schema.types[step.type]
     filters = [each.model_copy(update={"field": _base_name(object_type, each.field)}) for each in step.filters]
     if valueless := [each.field for each in filters if each.op != "empty" and not each.values]:
         raise Refused(f"The filter “{valueless[0]}” has no value.")

@@ -9,6 +9,8 @@ from orchestration.reply import Action
 from orchestration.steps import Call, Compute, Fetch, Plan, Report, Step
 from orchestration.text.wording import listed
 
+_SHAPES = {"count": "Count", "sum": "Add up", "group": "Group", "share": "Share of", "all": "Check for all"}
+
 
 def trail_action(schema: Schema, plan: Plan) -> Action:
     places = {step.id: f"step {number}" for number, step in enumerate(plan.steps, 1)}
@@ -21,12 +23,13 @@ def trail_action(schema: Schema, plan: Plan) -> Action:
 def _in_words(schema: Schema, step: Step, places: dict[str, str]) -> str:
     match step:
         case Fetch():
-            shape = {"count": "Count", "sum": "Add up", "group": "Group"}.get(step.show, "Fetch")
+            shape = "Average" if step.average else _SHAPES.get(step.show, "Fetch")
             details: dict[str, Sequence[object]] = {
                 "fields": step.fields,
                 "by": [step.group_by],
                 "order": step.order,
-                "first": [step.limit],
+                "fewest" if step.fewest else "first": [step.limit],
+                "among": [places[step.among]] if step.among and not step.group_by else [],
             }
             said = [f"{name} {listed(map(str, values), most=20)}" for name, values in details.items() if any(values)]
             return " · ".join([f"{shape} {read_fetch(schema, step, places)}", *said])

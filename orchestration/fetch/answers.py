@@ -1,35 +1,47 @@
-"""The answer to a fetch step: a list, a count, a sum, groups, or one object."""
+"""The answer to a fetch step: a list, a ranking, a count, a sum, groups, or one object."""
 
 from orchestration.conversation.turn import Turn
-from orchestration.errors import NotFound, Refused
+from orchestration.errors import NotFound
 from orchestration.fetch.buttons import list_actions, reshaped
 from orchestration.fetch.cards import answer_card, answer_facts
-from orchestration.fetch.grouping import answer_groups
-from orchestration.netbox.schema.types import ObjectType
-from orchestration.objects.attributes import expand, paths_of, spec_of, spoken, title_of, value_of, with_unit
+from orchestration.fetch.grouping import answer_average_size, answer_groups
+from orchestration.fetch.ordering import sorted_page
+from orchestration.fetch.ranking import is_ranking, ranking_headline
+from orchestration.fetch.tally import numbers_in
+from orchestration.fetch.units import amount_of, common_unit, with_units
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import ObjectType, Page
+from orchestration.objects.attributes import expand, paths_of, spoken, title_of, value_of
 from orchestration.objects.cells import count_of
 from orchestration.objects.listing import list_fields, object_rows, usual_columns
-from orchestration.objects.reading import describe
+from orchestration.objects.reading import describe, read_order
 from orchestration.objects.selection import Selection
 from orchestration.reply import Action, Reply, Row
-from orchestration.steps import Fetch, Plan, Ref
+from orchestration.steps import Fetch, Filter, Plan, Ref
 from orchestration.text.wording import listed, sentence, token_caveat
 
 _NAMED_IN_HEADLINE = 4
 _TELLS_APART = ("device", "virtual_machine", "site", "vrf")
 
 
-async def answer_fetch(turn: Turn, plan: Plan, step: Fetch, selection: Selection, rows: int) -> Reply:
+async def answer_fetch(
+    turn: Turn, plan: Plan, step: Fetch, selection: Selection, rows: int, groups: Selection | None
+) -> Reply:
+    """`groups` are those that a grouped answer covers even when they are empty."""
     netbox = turn.netbox
     object_type = netbox.schema.types[step.type]
     if step.show == "count":
         total = await netbox.count(step.type, selection.params)
-        reply = Reply(headline=sentence(describe(netbox.schema, step, total)), total=total)
+        reply = Reply(headline=sentence(describe(netbox.schema, step, total, plan.steps)), total=total)
         reply.actions = [Action(label="List them", plan=reshaped(plan, show="list"))] if total else []
     elif step.show == "group":
-        reply = await answer_groups(turn, plan, step, selection)
+        reply = await answer_groups(turn, plan, step, selection, groups)
+    elif step.show == "sum" and step.group_by:
+        reply = await answer_average_size(turn, plan, step, selection, groups)
     elif step.show == "sum":
-        reply = await _answer_sum(turn, step, selection)
+        reply = await _answer_sum(turn, plan, step, selection)
+    elif is_ranking(netbox.schema, step):
+        reply = await _answer_ranking(turn, plan, step, selection, rows)
     elif step.show == "one" and len(selection.refs) == 1:
         reply = await _answer_one(turn, step, selection)
     else:
@@ -44,15 +56,23 @@ async def answer_fetch(turn: Turn, plan: Plan, step: Fetch, selection: Selection
 
 
 def columns_for(object_type: ObjectType, step: Fetch) -> list[str]:
-    """The asked-for fields, else the usual ones and those that the question compares or sorts by."""
+    """The asked-for fields, else the usual ones and those that the question compares; and what it sorts by."""
+    sorted_by = with_units(object_type, [key.removeprefix("-") for key in step.order])
     if step.fields:
         context = [name for name in _TELLS_APART if name in object_type.fields][:1]
-        return list(dict.fromkeys([*step.fields, *context]))
-    compared = [
-        each.field for each in step.filters if each.op != "empty" and (each.op != "is" or each.field[:3] == "cf_")
-    ]
-    extra = [name for name in [*compared, *(key.lstrip("-") for key in step.order)] if paths_of(object_type, name)]
-    return list(dict.fromkeys([*usual_columns(object_type), *(name for name in extra if name != "id")]))
+        columns = [*step.fields, *(name for name in sorted_by if name != "id"), *context]
+    else:
+        compared = [each.field for each in step.filters if _needs_showing(each)]
+        extra = [name for name in [*compared, *sorted_by] if name != "id" and paths_of(object_type, name)]
+        columns = [*usual_columns(object_type), *extra]
+    return list(dict.fromkeys(columns))
+
+
+def _needs_showing(condition: Filter) -> bool:
+    """Whether the rows would leave a reader guessing at the value that the filter tested."""
+    if condition.op == "is":
+        return condition.field.startswith("cf_")
+    return condition.op != "empty"
 
 
 async def _answer_one(turn: Turn, step: Fetch, selection: Selection) -> Reply:
@@ -64,26 +84,34 @@ async def _answer_one(turn: Turn, step: Fetch, selection: Selection) -> Reply:
         raise NotFound(f"{target.label} is no longer in NetBox.") from error
 
 
+async def page_of_rows(
+    netbox: NetBox, step: Fetch, selection: Selection, size: int, offset: int
+) -> tuple[Page, list[Row]]:
+    object_type = netbox.schema.types[step.type]
+    columns = columns_for(object_type, step)
+    fields = list_fields(object_type, columns)
+    page = await sorted_page(
+        netbox, object_type, selection.params, step.order, fields=fields, limit=size, offset=offset
+    )
+    return page, object_rows(netbox, object_type, await expand(netbox, object_type, page.objects, columns), columns)
+
+
 async def _answer_list(turn: Turn, plan: Plan, step: Fetch, selection: Selection, most: int) -> Reply:
     netbox, offset = turn.netbox, plan.offset
     object_type = netbox.schema.types[step.type]
-    columns = columns_for(object_type, step)
     size = max(1, min(most, step.limit - offset)) if step.limit else most
-    fields = list_fields(object_type, columns)
-    page = await netbox.page(step.type, selection.params, fields=fields, order=step.order, limit=size, offset=offset)
-    rows = object_rows(netbox, object_type, await expand(netbox, object_type, page.objects, columns), columns)
+    page, rows = await page_of_rows(netbox, step, selection, size, offset)
     total = min(page.count, step.limit or page.count)
     only = rows[0].object if page.count == 1 and rows else None
     if only and step.fields:
         reply = await answer_facts(turn, only, step.fields)
         return reply.model_copy(update={"rows": rows, "total": 1, "reading": ""})
 
-    headline = describe(netbox.schema, step, page.count)
+    headline = describe(netbox.schema, step, page.count, plan.steps)
+    if step.order and page.count > 1:
+        headline += f", {read_order(netbox.schema, object_type, step.order)}"
     if total < page.count:
-        order = listed(
-            f"{spoken(object_type, k.lstrip('-'))}{', highest first' * k.startswith('-')}" for k in step.order
-        )
-        headline = f"The first {total:,} of {headline}" + (f", by {order}" if order else "")
+        headline = f"The first {total:,} of {headline}"
     elif 0 < total == len(rows) <= _NAMED_IN_HEADLINE:
         asked = title_of(object_type, step.fields[0]) if step.fields else ""
         headline += ": " + listed(_named(row, asked) for row in rows)
@@ -97,18 +125,38 @@ def _named(row: Row, asked: str) -> str:
     return f"{name} ({row.cells[asked].text or 'none'})" if asked in row.cells else name
 
 
-async def _answer_sum(turn: Turn, step: Fetch, selection: Selection) -> Reply:
-    netbox = turn.netbox
-    object_type = netbox.schema.types[step.type]
+async def _answer_ranking(turn: Turn, plan: Plan, step: Fetch, selection: Selection, most: int) -> Reply:
+    """`selection` holds only the leaders."""
+    page, rows = await page_of_rows(turn.netbox, step, selection, most, plan.offset)
+    first_rows = (await page_of_rows(turn.netbox, step, selection, most, 0))[1] if plan.offset else rows
+    headline = ranking_headline(turn, plan, step, first_rows, page.count)
+    subjects = [row.object for row in rows if row.object] if page.count == 1 else []
+    return Reply(headline=headline, rows=rows, offset=plan.offset, total=page.count, subjects=subjects)
+
+
+async def _answer_sum(turn: Turn, plan: Plan, step: Fetch, selection: Selection) -> Reply:
+    netbox, schema = turn.netbox, turn.netbox.schema
+    object_type = schema.types[step.type]
+    names = with_units(object_type, step.fields)
+    items = await netbox.all(step.type, selection.params, fields=list_fields(object_type, names))
+    items = await expand(netbox, object_type, items, names)
+    objects = describe(schema, step, len(items), plan.steps)
+    if not items:
+        return Reply(headline=f"{objects}, so there is no {'average' if step.average else 'total'}.")
+
+    figures, notes = [], []
     for name in step.fields:
-        if (spec := spec_of(netbox.schema, object_type, name)) and spec.kind != "number":
-            raise Refused(f"{spoken(object_type, name)} is not a number, so it cannot be added up.")
-    items = await netbox.all(step.type, selection.params, fields=list_fields(object_type, step.fields))
-    items = await expand(netbox, object_type, items, step.fields)
-    sums, notes = [], []
-    for name in step.fields:
-        values = [value for item in items if (value := value_of(netbox, object_type, item, name)) is not None]
-        sums.append(f"{spoken(object_type, name)} {with_unit(netbox.schema, name, round(sum(map(float, values)), 2))}")
-        if unrecorded := len(items) - len(values):
-            notes.append(f"No {spoken(object_type, name)} recorded for {count_of(unrecorded, object_type)}.")
-    return Reply(headline=f"Total {listed(sums)}, over {describe(netbox.schema, step, len(items))}.", notes=notes)
+        fact, held = spoken(object_type, name), [numbers_in(value_of(netbox, object_type, i, name)) for i in items]
+        numbers = [number for each in held for number in each]
+        if unrecorded := held.count([]):
+            notes.append(f"No {fact} recorded for {count_of(unrecorded, object_type)}.")
+        if not numbers:
+            continue
+        amount = sum(numbers) / len(numbers) if step.average else sum(numbers)
+        figures.append(f"{fact} {amount_of(schema, name, amount, common_unit(netbox, object_type, items, name))}")
+        if step.average and unrecorded:
+            figures[-1] += f" for the {len(items) - unrecorded:,} with a value"
+    if not figures:
+        facts = listed((spoken(object_type, name) for name in step.fields), "or")
+        return Reply(headline=f"NetBox records no {facts} for {objects}.")
+    return Reply(headline=f"{'Average' if step.average else 'Total'} {listed(figures)}, over {objects}.", notes=notes)

@@ -43,8 +43,9 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
     kind = " ".join(filter(None, [text_of(item.get("status")).lower(), role or object_type.singular]))
     site = text_of(value_of(netbox, object_type, item, "site")) if "site" in names else ""
     kind += f" {item['vid']}" if "vid" in item else ""
+    kind += f" at {site}" if site else ""
     return Reply(
-        headline=f"{full_label(item)}: {kind}{site and f' at {site}'}.",
+        headline=f"{full_label(item)}: {kind}.",
         sections=[Section(facts=facts)] if facts else [],
         reading=f"{object_type.singular} {full_label(item)}",
         link=netbox.link(target.type, target.id),

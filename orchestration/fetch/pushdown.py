@@ -7,11 +7,12 @@ from typing import Any
 
 from orchestration.errors import Refused
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import ObjectType, Params
+from orchestration.netbox.schema.types import FilterSpec, ObjectType, Params
 from orchestration.objects.attributes import expand, fields_for, paths_of, value_of
 from orchestration.objects.cells import label
 from orchestration.objects.relations import carriers, filter_name, related_type
-from orchestration.steps import Filter, Ref
+from orchestration.steps import COMPARISONS, Filter, Ref
+from orchestration.text.moments import moment_in
 from orchestration.text.wording import capitalised, fold, listed
 
 _LOOKUPS = {"contains": "ic", "starts": "isw", "ends": "iew", "gt": "gt", "gte": "gte", "lt": "lt", "lte": "lte"}
@@ -27,17 +28,22 @@ _TEXT_TESTS: dict[str, _Test] = {"contains": operator.contains, "starts": str.st
 _HAS_FILTERS = {"primary_ip": "has_primary_ip", "oob_ip": "has_oob_ip", "assigned_object": "assigned"}
 
 
-async def push_down(netbox: NetBox, object_type: ObjectType, filters: Sequence[Filter]) -> Params:
-    """The parameters that select what all of `filters` match. Their names and columns are resolved already."""
-    params: Params = {}
+async def push_down(
+    netbox: NetBox, object_type: ObjectType, filters: Sequence[Filter], within: Params | None = None
+) -> Params:
+    """The parameters that select what `within` and all of `filters` match. Names and columns are resolved already."""
+    params: Params = dict(within or {})
     indirect = []
     for each in filters:
+        if each.op != "empty" and not each.values:  # an earlier step found nothing
+            if each.negate:
+                continue
+            return {"id": []}
         direct = _direct(object_type, each)
-        # NetBox reads a repeated key as OR, which is what exclusions need and other filters do not.
-        if direct is None or any(key in params and not key.endswith("__n") for key in direct):
+        if direct is None or _clashes(params, direct):
             indirect.append(each)
         else:
-            params |= {key: params.get(key, []) + values for key, values in direct.items()}
+            params |= {key: list(dict.fromkeys([*params.get(key, []), *values])) for key, values in direct.items()}
     for each in indirect:
         ids = await _matching_ids(netbox, object_type, each.model_copy(update={"negate": False}), params)
         if each.negate:
@@ -47,35 +53,73 @@ async def push_down(netbox: NetBox, object_type: ObjectType, filters: Sequence[F
     return {key: values for key, values in params.items() if values or not key.endswith("__n")}
 
 
-def _direct(object_type: ObjectType, condition: Filter) -> Params | None:
-    field, negate, filters = condition.field, condition.negate, object_type.filters
-    by_id = filter_name(object_type, field)
-    if condition.op == "empty":
-        if (has := _HAS_FILTERS.get(field)) in filters:
-            return {str(has): [_text(negate)]}
-        if by_id and field in object_type.fields and "n" in filters[by_id].lookups and field != "tags":
-            return {by_id + "__n" * negate: ["null"]}
-        usable = field in filters and not by_id and "empty" in filters[field].lookups
-        return {f"{field}__empty": [_text(not negate)]} if usable else None
+def netbox_can_apply(object_type: ObjectType, condition: Filter) -> bool:
+    """Whether NetBox applies the condition itself, so that no objects have to be read for it."""
+    return _direct(object_type, condition) is not None
 
-    values = [_text(value) for value in condition.values]
+
+def _clashes(params: Params, more: Params) -> bool:
+    """NetBox reads a repeated key as OR, which is what exclusions need and other filters do not."""
+    return any(key in params and params[key] != values and not key.endswith("__n") for key, values in more.items())
+
+
+def _direct(object_type: ObjectType, condition: Filter) -> Params | None:
+    """The condition as NetBox's own parameters, if it has any that mean the same."""
+    if condition.op == "empty":
+        return _direct_empty(object_type, condition.field, condition.negate)
+    field, negate = condition.field, condition.negate
+    by_id = filter_name(object_type, field)
     are_ids = all(isinstance(value, Ref | int) for value in condition.values)
     name = by_id if by_id and are_ids and condition.op == "is" else field
-    spec = filters.get(name)
-    if spec is None or (len(values) > 1 and (field == "tag" or not spec.many)):
+    spec = object_type.filters.get(name)
+    if spec is None or _would_misread(spec, condition):
         return None
-    if spec.kind == "boolean" and negate:
-        return None  # the opposite value would lose the objects that have none
-    if (
-        name == field
-        and field != "id"
-        and not field.startswith("cf_")
-        and any(isinstance(v, Ref) for v in condition.values)
-    ):
-        return {name + "__n" * negate: values} if by_id and "n" in spec.lookups else None
-    lookup = _LOOKUPS.get(condition.op, "ie" if spec.kind == "text" and "ie" in spec.lookups and not by_id else "")
-    lookup = "n" + lookup if negate else lookup
-    return {f"{name}__{lookup}" if lookup else name: values} if not lookup or lookup in spec.lookups else None
+
+    values = [_text(value) for value in condition.values]
+    is_custom = field.startswith("cf_")
+    takes_ids = name != field or field == "id" or is_custom
+    if not takes_ids and any(isinstance(value, Ref) for value in condition.values):
+        # Of the filters without `_id`, only one that `filter_name` vouches for takes objects.
+        return {_key(name, "n" if negate else ""): values} if by_id and "n" in spec.lookups else None
+
+    can_ignore_case = spec.kind == "text" and "ie" in spec.lookups and not by_id
+    lookup = _LOOKUPS.get(condition.op, "ie" if can_ignore_case else "")
+    if negate:
+        lookup = f"n{lookup}"
+    if lookup and lookup not in spec.lookups:
+        return None
+    params = {_key(name, lookup): values}
+    if is_custom and lookup in ("lt", "lte"):
+        params[f"{name}__empty"] = ["false"]  # in JSON, a stored null is less than any date or number
+    return params
+
+
+def _direct_empty(object_type: ObjectType, field: str, negate: bool) -> Params | None:
+    filters = object_type.filters
+    has_filter = _HAS_FILTERS.get(field)
+    if has_filter and has_filter in filters:
+        return {has_filter: [_text(negate)]}
+    if by_id := filter_name(object_type, field):
+        takes_null = field in object_type.fields and field != "tags" and "n" in filters[by_id].lookups
+        return {_key(by_id, "n" if negate else ""): ["null"]} if takes_null else None
+    if field in filters and "empty" in filters[field].lookups:
+        return {f"{field}__empty": [_text(not negate)]}
+    return None
+
+
+def _would_misread(spec: FilterSpec, condition: Filter) -> bool:
+    values = condition.values
+    if len(values) > 1 and (condition.field == "tag" or not spec.many or condition.op in COMPARISONS):
+        return True  # it would want all of them, or keep only the last
+    if spec.kind == "boolean" and condition.negate:
+        return True  # the opposite value would lose the objects that have none
+    if spec.kind == "datetime" and condition.field.startswith("cf_"):
+        return True  # stored as text, and so compared without regard to its time zone
+    return any(isinstance(value, float) and not value.is_integer() for value in values)  # most take whole numbers only
+
+
+def _key(name: str, lookup: str) -> str:
+    return f"{name}__{lookup}" if lookup else name
 
 
 async def _matching_ids(netbox: NetBox, object_type: ObjectType, condition: Filter, within: Params) -> list[str]:
@@ -126,7 +170,9 @@ def _compares(value: Any, op: str, wanted: object) -> bool:
     if isinstance(value, dict):
         names = [value["value"], value["label"]] if "value" in value else [label(value)]
         return any(_compares(name, op, wanted) for name in names)
-    if isinstance(value, int | float) and not isinstance(value, bool) and op not in ("contains", "starts", "ends"):
+    if op in _ORDERINGS and (held := moment_in(value)) and (given := moment_in(wanted)):
+        return _ORDERINGS[op](held, given)
+    if op in _ORDERINGS and isinstance(value, int | float) and not isinstance(value, bool):
         try:
             return _ORDERINGS[op](value, float(_text(wanted)))
         except ValueError as error:

@@ -7,13 +7,12 @@ from pydantic import BaseModel, Field, ValidationError
 from orchestration.conversation.explain import explain
 from orchestration.conversation.turn import Option, Question, Turn
 from orchestration.errors import BotError, NotFound, OverLimit, Refused
-from orchestration.execution.resolve import inputs_of
 from orchestration.llm.endpoint import Completion, Message, ModelError
 from orchestration.llm.sentence_check import supported
 from orchestration.planner.prompt import tools, type_sheet
-from orchestration.planner.written_steps import needed_for, problems_in, read_steps
+from orchestration.planner.written_steps import problems_in, read_steps
 from orchestration.reply import Reply, Section
-from orchestration.steps import Plan, Step
+from orchestration.steps import Plan, Step, inputs_of, needed_for
 from orchestration.text.wording import listed, shortened
 
 MOST_CALLS = 6

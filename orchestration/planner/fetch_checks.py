@@ -27,9 +27,6 @@ def check_fetch(schema: Schema, step: Fetch) -> Fetch:
             raise Refused("A grouped fetch takes no `fields`, or one number to add up.")
     if step.limit and step.show in ("count", "sum"):
         raise Refused("A count or a sum covers every match. For the first few, compute over a fetch with a limit.")
-    key = step.order[0].lstrip("-") if step.order and step.limit and step.show != "group" else "id"
-    if key != "id" and _kind(schema, object_type, key) in ("number", "date"):
-        step.filters.append(Filter(field=key, op="empty", negate=True))  # NetBox ranks "not recorded" highest
     return step
 
 

@@ -6,9 +6,8 @@ import json
 from orchestration.compute.tables import column_name, object_id
 from orchestration.conversation.turn import Turn
 from orchestration.execution.execute import Execution
-from orchestration.execution.resolve import inputs_of
 from orchestration.reply import Reply, Row
-from orchestration.steps import Plan
+from orchestration.steps import Plan, inputs_of
 from orchestration.text.wording import shortened
 
 _MOST_ROWS = 12

@@ -30,7 +30,8 @@ namesakes.
 - Filters, fields and group_by take dotted paths (device.status, site.region, link_peers.device). Most types filter \
 by site, region (with subregions), rack, tenant, device and tag, even indirectly.
 - show: list (default), count, one (a named object's `fields`, or its card), sum (of `fields`), group (count per \
-`group_by`, or the sum of one field; `limit` keeps the leaders). order: built-in fields, as ["-vcpus"].
+`group_by`, or the sum of one field; `limit` keeps the leaders). order: any field, as ["-vcpus"]. Set \
+`average` to average a sum, `fewest` to rank groups upward.
 - "Has none": filter id, negate, values [{step, column}].
 REPORT {report, of, args}; `of` lists fetch steps or object ids. Use a report for what it covers. A later step can \
 use its rows' objects as column "id".

@@ -10,9 +10,8 @@ from orchestration.compute.sql import words_in
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
-from orchestration.execution.resolve import inputs_of
 from orchestration.planner.fetch_checks import check_fetch, checked_path
-from orchestration.steps import Column, Compute, Fetch, Filter, Ref, Report, Step, Value, fetch_ref
+from orchestration.steps import Column, Compute, Fetch, Filter, Ref, Report, Step, Value, fetch_ref, inputs_of, members
 
 THOSE = "those"
 
@@ -43,23 +42,14 @@ async def read_steps(turn: Turn, written: Sequence[dict[str, Any]], earlier: Seq
     return steps
 
 
-def needed_for(steps: Sequence[Step], answer: str) -> list[Step]:
-    """The step `answer` and those that it rests on, in order."""
-    wanted, kept = {answer}, []
-    for step in reversed(steps):
-        if step.id in wanted:
-            wanted.update(inputs_of(step))
-            kept.append(step)
-    return kept[::-1]
-
-
 def those_steps(focus: Focus) -> list[Step]:
     """The thread's last set of objects as the step `those`, after its inputs under ids that no model would pick."""
     if focus.those is None:
         return []
-    names = {step.id: f"earlier {index}" for index, step in enumerate(focus.those.steps, 1)}
-    *inputs, last = (_renamed(step, names) for step in focus.those.steps)
-    return [*inputs, last.model_copy(update={"id": THOSE, "show": "list", "group_by": None, "fields": []})]
+    steps = members(focus.those).steps
+    names = {step.id: f"earlier {index}" for index, step in enumerate(steps, 1)}
+    *inputs, last = (_renamed(step, names) for step in steps)
+    return [*inputs, last.model_copy(update={"id": THOSE})]
 
 
 def _parse(written: dict[str, Any], default_id: str) -> Step:
@@ -91,7 +81,7 @@ def _parse(written: dict[str, Any], default_id: str) -> Step:
 def _check_inputs(step: Step, earlier: Sequence[Step]) -> None:
     """A later step gets a fetch's objects, which is not what a model that grouped or counted them expects."""
     for source in earlier:
-        if source.id in inputs_of(step) and isinstance(source, Fetch) and source.show in ("count", "group", "sum"):
+        if source.id in inputs_of(step) and isinstance(source, Fetch) and source.show not in ("list", "one"):
             raise Refused(f"A later step cannot use the figures of “{source.id}”. Drop its `show`, and group in SQL.")
 
 
@@ -136,7 +126,7 @@ def _without(steps: Sequence[Step], step_id: str) -> list[Step]:
 
 def _renamed(step: Step, names: dict[str, str]) -> Step:
     def value_of(value: Value) -> Value:
-        return Column(step=names[value.step], column=value.column) if isinstance(value, Column) else value
+        return value.model_copy(update={"step": names[value.step]}) if isinstance(value, Column) else value
 
     step = step.model_copy(update={"id": names[step.id]})
     if isinstance(step, Fetch):
