@@ -113,6 +113,7 @@ class Reply(BaseModel):
     link: str | None = None  # the same objects in NetBox
     actions: list[Action] = []
     subjects: list[Ref] = []  # what "it" means after this reply, most salient first
+    alerted: list[Ref] = []  # all that an alert named
     takes_number: bool = False  # the question asks for a number, so a typed one is no option's position
 
     # The assistant fills in the rest.

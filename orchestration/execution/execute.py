@@ -15,6 +15,7 @@ from orchestration.compute.tables import (
 )
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
+from orchestration.execution.card_buttons import card_buttons
 from orchestration.fetch.answers import answer_fetch, page_of_rows
 from orchestration.fetch.buttons import reshaped
 from orchestration.fetch.columns import value_counts, with_ancestors
@@ -55,6 +56,8 @@ class Execution:
         elif isinstance(result := await self.result(step.id), Selection):
             assert isinstance(step, Fetch)
             reply = await answer_fetch(self._turn, self._plan, step, result, rows, await self._groups(step))
+            if step.show == "one" and len(result.refs) == 1 and not step.fields:
+                reply.actions = card_buttons(self._turn.netbox.schema, result.refs[0])
             self.has_more = bool(reply.rows) and offset + len(reply.rows) < (reply.total or 0)
         else:
             if isinstance(result, Table):

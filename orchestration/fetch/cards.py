@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from orchestration.conversation.turn import Turn
-from orchestration.fetch.buttons import object_actions
 from orchestration.netbox.schema.types import Object, ObjectType
 from orchestration.objects.attributes import CUSTOM, expand, fact_cell, fields_for, paths_of, spoken, title_of, value_of
 from orchestration.objects.cells import full_label, label, nested_ref, text_of
@@ -49,7 +48,6 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
         sections=[Section(facts=facts)] if facts else [],
         reading=f"{object_type.singular} {full_label(item)}",
         link=netbox.link(target.type, target.id),
-        actions=object_actions(netbox.schema, target),
         subjects=[target, *_owners(turn, item)],
     )
 

@@ -1,5 +1,6 @@
 """Every report, by name."""
 
+from orchestration.names.directory import Directory
 from orchestration.reports.addresses.identify import IDENTIFY
 from orchestration.reports.addresses.subnet import SUBNET
 from orchestration.reports.cabling.neighbours import NEIGHBOURS
@@ -15,33 +16,38 @@ from orchestration.reports.history.journal import JOURNAL
 from orchestration.reports.incidents.impact import IMPACT
 from orchestration.reports.incidents.runbook import RUNBOOK, TRIAGE
 from orchestration.reports.placement.proposal import PLACEMENT
-from orchestration.reports.records.about import HEALTH, HELP
 from orchestration.reports.records.audit import AUDIT
 from orchestration.reports.records.contacts import CONTACTS
+from orchestration.reports.records.health import HEALTH
+from orchestration.reports.records.help import examples_from, help_with
 from orchestration.reports.records.summary import SUMMARY
 
+# In the order of their buttons on a card.
 _ALL = (
-    AUDIT,
-    CHANGES,
-    CONTACTS,
-    ELEVATION,
-    FREE_ADDRESSES,
-    FREE_PORTS,
-    FREE_PREFIXES,
-    FREE_UNITS,
-    FREE_VLANS,
-    HEALTH,
-    HELP,
-    IDENTIFY,
-    IMPACT,
-    JOURNAL,
     NEIGHBOURS,
+    ELEVATION,
+    UTILISATION,
+    TRACE,
+    SUMMARY,
+    FREE_ADDRESSES,
+    FREE_PREFIXES,
+    FREE_VLANS,
+    FREE_UNITS,
+    IMPACT,
+    CONTACTS,
+    CHANGES,
+    FREE_PORTS,
+    JOURNAL,
+    AUDIT,
+    HEALTH,
+    IDENTIFY,
     PLACEMENT,
     RUNBOOK,
     SUBNET,
-    SUMMARY,
-    TRACE,
     TRIAGE,
-    UTILISATION,
 )
-REPORTS = {report.name: report for report in _ALL}
+REPORTS = {report.name: report for report in (*_ALL, help_with(_ALL))}
+
+
+def examples(directory: Directory) -> list[str]:
+    return examples_from(_ALL, directory)

@@ -14,6 +14,7 @@ PORT_TYPES = (
     "dcim.consoleserverport",
 )
 _LETTERS_THEN_NUMBER = re.compile(r"([a-z][a-z-]*?)[- ]?(\d.*)")
+_PORT_NAME = re.compile(r"[a-z-]+ ?\d+([/:.]\d+)+|(ethernet|eth|et|en[ops]|ge|gi|te|xe|po|ae|lo|vlan)\d+")
 
 
 def port_matches(typed: str, name: str) -> bool:
@@ -27,3 +28,7 @@ def port_matches(typed: str, name: str) -> bool:
     # Vendors cut from the middle too: TenGigE and TenGig for TenGigabitEthernet.
     remaining = iter(full[1])  # each `in` goes on from the last match
     return full[1].startswith(short[1][:2]) and all(letter in remaining for letter in short[1])
+
+
+def looks_like_port(text: str) -> bool:
+    return bool(_PORT_NAME.fullmatch(fold(text)))

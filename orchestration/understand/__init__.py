@@ -1,6 +1,7 @@
-"""Words to steps without a model: a small grammar that understands a question whole, or declines it.
+"""Words to steps without a model. A sentence is answered only if frames account for every word and give one plan.
 
-tokens -> tagger -> lookups -> binding -> remarks -> idioms -> a report's rule, a follow-up, or a fetch question
+text -> tokens -> tagger, lookups -> frames (patterns) -> readings -> planning -> a plan
+                                        no reading, or several -> guesses, labels -> unsure, with buttons
 """
 
 from orchestration.understand.message import is_addressed_to_bot, is_reset, understand

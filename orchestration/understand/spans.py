@@ -1,148 +1,99 @@
-"""A run of tokens with everything that it could mean, and a sentence of such spans."""
+"""A run of tokens with everything that it could mean, and a sentence of such spans. Neither ever changes."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from datetime import datetime
-from itertools import takewhile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from orchestration.names.entries import Entry
-from orchestration.objects.type_names import ROLE
-from orchestration.understand.tokens import Shape
-from orchestration.understand.words import SOFT, TAGS
+from orchestration.understand.amounts import Amount
+from orchestration.understand.times import Period
+from orchestration.understand.tokens import Shape, Token
 
 LITERALS = ("address", "prefix", "partial", "mac")
-# A word with one of these tags is never left over, even if it can also be filler.
-_NEVER_IDLE = frozenset({"not", "except", "count", "same", "those", "there"})
+LONGEST_PHRASE = 7
 
 
-class Declined(Exception):
-    """The grammar cannot account for every word."""
-
-    def __init__(self, words: Iterable[str] = (), reason: str = "") -> None:
-        super().__init__(reason)
-        self.words = list(words)
-        self.reason = reason
-        self.refers_back = False  # the message leans on the thread, which should therefore be kept
-        self.on_topic = True  # it holds some word of NetBox's
-        self.named: list[Entry] = []  # the objects recognised in it
-        self.types: list[str] = []  # the types that it mentions
-
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Span:
+    start: int
+    end: int
     text: str
     key: str
     shape: Shape = "word"
-    value: str = ""
-    tags: frozenset[str] = frozenset()
-    type: str | None = None  # as a noun
+    value: str = ""  # an address, prefix or MAC in its usual spelling
+    noun: str | None = None  # the type that it is a word for
+    roles: tuple[Entry, ...] = ()  # the device roles that it is a word for: "switches"
     plural: bool = False
     fields: tuple[str, ...] = ()
     choice: bool = False  # a choice's value, or a flag such as "disabled"
-    entries: list[Entry] = field(default_factory=list)  # objects with this name
-    partial: list[Entry] = field(default_factory=list)  # objects with these words in their name
-    shadowed: list[Entry] = field(default_factory=list)  # named like an ordinary word, so meant only after a cue
-    cue: str | None = None  # the type that a neighbouring noun gave it
-    recalled: bool = False  # a pronoun: `entries` are the thread's subjects, best first
-    period: tuple[datetime | None, datetime | None] | None = None
-    others: list["Span"] = field(default_factory=list)  # joined to it by "and" or "or"
-    conjunction: str = ""
-
-    def has(self, *tags: str) -> bool:
-        return not self.tags.isdisjoint(tags)
-
-    def is_a(self, *types: str) -> bool:
-        """Whether it names an object of these types; for a pronoun, whether it means one first."""
-        return any(entry.type in types for entry in (self.entries[:1] if self.recalled else self.names))
+    amount: Amount | None = None
+    periods: tuple[Period, ...] = ()  # two for "in March": the last one and the next
+    entries: tuple[Entry, ...] = ()  # objects with this name
+    partial: tuple[Entry, ...] = ()  # objects with these words in their name
+    cued: tuple[Entry, ...] = ()  # objects that it names only beside their noun: the 10 of "vlan 10"
+    ports: tuple[Entry, ...] = ()  # ports of that name on the devices under discussion
+    code: str = ""  # the field by which `entries` were found, if it is not their name: `serial`
 
     @property
-    def names(self) -> list[Entry]:
-        return [*self.entries, *self.partial]
+    def names(self) -> tuple[Entry, ...]:
+        return (*self.entries, *self.partial)
 
     @property
-    def is_role(self) -> bool:
-        return not self.recalled and any(entry.type == ROLE for entry in self.entries)
+    def is_vocabulary(self) -> bool:
+        """Whether it is a word for a type, a role, a field or a choice."""
+        return bool(self.noun or self.roles or self.fields or self.choice)
 
     @property
-    def is_noun(self) -> bool:
-        return bool(self.type or self.is_role) and not self.cue
-
-    @property
-    def is_domain(self) -> bool:
-        """Whether it could say something about NetBox."""
-        return bool(self.type or self.fields or self.choice or self.names) or self.shape not in ("word", "mark")
-
-    @property
-    def is_unknown(self) -> bool:
-        known = self.tags or self.type or self.fields or self.choice or self.names or self.period
-        return not known and self.shape in ("word", "identifier", "text", "mark")
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether the sentence means the same without it."""
-        return self.has(*SOFT) and not self.has(*_NEVER_IDLE) and not self.recalled
-
-    @property
-    def number(self) -> float | None:
-        return float(self.value) if self.shape == "number" else None
+    def is_meaningful(self) -> bool:
+        literal = self.shape in (*LITERALS, "length", "pattern")
+        return bool(self.is_vocabulary or self.names or self.ports or self.amount or self.periods or literal)
 
 
-def word_span(word: str) -> Span:
-    """A word that the question implies without saying it."""
-    return Span(word, word, tags=TAGS[word])
+class Sentence:
+    """Every token has a span of its own, and longer spans overlap those."""
 
+    def __init__(self, text: str, tokens: Sequence[Token], spans: Iterable[Span], known: frozenset[str]) -> None:
+        self.text = text
+        self.tokens = tokens
+        self.spans = list(spans)
+        self._known = known  # the words that frames name
+        self.starting_at: dict[int, list[Span]] = defaultdict(list)
+        for span in self.spans:
+            self.starting_at[span.start].append(span)
 
-def noun_span(object_type: str) -> Span:
-    return Span("", "", type=object_type, plural=True)
+    def having(self, changed: Iterable[Span]) -> "Sentence":
+        """This sentence with these spans in place of those over the same tokens."""
+        spans = {(span.start, span.end): span for span in [*self.spans, *changed]}
+        return Sentence(self.text, self.tokens, spans.values(), self._known)
 
+    def typed(self, start: int, end: int) -> str:
+        """These tokens as the person wrote them."""
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
 
-class Sentence(list[Span]):
-    """Spans that no rule has accounted for yet."""
+    def ending_at(self, end: int) -> list[Span]:
+        return [span for span in self.spans if span.end == end]
 
-    def has(self, *tags: str) -> bool:
-        return any(span.has(*tags) for span in self)
+    def says(self, *phrases: str) -> bool:
+        return any(phrase in found for found in self.phrases for phrase in phrases)
 
-    def says(self, *keys: str) -> bool:
-        return any(span.key in keys for span in self)
+    def is_ordinary(self, span: Span) -> bool:
+        return span.key in self._known
 
-    def names_a(self, *types: str) -> bool:
-        return any(span.is_a(*types) for span in self)
+    @cached_property
+    def unknown(self) -> list[Span]:
+        """The tokens that mean nothing to NetBox and are in no frame."""
+        meant = {index for span in self.spans if span.is_meaningful for index in range(span.start, span.end)}
+        single = (span for span in self.spans if span.end == span.start + 1 and span.start not in meant)
+        return [span for span in single if not self.is_ordinary(span)]
 
-    def first(self, test: Callable[[Span], object]) -> Span | None:
-        return next((span for span in self if test(span)), None)
-
-    @property
-    def opener(self) -> Span:
-        """The first span past greetings and conjunctions."""
-        return self.first(lambda span: not span.has("filler", "and", "but", "pause")) or Span("", "")
-
-    def take(self, *tags: str) -> list[Span]:
-        return self.take_if(lambda span: span.has(*tags))
-
-    def take_if(self, test: Callable[[Span], object]) -> list[Span]:
-        taken = [span for span in self if test(span)]
-        self[:] = [span for span in self if span not in taken]
-        return taken
-
-    def copied(self) -> "Sentence":
-        return Sentence(Span(**vars(span)) for span in self)
-
-    def discard(self, *spans: Span | None) -> None:
-        self.take_if(lambda span: span in spans)
-
-    def until(self, stops: Callable[[Span], object]) -> "Sentence":
-        return Sentence(takewhile(lambda span: not stops(span), self))
-
-    def beside(self, span: Span, step: int, *skipping: str) -> Span:
-        """The next span in one direction, past those with the given tags; an empty span at the edge."""
-        index = self.index(span) + step
-        while 0 <= index < len(self) and self[index].has(*skipping):
-            index += step
-        return self[index] if 0 <= index < len(self) else Span("", "")
-
-    def leftovers(self) -> list[Span]:
-        return [span for span in self if not span.is_idle]
-
-    def finish(self) -> None:
-        if left := self.leftovers():
-            raise Declined(span.text for span in left)
+    @cached_property
+    def phrases(self) -> list[dict[str, int]]:
+        """For each place, the runs of words that start there and where each ends. Quoted text is never a word."""
+        found: list[dict[str, int]] = [{} for _ in range(len(self.tokens) + 1)]
+        for start in range(len(self.tokens)):
+            for end in range(start + 1, min(start + LONGEST_PHRASE, len(self.tokens)) + 1):
+                if self.tokens[end - 1].shape == "text":
+                    break
+                found[start][" ".join(token.key for token in self.tokens[start:end])] = end
+        return found

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -13,26 +13,60 @@ from orchestration.text.wording import fold
 Shape = Literal[
     "word", "mark", "number", "identifier", "text", "pattern", "address", "prefix", "length", "partial", "mac"
 ]
+PAUSE = ","  # the key of every mark that only parts one clause from the next
 
 _PLAIN_MARKS = str.maketrans(
-    {"’": "'", "‘": "'", "“": '"', "”": '"', "„": '"', "–": "-", "—": " - ", "‑": "-", "‐": "-", "`": ""}
+    {"’": "'", "‘": "'", "“": '"', "”": '"', "„": '"', "–": "-", "—": " - ", "‑": "-", "‐": "-", "`": "", "\r": ""}
 )
 _TOKEN = re.compile(
     r"""
       "(?P<text>[^"\n]+)" | (?<!\w)'(?P<single>[^'\n]+)'(?!\w)
+    | (?P<emoji>(?<![\w:]):(?=[\w+-]*[g-z_+])[a-z0-9_+-]+:(?![\w:]))
     | (?P<plain>
         \d{1,3}(?:,\d{3})+(?![\w.]*\d)
-      | [<>=!]=
+      | [<>=!]= | <> | [-=]+> | (?<!\S)w/(?=\s) | (?<!\S)[:;]-?[)D](?!\S)
       | (?:::|/(?=\d)|\*)?[^\W_](?:[\w.:/*&@+'-]*[\w*]|)(?:::(?![\w:]))?
       | \S | \n
     )""",
     re.VERBOSE,
 )
-_EMPHASIS = re.compile(r"(?<![\w*.-])([*_~])(?=\w)([^*_~\n]*\w[?.!]?)\1(?![\w*])")
+# Slack's bold and italics. Struck-out text keeps its marks, because it means something else.
+_EMPHASIS = re.compile(r"(?<![\w*.-])([*_])(?=\w)([^*_\n]*\w[?.!]?)\1(?![\w*])")
 _BEFORE_A_PATTERN = re.compile(r"(like|matching|named|called)\s*$")
-_EMOJI = re.compile(r"(?<![\w:]):(?=[\w+-]*[g-z_+])[a-z0-9_+-]+:(?![\w:])")
-_CONTRACTED = frozenset(["what", "where", "who", "that", "it", "there", "here", "how", "let"])
-_MEANINGFUL_MARKS = ",.?!;-()&#%<>=≥≤/:*+"
+# Any other emoji may be a condition, as a red circle or a cross is.
+_FRIENDLY = re.compile(
+    r"[:;]-?[)D]|[\U0001f600-\U0001f644\U0001f64c\U0001f64f\U0001f440\U0001f44b\U0001f44d\U0001f914\U0001f3fb-\U0001f3ff\ufe0f]"
+    r"|:(pray|wave|eyes|\+1|thumbsup|raised_hands|thinking_face|skin-tone-\d|\w*smil\w*|grin\w*|blush|wink):"
+)
+_MARK_KEYS = {
+    **dict.fromkeys([*",.?!;:-", "\n"], PAUSE),
+    "(": "lparen",
+    ")": "rparen",
+    "+": "plus_sign", "&": "and",
+    "≠": "!=",
+    "<>": "!=",
+    "≥": ">=",
+    "≤": "<=",
+    "==": "=",
+}
+_NEGATED = "is are was were do does did has have".split()
+_SPELT_OUT = {
+    **{f"{word}s": f"{word} is" for word in "what where who that there here how when".split()},
+    **{f"{verb}nt": f"{verb} not" for verb in _NEGATED},
+    "im": "i am",
+    "ive": "i have",
+    "whatre": "what are",
+    "theyre": "they are",
+    "cant": "can not",
+    "w/": "with",
+    "w/o": "without",
+    "wanna": "want to",
+    "gimme": "give me",
+    "lemme": "let me",
+    "gonna": "going to",
+}
+# Without the apostrophe, these are other words.
+_SPELT_OUT_WITH_APOSTROPHE = {"it's": "it is", "we're": "we are", "we've": "we have", "i'd": "i would"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +75,8 @@ class Token:
     key: str  # folded
     shape: Shape
     value: str = ""  # an address, prefix or MAC in its usual spelling
+    start: int = 0  # where it stands in the cleaned message; the parts of a contraction share one place
+    end: int = 0
 
 
 @lru_cache(maxsize=8192)
@@ -49,46 +85,52 @@ def phrase_key(text: str) -> str:
     return " ".join(re.sub(r"(?<=\w)[-_](?=\w)", " ", fold(text)).replace("'", "").split())
 
 
-def tokenise(message: str) -> list[Token]:
-    text = unicodedata.normalize("NFKC", message).translate(_PLAIN_MARKS).replace("\r", "")
+def cleaned(message: str) -> str:
+    """`message` without what keyboards and Slack add: curly quotes, invisible characters and emphasis."""
+    text = unicodedata.normalize("NFKC", message).translate(_PLAIN_MARKS)
     text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     # One starred word after "like" is a pattern; elsewhere it is Slack's bold.
-    text = _EMPHASIS.sub(lambda m: m[0] if _BEFORE_A_PATTERN.search(m.string[: m.start()]) else m[2], text)
-    text = re.sub(r"(?<!\S)w/(?=\s)", "with", text)
+    return _EMPHASIS.sub(lambda m: m[0] if _BEFORE_A_PATTERN.search(m.string[: m.start()]) else m[2], text)
+
+
+def tokenise(message: str) -> list[Token]:
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(re.sub(r"[-=]+>", " ", _EMOJI.sub(" ", text))):
-        if quoted := (match["text"] or match["single"] or "").strip():
-            literal = _classified(quoted)
-            keeps_its_shape = literal.value or literal.shape == "pattern"
-            tokens.append(literal if keeps_its_shape else Token(quoted, fold(quoted), "text"))
-        elif match["plain"] == "+" and match.string[: match.start()].endswith(" "):  # unlike "10G+"
-            tokens.append(Token("+", "&", "mark"))
-        elif match["plain"]:
-            tokens += _split(match["plain"])
+    for match in _TOKEN.finditer(cleaned(message)):
+        tokens += [replace(token, start=match.start(), end=match.end()) for token in _tokens_of(match)]
     return tokens
 
 
+def _tokens_of(match: re.Match[str]) -> list[Token]:
+    if quoted := (match["text"] or match["single"] or "").strip():
+        literal = _classified(quoted)
+        keeps_its_shape = literal.value or literal.shape == "pattern"
+        return [literal if keeps_its_shape else Token(quoted, fold(quoted), "text")]
+    text, before, after = match[0], match.string[: match.start()][-1:], match.string[match.end() :][:1]
+    if _FRIENDLY.fullmatch(text) or text in ("'", '"'):
+        return []
+    if match["emoji"] or (text in ("-", "!") and not before.strip() and after.isalnum()):  # -pci and !active negate
+        return [Token(text, text, "mark")]
+    if text == "+" and before == after == " ":  # unlike "10G+"
+        return [Token(text, "and", "mark")]
+    return _split(text)
+
+
 def _split(text: str) -> list[Token]:
-    stem, apostrophe, ending = text.rpartition("'")
-    if apostrophe and ending.lower() in ("s", "re", "ve", "ll", "m") and stem.lower() not in _CONTRACTED:
-        return [_classified(stem)]
-    if apostrophe and stem.lower() in ("it", "there", "here", "how"):
-        return [_classified(stem), _classified("is")]
+    if words := _SPELT_OUT_WITH_APOSTROPHE.get(text.lower()) or _SPELT_OUT.get(text.lower().replace("'", "")):
+        return [_classified(word) for word in words.split()]
+    if text.lower().endswith("'s"):
+        return [_classified(text[:-2])]
     if text.lower().startswith("non-"):
         return [_classified("non"), *_split(text[4:])]
     if text.lower().endswith("-tagged"):
-        return [_classified("tagged"), _classified(text[:-7])]
-    if text == "\n":
-        return [Token(text, ".", "mark")]
-    if len(text) == 1 and not text.isalnum() and text not in _MEANINGFUL_MARKS:
-        return []
+        return [_classified(text[:-7]), _classified("tagged")]
     return [_classified(text)]
 
 
 def _classified(text: str) -> Token:
     key = phrase_key(text)
     if not any(letter.isalnum() for letter in text):
-        return Token(text, text, "mark")
+        return Token(text, _MARK_KEYS.get(text, text), "mark")
     if re.fullmatch(r"\d+(\.\d+)?|\d{1,3}(,\d{3})+", text):
         return Token(text, key, "number", text.replace(",", ""))
     if re.fullmatch(r"/\d{1,3}s?", text):

@@ -4,22 +4,23 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from cachetools import LRUCache, cached
+
 from orchestration.netbox.schema.types import ObjectType, Schema
 from orchestration.objects.type_names import ADDRESS, DEVICE, VM
 from orchestration.understand.tokens import phrase_key
-from orchestration.understand.words import TAGS
 
 # Singular forms; a trailing * marks a word that stands for many as it is.
 _TYPE_WORDS = {
-    DEVICE: "box|asset|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host|machine",
+    DEVICE: "box|asset|dev|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host|machine|network equipment*|network gear*",
     VM: "vm|guest|virtual server",
-    ADDRESS: "ip|address|addr|ip addr",
-    "dcim.interface": "port|iface|intf|nic|switch port|switchport|device interface|network port",
+    ADDRESS: "ip|address|addr|ip addr|addy",
+    "dcim.interface": "port|iface|intf|int|nic|switch port|switchport|device interface|network port",
     "virtualization.vminterface": "vm interface|vm nic|virtual machine interface",
     "dcim.poweroutlet": "outlet|socket",
     "dcim.powerport": "psu|power supply|power inlet",
     "dcim.powerfeed": "feed",
-    "dcim.rack": "cabinet",
+    "dcim.rack": "cabinet|cab",
     "dcim.devicetype": "model|device model|hardware model",
     "dcim.devicerole": "role",
     "dcim.manufacturer": "vendor|maker|brand",
@@ -31,42 +32,44 @@ _TYPE_WORDS = {
     "ipam.iprange": "range|address range",
     "ipam.role": "ipam role|prefix role|vlan role",
     "circuits.provider": "carrier|isp|telco|circuit provider",
-    "circuits.circuit": "wan link|wan circuit|line|ckt",
+    "circuits.circuit": "wan link|wan circuit|ckt|cct",
     "wireless.wirelesslan": "ssid|wlan|wifi network|wireless network",
 }
 # A word may stand for several fields: a type uses the first that it has.
 _FIELD_WORDS = {
-    "serial": "chassis serial|serial number|serial no|serial num|s/n|sn|service tag",
+    "serial": "chassis serial|serial number|serial no|serial num|s/n|sn|service tag|serial #",
     "asset_tag": "asset number|asset id",
     "primary_ip": "ip|ip address|address|addr|mgmt ip|management ip|mgmt address|management address|mgmt ip address|"
-    "management ip address|primary ip address|primary address",
+    "management ip address|primary ip address|primary address|ip addr|main ip|mgmt addr",
     "primary_ip4": "ipv4|v4|ipv4 address|v4 address|primary ipv4|primary ipv4 address|v4 ip",
     "primary_ip6": "ipv6|v6|ipv6 address|v6 address|primary ipv6|primary ipv6 address|v6 ip",
-    "oob_ip": "oob|oob address|out of band ip|out of band address",
+    "oob_ip": "oob|oob address|out of band ip|out of band address|oob ip address|idrac ip|ilo ip|ipmi ip|bmc ip|idrac|"
+    "idrac address|ilo address",
     "physical_address": "address|street address|postal address|mailing address",
     "shipping_address": "delivery address",
     "address": "ip|ip address",
     "device_type": "model|hardware model|device model|type|hardware|kind",
-    "manufacturer": "vendor|make|maker|brand|makes",
-    "provider": "carrier|isp|telco|vendor|provides|supplies",
+    "manufacturer": "vendor|make|maker|brand|mfr|mfg",
+    "provider": "carrier|isp|telco|vendor|service provider",
     "platform": "os|operating system",
-    "position": "u|rack unit|rack position|unit|ru|u position",
-    "u_height": "height|tall|u|size",
+    "position": "u|rack unit|rack position|unit|ru|u position|slot",
+    "u_height": "height|u|size|rack height",
     "memory": "ram|mem",
-    "vcpus": "vcpu|cpu|cpus|cpu count|vcpu count",
+    "vcpus": "vcpu|cpu|cpus|cpu count|vcpu count|virtual cpu",
     "disk": "disk size|disk space|storage",
     "device": "host|hypervisor|hypervisor host|physical host|box",
     "virtual_machine": "vm",
-    "tenant": "owner|customer|owns",
+    "tenant": "owner|customer",
     "status": "state",
     "dns_name": "dns|fqdn|hostname|reverse dns|ptr",
     "name": "hostname|host name",
     "mac_address": "mac",
-    "vid": "vlan id|vlan number|id|vlan tag|vlan",
-    "untagged_vlan": "native vlan|access vlan",
+    "vid": "vlan id|vlan number|id|vlan tag",
+    "untagged_vlan": "native vlan|access vlan|vlan",
+    "tagged_vlans": "vlan|allowed vlan",
     "cid": "circuit id|circuit number|id",
     "vlan.vid": "vlan id|vlan number",
-    "commit_rate": "bandwidth|speed|cir|commit|committed rate",
+    "commit_rate": "bandwidth|speed|cir|commit|committed rate|bw|committed bandwidth",
     "xconnect_id": "xconnect|cross connect|cross connect id|xc|xc id|x connect",
     "rd": "route distinguisher",
     "auth_type": "auth|authentication|authentication type|security",
@@ -79,11 +82,11 @@ _FIELD_WORDS = {
     "email": "e mail|email address|mail",
     "phone": "phone number|telephone|tel",
     "color": "colour",
-    "length": "long",
+    "termination_date": "end date|contract end|contract end date",
+    "install_date": "installation date",
     "voltage": "volts",
     "amperage": "amps",
     "asns": "asn|as number",
-    "mask_length": "prefix length",
     "site_group": "",
     "cluster_group": "",
     "cluster_type": "",
@@ -98,19 +101,17 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
     **dict.fromkeys(["cabled", "connected", "patched", "plugged in"], ("cabled", (True,), False)),
     **dict.fromkeys(["uncabled", "unconnected", "unpatched"], ("cabled", (False,), False)),
     **dict.fromkeys(["management only", "management", "mgmt"], ("mgmt_only", (True,), False)),
-    **dict.fromkeys(["free", "unused", "available", "vacant", "not in use"], ("occupied", (False,), False)),
+    **dict.fromkeys(["free", "unused", "available", "vacant", "spare"], ("occupied", (False,), False)),
     "physical": ("kind", ("physical",), False),
     "pool": ("is_pool", (True,), False),
-    "containers": ("status", ("container",), False),
-    "pools": ("is_pool", (True,), False),
     "inactive": ("status", ("active",), True),
     "powered off": ("status", ("offline",), False),
-    "up": ("status", ("active",), False),
-    "online": ("status", ("active",), False),
+    **dict.fromkeys(["up", "online", "running", "live", "in service"], ("status", ("active",), False)),
+    **dict.fromkeys(["in stock", "in inventory"], ("status", ("inventory",), False)),
     "down": ("status", ("offline", "failed"), False),
     "decom": ("status", ("decommissioning",), False),
     "being decommissioned": ("status", ("decommissioning",), False),
-    "racked": ("rack", None, True),
+    **dict.fromkeys(["racked", "rack mounted"], ("rack", None, True)),
     "unracked": ("rack", None, False),
     "named": ("name", None, True),
     "unnamed": ("name", None, False),
@@ -124,7 +125,14 @@ BARE_CHOICES = ("status", "type", "role", "mode", "face", "airflow", "auth_type"
 # Kinds of device that go by other names in a role: a hypervisor is a server.
 ROLE_KINDS = {"server": ("hypervisor", "compute"), "switch": ("leaf", "spine", "tor")}
 ROLE_SHORTHAND = {"fw": "firewall", "sw": "switch", "rtr": "router", "ap": "access point", "lb": "load balancer"}
-ENDINGS = ("end", "ends", "expire", "expires", "expiring", "expiry", "expiration", "run out", "runs out", "ending")
+# Parts of site and company names that do not single one out: "edge routers" are not at a site called Lisbon Edge.
+GENERIC = frozenset(
+    "edge lab labs core branch office hosting systems inc corp corporation company ltd llc gmbh state university dc "
+    "data center centre main campus remote prod production test dev hq north south east west central new old store "
+    "enterprises industries trust banking bank communications networks services cloud group site primary backup "
+    "facilities level port pair".split()
+)
+_ENDINGS = ("end", "ends", "expires", "expiry", "expiration", "until")
 _UNSPOKEN = ("display", "url", "display_url", "id", "is_active")  # the last would swallow "status is active"
 _HIDDEN_APPS = ("core.", "users.")
 
@@ -134,10 +142,10 @@ class Vocabulary:
     types: dict[str, tuple[str, bool]] = field(default_factory=dict)  # word to type, and whether it is plural
     fields: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     choices: set[str] = field(default_factory=set)
-    spellings: list[str] = field(default_factory=list)
+    terms: dict[str, str] = field(default_factory=dict)  # "warranty", to the custom field that holds its last day
 
     def knows(self, key: str) -> bool:
-        return key in TAGS or key in self.types or key in self.fields or key in self.choices or key in FLAGS
+        return key in self.types or key in self.fields or key in self.choices or key in FLAGS
 
 
 def plural_of(word: str) -> str:
@@ -171,15 +179,13 @@ def is_choice(vocabulary: Vocabulary, key: str) -> bool:
     return _family(key) in vocabulary.choices
 
 
-_built: dict[int, tuple[Schema, Vocabulary]] = {}
+@cached(LRUCache(maxsize=64), key=id)
+def _built(schema: Schema) -> tuple[Schema, Vocabulary]:
+    return schema, _build(schema)  # holding the schema keeps its id from being reused
 
 
 def vocabulary_of(schema: Schema) -> Vocabulary:
-    if id(schema) not in _built:
-        if len(_built) > 64:
-            _built.clear()
-        _built[id(schema)] = (schema, _build(schema))  # holding the schema keeps its id from being reused
-    return _built[id(schema)][1]
+    return _built(schema)[1]
 
 
 def _build(schema: Schema) -> Vocabulary:
@@ -207,23 +213,25 @@ def _build(schema: Schema) -> Vocabulary:
                 vocabulary.choices |= {family for value in spec.choices if (family := _type_family(value))}
         for custom in each.custom_fields.values():
             for word in {phrase_key(custom.name), phrase_key(custom.label)}:
-                stem, _, last = word.rpartition(" ")
-                endings = ENDINGS if stem and last in ENDINGS else ()
-                for form in (
-                    word,
-                    *(f"{stem} {ending}" for ending in endings),
-                    *(f"{go} out of {stem}" for go in ("go", "goes") if endings),
-                ):
+                forms = [word]
+                if custom.spec.kind == "date" and (term := _term_ended_by(word)):
+                    vocabulary.terms[term] = f"cf_{custom.name}"
+                    forms += [f"end of {term}", *(f"{term} {ending}" for ending in _ENDINGS)]
+                for form in [*forms, *(f"{form} date" for form in forms if custom.spec.kind == "date")]:
                     name_field(form, f"cf_{custom.name}")
-                    name_field(f"{form} date" if custom.spec.kind == "date" else "", f"cf_{custom.name}")
             vocabulary.choices |= {phrase_key(text) for pair in custom.spec.choices.items() for text in pair}
     for name, words in _FIELD_WORDS.items():
         for word in (phrase_key(name), *words.split("|")):
             name_field(word, name)
     vocabulary.fields = dict(vocabulary.fields)
     vocabulary.choices = {key for key in vocabulary.choices if key and not key.isdigit()}
-    ordinary = (phrase for phrase, tags in TAGS.items() if "foreign" not in tags)
-    phrases = (*ordinary, *vocabulary.types, *vocabulary.fields, *vocabulary.choices, *FLAGS)
-    in_phrases = {word for phrase in phrases for word in phrase.split()}
-    vocabulary.spellings = sorted(word for word in in_phrases if word.isalpha() and len(word) > 3)
     return vocabulary
+
+
+def _term_ended_by(field_name: str) -> str | None:
+    """`warranty` for "warranty ends", "warranty end date" or "end of warranty"."""
+    name = field_name.removesuffix(" date")
+    term, _, last = name.rpartition(" ")
+    if term and last in _ENDINGS:
+        return term
+    return name.removeprefix("end of ") if name.startswith("end of ") else None

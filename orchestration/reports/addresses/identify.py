@@ -21,6 +21,7 @@ from orchestration.reports.addresses.holders import Holder, find_holders, identi
 from orchestration.reports.addresses.ip_numbers import Network, run_of
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, RANGE_FIELDS, Block, vrf_name, vrf_phrase
 from orchestration.reports.kit import runs
+from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.reader import Reader, id_of, ids, reading, ref_ids
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import Filter, Ref, card_plan, list_plan, report_plan
@@ -292,4 +293,30 @@ IDENTIFY = ReportSpec(
     args=IdentifyArgs,
     subjects=frozenset({VRF}),
     needs_subject=False,
+    phrasing=Phrasing(
+        title="who has",
+        words={
+            "holder": "device|box|host|server|machine|vm|interface|nic|thing|device or vm",
+            "block": "[most specific|longest matching] (prefix|subnet|network|vlan) {lead=prefix}",
+            "held": "has|have|got|has got|owns|uses|holds|is using|is on|is behind|is at|is assigned|lives at",
+            "it": "{address} [{subject:vrf}]",
+        },
+        frames=[
+            "[whois|identify|(details|info) (on|for|about)|about] <it>",
+            "(who|what|<which> <holder>) (<held>|is) <it> [assigned]",
+            "(who|what|<which> (<holder>|site|vrf)) (is <it> [(assigned|allocated) to|configured on|on|in|at|used for|used by]|does <it> belong to)",
+            "(who|what|<which> <holder>) <it> (belongs to|is|is assigned to)",
+            "whose [ip|address|ip address|mac|mac address] is <it>",
+            "(owner|holder|hostname|reverse dns|ptr) (of|for) <it>",
+            "(where is <it> [used|assigned|configured]|<it> [,] (whose is it|who has it|who is that|what is that))",
+            "is <it> (free|available|in use|used|taken|assigned|allocated|free or taken|recorded)",
+            "(is anything|is anyone|is someone) using <it>",
+            "<which> ip [address] (is|does) <it> [resolve to|point to]",
+            "<which> <block> (is <it> (in|on|part of)|does <it> (belong to|fall in|fall under|sit in)|(contains|has|holds) <it>)",
+            "<block> (of|for|containing) <it>",
+        ],
+        follow_ups=["{address}"],
+        guesses={"who has {address}": "", "which prefix contains {address}": "prefix|subnet|network|vlan|range"},
+        examples=["who has {address}?", "which prefix contains {address}?"],
+    ),
 )

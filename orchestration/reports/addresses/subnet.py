@@ -12,6 +12,7 @@ from orchestration.reply import Cell, Reply, Row
 from orchestration.reports.addresses.ip_numbers import Network, run_of, run_text, usable
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import facts_section
+from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.text.addresses import parse_partial
 from orchestration.text.wording import counted, listed, shortened
@@ -130,4 +131,27 @@ SUBNET = ReportSpec(
     run=_subnet,
     args=SubnetArgs,
     needs_subject=False,
+    phrasing=Phrasing(
+        words={
+            "figure": "netmask|mask|subnet mask|wildcard|wildcard mask|broadcast|broadcast address|network address|"
+            "[usable|host] range|first and last [usable] [address|addresses|ip|ips|host]|usable (hosts|ips|addresses)",
+        },
+        frames=[
+            "how many (hosts|usable (hosts|ips|addresses|ip addresses)) ([<be>|are there|fit] in {prefix:block}|does {prefix:block} have)",
+            "how many (ips|addresses|ip addresses) ([<be>|are there|fit] in {prefix:bare_length}|does {prefix:bare_length} have)",
+            "<figure> (of|for|in) {prefix:block}",
+            "{prefix:block} <figure>",
+            "(how big is|size of|subnet calc|ipcalc) {prefix:block}",
+            "{prefix:bare_length}",
+            "(split|divide|carve|subdivide) {prefix:block} (into|in) ({split:length} [subnets]|{parts:integer} [equal] [parts|subnets])",
+            "how many {split:length} (fit|<be>|are there) (in|into) {prefix:bare_length}",
+            "how many {split:length} (in {prefix:bare_length}|fit (in|into) {prefix:block})",
+            "(does|do) {prefix:block} (overlap [with] {overlaps:block}|and {overlaps:block} overlap)",
+        ],
+        guesses={
+            "how many hosts in {block}": "hosts|usable|mask|netmask|broadcast|size|big",
+            "split {block} into {length}": "split|divide|carve|subdivide|break",
+        },
+        examples=["how many hosts in a /22?", "split 10.0.0.0/22 into /24s"],
+    ),
 )

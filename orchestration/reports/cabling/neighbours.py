@@ -16,6 +16,7 @@ from orchestration.reports.cabling import path_text
 from orchestration.reports.cabling.cable_paths import PANEL_PORTS, CableMap, Path
 from orchestration.reports.cabling.path_text import circuit_name, far_cell, nodes_cell, via
 from orchestration.reports.cabling.trace import port_sentence, sentence_case
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, link_to, none_match, numbers, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import check_size
@@ -181,4 +182,38 @@ NEIGHBOURS = ReportSpec(
     run=neighbours,
     args=NeighboursArgs,
     subjects=frozenset({DEVICE}),
+    button=Button("Neighbours", [DEVICE]),
+    phrasing=Phrasing(
+        title="neighbours of",
+        words={
+            "medium": "[network {medium=network}|power {medium=power}|console {medium=console}]",
+            "neighbours": "neighbours|neighbors|neighbour|neighbor|peers|connections|links|cabling",
+            "far": "what|where|how|<which> (devices {devices=true}|{roles} {devices=true}|device|"
+            "(switch port|switchport|switch ports|switch and port) {medium=network})",
+        },
+        frames=[
+            "<medium> <neighbours> [(of|for|on|from) {subject}]",
+            "{subject:object} <medium> <neighbours>",
+            "<far> <be> {subject:object} <linked> [to|into]",
+            "<far> {subject:object} (is <linked>|connects) (to|into)",
+            "<far> (<be> <linked>|connect|connects|plugs) (to|into) {subject:object}",
+            "(everything|devices {devices=true}|{roles} {devices=true}) <linked> (to|into) {subject:object}",
+            "<far> does {subject:object} (connect to|plug into|uplink to)",
+            "<which> (switch port|switchport|switch ports) is {subject:object} (on|in) {medium=network}",
+            "<which> {roles} is {subject:object} on {devices=true}",
+            "(links|cables|cabling|connections) between {subject:object} and {peer:device}",
+            "[how] (is {subject:object} <linked> to {peer:device}|are {subject:object} and {peer:device} <linked>)",
+            "(what (powers|feeds) {subject:object}|what does {subject:object} (power|feed)) {medium=power}",
+            "(where does {subject:object} (get|draw) [its] power [from]|how is {subject:object} powered) {medium=power}",
+            "(what is|<which> devices are) (powered|fed) (by|from) {subject:object} {medium=power}",
+            "<which> ({roles} {devices=true}|outlets|outlet) (power|powers|feed|feeds) {subject:object} {medium=power}",
+            "what is on {subject:object} {medium=power} {devices=true} {having=dcim.poweroutlet}",
+        ],
+        guesses={
+            "what is connected to {named}": "connected|connect|connects|connections|plugged|plug|cabled|cabling|patched|wired|"
+            "neighbours|neighbors|neighbour|neighbor|peers|links|link|linked|uplink|uplinks|hooked|attached|circuits|switch|port",
+            "what powers {named}": "power|powers|powered|pdu|pdus|outlet|fed|feeds|feeding",
+        },
+        examples=["what is connected to {device}?", "what powers {device}?"],
+    ),
 )

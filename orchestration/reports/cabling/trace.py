@@ -7,11 +7,12 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.objects.cells import cell, label, nested_ref, ref_cell, text_of
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import CABLE, CIRCUIT, DEVICE, PROVIDER_NETWORK, TERMINATION
+from orchestration.objects.type_names import CABLE, CIRCUIT, DEVICE, FEED, INTERFACE, PROVIDER_NETWORK, TERMINATION
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports.cabling import path_text
 from orchestration.reports.cabling.cable_paths import ENDPOINTS, PASS_THROUGH, CableMap, Hop, Node, Path
 from orchestration.reports.cabling.path_text import UNSEEN, far_cell, far_end, names, nodes_cell, stop, via
+from orchestration.reports.kit.phrasing import Arguments, Button, Phrasing, Situation
 from orchestration.reports.kit.reader import Reader, choice, link_to, none_match, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import check_size
@@ -267,9 +268,48 @@ def _devices(netbox: NetBox, ports: list[Node]) -> list[Ref]:
     return list(dict.fromkeys(device for device in devices if device))
 
 
+def _unless_its_site_is_meant(args: Arguments, situation: Situation) -> Arguments | None:
+    """Where a circuit lands is its site."""
+    return None if args.get("of_a_port") and situation.subject_type == CIRCUIT else {}
+
+
 TRACE = ReportSpec(
     name="trace",
     summary="The far end of ports or power feeds, through panels and circuits; what a cable or circuit joins.",
     run=trace,
     subjects=frozenset({*ENDPOINTS, *PASS_THROUGH, CABLE, CIRCUIT}),
+    button=Button("Trace", [INTERFACE, CABLE, CIRCUIT, FEED]),
+    phrasing=Phrasing(
+        title="trace",
+        words={
+            "end": "(other|far|remote) (end|side)",
+            "far": "what|where|<which> <far_noun> [(and|/) <far_noun>]",
+            "far_noun": "device|box|switch|router|server|host|circuit|cable|[device|router|server] <port>",
+            "ends": "go|goes|go to|goes to|connect|connect to|connects to|plug into|lead|lead to|end up|end up on|join|"
+            "come in on|come in|hand off to",
+        },
+        frames=[
+            "(trace|follow) [cable|path] [from|on|of|for] {subject} [for me|end to end|hop by hop|through patch panels]",
+            "[cable] (path|trace) (of|for|from|on) {subject}",
+            "{subject:object} (trace|path|peer|<end>)",
+            "[what is] [on|at] <end> [of [cable (on|in|from)] {subject}]",
+            "(peer|neighbor|neighbour|endpoints|both ends|two ends) (of|for|on) {subject}",
+            "what is (on|at) (each end|both ends) of {subject}",
+            "<far> is {subject} <linked> [to|into|on]",
+            "<far> {subject} (is <linked> (to|into)|<ends>)",
+            "<far> does {subject} <ends>",
+            "<far> (is <linked>|connects|plugs) (to|into|on|in) {subject}",
+            "<which> <far_noun> is on {subject}",
+            "<which> <far_noun> [(and|/) <far_noun>] does {subject} (land|terminate) on",
+            "where does {subject} (land|terminate) {of_a_port=true}",
+            "{subject:object} (goes|connects|is <linked>) [to] (where|what)",
+            "trace",
+        ],
+        guesses={
+            "trace {named}": "trace|path|cable|cabled|connected|connect|connects|plugged|plug|plugs|patched|goes|go|end|side|"
+            "peer|link|linked|hooked|wired|lands|land|terminate|terminates|attached|lead|leads|neighbor|neighbour|follow|port"
+        },
+        examples=["trace {port}", "what's on the other end of {port}?"],
+        finish=_unless_its_site_is_meant,
+    ),
 )

@@ -21,6 +21,7 @@ from orchestration.reports.capacity.rack_space import (
 )
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import facts_section, pick_one
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, choice, ids, none_match, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import Ref, report_plan
@@ -130,4 +131,18 @@ ELEVATION = ReportSpec(
     summary="A picture of one rack, front and rear, with its devices, reservations and free units.",
     run=_elevation,
     subjects=frozenset({RACK}),
+    button=Button("Elevation", [RACK]),
+    phrasing=Phrasing(
+        title="elevation of",
+        words={"picture": "[a|an] [rack] (elevation|diagram|layout|picture|drawing)"},
+        frames=[
+            "<picture> [[of|for] {subject}]",
+            "{subject:object} <picture>",
+            "draw {subject}",
+            "what does {subject} look like",
+        ],
+        guesses={"elevation of {named}": "elevation|diagram|layout|picture|drawing|draw|look|looks|visual|front|view"},
+        in_help=True,
+        examples=["elevation of rack {rack}"],
+    ),
 )

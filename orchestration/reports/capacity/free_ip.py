@@ -10,13 +10,14 @@ from orchestration.errors import Refused
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.objects.cells import cell, ref_cell, text_of
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE
+from orchestration.objects.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE, SITE, VLAN
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.addresses.ip_numbers import address_of, network_around, run_text, whole_blocks
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, AddressSpace, Block, load_hosts, load_space, vrf_name
 from orchestration.reports.capacity.gauges import ADDRESSES
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import MOST_OFFERED, NOT_RESERVED, add_form, facts_section, next_free, pick_one
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, link_to, none_match, reading, type_of_all
 from orchestration.reports.kit.runs import Run
 from orchestration.reports.kit.spec import Args, ReportSpec
@@ -220,6 +221,33 @@ FREE_ADDRESSES = ReportSpec(
     run=_free_addresses,
     args=FreeAddressArgs,
     subjects=frozenset({PREFIX, RANGE}),
+    button=Button("Next free address", [PREFIX, RANGE]),
+    phrasing=Phrasing(
+        title="next free address in",
+        words={
+            "ip": "ip|ips|address|addresses|ip address|ip addresses|host address",
+            "within": "[(in|from|on|of|out of|for|inside) {subject}|in there]",
+        },
+        frames=[
+            "[{count:integer}] (next|first|lowest) [{count:integer}] <free> [usable] <ip> <within>",
+            "[{count:integer}] next [{count:integer}] [usable] <ip> [<free>] <within>",
+            "(next|first) <free> (in|from) {subject}",
+            "[a|an|any|some|{count:integer}] <free> <ip> <within>",
+            "(i need|need|we need|give me|can i have|can i get|find me) (a|an|{count:integer}) [new] <ip> (in|from|on|out of) {subject}",
+            "<which> <ip> (<be> <free>|(can|should|could) (i|we) (use|take|assign)) <within>",
+            "(<be> there|do we have) [any|a|an] (<free> <ip>|<ip> <free>) <within> {lead=count}",
+            "<count> (<free> <ip> [<exist>|<be>]|[<ip>] [<be>|<exist>] (<free>|remain)) <within> {lead=count}",
+            "<count> (<free> <ip> does {subject} have|<ip> does {subject} have <free>|<ip> in {subject} are <free>) {lead=count}",
+            "{subject:object} [,] next [<free>] <ip>",
+        ],
+        follow_ups=["next {count:integer} {lead=next}"],
+        guesses={
+            "next [{number}] free ips in {named}": "free|available|next|unused|spare|use|open|vacant|new|unallocated|need",
+            "how many free ips in {named}": "free|available|left|remaining|remain|unused|spare|room|handed & many|much|count|number|any|left",
+        },
+        examples=["next 3 free ips in {prefix}", "how many free addresses in {prefix}?"],
+        stand_ins={VLAN: PREFIX, SITE: PREFIX},
+    ),
 )
 FREE_PREFIXES = ReportSpec(
     name="free_prefixes",
@@ -227,4 +255,26 @@ FREE_PREFIXES = ReportSpec(
     run=_free_prefixes,
     args=FreePrefixArgs,
     subjects=frozenset({PREFIX, AGGREGATE}),
+    button=Button("Free prefixes", [PREFIX, AGGREGATE]),
+    phrasing=Phrasing(
+        title="free prefixes in",
+        words={
+            "blocks": "{length} [prefix|prefixes|subnet|subnets|block|blocks]|prefix|prefixes|subnet|subnets|block|blocks",
+            "within": "[(in|from|of|out of|inside|under|within) {subject}]",
+        },
+        frames=[
+            "[{count:integer}] (next|first|lowest) [{count:integer}] <free> <blocks> <within>",
+            "next [{count:integer}] {length} <within>",
+            "[a|an|any|{count:integer}] <free> <blocks> <within>",
+            "(<be> there|do we have) [any|a|an] <free> <blocks> <within>",
+            "<which> <blocks> <be> <free> <within>",
+            "(i need|need|we need|give me|find me) (a|an|{count:integer}) [new] {length} (in|from|out of) {subject} "
+            "[, [what is] (first|next) <free> [one]]",
+        ],
+        guesses={
+            "next [{number}] free {length} in {named}": "",
+            "free prefixes in {named}": "free|available|unused|gaps|unallocated & prefix|prefixes|subnet|subnets|block|blocks|space",
+        },
+        examples=["next free /26 in {container}"],
+    ),
 )

@@ -5,11 +5,12 @@ from typing import Literal
 from orchestration.conversation.turn import Turn
 from orchestration.objects.cells import cell, label, ref, ref_cell
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import DEVICE
+from orchestration.objects.type_names import DEVICE, RACK, SITE
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.capacity import port_use
 from orchestration.reports.capacity.gauges import Gauge, Unit
 from orchestration.reports.kit.offers import NOT_RESERVED
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, link_to, none_match, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import report_plan
@@ -67,4 +68,29 @@ FREE_PORTS = ReportSpec(
     run=_free_ports,
     args=FreePortArgs,
     subjects=frozenset({DEVICE}),
+    button=Button("Free ports", [DEVICE]),
+    phrasing=Phrasing(
+        title="free ports on",
+        words={
+            "ports": "[switch|network|physical] (ports|port|interfaces|interface|switchports)|[power] (outlets|outlet|sockets) "
+            "{port=outlet}|console [server] (ports|port) {port=console}|front (ports|port) {port=front}",
+            "on": "[(on|in|at|of|for) {subject}]",
+        },
+        frames=[
+            "[a|any|next|first] (<free> <ports>|<ports> <free>) <on>",
+            "(<be> there|do we have|got) [any|a] (<free> <ports>|<ports> <free>) <on>",
+            "<which> <ports> (<be> (<free>|not in use|not used)|can (i|we) use) <on>",
+            "<which> <ports> on {subject} (<be> (<free>|not in use|not used)|can (i|we) use)",
+            "does {subject} have [any|a] (<free> <ports>|<ports> <free>)",
+            "{subject:object} <free> <ports>",
+            "<count> (<free> <ports> [<exist>|<be>|<be> left]|<ports> [<be>|<exist>] <free>) <on> {lead=count}",
+            "<count> (<free> <ports> does {subject} have|<ports> does {subject} have <free>|<ports> on {subject} are <free>) {lead=count}",
+        ],
+        guesses={
+            "free ports on {named}": "free|available|unused|spare|open|empty|left|use|plug|need & port|ports|interface|interfaces|plug",
+            "free outlets on {named}": "free|available|unused|spare|open|empty|left|use & outlet|outlets|socket|sockets",
+        },
+        examples=["free ports on {device}"],
+        stand_ins={SITE: DEVICE, RACK: DEVICE},
+    ),
 )

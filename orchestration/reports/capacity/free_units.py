@@ -12,6 +12,7 @@ from orchestration.reports.capacity.gauges import RACK_UNITS, space_gauge
 from orchestration.reports.capacity.rack_space import RackSpace, measure_racks, rack_title, racks_of, units_text
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import NOT_RESERVED, facts_section
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, choice, link_to, reading
 from orchestration.reports.kit.runs import Run
 from orchestration.reports.kit.spec import Args, ReportSpec
@@ -100,4 +101,29 @@ FREE_UNITS = ReportSpec(
     run=_free_units,
     args=FreeUnitArgs,
     subjects=frozenset({RACK, SITE}),
+    button=Button("Free units", [RACK]),
+    phrasing=Phrasing(
+        title="free units in",
+        words={
+            "thing": "[a|an|another] [new] {height:units} [server|device|box|switch|router|firewall|chassis|appliance]",
+            "in": "[(in|at) {subject}]",
+            "units": "u|us|units|rack units|ru|rus|slots|positions",
+        },
+        frames=[
+            "[where] (is there|do we have|have we got|got|any) [enough|any] (room|space) (for <thing> <in>|(in|at) {subject} for <thing>)",
+            "(room|space) for <thing> <in>",
+            "does {subject} have (room|space) for <thing>",
+            "(will|would|does|can) <thing> fit (in|into|at) {subject}",
+            "can (i|we) fit <thing> (in|into|at) {subject}",
+            "<which> (rack|racks) (<in> (has|have) (room|space) for <thing>|(has|have) (room|space) for <thing> <in>)",
+            "[is there] [a] {height:units} (contiguous|consecutive) [<free>] [space] <in>",
+            "[<free>] (contiguous|consecutive) [<free>] (<units>|space) <in>",
+            "<which> <units> (<be> (<free>|empty) <in>|in {subject} <be> (<free>|empty))",
+        ],
+        guesses={
+            "is there room for {units} in {named}": "",
+            "which units are free in {named}": "contiguous|consecutive|gap|slot|slots",
+        },
+        examples=["is there room for a 4U server in rack {rack}?"],
+    ),
 )

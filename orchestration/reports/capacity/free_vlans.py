@@ -13,6 +13,7 @@ from orchestration.reply import Reply
 from orchestration.reports.capacity.gauges import VLAN_GROUP_FIELDS, vid_runs
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import MOST_OFFERED, NOT_RESERVED, add_form, facts_section, next_free, pick_one
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, ids, link_to, none_match, reading, type_of_all
 from orchestration.reports.kit.runs import Run
 from orchestration.reports.kit.spec import Args, ReportSpec
@@ -87,4 +88,19 @@ FREE_VLANS = ReportSpec(
     run=_free_vlans,
     args=FreeVlanArgs,
     subjects=frozenset({VLAN_GROUP, SITE}),
+    button=Button("Next free VLAN", [VLAN_GROUP]),
+    phrasing=Phrasing(
+        title="next free VLAN id in",
+        words={
+            "vlan": "vlan|vlans|vlan id|vlan ids|vid|vids|vlan number|vlan numbers|vlan tag",
+            "rest": "((in|at|for|from|on) {subject}|(above|over|after|greater than|higher than) {above:integer})*",
+        },
+        frames=[
+            "[{count:integer}] (next [{count:integer}] [<free>]|(first|lowest) [{count:integer}] <free>) <vlan> <rest>",
+            "[a|any|{count:integer}] <free> <vlan> <rest>",
+            "<which> <vlan> (<be> <free>|(can|should) (i|we) use) <rest>",
+        ],
+        guesses={"next free vlan id in {named}": "free|available|next|unused|spare|new|use & vlan|vlans|vid|vids|id"},
+        examples=["next free vlan id in {site}"],
+    ),
 )

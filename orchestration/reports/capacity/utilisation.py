@@ -12,18 +12,32 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object, ObjectType
 from orchestration.objects.cells import cell, count_of, ref_cell
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import AGGREGATE, DEVICE, FEED, POWER_PORT, PREFIX, RACK, RANGE, SITE, VLAN_GROUP
+from orchestration.objects.type_names import (
+    AGGREGATE,
+    DEVICE,
+    FEED,
+    POWER_PORT,
+    PREFIX,
+    RACK,
+    RANGE,
+    SITE,
+    VLAN,
+    VLAN_GROUP,
+)
 from orchestration.reply import Action, Bar, Cell, Reply, Row
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, Block
 from orchestration.reports.capacity import gauges, port_use
 from orchestration.reports.capacity.gauges import ADDRESSES, HUGE, RACK_UNITS, WATTS, Gauge, Unit, quantity
 from orchestration.reports.capacity.power_draw import FEED_FIELDS
 from orchestration.reports.capacity.rack_space import racks_of
+from orchestration.reports.kit.phrasing import Arguments, Button, Phrasing, Situation
 from orchestration.reports.kit.reader import Reader, ids, link_to, none_match, reading, ref_ids, type_of_all
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import card_plan, report_plan
 from orchestration.text.wording import capitalised, figure, listed
 
+_PERCENT = ("%", "percent", "pct", "per cent")
+_HAIR = 1e-6
 _MOST_BARS = 5
 _MEASURES = {  # any other type has only "space"
     FEED: ("power",),
@@ -263,10 +277,107 @@ async def _utilisation(turn: Turn, selections: list[Selection], args: Utilisatio
     return reader.finished(reply)
 
 
+def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
+    is_a_block = situation.subject_type in BLOCK_FIELDS
+    if args.pop("of_addresses", False) and not is_a_block:
+        return None
+    if is_a_block and args.get("measure") == "space":  # "is there room in 10.0.0.0/24"
+        del args["measure"]
+    if args.get("measure") not in (None, *_MEASURES.get(situation.subject_type or "", ())):
+        return None
+    if args.get("by") == "free":  # the most free is the emptiest
+        args["order"] = "emptiest" if args["order"] == "fullest" else "fullest"
+    if "order" in args and not situation.is_plural:
+        args.setdefault("limit", 1)
+    limits = args.pop("limits", (("gte", 100, "%"),) if args.pop("full", False) else ())
+    if limits and not situation.is_plural:
+        return None
+    is_bare = args.pop("bare", False)
+    for op, number, unit in limits:
+        if (threshold := _threshold(op, number, unit, args, situation)) is None or (is_bare and unit not in _PERCENT):
+            return None
+        args |= threshold
+    return args
+
+
+def _threshold(op: str, number: float, unit: str, args: Arguments, situation: Situation) -> Arguments | None:
+    """The report compares strictly, so a limit that is itself allowed is moved by a hair."""
+    upwards, of_free = op in ("gt", "gte"), args.get("lead") == "free"
+    bound = number + {"gte": -_HAIR, "lte": _HAIR}.get(op, 0)
+    if op == "is":
+        return {"above": 100 - _HAIR} if (number, of_free) == (100, False) and unit in _PERCENT else None
+    if unit in _PERCENT and number <= 100:
+        return {"below" if upwards else "above": 100 - bound} if of_free else {"above" if upwards else "below": bound}
+    if unit in ("u", "ru", "units", "rack units") and situation.subject_type == RACK:
+        args["measure"] = "space"
+    elif unit in ("w", "watts") and situation.subject_type in (RACK, FEED):
+        args["measure"] = "power"
+    elif unit or not (args.get("measure") or situation.subject_type in BLOCK_FIELDS):
+        return None
+    return {"free_above" if upwards else "free_below": bound} if of_free else None
+
+
 UTILISATION = ReportSpec(
     name="utilisation",
     summary="How full, and how much is free: addresses, VLAN ids, rack space, power or ports. One object or a ranking.",
     run=_utilisation,
     args=UtilisationArgs,
     subjects=frozenset({PREFIX, RANGE, AGGREGATE, VLAN_GROUP, RACK, SITE, FEED, DEVICE}),
+    button=Button("Utilisation", [RACK, FEED, PREFIX, RANGE, AGGREGATE, VLAN_GROUP]),
+    phrasing=Phrasing(
+        title="utilisation of",
+        words={
+            "use": "utilisation|utilization|util|usage|occupancy|fill level",
+            "used": "full|used|utilised|utilized|in use|occupied|allocated|taken|used up|consumed|loaded",
+            "space": "(space|rack space|room|u|us|units|rack units|ru|rus) {measure=space}",
+            "power": "(power|watts) {measure=power}",
+            "measure": "<space>|rack {measure=space}|<power>|(port|ports|interface) {measure=ports}|(ip|address) {of_addresses=true}",
+            "percent": "%|percent|percentage|pct",
+            "of": "[(of|in|on|for|at) {subject}]",
+            "ranked": "(fullest|most <used>) {order=fullest}|(emptiest|least <used>) {order=emptiest}",
+            "most": "(most|highest) {order=fullest}|(least|lowest|fewest) {order=emptiest}",
+            "threshold": "{limits} (<used>|[<measure>] <use>|[of] [<measure>] <free> [<measure>] {lead=free})"
+            "|[<measure>] <use> [of|is] {limits}",
+        },
+        frames=[
+            "[current] [<measure>] [<percent>] <use> [<percent>] <of> [(in|as a) <percent>]",
+            "{subject:object} [<measure>] <use> [<percent>]",
+            "how <used> (<be> {subject}|{subject} <be>) [(on|for) <measure>]",
+            "is {subject:object} (full|nearly full|almost full)",
+            "(what <percent>|how much) of {subject:object} is (<used>|<free> {lead=free})",
+            "(how much|how many) (<space>|<power>) [<be>|<exist>] (<used>|<free> {lead=free}) <of>",
+            "(how much|how many) <free> (<space>|<power>) [<be>|<exist>|<be> left] <of> {lead=free}",
+            "(how much|how many) (<free> (<space>|<power>) does {subject} have|(<space>|<power>) does {subject} have <free>) {lead=free}",
+            "(how much|how many) (<space>|<power>) in {subject} <be> (<used>|<free> {lead=free})",
+            "[is there|any|is there any|do we have] (<free> <space>|<space> <free>|(room|space) {measure=space}) (in|at|on) {subject} {lead=free}",
+            "how much <power> (does {subject} (use|draw)|is {subject} (using|drawing))",
+            "(<power> [draw|consumption|load|allocation]|<power> headroom {lead=free}) (of|in|on|for) {subject:object}",
+            "how many ((ips|addresses|ip addresses) {of_addresses=true}|(ports|interfaces) {measure=ports}) [<be>] (used|in use|taken) <of>",
+            "[<which>] [top] [{limit:integer}] <ranked> {subject} [by <measure>]",
+            "<which> {subject} <be> <ranked> {+of_subject:after}*",
+            "top {limit:integer} {subject} by [<measure>] <use> {order=fullest}",
+            "[<which>] {subject} (has|have|with) <most> ([<measure>] <use>|[<measure>] <free> [<measure>] {by=free}|(room|space) {measure=space} {by=free}) {+of_subject:after}*",
+            "[<which>|any|are any|are there any] {subject} [<be>|has|have|with|that are] (<threshold>|{limits} {bare=true}) {+of_subject:after}*",
+            "[<which>|any] {subject} [<be>|that are] full {full=true}",
+            "full {subject} {full=true}",
+        ],
+        guesses={
+            "utilisation of {subject}": "utilisation|utilization|util|usage|full|used|capacity|percent|percentage|%|occupied|space|room|busy",
+            "how much space is free in {named}": "free|left|available|spare|empty|remaining|room|open & u|us|units|space|room|ru|rus",
+            "power utilisation of {named}": "power|watts|draw|load|headroom|kw",
+            "[{number}] fullest {set}": "fullest|busiest|full|utilised|utilized|exhausted|running out|exhaustion",
+            "[{number}] emptiest {set}": "emptiest|free|room|space & emptiest|most",
+            "{set} {limits} full": "full|used|utilised|utilized|utilisation|utilization|capacity|%",
+            "{set} with {limits} free": "free|left|available",
+        },
+        in_help=True,
+        examples=[
+            "five fullest prefixes",
+            "how full is {prefix}?",
+            "racks over 20% full",
+            "power utilisation of rack {rack}",
+        ],
+        stand_ins={VLAN: PREFIX},
+        finish=_as_arguments,
+    ),
 )

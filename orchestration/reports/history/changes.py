@@ -32,6 +32,7 @@ from orchestration.reports.history.log_entries import (
     read_changes,
 )
 from orchestration.reports.history.periods import Period, PeriodArgs
+from orchestration.reports.kit.phrasing import Arguments, Button, Phrasing, Situation
 from orchestration.reports.kit.reader import Reader, choice, numbers, reading
 from orchestration.reports.kit.spec import ReportSpec
 from orchestration.reports.kit.subjects import HOLDERS, Reach, check_size, named
@@ -353,6 +354,22 @@ def _actions(subjects: list[Ref], changed: list[Ref], args: ChangesArgs, number:
     return actions
 
 
+def _if_the_log_can_tell(args: Arguments, situation: Situation) -> Arguments | None:
+    if args.pop("of_a_set", False):
+        # What is gone can no longer be tested for a role or a status.
+        is_gone = args.get("action") == "delete" and situation.is_narrowed
+        if is_gone or not situation.is_plural:
+            return None
+    replaces_an_exception = any(name.startswith("except_") and name in situation.earlier for name in args)
+    return None if replaces_an_exception else args
+
+
+_CUES = (
+    "changed|change|changes|changelog|history|modified|modify|edited|edit|edits|updated|update|updates|touched|touch|"
+    "happened|activity|messed|did|done|audit trail"
+)
+
+
 CHANGES = ReportSpec(
     name="changes",
     summary="The change log: who changed which field from what to what, and when. A site means everything at it.",
@@ -360,4 +377,64 @@ CHANGES = ReportSpec(
     args=ChangesArgs,
     subjects=None,
     needs_subject=False,
+    button=Button("Changes", None),
+    phrasing=Phrasing(
+        title="changes to",
+        words={
+            "changes": "[all|any] [recent] (changes|change log|changelog|change history|history|activity|audit log|audit trail|"
+            "(changelog|change log) entries|edits|modifications|<kind>)",
+            "kind": "updates {action=update}|(deletions|deletes|removals) {action=delete}|(additions|creations) {action=create}",
+            "changed": "changed|modified|updated|edited|touched|(created|added) {action=create}|(deleted|removed) {action=delete}",
+            "change": "change|modify|update|edit|touch|do|(create|add) {action=create}|(delete|remove) {action=delete}",
+            "who": "who|which user|what user",
+            "but": "[,] (<other_than>|not) ([made] by {except_user:user}|{except_user:user}|"
+            "deletions {except_action=delete}|creations {except_action=create}|updates {except_action=update})",
+            "part": "[,] ({past}|recently|lately|[made] by {user}|(on|to|for|of|at|in|with) {subject}|<anywhere> {anywhere=true})|<but>",
+            "when": "([,] ({past}|recently|lately|by {user}))*",
+        },
+        frames=[
+            "[were there|have there been|are there|<which>] <changes> [(were|have been) made|happened|made] <part>*",
+            "{subject:object} <changes> <when>",
+            "{user} <changes> <part>*",
+            "(last|latest|most recent|newest) ({last:integer} changes|change {last=1}|changes) <part>*",
+            "<count> <changes> [(were|have been) made|were there|made] <part>* {count=true}",
+            "[<count>] <changes> <part>* (per|by) (user {group_by=user}|action {group_by=action}) <part>*",
+            "(what|anything|(has|did|was) anything) [has|was|were|got|has been|been] (<changed>|happened|change) <part>*",
+            "(what did {user} <change>|what has {user} (<changed>|been up to|done)|<which> changes (did|has) {user} (make|made)) <part>*",
+            "(did {user} (<change> anything|make any changes)|has {user} <changed> anything) <part>*",
+            "[<which>|any|were any] {subject} [were|was|have been|got|have] <changed> [by {user}] {past:lately} [by {user}] {of_a_set=true}",
+            "(<which>|any|were any) {subject} [were|was|have been|got|have] <changed> [by {user}] [recently|lately] {of_a_set=true}",
+            "<count> {subject} (were|have been) ((created|added) {action=create}|(deleted|removed) {action=delete}) {past:lately} {of_a_set=true} {count=true}",
+            "<who> [has] [last {last=1}] <changed> {subject:object} [last {last=1}|most recently {last=1}] <when>",
+            "<who> [has] made (changes|a change|(last|latest|most recent) change {last=1}) <part>*",
+            "(has anyone|did anyone) (<changed>|<change>) {subject:object} <when>",
+            "(has|was|did) {subject:object} [been] (<changed>|change) <when>",
+            "when (was|did) {subject:object} [last] (changed|modified|updated|edited|touched|change) [last] {last=1}",
+            "(<who>|when was) [last {last=1}] (changed|modified|updated|edited|set) ({field:field_of_subject} (of|on|for) {subject:object}|{subject:object} {field:field_of_subject}|its {field:field_of_subject}) <when>",
+            "when (was|did) {field:field_of_subject} (of|on) {subject:object} [last] (changed|change|updated)",
+            "<who> (set|marked|put|took|turned|changed|made) {subject:object} [to|as] {state:state_of_subject} <when>",
+            "when (did {subject:object} (go|become)|was {subject:object} (set|marked) [to|as]) {state:state_of_subject}",
+            "(previous|old|former) {field:field_of_subject} (of|on|for) {subject:object} {last=1}",
+            "(<who> (deleted|removed) {name:gone}|when was {name:gone} (deleted|removed)) {action=delete}",
+            "(what happened to|<changes> (of|for|to)) {name:gone}",
+        ],
+        follow_ups=[
+            "[which of those were|those|ones] ({past}|by {user}|<kind>|<but>)+",
+            "how many {count=true}",
+            "(per|by) (user {group_by=user}|action {group_by=action})",
+        ],
+        guesses={
+            "what changed [on {named}] [{period}]": _CUES,
+            "what changed [on {named}] by {user} [{period}]": _CUES,
+            "changes to {set} [{period}]": _CUES,
+            "what was deleted [{period}]": "deleted|removed|delete|deletions|remove",
+            "what was created [{period}]": "created|added|new|add",
+            "who set {named} to {adjective}": "who|when & set|marked|put|took|flipped|changed|went|go|made",
+            "who deleted {gone}": "",
+        },
+        in_help=True,
+        examples=["what changed in the last 7 days?", "who changed {device}?"],
+        follows_the_thread=True,
+        finish=_if_the_log_can_tell,
+    ),
 )

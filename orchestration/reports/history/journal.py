@@ -12,10 +12,11 @@ from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import CHANGES, Object, Params
 from orchestration.objects.cells import cell, text_of
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import JOURNAL_ENTRY, USER
+from orchestration.objects.type_names import CIRCUIT, DEVICE, JOURNAL_ENTRY, USER
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.history.log_entries import visible
 from orchestration.reports.history.periods import Period, PeriodArgs
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, numbers, reading
 from orchestration.reports.kit.spec import ReportSpec
 from orchestration.reports.kit.subjects import Ids, Reach, check_size, named
@@ -139,4 +140,22 @@ JOURNAL = ReportSpec(
     args=PeriodArgs,
     subjects=None,
     needs_subject=False,
+    button=Button("Journal", [DEVICE, CIRCUIT]),
+    phrasing=Phrasing(
+        title="journal of",
+        words={
+            "journal": "journal|journals|journal (entries|entry|notes|note)",
+            "part": "{past}|by {user}|(on|for|of|at|about|against) {subject}|<anywhere> {anywhere=true}",
+        },
+        frames=[
+            "[any|are there any|is there a|recent] <journal> <part>*",
+            "{subject:object} <journal> [{past}]",
+            "what does <journal> say (about|for|on) {subject}",
+            "(does {subject:object} have any <journal>|anything in <journal> <part>*)",
+        ],
+        follow_ups=["({past}|by {user})+"],
+        guesses={"journal [of {named}]": "journal|notes|note|journals|logged|wrote"},
+        examples=["journal for {device}"],
+        follows_the_thread=True,
+    ),
 )

@@ -30,6 +30,7 @@ from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports.cabling import path_text
 from orchestration.reports.cabling.cable_paths import Path
 from orchestration.reports.incidents.outage import SUBJECTS, Loss, Outage
+from orchestration.reports.kit.phrasing import Arguments, Button, Phrasing, Situation
 from orchestration.reports.kit.reader import Reader, choice, id_of, link_to, none_match, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import named
@@ -321,10 +322,64 @@ def _actions(outage: Outage, args: ImpactArgs, types: set[str]) -> list[Action]:
     return [*actions, Action(label="Recent changes", plan=report_plan("changes", *subjects))]
 
 
+def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
+    if args.pop("of_power", False) and situation.subject_type not in (FEED, PANEL):
+        return None
+    # The report lists every device or site that is affected, and not only those that go down.
+    if args.pop("go_down", False) and situation.row_type != VM:
+        return None
+    if situation.row_type is None:
+        return args
+    return args | {"only": situation.row_type} if situation.row_type in _ROW_TYPES else None
+
+
+_CUES = (
+    "depends|depend|dependent|dependencies|impact|impacted|affected|affect|affects|hit|hits|breaks|break|blast|lose|"
+    "loses|losing|fails|fail|dies|die|died|outage|maintenance|reboot|rebooting|restart|unplug|pull|goes down|go down|"
+    "went down|take down|shut|rely|relies|downstream|risk|dark|trips|cut|hangs|hanging|safe|power off|patching"
+)
+
+
 IMPACT = ReportSpec(
     name="impact",
     summary="What loses power or links if these fail or are switched off: devices, VMs, circuits, tenants, contacts.",
     run=impact,
     args=ImpactArgs,
     subjects=SUBJECTS,
+    button=Button("What depends on it", [DEVICE, INTERFACE, CABLE, CIRCUIT, RACK, FEED, PANEL]),
+    phrasing=Phrasing(
+        title="what depends on",
+        words={
+            "fails": "fails|fail|dies|die|died|failed|(goes|go|went|is|are) (down|offline)|trips|reboots|restarts|drops|"
+            "loses power|(is|are|gets|get) (rebooted|restarted|reloaded|unplugged|cut|shut down|switched off|turned off|"
+            "taken down|powered off|replaced|pulled)",
+            "event": "(if|when) ([both] {subject} <fails>|(i|we|you|someone) (<work> {subject}|take {subject} (down|offline))) [<soon>]",
+            "what": "what [else|all]|<which> {rows:things}|how many {rows:things}",
+            "will": "[would|will|do|does]",
+            "hit": "(<be>|would be|will be|get|gets) (affected|impacted|hit|at risk)|<will> take a hit|takes a hit|"
+            "<will> (lose power|loses power|go dark|goes dark|go off|goes off) {loses=power}",
+            "effect": "<what> <hit>|what <will> (breaks|break|happens|happen|do we lose|(goes|go) down)|"
+            "<which> {rows:things} <will> go down [with it] {go_down=true}|who is (affected|impacted)|what is impact|impact",
+        },
+        frames=[
+            "<effect> [[,] <event>]",
+            "<event> [,] <effect>",
+            "<what> <hit> by [<working>] {subject} [failing|going down|outage|failure|maintenance]",
+            "<what> <will> (depends|depend|relies|rely) on {subject}",
+            "<what> (hangs off|hang off|is hanging off|is downstream of|is dependent on) {subject}",
+            "<what> (does|would|will) {subject} (affect|impact|hit)",
+            "(impact|blast radius|dependents|impact analysis) [of|for] [<working>] {subject} [failing|going down|outage|failure]",
+            "{subject:object} (impact|blast radius|dependents)",
+            "is it safe to <work> {subject}",
+            "what is on {subject:object} {of_power=true}",
+        ],
+        follow_ups=["{rows:head}"],
+        guesses={
+            "what depends on {named}": _CUES,
+            "which {noun}s are affected if {named} fails": _CUES,
+        },
+        in_help=True,
+        examples=["what depends on {device}?", "which vms are affected if {device} fails?"],
+        finish=_as_arguments,
+    ),
 )

@@ -23,6 +23,7 @@ from orchestration.reports.history.periods import Period
 from orchestration.reports.incidents.alert_objects import AlertObjects, find_objects
 from orchestration.reports.incidents.impact import consequences
 from orchestration.reports.incidents.outage import Outage
+from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.reader import Reader, choice, lines_or, numbers
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import by_type, named
@@ -91,6 +92,7 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
         reading=f"alert · {listed(one.label for one in (*alert.subjects, *alert.ports))}",
         link=netbox.link(alert.subjects[0].type, alert.subjects[0].id),
         subjects=[*alert.subjects, *alert.ports, *far_ends],
+        alerted=[*alert.subjects, *alert.ports],
         actions=_actions(alert, failing),
     )
     return reader.finished(reply)
@@ -213,4 +215,12 @@ TRIAGE = ReportSpec(
     run=triage,
     args=TriageArgs,
     needs_subject=False,
+    phrasing=Phrasing(
+        frames=[
+            "{alerting}+ ((is|seems|looks|went|just went) (down|unreachable|flapping|dead|not responding) [again]|"
+            "unreachable|flapping|not responding|died) {whole_message=text}",
+        ],
+        examples=["{device} is down"],
+        finish=lambda args, _: {"text": args["text"]},
+    ),
 )

@@ -1,7 +1,7 @@
 """What a report declares about itself."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel
@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from orchestration.conversation.turn import Turn
 from orchestration.objects.selection import Selection
 from orchestration.reply import Reply
+from orchestration.reports.kit.phrasing import Button, Phrasing
 
 
 class Args(BaseModel, extra="forbid"):
@@ -25,3 +26,5 @@ class ReportSpec:
     args: type[Args] = Args
     subjects: frozenset[str] | None = frozenset()  # the types it applies to; None for any
     needs_subject: bool = True
+    button: Button | None = None
+    phrasing: Phrasing = field(default_factory=Phrasing)

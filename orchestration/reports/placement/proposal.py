@@ -17,6 +17,7 @@ from orchestration.reports.capacity.gauges import RACK_UNITS, WATTS, rack_power_
 from orchestration.reports.capacity.power_draw import FeedLoad, load_rack_power
 from orchestration.reports.capacity.rack_space import RackSpace, halves, measure_racks, units_text
 from orchestration.reports.kit.offers import NOT_RESERVED, add_form
+from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.reader import Reader, choice, id_of
 from orchestration.reports.kit.spec import ReportSpec
 from orchestration.reports.placement import hints
@@ -221,4 +222,16 @@ PLACEMENT = ReportSpec(
     args=PlacementArgs,
     subjects=frozenset({SITE, RACK, ROLE, DEVICE_TYPE, TENANT}),
     needs_subject=False,
+    phrasing=Phrasing(
+        title="where can I put a new server in",
+        words={"size": "{height:units}|{watts}"},
+        frames=[
+            "where ((can|should|could|do) (i|we)|to) (put|place|rack|mount|install|fit) [a|an|another] (new|<size>)* "
+            "({equipment} [(of|with|drawing|that draws) <size>]|{+subjects:model}) ((in|at|for) {+subjects:object})*",
+        ],
+        guesses={
+            "where can I put a [{units}] [{watts}] {equipment} [in {named}]": "put|place|install|mount|fit|rack up|go & where"
+        },
+        examples=["where can I put a new 2U server in {site}?"],
+    ),
 )

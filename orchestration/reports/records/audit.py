@@ -17,6 +17,7 @@ from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports.addresses.ip_numbers import covering, number_of, run_of
 from orchestration.reports.addresses.ip_space import vrf_phrase
 from orchestration.reports.kit import runs
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, choice, id_of, ids, reading, ref_ids
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import Plan, report_plan
@@ -263,4 +264,27 @@ AUDIT = ReportSpec(
     args=AuditArgs,
     subjects=frozenset({SITE, TENANT}),
     needs_subject=False,
+    button=Button("Audit", [SITE]),
+    phrasing=Phrasing(
+        title="audit",
+        words={
+            "ips": "ips|ip addresses|addresses|ip",
+            "any": "[any|are there any|do we have any|<which>]",
+            "at": "[(in|at|for|of) {subject:object}|<anywhere> {anywhere=true}]",
+        },
+        frames=[
+            "[run] [an] (audit|data quality check|hygiene check) [{subject:object}|<at>]",
+            "<any> ((duplicate|duplicated|dupe|dup|conflicting) <ips>|<ips> (conflicts|duplicates|[<be>] (duplicated|used twice|used more than once))) <at> {check=duplicate_addresses}",
+            "<any> (duplicate|duplicated) (device names|hostnames) <at> {check=duplicate_names}",
+            "<any> (device names|hostnames) <be> (duplicated|used twice|used more than once) <at> {check=duplicate_names}",
+            "<any> (<ips> [that] [<be>] (outside [of]|not in|without) [any|a] [parent] prefix|(orphan|orphaned) <ips>) <at> {check=addresses_outside_prefixes}",
+        ],
+        guesses={
+            "audit [{named}]": "audit|hygiene|quality|gaps|inconsistencies",
+            "duplicate ips": "duplicate|duplicates|duplicated|dupes|twice|conflict|conflicts|more than once & ip|ips|address|addresses",
+            "duplicate device names": "duplicate|duplicates|duplicated|dupes|twice|same|more than once & name|names|hostnames",
+        },
+        examples=["duplicate ips", "audit {site}"],
+        follows_the_thread=True,
+    ),
 )

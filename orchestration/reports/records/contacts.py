@@ -13,8 +13,9 @@ from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import dig, label, nested_ref, ref, ref_cell, text_of
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import ASSIGNMENT, CONTACT
+from orchestration.objects.type_names import ASSIGNMENT, CIRCUIT, CONTACT, DEVICE, SITE, TENANT
 from orchestration.reply import Action, Cell, Reply, Row, Section
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, choice, ids, lines_or, link_to, numbers, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import check_size, named
@@ -223,4 +224,26 @@ CONTACTS = ReportSpec(
     run=contacts,
     args=ContactsArgs,
     subjects=None,
+    button=Button("Contacts", [DEVICE, SITE, TENANT, CIRCUIT]),
+    phrasing=Phrasing(
+        title="contacts for",
+        words={
+            "contact": "[{role:contact_role}] (contact|contacts|point of contact|poc) [details|info|person]",
+            "detail": "(phone|phone number|number|telephone number|telephone) {detail=phone}|(email|email address|e mail) {detail=email}",
+            "for": "[(for|of|at|in|on|about) {subject:object}|there]",
+        },
+        frames=[
+            "[who (is|are)] <contact> [<detail>] <for>",
+            "(who|whom) [(do|should|can) (i|we)|to] (call|contact|ring|phone|reach|escalate to|talk to) <for>",
+            "{subject:object} (<contact> [<detail>]|{role:contact_role} <detail>)",
+            "<detail> (of|for) (<contact>|{role:contact_role}) <for>",
+            "(phone|phone number) {detail=phone} (for|of) {subject:object}",
+            "how (do|can) (i|we) (reach|contact) {subject:object}",
+        ],
+        guesses={
+            "[{contact_role}] contacts for {named}": "contact|contacts|call|ring|phone|email|reach|escalate|poc|person|responsible|talk|hands"
+        },
+        examples=["who do I call for {site}?"],
+        finish=lambda args, situation: None if situation.subject_type == CONTACT else args,
+    ),
 )

@@ -16,6 +16,7 @@ from orchestration.objects.type_names import CIRCUIT, DEVICE, FEED, PREFIX, RACK
 from orchestration.reply import Action, Bar, Cell, Reply, Row, Section
 from orchestration.reports.capacity.gauges import Gauge, added_up, power_gauges, rack_gauges
 from orchestration.reports.capacity.rack_space import RACK_FIELDS
+from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, choice, link_to, none_match, reading, type_of_all
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import HOLDERS, check_size
@@ -225,4 +226,20 @@ SUMMARY = ReportSpec(
     summary="A site, rack or tenant on one card; two to four of a kind side by side.",
     run=summary,
     subjects=frozenset(_ABOUT),
+    button=Button("Summary", [SITE, RACK, TENANT]),
+    phrasing=Phrasing(
+        title="summary of",
+        words={"summary": "[a|an] [quick] (summary|overview|rundown)"},
+        frames=[
+            "<summary> [(of|for|on) {subject:object}]",
+            "(summarise|summarize) {subject:object}",
+            "{subject:object} (<summary>|at a glance)",
+            "compare {subject:object} {several=true}",
+            "[compare] {+subjects:object} (vs|versus|compared (to|with)) {+subjects:object}",
+            "compare {+subjects:object} (with|to) {+subjects:object}",
+        ],
+        guesses={"summary of {named}": "summary|overview|rundown|summarise|summarize|glance|compare|vs|versus"},
+        examples=["summary of {site}"],
+        finish=lambda args, situation: None if args.get("several") and not situation.is_plural else {},
+    ),
 )

@@ -1,0 +1,104 @@
+"""What a frame may consult besides its slots: this NetBox's schema, and what the thread is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.turn import Turn
+from orchestration.names.entries import Entry
+from orchestration.netbox.schema.types import ObjectType, Schema
+from orchestration.objects.attributes import paths_of
+from orchestration.objects.type_names import ADDRESS, DEVICE, LOCATION, PREFIX, RACK, SITE, VM, VM_INTERFACE, name_field
+from orchestration.steps import Ref
+from orchestration.text.ports import PORT_TYPES
+from orchestration.understand.meanings import Name, Query, Run, Things, recalled
+from orchestration.understand.spans import Sentence, Span
+
+PLACE_TYPES = (SITE, "dcim.region", "dcim.sitegroup", LOCATION, RACK)
+# Objects that others are in, on or of. A thread about one of these is about what it holds, too.
+SCOPE_TYPES = (
+    *PLACE_TYPES,
+    *(DEVICE, VM, PREFIX, "dcim.interface", "dcim.powerpanel", "circuits.provider", "tenancy.tenant"),
+    *("virtualization.cluster", "virtualization.clustergroup", "ipam.vrf", "ipam.vlan", "ipam.vlangroup"),
+)
+_PARTS = (*PORT_TYPES, VM_INTERFACE, ADDRESS, "dcim.macaddress")
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What words that point back stand for."""
+
+    it: Name | None = None
+    nearby: tuple[Entry, ...] = ()  # "that rack", "there": everything that the last answer named
+    those: Things | None = None
+    last: Query | Run | None = None
+    address: str = ""  # set when "it" is a typed IP or MAC address
+
+
+@dataclass(frozen=True)
+class Context:
+    turn: Turn
+    sentence: Sentence
+    topic: Topic
+
+    @property
+    def schema(self) -> Schema:
+        return self.turn.netbox.schema
+
+    def type_of(self, things: Things) -> ObjectType:
+        return self.schema.types[things.type]
+
+    def fields_named(self, things: Things, word: Span) -> list[str]:
+        """The fields of these things that a word can stand for."""
+        object_type = self.type_of(things)
+        found = [name for name in word.fields if paths_of(object_type, name)]
+        if word.key in ("name", "names") and not found and name_field(things.type) in object_type.fields:
+            return [name_field(things.type)]
+        return found
+
+
+def topics_of(turn: Turn, focus: Focus) -> list[Topic]:
+    """One topic for each thing that "it" could be, the likeliest first."""
+    entries = [turn.directory.entry(ref) for ref in focus.subjects]
+    owners = [turn.directory.entry(ref) for entry in entries[:1] for ref in entry.context.values()]
+    those = recalled(focus.those)
+    is_a_set = isinstance(those, Query) and those.form.get("show") != "one"
+    base = Topic(
+        nearby=tuple(dict.fromkeys([*entries, *owners])),
+        those=those.things if isinstance(those, Query) and is_a_set else None,
+        last=recalled(focus.plan),
+    )
+    groups = _alerted(turn, focus.alert) if focus.alert else [[entry] for entry in _subject_and_owner(entries)]
+    return [replace(base, it=_together(group)) for group in groups] or [base]
+
+
+def related_topic(turn: Turn, focus: Focus, first: Topic) -> Topic | None:
+    """After "which rack is sw01 in?", "it" can be the rack as well as sw01."""
+    asked_for_a_fact = isinstance(first.last, Query) and len(first.last.form.get("fields", ())) == 1
+    if not asked_for_a_fact or len(focus.subjects) < 2 or focus.alert:
+        return None
+    assert isinstance(first.last, Query)
+    related = focus.subjects[1]
+    if not related.type.endswith(first.last.form["fields"][0].replace("_", "")):
+        return None
+    return replace(first, it=_together([turn.directory.entry(related)]))
+
+
+def _subject_and_owner(entries: Sequence[Entry]) -> list[Entry]:
+    """A port has no serial, so "its serial" is its device's. Nothing else stands in for the subject."""
+    if entries and entries[0].type in _PARTS:
+        return [entries[0], *(entry for entry in entries[1:] if entry.type in (DEVICE, VM))][:2]
+    return [*entries[:1], *(entry for entry in entries[1:] if entry.type == ADDRESS)][:2]
+
+
+def _alerted(turn: Turn, refs: Sequence[Ref]) -> list[list[Entry]]:
+    """All that an alert named, with a port in place of its device; then each type by itself."""
+    entries = [turn.directory.entry(ref) for ref in refs]
+    ports = [entry for entry in entries if entry.type in PORT_TYPES]
+    whole = [each for each in entries if not any(port.ref.label.startswith(f"{each.ref.label} ") for port in ports)]
+    by_type = [[each for each in entries if each.type == kind] for kind in dict.fromkeys(e.type for e in entries)]
+    return [whole, *(group for group in by_type if group != whole)]
+
+
+def _together(entries: Sequence[Entry]) -> Name:
+    return Name(", ".join(entry.ref.label for entry in entries), tuple(entries), together=True, cued=True)

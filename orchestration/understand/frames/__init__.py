@@ -1,0 +1,17 @@
+"""Every frame of the grammar. Each module adds its own to `GRAMMAR`, and their order decides nothing."""
+
+from orchestration.understand.frames import (  # noqa: F401
+    conditions,
+    facts,
+    followups,
+    messages,
+    names,
+    queries,
+    reports,
+    requests,
+    things,
+    values,
+)
+from orchestration.understand.frames.words import GRAMMAR
+
+__all__ = ["GRAMMAR"]

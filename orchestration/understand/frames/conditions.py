@@ -1,0 +1,327 @@
+"""Conditions on a noun: before it, after it, and as the verb of a clause.
+
+before     offline, Juniper, non-Cisco, 10G        phrase     in Lisbon, without a serial, tagged pci
+having     a serial, no devices, over 8 GB of RAM  predicate  are offline, have no rack, run Junos
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from orchestration.objects.type_names import (
+    AGGREGATE,
+    CIRCUIT,
+    CLUSTER,
+    DEVICE,
+    DEVICE_TYPE,
+    FEED,
+    PANEL,
+    PREFIX,
+    PROVIDER,
+    RACK,
+    SITE,
+    TENANT,
+    VLAN,
+    VLAN_GROUP,
+    VM,
+    VM_INTERFACE,
+    VRF,
+)
+from orchestration.text.ports import PORT_TYPES
+from orchestration.understand.context import PLACE_TYPES, Context
+from orchestration.understand.frames.names import Names
+from orchestration.understand.frames.things import is_a_set, is_only_a_kind
+from orchestration.understand.frames.values import Bound
+from orchestration.understand.frames.words import GRAMMAR, frame
+from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
+from orchestration.understand.relating import (
+    INSIDE,
+    Condition,
+    Tests,
+    all_of,
+    belonging_to,
+    by_name,
+    holding,
+    is_place,
+    narrowed,
+    negated,
+)
+from orchestration.understand.spans import Span
+
+_MAKER, _PLATFORM, _TAG = "dcim.manufacturer", "dcim.platform", "extras.tag"
+_OWNERS = (TENANT, "tenancy.tenantgroup")
+_GROUPS = (CLUSTER, "virtualization.clustergroup", VRF, VLAN, VLAN_GROUP, PREFIX, AGGREGATE, "dcim.virtualchassis")
+_HOSTS = (DEVICE, VM, VM_INTERFACE, *PORT_TYPES)
+# The types of object that each preposition can go with. "Devices from Lisbon" and "devices by Lisbon" mean nothing.
+_GOES_WITH = {
+    "in": (*PLACE_TYPES, *_OWNERS, *_GROUPS, DEVICE),
+    "on": (*_HOSTS, *_GROUPS, SITE, RACK, PANEL, FEED, PROVIDER, "circuits.providernetwork", _PLATFORM),
+    "of": (*PLACE_TYPES, *_OWNERS, *_GROUPS, *_HOSTS, PANEL, PROVIDER, CIRCUIT, _MAKER),
+    "from": (PROVIDER, _MAKER),
+    "owned": _OWNERS,
+    "with": (_TAG, _PLATFORM, PROVIDER, VLAN),
+    "running": (_PLATFORM,),
+    "using": (_PLATFORM, PROVIDER, DEVICE_TYPE, VLAN, VRF),
+    "bare": (*PLACE_TYPES, *_OWNERS, CLUSTER, VRF, DEVICE, VM),
+}
+_CONTENTS = {RACK: DEVICE, SITE: DEVICE, CLUSTER: VM}
+
+GRAMMAR.name(
+    preposition="[<located>] (in|at|inside|inside of|within|over in|over at|across) {preposition=in}"
+    "|[<located>|running] on {preposition=on}|(of|for|under|assigned to|allocated to|part of|associated with) "
+    "{preposition=of}|(from|by|made by|manufactured by|provided by|supplied by) {preposition=from}"
+    "|(owned by|belonging to|used by) {preposition=owned}",
+    is_set="set|assigned|attached|recorded|configured|defined|filled in|populated|entered|listed|documented",
+    tags="{+tags:tag} ((,|[,] and {joined=and}|[,] or {joined=or}) {+tags:tag})*",
+    lacking="without|with no|with zero|missing|lacking|no|having no",
+)
+
+
+@frame("phrase", "<preposition> {names}", "running {preposition=running} {names}", "using {preposition=using} {names}")
+@frame("having", "{preposition=with} {names}")
+@frame("after", "{preposition=bare} {names}")
+@frame(
+    "verb",
+    "(belong|belongs) to {preposition=of} {names}",
+    "(live|lives|sit|sits|reside|resides) (in|at|on) {preposition=of} {names}",
+    "(run|runs) (on {preposition=on}|{preposition=running}) {names}",
+    "(run|runs) in {preposition=in} {names}",
+    "(use|uses) {preposition=using} {names}",
+    "(come|comes) from {preposition=from} {names}",
+)
+@frame("predicate", "<do> {preposition=of} {names} (have|own|use|run|host|contain|provide|supply|carry)")
+def _of_named(context: Context, preposition: str, names: Names) -> Iterator[Condition]:
+    yield by_name(context, names.members, names.joined, _GOES_WITH[preposition])
+
+
+@frame("before", "{names}")
+def _name_before(context: Context, names: Names) -> Iterator[Condition]:
+    if not any(member.sought or member.together for member in names.members):
+        yield by_name(context, names.members, names.joined)
+
+
+@frame("before", "its")
+def _its(context: Context) -> Iterator[Condition]:
+    if context.topic.it:
+        yield by_name(context, [context.topic.it], types=_GOES_WITH["of"])
+
+
+@frame("before", "their")
+@frame("predicate", "do they (have|own|use|run|host|contain)")
+def _their(context: Context) -> Iterator[Condition]:
+    if context.topic.those:
+        yield belonging_to(context, context.topic.those)
+
+
+@frame("phrase", "{there}")
+def _there(context: Context, there: Name) -> Iterator[Condition]:
+    yield by_name(context, [there])
+
+
+@frame("phrase", "(to|into|(going|landing|terminating|terminated) (to|into|at|in)|serving) {names}")
+@frame("phrase", "between {names} {between=true}")
+@frame("verb", "((go|goes) (to|into)|(land|lands|terminate|terminates) (at|in)|serve|serves) {names}")
+def _reaching(context: Context, names: Names, between: bool = False) -> Iterator[Condition]:
+    if not between or (len(names.members), names.joined) == (2, "and"):
+        at_sites = by_name(context, names.members, "both" if between else names.joined, [SITE])
+        yield lambda things: at_sites(things) if things.type == CIRCUIT else []
+
+
+@frame("phrase", "only (in|at) {names}", "(in|at) {names} only")
+def _only_at(context: Context, names: Names) -> Iterator[Condition]:
+    """A device is in one place anyway, but a vendor that is only in Lisbon has no device elsewhere."""
+    there = by_name(context, names.members, "or", _GOES_WITH["in"])
+
+    def condition(things: Things) -> Iterator[Tests]:
+        for [test] in there(things):
+            users = [value for value in test.values if isinstance(value, Linked) and value.things.type in (DEVICE, VM)]
+            if users:
+                elsewhere = [
+                    replace(each, things=Things(each.things.type, (replace(each.things.tests[0], negate=True),)))
+                    for each in users
+                ]
+                yield test, Test("id", tuple(elsewhere), negate=True)
+            elif things.type not in (CIRCUIT, PROVIDER):
+                yield (test,)
+
+    yield condition
+
+
+@frame("phrase", "(tagged|labelled|labeled) [with|as] <tags>")
+@frame("before", "{+tags:tag} tagged")
+@frame("having", "[a|an] (tag {+tags:tag}|{+tags:tag} tag)")
+def _tagged(context: Context, tags: tuple[Name, ...], joined: str = "and") -> Iterator[Condition]:
+    yield by_name(context, tags, joined if len(tags) > 1 else "")
+
+
+@frame("phrase", "(in|inside|within|under|matching {or_itself=true}) [subnet|prefix|network|range] {block:span}")
+def _inside(context: Context, block: Span, or_itself: bool = False) -> Iterator[Condition]:
+    """A block that NetBox records goes by its name, which also settles its VRF."""
+
+    def condition(things: Things) -> Iterator[Tests]:
+        if things.type == PREFIX and (or_itself or block.shape == "partial"):
+            yield (Test("within_include", (block.value,)),)
+        elif things.type in INSIDE:
+            yield (Test(INSIDE[things.type], (block.value,)),)
+
+    if block.shape == "partial" or (block.shape == "prefix" and (or_itself or not block.entries)):
+        yield condition
+
+
+@frame("phrase", "[<located>|running] (in|at|on|inside|of|for|from|assigned to|belonging to|owned by) {inner:things}")
+@frame("verb", "((live|lives|sit|sits|run|runs) (in|at|on)|(belong|belongs) to) {inner:things}")
+def _of_things(context: Context, inner: Things) -> Iterator[Condition]:
+    if inner.origin != "name" and not is_only_a_kind(inner) and not _is_quantified(inner):
+        yield belonging_to(context, inner)
+
+
+def _is_quantified(inner: Things) -> bool:
+    """ "Sites with all devices offline" says more than a link does."""
+    return inner.article == "all" and bool(inner.tests) and inner.tests[-1].field != "role"
+
+
+@frame("having", "{inner:things} [<is_set>|installed|(in|on|at) (it|them)]")
+@frame("phrase", "(used by|containing|holding|hosting) {inner:things}", "where {inner:clause}", "whose {inner:clause}")
+@frame("verb", "(contain|contains|hold|holds|host|hosts|own|owns) {inner:things}")
+def _holding(context: Context, inner: Things) -> Iterator[Condition]:
+    if is_a_set(inner) and inner.article != "all":
+        yield holding(context, inner)
+
+
+@frame("having", "{bound} {inner:things} [installed|(in|on|at) (it|them)]")
+@frame("verb", "(contain|contains|hold|holds|host|hosts|own|owns) {bound} {inner:things}")
+@frame("phrase", "(containing|holding|hosting) {bound} {inner:things}")
+def _holding_so_many(context: Context, bound: Bound, inner: Things) -> Iterator[Condition]:
+    limits = bound.as_counts()
+    if limits is None or not is_a_set(inner) or inner.article:
+        return
+    least, most = limits
+    conditions = [holding(context, inner, least)] if least > 0 else []
+    conditions += [negated(holding(context, inner, most + 1))] if most is not None else []
+    if conditions:
+        yield all_of(context, conditions)
+
+
+@frame("having", "[a|an|any] {field:span} [<is_set>]", "[a|an] (empty|blank|missing|unset) {field:span} {empty=true}")
+def _with_a_value(context: Context, field: Span, empty: bool = False) -> Iterator[Condition]:
+    # A VM can have IPv6 without a primary address of that family.
+    if field.fields and not field.key.startswith(("ipv", "v4", "v6")):
+        yield lambda things: [
+            (Test(name, op="empty", negate=not empty),) for name in context.fields_named(things, field)
+        ]
+
+
+@frame("before", "empty")
+@frame("adjective", "empty")
+def _empty(context: Context) -> Iterator[Condition]:
+    yield (
+        lambda things: (
+            negated(holding(context, Things(_CONTENTS[things.type])))(things) if things.type in _CONTENTS else []
+        )
+    )
+
+
+@frame("phrase", "<anywhere>")
+def _anywhere(context: Context) -> Iterator[Condition]:
+    yield lambda _: [(ANYWHERE,)]
+
+
+@frame("phrase", "(with|having) {condition:having}", "[with|where|whose] {condition:valued}", "{condition:adjective}")
+@frame("having", "[a|an] {condition:valued}")
+@frame("verb", "<have> {condition:having}")
+@frame(
+    "predicate",
+    "[still] {condition:verb}",
+    "(<be>|<have> been) [still|marked|marked as|set to|recorded as] {condition:state}",
+)
+@frame("state", "{condition:phrase}", "{condition:noun_state}")
+@frame("noun_state", "{condition:before}")
+@frame("exception", "{condition:fragment}")
+@frame(
+    "after",
+    "[,] {condition:phrase}",
+    "[,] (that|which|who) {condition:predicate}",
+    "[,] (marked|marked as|set to|flagged as|recorded as) {condition:adjective}",
+    "lparen {condition:state} rparen",
+)
+def _plainly(context: Context, condition: Condition) -> Iterator[Condition]:
+    yield condition
+
+
+@frame("before", "non {condition:before}")
+@frame(
+    "phrase",
+    "<lacking> {condition:having}",
+    "not [<located>] {condition:phrase} [yet]",
+    "neither {condition:state}",
+)
+@frame("having", "(no|zero|not) {condition:having}")
+@frame("verb", "(lack|lacks) {condition:having}")
+@frame(
+    "predicate",
+    "<do> not {condition:verb} [yet]",
+    "<be> not {condition:noun_state}",
+    "(has|have) not got {condition:having}",
+)
+def _not(context: Context, condition: Condition) -> Iterator[Condition]:
+    yield negated(condition)
+
+
+@frame("phrase", "outside [of] {names}")
+def _outside(context: Context, names: Names) -> Iterator[Condition]:
+    yield negated(by_name(context, names.members, "or", _GOES_WITH["in"]))
+
+
+@frame("noun_state", "{kind:things}")
+@frame("exception", "{kind:things}")
+def _of_a_kind(context: Context, kind: Things) -> Iterator[Condition]:
+    """`are Cisco routers`, `other than sw01`."""
+
+    def condition(things: Things) -> Iterator[Tests]:
+        if kind.type == things.type and kind.named:
+            yield (Test("id", kind.named),)
+        elif kind.type == things.type and kind.tests:
+            yield kind.tests
+
+    if kind.origin != "fact":
+        yield condition
+
+
+@frame(
+    "fragment",
+    "({+before} [,|and])+ [ones|one]",
+    "[({+before} [,|and])* (ones|one|those|any)] {+after:phrase} ({+after}|{+after:joined})*",
+    "({+before} [,|and])* (ones|one|those|any) (that|which) {+after:predicate}",
+)
+def _fragment(
+    context: Context, before: tuple[Condition, ...] = (), after: tuple[Condition, ...] = ()
+) -> Iterator[Condition]:
+    """Conditions without their noun: `the offline ones`, `in Lisbon`."""
+    yield all_of(context, [*before, *after])
+
+
+@frame("after", "[,] <other_than> {exception}", ", <leave_out> {exception}", ", {exception} (excluded|aside)")
+@frame("after", "lparen <leave_out> {exception} rparen")
+def _except(context: Context, exception: Condition) -> Iterator[Condition]:
+    yield negated(exception)
+
+
+@frame("after", "(,|[,] but) [i] <only> [need|want] {exception}", ", {exception} only")
+def _only(context: Context, exception: Condition) -> Iterator[Condition]:
+    yield exception
+
+
+@frame("joined", "[,] (and|but|yet) [also] ([that|which] {condition:predicate}|{condition:phrase})")
+def _joined(context: Context, condition: Condition) -> Iterator[Condition]:
+    def further(things: Things) -> Iterator[Tests]:
+        # "In Lisbon and in rack A01" may mean either place.
+        placed = any(map(is_place, things.tests))
+        yield from (tests for tests in condition(things) if not (placed and any(map(is_place, tests))))
+
+    yield further
+
+
+@frame("clause", "{things} [<exist> {+after}*] [{+after:predicate} ({+after}|{+after:joined})*] [<exist>]")
+def _clause(context: Context, things: Things, after: tuple[Condition, ...] = ()) -> Iterator[Things]:
+    """Things with what is said of them: `devices in Lisbon are offline`."""
+    if is_a_set(things):
+        yield from narrowed(context, things, after)

@@ -1,0 +1,63 @@
+"""A whole message: how a question is opened and closed, and a remark before it that only names its subject."""
+
+from collections.abc import Iterator
+
+from orchestration.understand.context import Context, Topic
+from orchestration.understand.frames.words import GRAMMAR, frame
+from orchestration.understand.inheriting import in_thread
+from orchestration.understand.meanings import Name, Query, Run
+from orchestration.understand.spans import Span
+
+_KINDS = {"dcim.manufacturer", "dcim.devicetype", "dcim.platform", "extras.tag"}
+
+GRAMMAR.name(
+    paperwork="[a|an|my|this] [weekly|monthly|quarterly|annual|support|change|quick] (report|audit|review|ticket|case|rma|"
+    "spreadsheet|presentation|deck|slides|meeting|renewal|handover|sanity check|documentation|docs|budget)",
+    opener="((ok|okay|so|right|great|cool|nice|well|oh|morning|afternoon|evening|team|all|question|just checking|"
+    "just curious|just wondering|out of curiosity|(for|doing|i am doing|i am working on|i am preparing) <paperwork>) [,])*",
+    closer="[,] (again|though|if any|at all|if you can|when you get a chance|(, it is|, this is|,) for <paperwork>)"
+    "|, [i am|we are|i|we] (need|want|about|going|planning) to <work> it [<soon>]",
+    at_hand="[i am|we are] (at|in|on site at|onsite at|standing (at|in front of|by|next to)|in front of|looking at|"
+    "working (on|at|in)|heading to|going to)|for|re|re ,|regarding|about|on",
+    about_to="[i am|we are] <working>|[i am|we are|i|we] (need|want|about|going|planning|have) to <work>",
+    sighted="in [my] [arp|mac|firewall|dhcp] (table|log|logs|cache)",
+)
+
+
+@frame(
+    "message",
+    "<opener> [<and_now> [,]] [<ask> [,]] {reading:question} [<closer>]",
+    "<opener> [<and_now> [,]] <ask> [,] {reading:bare} [<closer>]",
+    "<opener> {reading:follow_up}",
+)
+def _question(context: Context, reading: Query | Run) -> Iterator[Query | Run]:
+    yield from in_thread(context, reading)
+
+
+@frame("message", "<opener> {reading:bare} [<closer>]", "<opener> <and_now> {reading:bare} {goes_on=true}")
+def _bare(context: Context, reading: Query, goes_on: bool = False) -> Iterator[Query | Run]:
+    """After a list, a lone vendor or tag narrows it, and "and …" always builds on the last question."""
+    narrows = context.topic.those is not None and reading.things.type in _KINDS and bool(reading.things.named)
+    if not narrows and not (goes_on and context.topic.last):
+        yield from in_thread(context, reading)
+
+
+@frame(
+    "remark",
+    "<opener> (<at_hand>|<about_to>) {name} [<soon>] [,]",
+    "<opener> {name} [(is|went|seems|looks) (down|unreachable|dead|flapping|not responding)|is not responding] ,",
+    "<opener> ([i am|we are] seeing|i see|[i] found|[i have] got) {name} [<sighted>] ,",
+)
+def _about_a_name(context: Context, name: Name) -> Iterator[Topic]:
+    if not name.together:
+        yield Topic(it=name, nearby=name.found if len(name.found) == 1 else ())
+
+
+@frame(
+    "remark",
+    "<opener> [[i am|we are] seeing|i see|[i] found|[i have] got] [ip|mac|mac address] {span} [<sighted>] ,",
+    "<opener> [ip|mac] {span} (showed up|shows up|is showing up|keeps showing up|popped up) <sighted> ,",
+)
+def _about_an_address(context: Context, span: Span) -> Iterator[Topic]:
+    if span.shape in ("address", "mac"):
+        yield Topic(address=span.value)

@@ -1,0 +1,331 @@
+"""The forms of question that work on any type: list, count, group, sum, average, rank, share, and yes or no."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from orchestration.objects.attributes import paths_of, spec_of
+from orchestration.objects.relations import PLACES
+from orchestration.objects.type_names import (
+    ADDRESS,
+    AGGREGATE,
+    CLUSTER,
+    DEVICE,
+    INTERFACE,
+    PREFIX,
+    VLAN,
+    VLAN_GROUP,
+    VM,
+    VRF,
+)
+from orchestration.understand.amounts import UNIT_VARIES, Amount
+from orchestration.understand.context import PLACE_TYPES, Context
+from orchestration.understand.frames.names import Names
+from orchestration.understand.frames.things import is_a_set, is_only_a_kind
+from orchestration.understand.frames.words import GRAMMAR, frame
+from orchestration.understand.meanings import Name, Query, Test, Things, name_of
+from orchestration.understand.relating import INSIDE, Condition, all_of, by_name, column_pointing_at, is_place, narrowed
+from orchestration.understand.spans import Span
+
+_LEADERS = 5
+_CONTENTS = {
+    **dict.fromkeys(PLACE_TYPES, DEVICE),
+    CLUSTER: VM,
+    PREFIX: ADDRESS,
+    AGGREGATE: PREFIX,
+    VLAN_GROUP: VLAN,
+    VRF: PREFIX,
+}
+_CAN_BE_HAD = (ADDRESS, PREFIX, VLAN, INTERFACE)
+
+GRAMMAR.name(
+    a_list="[a|an] [full|complete] (list|inventory) of",
+    per="by|per|for each|in each|at each|on each|of each|(grouped|broken down|split) by",
+    most="most|highest|largest|biggest|greatest|max|maximum|latest",
+    least="least|fewest|lowest|smallest|min|minimum|earliest",
+    extreme="(<most> {order=-}|<least> {order=})",
+    direction="[,] [in] ((descending|desc|(highest|largest|biggest|most|newest|latest) first|high to low) {order=-}"
+    "|(ascending|asc|(lowest|smallest|oldest|earliest) first|low to high) {order=}) [order]",
+)
+
+
+@frame("integer", "{amount}")
+def _integer(context: Context, amount: Amount) -> Iterator[int]:
+    if not amount.unit and amount.number.is_integer() and amount.number > 0:
+        yield int(amount.number)
+
+
+@frame("set", "{things:clause}")
+def _set(context: Context, things: Things) -> Iterator[Things]:
+    if things.type != ADDRESS or things.origin != "kind":
+        yield things
+
+
+@frame("set", "[of] {things:those} {+said:predicate} ({+said:after}|{+said:joined})*", "of {things:those}")
+@frame("set", "[ones|one] {+said:predicate} ({+said:after}|{+said:joined})*")
+def _of_those(context: Context, things: Things | None = None, said: tuple[Condition, ...] = ()) -> Iterator[Things]:
+    """`which of those are offline`, `how many are offline`."""
+    if things := things or context.topic.those:
+        yield from narrowed(context, things, said)
+
+
+@frame("bare", "[<a_list>] {things} [list]")
+def _bare(context: Context, things: Things) -> Iterator[Query]:
+    """A noun phrase by itself is a list, and a name is its card."""
+    if things.origin == "name":
+        yield Query(things, {"show": "one"} if not things.plural else {})
+    elif is_a_set(things) and not is_only_a_kind(things) and things.article != "a" and not _may_be_a_wish(things):
+        yield from [Query(things)] if things.plural or things.tests else []
+
+
+def _may_be_a_wish(things: Things) -> bool:
+    """Who asks for an "ip in 10.0.0.0/24" or a "port on sw01" may want a free one."""
+    only_says_where = all(test.field in (*PLACES, *INSIDE.values(), "device", "group") for test in things.tests)
+    return things.type in _CAN_BE_HAD and not things.plural and only_says_where
+
+
+@frame(
+    "question",
+    "<which> [all] {things:set}",
+    "(<be> there|there <be>|do we have|have we got|we got|got) {things:set}",
+    "[<be>|<do>] any {things:set}",
+)
+def _which(context: Context, things: Things) -> Iterator[Query]:
+    if things.tests or things.plural or things.named:
+        yield from [] if _may_be_a_wish(things) and things.article == "a" else [Query(things)]
+
+
+@frame("question", "(<do> {names} have|has {names} got) {things}", "<count> {things} {names} (has|have) {count=true}")
+def _owned(context: Context, names: Names, things: Things, count: bool = False) -> Iterator[Query]:
+    if is_a_set(things) and not any(member.sought == (ADDRESS, DEVICE) for member in names.members):
+        for each in narrowed(context, things, [by_name(context, names.members, names.joined)]):
+            yield Query(each, {"show": "count"} if count else {})
+
+
+@frame(
+    "question",
+    "[what] [else {others=true}] (is|do we have|have we got|should be) [<located>] (in|inside|at) {names} {+after}*",
+    "what [else {others=true}] is [<located>] {there} {+after}*",
+    "(everything|anything|contents) (in|at|of) {names} {+after}*",
+    "{names} contents",
+)
+def _contents(
+    context: Context,
+    names: Names | None = None,
+    there: Name | None = None,
+    after: tuple[Condition, ...] = (),
+    others: bool = False,
+) -> Iterator[Query]:
+    members = names.members if names else [there] if there else []
+    for kind in (kind for kind in members[0].types if kind in _CONTENTS):
+        inside = by_name(context, members, "or", [kind])
+        for things in narrowed(context, Things(_CONTENTS[kind]), [inside, *after]):
+            known = [entry.ref for entry in context.topic.nearby[:1] if entry.type == things.type]
+            if not others or after:  # "what else, besides the router" says itself what to leave out
+                yield Query(things)
+            elif known:
+                yield Query(things.also(Test("id", (name_of(*known),), negate=True)))
+
+
+@frame("question", "[what] (is|do we have) [running|hosted] on {host:name}", "what (runs|lives) on {host:name}")
+@frame("question", "what does {host:name} host")
+def _guests(context: Context, host: Name) -> Iterator[Query]:
+    """Only of a host that has VMs. What is "on" a PDU is for a report to say."""
+    for kind, field in ((DEVICE, "device"), (CLUSTER, "cluster")):
+        if kind in host.types:
+            yield Query(Things(VM, (Test(field, (host.of_type(kind),), checked=True),)))
+
+
+@frame("question", "<count> {things:set} [together|combined|total]", "total {things:set}")
+@frame("question", "[total] {things} (count|total) {+after}*")
+def _count(context: Context, things: Things, after: tuple[Condition, ...] = ()) -> Iterator[Query]:
+    if is_a_set(things):
+        yield from (Query(each, {"show": "count"}) for each in narrowed(context, replace(things, plural=True), after))
+
+
+@frame("question", "how many [<exist>] [of them|of those] [is that|are there]", "count")
+def _count_those(context: Context) -> Iterator[Query]:
+    if context.topic.those:
+        yield Query(context.topic.those, {"show": "count"})
+
+
+@frame(
+    "question",
+    "[group|split|break down|summarise|summarize|[a] (breakdown|summary|distribution) of] {things} [,] (by|per|"
+    "(grouped|broken down|split) by) {by:span} {+after}*",
+    "<count> {things:set} [,] <per> {by:span} {+after}*",
+    "{things} (count|counts|breakdown|totals) {+after}* <per> {by:span} {+after}*",
+    "break {things} down by {by:span}",
+    "{by:span} (breakdown|distribution|split) (of|for) {things}",
+    "[how many|count|break down] <per> {by:span} {+after}*",
+)
+def _group(
+    context: Context, by: Span, things: Things | None = None, after: tuple[Condition, ...] = ()
+) -> Iterator[Query]:
+    implied = context.topic.those or (Things(DEVICE) if by.noun and by.noun not in PLACE_TYPES else None)
+    if (things := things or implied) and is_a_set(things):
+        for each in narrowed(context, replace(things, plural=True), after):
+            yield from (Query(each, {"show": "group", "group_by": field}) for field in _dimensions(context, each, by))
+
+
+def _dimensions(context: Context, things: Things, word: Span) -> list[str]:
+    if word.key in ("state", "states") and paths_of(context.type_of(things), "region"):
+        return []  # a region as well as a status
+    fields = _of_kinds(context, things, word, "object", "objects", "choice", "boolean", "json")
+    return fields + [name for name in _of_kinds(context, things, word, "text") if name.startswith("cf_")]
+
+
+def _of_kinds(context: Context, things: Things, word: Span, *kinds: str) -> list[str]:
+    specs = {
+        name: spec_of(context.schema, context.type_of(things), name) for name in context.fields_named(things, word)
+    }
+    return [name for name, spec in specs.items() if spec and spec.kind in kinds and name not in UNIT_VARIES]
+
+
+@frame("measured", "{things:set}", "{things:named}")
+def _measured(context: Context, things: Things) -> Iterator[Things]:
+    """What a total is taken over. That of a cluster is over its VMs."""
+    if things.type == CLUSTER and things.named:
+        yield Things(VM, (Test("cluster", things.named),))
+    elif is_a_set(things) or things.plural:
+        yield things
+
+
+@frame(
+    "question",
+    "(total|sum of|combined|total amount of|add up|sum|(average|avg|mean) {average=true}) [number of|amount of] {field:span} "
+    "[allocated|assigned] ((of|for|across|in|on|to|over) {things:measured}) [<per> {by:span}]",
+    "(total|sum of|(average|avg|mean) {average=true}) {things:head} {field:span} {+after}* [<per> {by:span}]",
+    "(average|avg|mean) {average=true} [number of] {field:span} per {things:set}",
+    "(how much|how many) {field:span} [in total] (<do> {things:measured} (have|use)|[<be>] [allocated|assigned] "
+    "(to|in|across) {things:measured}) [in total|altogether|combined|together|on average {average=true}]",
+    "(how much|how many) {field:span} (is|are) (that|those) [in total|altogether]",
+    "(total|(average|avg|mean) {average=true}) {field:span} [<per> {by:span}]",
+)
+def _sum(
+    context: Context,
+    field: Span,
+    things: Things | None = None,
+    after: tuple[Condition, ...] = (),
+    by: Span | None = None,
+    average: bool = False,
+) -> Iterator[Query]:
+    things = things or context.topic.those
+    form: dict[str, Any] = {"average": True} if average else {}
+    for each in narrowed(context, replace(things, plural=True), after) if things else ():
+        for name in _of_kinds(context, each, field, "number"):
+            if name in ("position", "vid", "mtu") and not average:
+                continue
+            if by is None:
+                yield Query(each, form | {"show": "sum", "fields": [name]})
+            for dimension in _dimensions(context, each, by) if by else ():
+                yield Query(each, form | {"show": "group", "fields": [name], "group_by": dimension})
+
+
+@frame("question", "(average|avg|mean) [number of] {things:set} per {by:span}")
+def _average_count(context: Context, things: Things, by: Span) -> Iterator[Query]:
+    for field in _of_kinds(context, things, by, "object"):
+        yield Query(things, {"show": "sum", "average": True, "group_by": field})
+
+
+@frame(
+    "ranked", "[<which>] [top] [{limit:integer}] {things} [<be>] (<have>|with|use|uses) <extreme> [amount of|number of]"
+)
+@frame("ranked", "(top {order=-}|bottom {order=}|<extreme>) [{limit:integer}] {things} by [number of]")
+@frame("ranked", "{limit:integer} <extreme> {things} by [number of]")
+@frame("ranked", "[<which>] (of {things:those}|one|ones|) (<have>|with) <extreme> [amount of|number of]")
+def _ranked(
+    context: Context, order: str, things: Things | None = None, limit: int | None = None
+) -> Iterator[tuple[Things, str, int]]:
+    """The things to rank, `-` for the highest first, and how many to keep."""
+    things = things or context.topic.those
+    if things and is_a_set(things) and things.article != "a":
+        lists_several = context.sentence.tokens[0].key in ("top", "bottom") or (
+            things.plural and things.origin != "thread"
+        )
+        yield things, order, limit or (_LEADERS if lists_several else 1)
+
+
+@frame("question", "{ranked} {field:span} [allocated|assigned] {+after}*")
+def _rank_by_a_field(
+    context: Context, ranked: tuple[Things, str, int], field: Span, after: tuple[Condition, ...] = ()
+) -> Iterator[Query]:
+    things, order, limit = ranked
+    for each in narrowed(context, things, after):
+        for name in _of_kinds(context, each, field, "number", "date", "datetime"):
+            yield Query(each, {"order": [order + name], "limit": limit})
+
+
+@frame("question", "<extreme> {field:span} (of|among|across|on|for) {things:set}")
+@frame("question", "[<which>] [{limit:integer}] (tallest {order=-}|shortest {order=}) {things:set} {name=u_height}")
+@frame("question", "[<which>] [{limit:integer}] (fastest {order=-}|slowest {order=}) {things:set} {name=commit_rate}")
+@frame("question", "<which> {things} is (tallest {order=-}|shortest {order=}) {name=u_height}")
+@frame("question", "<which> {things} is (fastest {order=-}|slowest {order=}) {name=commit_rate}")
+def _extreme(
+    context: Context, order: str, things: Things, field: Span | None = None, name: str = "", limit: int = 1
+) -> Iterator[Query]:
+    names = _of_kinds(context, things, field, "number", "date", "datetime") if field else [name]
+    for each in names if is_a_set(things) else ():
+        if paths_of(context.type_of(things), each):
+            yield Query(things, {"order": [order + each], "limit": limit})
+
+
+@frame("question", "{ranked} {counted:things} [count] [(in|on) (it|them)] [[,] and how many]")
+def _rank_by_a_count(context: Context, ranked: tuple[Things, str, int], counted: Things) -> Iterator[Query]:
+    """`which site has the most devices` groups the devices."""
+    groups, order, limit = ranked
+    column = column_pointing_at(context.schema, counted.type, groups.type)
+    if not column or not is_a_set(counted) or counted.article or groups.type == counted.type:
+        return
+    if groups.type in ("dcim.region", "dcim.sitegroup", "dcim.location"):
+        return  # each would be ranked without what lies in its children
+    # In "which rack has the fewest devices in Lisbon", racks elsewhere take no part.
+    for place in filter(is_place, counted.tests):
+        names = [value for value in place.values if isinstance(value, Name)]
+        groups = next(iter(narrowed(context, groups, [by_name(context, names, "or", PLACE_TYPES)])), groups)
+    form = {"show": "group", "group_by": column, "limit": limit} | ({} if order else {"fewest": True})
+    yield Query(replace(counted, plural=True), form, groups if groups.tests or groups.named else None)
+
+
+@frame("question", "(most {order=-}|least {order=}) (common|used|popular) {by:span} [(of|among|for) {things:set}]")
+@frame("question", "<which> {by:span} (do we have most of|is most common) {order=-}")
+def _commonest(context: Context, order: str, by: Span, things: Things | None = None) -> Iterator[Query]:
+    things = things or Things(DEVICE)
+    for field in _dimensions(context, things, by) if by.noun not in PLACE_TYPES else ():
+        yield Query(things, {"show": "group", "group_by": field, "limit": 1} | ({} if order else {"fewest": True}))
+
+
+@frame("question", "[<which>] {things} [,] (sorted|ordered|sort|order) by {field:span} [<direction>]")
+@frame("question", "(sort|order) [{things}] by {field:span} [<direction>]", "{things} by {field:span} <direction>")
+def _sorted(context: Context, field: Span, things: Things | None = None, order: str = "") -> Iterator[Query]:
+    if (things := things or context.topic.those) and is_a_set(things):
+        names = [name for name in context.fields_named(things, field) if name not in UNIT_VARIES]
+        yield from (Query(things, {"order": [order + name]}) for name in names)
+
+
+@frame(
+    "question",
+    "[<which>] (percentage|percent|%|share|fraction|proportion) of {things} {+said:predicate} {+said:joined}* {show=share}",
+    "how many percent of {things} {+said:predicate} {show=share}",
+    "<be> {things} [all] {+said:state} {+said:joined}* {show=all}",
+    "<do> {things} [all] {+said:verb} {+said:joined}* {show=all}",
+)
+def _part_of_a_whole(context: Context, things: Things, show: str, said: tuple[Condition, ...]) -> Iterator[Query]:
+    """`are all firewalls active`. With "any" or "a" it asks for a list, and with "not" it can be read both ways."""
+    is_a_whole = is_a_set(things) and things.plural and things.article in ("", "all")
+    for tests in all_of(context, said)(things) if is_a_whole else ():
+        if tests and not (show == "all" and any(test.negate and test.op != "empty" for test in tests)):
+            yield Query(Things(things.type, tests), {"show": show}, among=things)
+
+
+@frame("question", "<be> {things} {+said:state} {+said:joined}*", "<do> {things} {+said:verb} {+said:joined}*")
+def _any(context: Context, things: Things, said: tuple[Condition, ...]) -> Iterator[Query]:
+    if things.article == "any":
+        yield from map(Query, narrowed(context, things, said))
+
+
+@frame("question", "<be> any of {things} {+said:state} {+said:joined}*", "<do> any of {things} {+said:verb}")
+@frame("question", "(<which>|how many {count=true}) of {things} {+said:predicate} ({+said:after}|{+said:joined})*")
+def _any_of(context: Context, things: Things, said: tuple[Condition, ...], count: bool = False) -> Iterator[Query]:
+    if is_a_set(things):
+        yield from (Query(each, {"show": "count"} if count else {}) for each in narrowed(context, things, said))

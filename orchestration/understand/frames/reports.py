@@ -1,0 +1,299 @@
+"""The frames that reports declare, and the slots that those may use. `reports/kit/phrasing.py` lists them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from orchestration.netbox.schema.types import CHANGES
+from orchestration.objects.type_names import CIRCUIT, DEVICE, DEVICE_TYPE, ROLE, VM, VRF
+from orchestration.reports.catalog import REPORTS
+from orchestration.reports.kit.phrasing import Situation
+from orchestration.reports.kit.spec import ReportSpec
+from orchestration.understand.amounts import RACK_UNITS, WATTS, Amount
+from orchestration.understand.context import SCOPE_TYPES, Context
+from orchestration.understand.frames.facts import as_things
+from orchestration.understand.frames.things import is_only_a_kind
+from orchestration.understand.frames.values import Bound, is_in_the_change_log
+from orchestration.understand.frames.words import FUNCTION_WORDS, frame
+from orchestration.understand.meanings import ANYWHERE, Evidence, Name, Run, Test, Things
+from orchestration.understand.relating import Condition, by_name, narrowed
+from orchestration.understand.spans import Span
+from orchestration.understand.times import Period
+
+Subjects = tuple[Things, ...]
+
+
+@dataclass(frozen=True)
+class Vouched:
+    """An argument that the words only mean if NetBox bears it out."""
+
+    value: str
+    evidence: Evidence
+
+
+@frame("subject", "{things}")
+def _subject(context: Context, things: Things) -> Iterator[Subjects]:
+    is_definite = things.named or things.tests or things.plural
+    if is_definite and things.article not in ("a", "any") and not is_only_a_kind(things):
+        yield (things,)
+
+
+@frame("object", "{things:named}")
+def _object(context: Context, things: Things) -> Iterator[Subjects]:
+    yield (things,)
+
+
+@frame("subject", "it|that|this")
+@frame("object", "it|that|this")
+def _all_that_an_alert_named(context: Context) -> Iterator[Subjects]:
+    if (it := context.topic.it) and it.together and len(it.types) > 1:
+        yield _each_type(it)
+
+
+def _each_type(it: Name) -> Subjects:
+    return tuple(things for kind in it.types for things in as_things(it.of_type(kind)))
+
+
+@frame("vrf", "[,] [in|on] {things:named}")
+def _vrf(context: Context, things: Things) -> Iterator[Subjects]:
+    if things.type == VRF:
+        yield (things,)
+
+
+@frame("address", "[ip|ip address|address|mac|mac address|host] {span}")
+def _address(context: Context, span: Span) -> Iterator[str]:
+    if span.shape in ("address", "mac", "partial"):
+        yield span.text if span.shape == "partial" else span.value
+
+
+@frame("address", "it|that|this|(that|this) (ip|address|mac)")
+def _that_address(context: Context) -> Iterator[str]:
+    if context.topic.address:
+        yield context.topic.address
+
+
+@frame("block", "[a|an] {span}")
+def _block(context: Context, span: Span) -> Iterator[str]:
+    """What can be calculated with: `/22`, a CIDR or a netmask."""
+    is_a_cidr = span.shape in ("prefix", "address") and "/" in span.text
+    if is_a_cidr or span.value.startswith("255.") or (span.shape == "length" and not span.text.endswith("s")):
+        yield span.text
+
+
+@frame("block", "{address:span} [mask|netmask|with mask] {mask:span}")
+def _block_with_its_mask(context: Context, address: Span, mask: Span) -> Iterator[str]:
+    if address.shape == mask.shape == "address" and mask.value.startswith("255."):
+        yield f"{address.text} {mask.text}"
+
+
+@frame("bare_length", "[a|an] {span}")
+def _bare_length(context: Context, span: Span) -> Iterator[str]:
+    if span.shape == "length" and not span.text.endswith("s"):
+        yield span.text
+
+
+@frame("length", "{span}")
+def _length(context: Context, span: Span) -> Iterator[int]:
+    if span.shape == "length":
+        yield int(span.value)
+
+
+@frame("units", "{amount} {scale=units}")
+@frame("watts", "{amount} {scale=watts}")
+def _measured(context: Context, amount: Amount, scale: str) -> Iterator[float]:
+    if (number := amount.measured_in(RACK_UNITS if scale == "units" else WATTS)) is not None:
+        yield number
+
+
+@frame("limits", "{bound}")
+def _limits(context: Context, bound: Bound) -> Iterator[tuple[tuple[str, float, str], ...]]:
+    yield tuple((op, amount.number, amount.unit) for op, amount in bound.limits)
+
+
+@frame("user", "[user] {span}")
+def _user(context: Context, span: Span) -> Iterator[Vouched]:
+    """A word is a user's name only if the change log knows it, so that "by vendor" never becomes an empty answer."""
+    if span.shape in ("word", "identifier", "text") and not span.is_vocabulary and span.key not in FUNCTION_WORDS:
+        if span.end == span.start + 1 and not span.periods:
+            yield Vouched(span.text, ((CHANGES, {"user_name__ie": [span.text]}),))
+
+
+@frame("gone", "[{kind:cue}] {span}")
+def _gone(context: Context, span: Span, kind: str = "") -> Iterator[Vouched]:
+    """The name of something that only the change log still knows."""
+    if span.shape in ("identifier", "address", "prefix") and not span.names and not span.ports:
+        yield Vouched(span.text, ((CHANGES, {"object_repr__isw": [span.text], "action": ["delete"]}),))
+
+
+@frame("past", "{period}", "from {period}")
+def _past(context: Context, period: Period) -> Iterator[dict[str, Any]]:
+    now = context.turn.now
+    if period.start is None or period.start < now:
+        until = period.end if period.end and period.end < now else None
+        yield {"since": period.start and period.start.isoformat(), "until": until and until.isoformat()}
+
+
+@frame("lately", "{period}")
+def _lately(context: Context, period: Period) -> Iterator[dict[str, Any]]:
+    if is_in_the_change_log(context, period):
+        yield from _past(context, period)
+
+
+@frame("field_of_subject", "{span}")
+def _field_of_subject(context: Context, span: Span) -> Iterator[Callable[[Things], dict[str, Any] | None]]:
+    def arguments(subject: Things) -> dict[str, Any] | None:
+        names = [name for name in context.fields_named(subject, span) if "." not in name]
+        own = [name for name in names if name.startswith("cf_") or name in context.type_of(subject).fields]
+        return {"field": own[0].removeprefix("cf_")} if own else None
+
+    if span.fields:
+        yield arguments
+
+
+@frame("state_of_subject", "{adjective}")
+def _state_of_subject(context: Context, adjective: Condition) -> Iterator[Callable[[Things], dict[str, Any] | None]]:
+    def arguments(subject: Things) -> dict[str, Any] | None:
+        match list(adjective(subject)):
+            case [(Test(field=field, values=(str(value),), negate=False),)]:
+                return {"field": field.removeprefix("cf_"), "value": value}
+        return None
+
+    yield arguments
+
+
+@frame("alerting", "{span}")
+def _alerting(context: Context, span: Span) -> Iterator[bool]:
+    """A host, a circuit or a port, as an alert would name it."""
+    is_named = span.shape == "identifier" and any(entry.type in (DEVICE, VM, CIRCUIT) for entry in span.entries)
+    if is_named or span.ports or span.shape == "address":
+        yield True
+
+
+@frame("model", "{things:named}")
+def _model(context: Context, things: Things) -> Iterator[Subjects]:
+    if things.type == DEVICE_TYPE:
+        yield (things,)
+
+
+@frame("device", "{name}")
+def _device(context: Context, name: Name) -> Iterator[Name]:
+    if DEVICE in name.types:
+        yield name.of_type(DEVICE)
+
+
+@frame("roles", "{+spans:span} ((and|or) {+spans:span})*")
+def _roles(context: Context, spans: tuple[Span, ...]) -> Iterator[list[int]]:
+    # A path runs through a patch panel, which is thus never a neighbour.
+    if all(span.roles and "panel" not in span.key for span in spans):
+        yield [entry.ref.id for span in spans for entry in span.roles]
+
+
+@frame("equipment", "{span}")
+def _equipment(context: Context, span: Span) -> Iterator[dict[str, Any]]:
+    """What is to be placed. A word for just one role settles the role too."""
+    if span.plural or not (span.roles or span.noun == DEVICE or span.key == "server"):
+        return
+    role = Things(ROLE, named=(Name(span.text, span.roles),), plural=False)
+    yield {"noun": span.key} | ({"subjects": ((role,),)} if len(span.roles) == 1 and span.key != "server" else {})
+
+
+@frame("contact_role", "{span}")
+def _contact_role(context: Context, span: Span) -> Iterator[str]:
+    roles = [entry.ref.label for entry in (*span.entries, *span.cued) if entry.type == "tenancy.contactrole"]
+    yield from roles[:1] or ([span.key] if span.key in ("primary", "secondary", "remote hands") else [])
+
+
+def subjects_for(context: Context, spec: ReportSpec, subjects: Subjects) -> Subjects | None:
+    """`subjects` as the report takes them; None if it takes no such."""
+    fitting = []
+    for things in subjects:
+        if kind := spec.phrasing.stand_ins.get(things.type):  # a VLAN's addresses are those of its prefix
+            reached = by_name(context, [replace(name, cued=True) for name in things.named]) if things.named else None
+            things = next(iter(narrowed(context, Things(kind), [reached]) if reached else ()), things)
+        if spec.subjects is not None and things.type not in spec.subjects:
+            return None
+        fitting.append(things)
+    return tuple(fitting)
+
+
+def _runs(context: Context, spec: ReportSpec, slots: dict[str, Any], earlier: Run | None) -> Iterator[Run]:
+    for given in [value for value in slots.values() if isinstance(value, dict)]:
+        slots = {name: value for name, value in slots.items() if value is not given}
+        more_subjects = (*slots.get("subjects", ()), *given.get("subjects", ()))
+        slots |= given | ({"subjects": more_subjects} if more_subjects else {})
+    typed = (*slots.pop("subject", ()), *(things for each in slots.pop("subjects", ()) for things in each))
+    conditions, rows, is_wide = slots.pop("of_subject", ()), slots.pop("rows", None), slots.pop("anywhere", False)
+    if name := slots.pop("whole_message", None):
+        slots[name] = context.sentence.text.strip()
+    if rows and not (rows.plural and rows.origin in ("noun", "kind")) and rows.tests:
+        return
+    for subjects in [typed or earlier.subjects] if earlier else _or_implied(context, spec, typed, is_wide):
+        if conditions:
+            found = narrowed(context, subjects[0], conditions) if len(subjects) == 1 and not subjects[0].named else []
+            if len(found) != 1:
+                continue
+            subjects = (found[0],)
+        if (fitting := subjects_for(context, spec, subjects)) is not None:
+            yield from _with_arguments(spec, Run(spec.name, fitting, slots, rows), earlier)
+
+
+def _or_implied(context: Context, spec: ReportSpec, typed: Subjects, is_wide: bool) -> list[Subjects]:
+    """With no subject in the words, the thread's."""
+    it, those = context.topic.it, context.topic.those
+    if typed or not (spec.needs_subject or spec.phrasing.follows_the_thread):
+        return [typed]
+    is_about_a_list = those is not None and not (it and set(it.types) & {those.type, *SCOPE_TYPES})
+    implied = (those,) if those and is_about_a_list else _each_type(it) if it else ()
+    if spec.needs_subject:
+        return [implied] if implied and not is_wide else []
+    if is_wide or not implied or subjects_for(context, spec, implied) is None:
+        return [()]
+    if is_about_a_list:
+        return [implied, ()]
+    return [tuple(Things(each.type, (Test("id", each.named, inherited=True),)) for each in implied)]
+
+
+def _with_arguments(spec: ReportSpec, run: Run, earlier: Run | None) -> Iterator[Run]:
+    args: dict[str, Any] = {}
+    evidence: Evidence = ()
+    for name, value in run.args.items():
+        if name == "having":
+            ids = [str(entry.ref.id) for things in run.subjects for each in things.named for entry in each.found]
+            evidence += ((value, {"device_id": ids}),)
+        elif isinstance(value, Vouched):
+            args[name], evidence = value.value, evidence + value.evidence
+        elif not callable(value):
+            args[name] = value
+        elif len(run.subjects) == 1 and (of_subject := value(run.subjects[0])):
+            args |= of_subject
+        else:
+            return
+    subject = run.subjects[0] if run.subjects else None
+    situation = Situation(
+        subject_type=subject.type if subject else None,
+        is_plural=bool(subject and subject.plural),
+        is_narrowed=bool(subject and (subject.named or any(test != ANYWHERE for test in subject.tests))),
+        row_type=run.rows.type if run.rows else None,
+        earlier=earlier.args if earlier else {},
+    )
+    if (finished := spec.phrasing.finish(args, situation)) is not None:
+        rows = run.rows if run.rows and run.rows.tests else None
+        yield Run(run.report, run.subjects, {**(earlier.args if earlier else {}), **finished}, rows, evidence)
+
+
+def _register(spec: ReportSpec) -> None:
+    phrasing = spec.phrasing
+
+    @frame("question", *phrasing.frames, named=phrasing.words)
+    def asked(context: Context, **slots: Any) -> Iterator[Run]:
+        return _runs(context, spec, slots, None)
+
+    @frame("follow_up", *(f"[<and_now>] [<only>] ({each})" for each in phrasing.follow_ups), named=phrasing.words)
+    def followed_up(context: Context, **slots: Any) -> Iterator[Run]:
+        last = context.topic.last
+        if isinstance(last, Run) and last.report == spec.name:
+            yield from _runs(context, spec, slots, last)
+
+
+for _spec in REPORTS.values():
+    _register(_spec)

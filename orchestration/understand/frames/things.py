@@ -1,0 +1,135 @@
+"""Noun phrases: a noun with the conditions before and after it, named objects, and "those"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from orchestration.objects.attributes import spec_of
+from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, DEVICE_TYPE, ROLE, VM
+from orchestration.understand.context import Context
+from orchestration.understand.frames.names import Names
+from orchestration.understand.frames.words import frame
+from orchestration.understand.meanings import Linked, Name, Test, Things
+from orchestration.understand.relating import Condition, by_name, narrowed
+from orchestration.understand.spans import Span
+from orchestration.understand.tokens import phrase_key
+from orchestration.understand.vocabulary import vocabulary_of
+
+# Names that can stand for the objects of their kind: "any Juniper?", "how many MPLS?".
+_KINDS = {"dcim.manufacturer": DEVICE, DEVICE_TYPE: DEVICE, "circuits.circuittype": CIRCUIT}
+# Their names are ordinary words, so only a noun makes one of these the subject: "the role firewall".
+_NEED_THEIR_NOUN = (ROLE, "ipam.role", "dcim.rackrole", "tenancy.contactrole", "circuits.circuittype")
+
+
+@frame("head", "{span}")
+def _noun(context: Context, span: Span) -> Iterator[Things]:
+    if span.noun and not span.roles:
+        yield Things(span.noun, plural=span.plural, word=span)
+    if span.key in ("machines", "hosts") and VM in context.schema.types and not _follows_on(context, span):
+        yield Things(VM, word=span)
+
+
+def _follows_on(context: Context, span: Span) -> bool:
+    """Only a device is something to run on."""
+    return any(token.key == "on" for token in context.sentence.tokens[max(0, span.start - 3) : span.start])
+
+
+@frame("head", "{+spans:span} ((,|[,] and|[,] or|/) {+spans:span})*")
+def _roles_or_kinds(context: Context, spans: tuple[Span, ...]) -> Iterator[Things]:
+    plural = spans[-1].plural or len(spans) > 1
+    if all(span.roles for span in spans):
+        names = tuple(Name(span.text, span.roles, together=True) for span in spans)
+        yield Things(DEVICE, (Test("role", names),), plural=plural, word=spans[-1])
+    elif not any(span.is_vocabulary for span in spans):
+        members = [Name(span.text, span.entries, span.partial) for span in spans]
+        for kind, of_type in _KINDS.items():
+            for tests in by_name(context, members, "or", [kind])(Things(of_type)):
+                yield Things(of_type, tests, plural=plural, origin="kind")
+
+
+@frame("head", "ipv4 {family=4}", "ipv6 {family=6}")
+def _addresses_of_a_family(context: Context, family: int) -> Iterator[Things]:
+    yield Things(ADDRESS, (Test("family", (family,)),), plural=False, origin="kind")
+
+
+@frame("those", "those|them|these|they|(those|these) ones", "(those|these) {head}")
+def _those(context: Context, head: Things | None = None) -> Iterator[Things]:
+    those = context.topic.those
+    if those and (head is None or (head.type == those.type and head.plural)):
+        yield those.also(*(test for test in (head.tests if head else ()) if not _has_roles(those)))
+
+
+def _has_roles(things: Things) -> bool:
+    return any(test.field == "role" and not test.negate for test in things.tests)
+
+
+@frame(
+    "things",
+    "[(a|an|a single) {article=a}|(any|some) {article=any}|(all [of]|every) {article=all}] "
+    "({+before} [,|and])* {head} ({+after} ({+after}|{+after:joined})*|)",
+    "[all [of]] {head:those} {+after}*",
+)
+def _described(
+    context: Context,
+    head: Things,
+    before: tuple[Condition, ...] = (),
+    after: tuple[Condition, ...] = (),
+    article: str = "",
+) -> Iterator[Things]:
+    plural = head.plural or article in ("any", "all")
+    start = replace(head, tests=() if before else head.tests, article=article, plural=plural)
+    own: list[Condition] = [lambda _: [head.tests]] if before else []
+    for things in narrowed(context, start, [*before, *own, *after]):
+        # Free ports as such are a report, which knows about outlets and panels too.
+        fields = {test.field for test in things.tests}
+        if "occupied" not in fields or "type" in fields:
+            yield things
+
+
+@frame("things", "{things:named}", "lparen {things} rparen")
+def _as_it_is(context: Context, things: Things) -> Iterator[Things]:
+    yield things
+
+
+@frame("named", "{names}")
+def _named(context: Context, names: Names) -> Iterator[Things]:
+    members = names.members
+    for member in members:
+        is_a_word = vocabulary_of(context.schema).knows(phrase_key(member.text)) or ROLE in member.types
+        if is_a_word and not member.cued:
+            return
+    for kind in members[0].types:
+        fits = all(kind in member.types for member in members) and kind in context.schema.types
+        is_part_of_a_group = members[0].together and len(members[0].types) > 1  # all that an alert named, or nothing
+        if fits and not is_part_of_a_group and (members[0].cued or kind not in _NEED_THEIR_NOUN):
+            named = tuple(member.of_type(kind) for member in members)
+            yield Things(kind, named=named, plural=len(members) > 1, origin="name")
+
+
+@frame(
+    "things",
+    "{word:span} (of|for) {owner:things}",
+    "{owner:named} {word:span}",
+    "same {word:span} as {owner:named}",
+    "{word:span} [that|which|where] {owner:named} (is|runs|lives|sits) (in|on|at)",
+)
+def _related(context: Context, word: Span, owner: Things) -> Iterator[Things]:
+    """`the host of web01`, for a question that goes on from that host."""
+    if not word.plural and not word.key.endswith("s") and owner.origin != "kind":
+        yield from reached_by(context, owner, word)
+
+
+def reached_by(context: Context, owner: Things, word: Span) -> Iterator[Things]:
+    for field in context.fields_named(owner, word):
+        spec = spec_of(context.schema, context.type_of(owner), field)
+        if spec and spec.kind == "object" and spec.related in context.schema.types:
+            yield Things(spec.related, (Test("id", (Linked(owner, field),)),), plural=owner.plural, origin="fact")
+
+
+def is_a_set(things: Things) -> bool:
+    """Whether the words describe objects, so that these can be listed or counted."""
+    return things.origin in ("noun", "kind", "thread")
+
+
+def is_only_a_kind(things: Things) -> bool:
+    """A lone `Juniper` names the manufacturer."""
+    return things.origin == "kind" and len(things.tests) == 1 and not things.plural

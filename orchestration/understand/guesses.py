@@ -1,0 +1,284 @@
+"""Questions that a sentence may have meant, best first. Each is only text, which must then be read with certainty."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise, product
+
+from orchestration.objects.type_names import DEVICE
+from orchestration.reports.catalog import REPORTS
+from orchestration.text.wording import listed
+from orchestration.understand.context import Context
+from orchestration.understand.frames import GRAMMAR
+from orchestration.understand.frames.facts import as_things
+from orchestration.understand.labels import say
+from orchestration.understand.meanings import Things
+from orchestration.understand.patterns import Parser
+from orchestration.understand.relating import Condition, narrowed, negated
+from orchestration.understand.spans import Sentence
+from orchestration.understand.tokens import PAUSE
+
+NEGATIONS = (
+    "not",
+    "no",
+    "without",
+    "missing",
+    "lacking",
+    "lack",
+    "lacks",
+    "never",
+    "except",
+    "empty",
+    "blank",
+    "-",
+    "!",
+)
+_ASKS = "what which who whose where when how is are do does can could any need show list give tell".split()
+_COUNTING = "how many|count|number|total|tally|headcount|amount|how much|many"
+_MOST = "most|biggest|largest|highest|top|max|beefiest|heaviest|greatest|busiest"
+_LEAST = "least|fewest|smallest|lowest|min"
+# A question, and the words that suggest it: one of each group, with & between the groups.
+_QUERIES = {
+    "{fields} of {subject}": "",
+    "{set}": "",
+    "{named}": "",
+    "where is {subject}": "where|whereabouts|located|locate|find|physically|lives|live|sitting|sit|racked",
+    "who owns {subject}": "own|owns|belong|belongs|whose",
+    "who makes {subject}": "makes|made",
+    "model of {subject}": "kind|sort|type",
+    "platform of {subject}": "running|runs",
+    "when does {subject} expire": "expire|expires|end|ends|run out|runs out|until|covered",
+    "what is in {named}": "in|inside|at|contents & what|everything|anything|stuff|contents|inventory",
+    "what is on {named}": "on|hosts|hosting|runs & what|everything|anything|stuff",
+    "how many {set}": _COUNTING,
+    "{set} by {field}": "by|per|each|breakdown|break|split|across|distribution|distributed|spread|grouped|group",
+    "total {field} of {subject}": "total|sum|altogether|combined|add|how much|overall|together",
+    "average {field} of {set}": "average|avg|mean|typical",
+    "top 1 {set} by {field}": _MOST,
+    "top {number} {set} by {field}": _MOST,
+    "bottom 1 {set} by {field}": _LEAST,
+    "which {noun} has the most {set}": _MOST,
+    "which {noun} has the fewest {set}": _LEAST,
+    "{set} sorted by {field}": "sorted|sort|order|ordered|rank|ranked",
+    "{set} sorted by created": "oldest|earliest",
+    "{set} sorted by created descending": "newest|latest",
+}
+_MOST_PIECES = 6
+_MOST_CLAUSES = 5
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Part of a guess, and the tokens that it accounts for."""
+
+    text: str
+    covered: frozenset[int]
+    things: Things | None = None
+
+
+def guesses(context: Context) -> list[Piece]:
+    sentence = context.sentence
+    pieces, weights = _Pieces(context), _weights(sentence)
+    found = [*_shortened(sentence), *pieces.filling(_QUERIES, None)]
+    for spec in REPORTS.values():
+        fitting = None if spec.subjects is None else {*spec.subjects, *spec.phrasing.stand_ins}
+        found += pieces.filling(spec.phrasing.guesses, fitting)
+    found.sort(key=lambda guess: len(guess.text) / 500 - sum(weights[index] for index in guess.covered))
+    return _distinct(found)
+
+
+def _distinct(found: Iterable[Piece]) -> list[Piece]:
+    first: dict[str, Piece] = {}
+    for guess in found:
+        first.setdefault(guess.text, guess)
+    return list(first.values())
+
+
+def clauses(sentence: Sentence) -> list[range]:
+    pauses = [index for index, token in enumerate(sentence.tokens) if token.key == PAUSE]
+    return [range(start + 1, end) for start, end in pairwise([-1, *pauses, len(sentence.tokens)]) if end > start + 1]
+
+
+def _weights(sentence: Sentence) -> list[float]:
+    """What it is worth to account for each token. Apart from names, words outside the question count for less."""
+    weights = [1.5 if token.key not in _FILLERS else 0.1 for token in sentence.tokens]
+    for span in sentence.unknown:
+        weights[span.start] = 3 if span.shape == "identifier" else 0.8
+    asking = {i for clause in clauses(sentence) if any(sentence.tokens[i].key in _ASKS for i in clause) for i in clause}
+    for span in sorted(sentence.spans, key=lambda span: span.end - span.start):
+        if span.is_meaningful:
+            is_a_name = (span.names or span.ports or span.value) and not span.is_vocabulary and not span.amount
+            weights[span.start : span.end] = [(4 if is_a_name else 2) / (span.end - span.start)] * (
+                span.end - span.start
+            )
+    return [w if w > 2 or not asking or index in asking else 0.6 * w for index, w in enumerate(weights)]
+
+
+_FILLERS = frozenset(
+    "a an any all some and or but in at on of for from to by with is are was were be am do does did has have had i me "
+    "my we us you it its this that these those they them their there here what which can could will would should so "
+    "as need want show list give tell get know see just got ,".split()
+)
+
+
+def _shortened(sentence: Sentence) -> Iterator[Piece]:
+    """The person's own words, less some clauses, or less the unknown words."""
+    parts = clauses(sentence)
+    unknown = {span.start for span in sentence.unknown if span.shape in ("word", "mark")}
+    sizes = range(1, len(parts) + 1) if len(parts) <= _MOST_CLAUSES else [1]
+    for chosen in (each for size in sizes for each in combinations(parts, size)):
+        for left_out in dict.fromkeys([frozenset[int](), frozenset(unknown)]):
+            kept = [[index for index in clause if index not in left_out] for clause in chosen]
+            covered = frozenset(index for clause in kept for index in clause)
+            if all(kept) and len(covered) < sum(map(len, parts)):
+                yield Piece(", ".join(_typed(sentence, clause) for clause in kept), covered)
+
+
+def _typed(sentence: Sentence, indexes: Sequence[int]) -> str:
+    runs: list[list[int]] = []
+    for index in indexes:
+        if runs and runs[-1][-1] == index - 1:
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    return " ".join(" ".join(sentence.typed(run[0], run[-1] + 1).split()) for run in runs)
+
+
+class _Pieces:
+    """Whatever the grammar can read anywhere in the sentence, in any order, as fillers for a question's blanks."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._sentence = context, context.sentence
+        self._parser = Parser(GRAMMAR, context.sentence, context)
+        named, sets = self._named(), self._sets()
+        spans = context.sentence.spans
+        self._by_blank = {
+            "named": named,
+            "set": sets,
+            "subject": [*named, *sets],
+            "field": [_of(span.text, span.start, span.end) for span in spans if span.fields],
+            "noun": [_of(context.schema.types[s.noun].singular, s.start, s.end) for s in spans if s.noun],
+            **{
+                blank: self._as_typed(rule)
+                for blank, rule in (("number", "integer"), ("period", "past"), ("roles", "roles"), ("user", "user"))
+            },
+            **{rule: self._as_typed(rule) for rule in ("length", "address", "block", "units", "watts", "contact_role")},
+            **{rule: self._as_typed(rule) for rule in ("limits", "equipment", "adjective", "gone")},
+        }
+        self._by_blank["user"] = [each for each in self._by_blank["user"] if self._is_unknown(each)]
+
+    def filling(self, templates: Mapping[str, str], fitting: set[str] | None) -> Iterator[Piece]:
+        for template, cues in templates.items():
+            hits = [self._places(group.strip().split("|")) for group in cues.split("&") if group]
+            if not all(hits):
+                continue
+            own_words = self._places(re.sub(r"\{\w+\}|[\[\]]", " ", template).split())
+            blanks = [name for name in re.findall(r"\{(\w+)\}", template) if name != "fields"]
+            optional = re.findall(r"\[[^\]]*\{(\w+)\}", template)
+            choices = [[*self._fillers(name, fitting), *([None] if name in optional else [])] for name in blanks]
+            for chosen in product(*choices):
+                given = {name: piece for name, piece in zip(blanks, chosen, strict=True) if piece}
+                if "{fields}" in template and not self._add_fields(given):
+                    continue
+                covered = [index for piece in given.values() for index in piece.covered]
+                if len(set(covered)) == len(covered) and all(hit - set(covered) for hit in hits):
+                    yield Piece(_filled(template, given), frozenset(covered).union(own_words, *hits))
+
+    def _fillers(self, blank: str, fitting: set[str] | None) -> list[Piece]:
+        pieces = self._by_blank[blank]
+        return [
+            each for each in pieces if not (fitting is not None and each.things and each.things.type not in fitting)
+        ]
+
+    def _add_fields(self, given: dict[str, Piece]) -> bool:
+        subject = given["subject"]
+        assert subject.things is not None
+        spans = [s for s in self._sentence.spans if s.fields and subject.covered.isdisjoint(range(s.start, s.end))]
+        spans = [span for span in spans if self._context.fields_named(subject.things, span)]
+        words = {self._context.fields_named(subject.things, span)[0]: span.text for span in spans}
+        covered = frozenset(index for span in spans for index in range(span.start, span.end))
+        given["fields"] = Piece(listed(words.values()), covered)
+        return bool(spans)
+
+    def _places(self, phrases: Sequence[str]) -> set[int]:
+        found = enumerate(self._sentence.phrases)
+        return {i for start, ends in found for phrase in phrases if phrase in ends for i in range(start, ends[phrase])}
+
+    def _is_unknown(self, piece: Piece) -> bool:
+        return piece.covered <= {span.start for span in self._sentence.unknown}
+
+    def _everywhere(self, *rules: str) -> list[tuple[range, object]]:
+        """Longest first."""
+        starts = range(len(self._sentence.tokens))
+        found = [
+            (range(at, end), value) for rule in rules for at in starts for end, value in self._parser.read(rule, at)
+        ]
+        return sorted(found, key=lambda each: -len(each[0]))
+
+    def _as_typed(self, rule: str) -> list[Piece]:
+        places = dict.fromkeys(place for place, _ in self._everywhere(rule))
+        outermost = [one for one in places if not any(set(one) < set(other) for other in places)]
+        return [_of(self._sentence.typed(place.start, place.stop), place.start, place.stop) for place in outermost]
+
+    def _piece(self, things: Things, covered: Iterable[int]) -> Piece:
+        return Piece(say(self._context.turn, things), frozenset(covered), things)
+
+    def _named(self) -> list[Piece]:
+        found = [(place, things) for place, things in self._everywhere("named") if isinstance(things, Things)]
+        found.sort(key=lambda each: each[1].named[0].doubt)
+        pieces = [self._piece(things, place) for place, things in found]
+        it = self._context.topic.it
+        pieces += [self._piece(things, ()) for things in as_things(it)] if it else []
+        return _distinct(pieces)[: 2 * _MOST_PIECES]
+
+    def _sets(self) -> list[Piece]:
+        heads = [(place, things) for place, things in self._everywhere("head") if isinstance(things, Things)]
+        heads += [(range(0), things) for things in (self._context.topic.those, Things(DEVICE)) if things]
+        conditions = self._conditions()
+        pieces = []
+        for place, head in heads[-2 * _MOST_PIECES :]:
+            clause = next((each for each in clauses(self._sentence) if place and place.start in each), None)
+            near = [each for each in conditions if clause and each[0][0] in clause]
+            for usable in (conditions, near):
+                things, covered = self._narrowed(replace(head, plural=True, word=None), set(place), usable)
+                if covered:
+                    pieces.append(self._piece(things, covered))
+        return _distinct(sorted(pieces, key=lambda piece: -len(piece.covered)))[: 2 * _MOST_PIECES]
+
+    def _conditions(self) -> list[tuple[Sequence[int], Condition]]:
+        """A negation that nothing else accounts for goes with what follows it: "does not seem to have a serial"."""
+        found: dict[str, list[tuple[range, Condition]]] = defaultdict(list)
+        for rule in ("phrase", "predicate", "before", "having", "after"):
+            found[rule] = [(place, value) for place, value in self._everywhere(rule) if callable(value)]
+        denied = [
+            ([at, *place], negated(condition))
+            for at in sorted(self._places(NEGATIONS))
+            for place, condition in (*found["having"], *found["phrase"], *found["before"])
+            if 0 < place.start - at <= 5
+        ]
+        whole = sorted(
+            [*found["phrase"], *found["predicate"], *found["before"], *found["after"]], key=lambda each: -len(each[0])
+        )
+        with_a_negation = [each for each in whole if self._places(NEGATIONS) & set(each[0])]
+        return [*with_a_negation, *denied, *whole]
+
+    def _narrowed(
+        self, things: Things, covered: set[int], conditions: Sequence[tuple[Sequence[int], Condition]]
+    ) -> tuple[Things, set[int]]:
+        for place, condition in conditions:
+            if covered.isdisjoint(place) and (
+                found := narrowed(self._context, replace(things, origin="kind"), [condition])
+            ):
+                if not any(test.checked and isinstance(test.values[0], str) for test in found[0].tests):
+                    things, covered = found[0], covered | set(place)
+        return replace(things, origin="noun"), covered
+
+
+def _of(text: str, start: int, end: int) -> Piece:
+    return Piece(text, frozenset(range(start, end)))
+
+
+def _filled(template: str, given: Mapping[str, Piece]) -> str:
+    text = re.sub(r"\[([^\]]*\{(\w+)\}[^\]]*)\]", lambda part: part[1] if part[2] in given else "", template)
+    return " ".join(re.sub(r"\{(\w+)\}", lambda blank: given[blank[1]].text, text).split())

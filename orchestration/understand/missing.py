@@ -1,0 +1,57 @@
+"""A name that nothing bears, in a sentence that is otherwise certain: a near miss, another kind of object, or absent."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from orchestration.conversation.choosing import offer_near
+from orchestration.conversation.turn import Turn, Unsure
+from orchestration.errors import NotFound
+from orchestration.names.entries import Entry
+from orchestration.objects.type_names import CIRCUIT, DEVICE, SITE, TERMINATION, VM
+from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
+from orchestration.steps import card_plan
+from orchestration.understand.meanings import Name
+from orchestration.understand.spans import Sentence
+
+# Types whose identifiers look like host names, and which no index holds.
+_ALSO_SEARCHED = (
+    *(DEVICE, CIRCUIT, TERMINATION, "circuits.virtualcircuit", "circuits.provideraccount", "dcim.virtualchassis"),
+    *("dcim.moduletype", "vpn.tunnel", "vpn.l2vpn"),
+)
+
+
+async def with_the_name_settled(turn: Turn, sentence: Sentence, names: Sequence[Name]) -> Sentence:
+    """`sentence` with the near name that the person confirmed. Raises `NeedsChoice`, `NotFound` or `Unsure`."""
+    text = names[0].text
+    names = [name for name in names if name.text == text]
+    if absence := next((name.absence for name in names if name.absence), None):
+        raise NotFound(absence)
+    types = list(dict.fromkeys(kind for name in names for kind in name.sought))
+    is_bare = not all(name.cued for name in names) and types != [SITE]
+    try:
+        close = await _holding_the_name(turn, text, [kind for kind in types if kind in (DEVICE, VM)])
+        entry = await offer_near(turn, text, types, "name, serial or label" if is_bare else "", close)
+    except NotFound:
+        if is_bare:
+            await _offer_other_kinds(turn, text)
+        raise
+    return sentence.having(replace(span, entries=(entry,)) for span in sentence.spans if span.text == text)
+
+
+async def _holding_the_name(turn: Turn, text: str, types: list[str]) -> list[Entry]:
+    """`web01` may be lis-web01, and `sw01.example.net` may be sw01."""
+    host = text.partition(".")[0]
+    return await turn.directory.containing(text, types) or (
+        await turn.directory.find(host, types) if host != text else []
+    )
+
+
+async def _offer_other_kinds(turn: Turn, text: str) -> None:
+    types = turn.netbox.schema.types
+    searches = (turn.directory.where(kind, {"q": [text]}, MOST_SUGGESTIONS) for kind in _ALSO_SEARCHED if kind in types)
+    found = [entry.ref for entries in await asyncio.gather(*searches) for entry in entries]
+    buttons = [suggestion(f"{types[ref.type].singular} {ref.label}", card_plan(ref)) for ref in found]
+    if buttons:
+        headline = f"I can't tell: I know no “{text}” by name, but NetBox's search finds it here."
+        raise Unsure(Reply(kind="unsure", headline=headline, actions=buttons[:MOST_SUGGESTIONS]), keeps_focus=False)

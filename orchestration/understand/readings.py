@@ -1,0 +1,128 @@
+"""Every way to read a sentence whole, and whether those come to one plan."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from orchestration.conversation.choosing import pick_one
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.turn import Turn
+from orchestration.objects.type_names import DEVICE
+from orchestration.steps import Fetch, Plan
+from orchestration.understand.context import Context, Topic, related_topic, topics_of
+from orchestration.understand.frames import GRAMMAR
+from orchestration.understand.lookups import look_up, look_up_addresses
+from orchestration.understand.meanings import Name, Query, Run, Things, parts
+from orchestration.understand.patterns import Parser
+from orchestration.understand.planning import RuledOut, found_by, plan_of
+from orchestration.understand.spans import Sentence
+from orchestration.understand.tagger import tag
+
+_MOST_READINGS = 6
+
+
+@dataclass(frozen=True)
+class Planned:
+    reading: Query | Run
+    plan: Plan
+
+
+async def sentence_of(turn: Turn, text: str, focus: Focus) -> Sentence:
+    # "And Et2?" goes on from the port that was asked about, and not from the far end in the answer.
+    return await look_up(turn, tag(turn, text), [*focus.named[:1], *focus.subjects])
+
+
+async def readings_of(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
+    """The readings that account for every word and that NetBox bears out, less those that need a worse name."""
+    found = _in_any_topic(turn, sentence, focus)
+    if any(span.shape == "address" for span in sentence.spans):
+        if not (found := await _borne_out(turn, found)):
+            found = _in_any_topic(turn, await look_up_addresses(turn, sentence), focus)
+    found = await _borne_out(turn, found)
+    doubts = [max((name.doubt for name in parts(reading, Name)), default=0) for reading in found]
+    return [reading for reading, doubt in zip(found, doubts, strict=True) if doubt == min(doubts)]
+
+
+def _in_any_topic(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
+    topics = topics_of(turn, focus)
+    found = next(filter(None, (_in_topic(turn, sentence, topic) for topic in topics)), [])
+    if (related := related_topic(turn, focus, topics[0])) and related.it and sentence.says("it", "its", "that", "this"):
+        # Its serial is surely the device's and not the rack's, but a VM and its host have much the same facts.
+        asks_for_facts = found and all(isinstance(each, Query) and each.form.get("show") == "one" for each in found)
+        if not asks_for_facts or related.it.types == [DEVICE]:
+            found += [each for each in _in_topic(turn, sentence, related) if each not in found]
+    return found
+
+
+def _in_topic(turn: Turn, sentence: Sentence, topic: Topic) -> list[Query | Run]:
+    parser = Parser(GRAMMAR, sentence, Context(turn, sentence, topic))
+    if found := parser.whole("message"):
+        return found
+    for end, remarked in parser.read("remark", 0):
+        after_it = Parser(GRAMMAR, sentence, Context(turn, sentence, remarked)).whole("message", end)
+        found += [each for each in after_it if _is_about(each, remarked) and each not in found]
+    return found
+
+
+def _is_about(reading: Query | Run, remarked: Topic) -> bool:
+    """A remark's words are accounted for only if the question uses what it names."""
+    if remarked.it is None:
+        return isinstance(reading, Run) and reading.args.get("address") == remarked.address
+    refs = {entry.ref for entry in (*remarked.it.entries, *remarked.it.partial)}
+    for name in parts(reading, Name):
+        if name.text == remarked.it.text or any(refs & {each.ref, *each.context.values()} for each in name.found):
+            return True
+    return False
+
+
+async def _borne_out(turn: Turn, readings: Sequence[Query | Run]) -> list[Query | Run]:
+    kept = []
+    for reading in readings:
+        if all(await asyncio.gather(*(turn.netbox.count(kind, params) for kind, params in reading.evidence))):
+            kept.append(reading)
+    return kept
+
+
+async def plans_of(turn: Turn, readings: Sequence[Query | Run]) -> list[Planned]:
+    """One plan for each different answer. Raises `NeedsChoice`."""
+    planned: list[Planned] = []
+    for reading in _of_one_type(turn, readings)[:_MOST_READINGS]:
+        try:
+            plan = await plan_of(turn, reading)
+        except RuledOut:
+            continue
+        if all(_unordered(plan) != _unordered(other.plan) for other in planned):
+            planned.append(Planned(reading, plan))
+    return (
+        planned[:1] if len(planned) > 1 and await _select_the_same(turn, [each.plan for each in planned]) else planned
+    )
+
+
+def _of_one_type(turn: Turn, readings: Sequence[Query | Run]) -> Sequence[Query | Run]:
+    """Where a site and a rack share the name that is asked about, the person says which."""
+    subjects = [{name.text: name for things in parts(each, Things) for name in things.named} for each in readings]
+    for text in set.intersection(*map(set, subjects)) if subjects else ():
+        names = [each[text] for each in subjects]
+        if len({name.types[0] for name in names}) > 1:
+            chosen = pick_one(turn, text, list(dict.fromkeys(entry for name in names for entry in name.found)))
+            kept = [each for each, name in zip(readings, names, strict=True) if chosen in name.found]
+            return _of_one_type(turn, kept)
+    return readings
+
+
+def _unordered(plan: Plan) -> list[str]:
+    def unmarked(step: Fetch) -> str:
+        filters = sorted(each.model_dump_json(exclude={"inherited"}) for each in step.filters)
+        return f"{step.model_dump_json(exclude={'filters'})} {filters}"
+
+    return [unmarked(step) if isinstance(step, Fetch) else step.model_dump_json() for step in plan.steps]
+
+
+async def _select_the_same(turn: Turn, plans: Sequence[Plan]) -> bool:
+    """Readings that show the same objects in the same way are one answer, whichever was meant."""
+    if not all(isinstance(step, Fetch) and not step.among for plan in plans for step in plan.steps):
+        return False
+    if len({plan.answer.model_dump_json(exclude={"filters"}) for plan in plans}) > 1:
+        return False
+    results = await asyncio.gather(*(found_by(turn, plan.steps) for plan in plans))
+    return len(set(results)) == 1 and results[0][0] == len(results[0][1])

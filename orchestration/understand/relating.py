@@ -1,0 +1,248 @@
+"""The tests that tie things to a name or to other things, and the rules for putting tests together."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from orchestration.names.entries import Entry
+from orchestration.netbox.schema.types import ObjectType, Schema
+from orchestration.objects.attributes import paths_of, spec_of
+from orchestration.objects.relations import FILTER_TYPES, PLACES, filter_name, link_field
+from orchestration.objects.type_names import (
+    ADDRESS,
+    AGGREGATE,
+    CIRCUIT,
+    DEVICE,
+    DEVICE_TYPE,
+    INTERFACE,
+    PREFIX,
+    PROVIDER,
+    RANGE,
+    ROLE,
+    SITE,
+    TENANT,
+    VLAN,
+    VM,
+    VM_INTERFACE,
+)
+from orchestration.understand.context import Context
+from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
+
+Tests = tuple[Test, ...]
+Condition = Callable[[Things], Iterable[Tests]]  # gives each way in which its words apply to these things
+
+INSIDE = {ADDRESS: "parent", RANGE: "parent", PREFIX: "within"}
+# Several of these matching one word are a family, not a doubt: "switches", "Ubuntu".
+_FAMILIES = (ROLE, "dcim.platform", DEVICE_TYPE)
+_KINDS_OF_DEVICE = (*_FAMILIES, "dcim.manufacturer")
+# An object points only at its nearest region or location, which would leave the parents out.
+_HIERARCHIES = ("dcim.region", "dcim.sitegroup", "dcim.location", "tenancy.tenantgroup")
+_PLACED_BY = {
+    SITE: ("region", "site_group"),
+    **dict.fromkeys(["dcim.rack", VLAN, PREFIX, "virtualization.cluster", "dcim.location"], PLACES - {"rack"}),
+    **dict.fromkeys([DEVICE, VM, INTERFACE], PLACES),
+}
+
+
+def narrowed(context: Context, things: Things, conditions: Sequence[Condition]) -> list[Things]:
+    """Each way in which all the conditions apply."""
+    found = _narrowed(context, things, conditions)
+    if not found and things.type == INTERFACE:  # people call a VM's interfaces just that
+        of_vms = _narrowed(context, replace(things, type=VM_INTERFACE), conditions)
+        return [each for each in of_vms if any(test.field == "virtual_machine" for test in each.tests)]
+    return found
+
+
+def _narrowed(context: Context, things: Things, conditions: Sequence[Condition]) -> list[Things]:
+    found = [things]
+    for condition in conditions:
+        found = [each.also(*tests) for each in found for tests in condition(each) if _may_follow(context, each, tests)]
+    return found
+
+
+def _may_follow(context: Context, things: Things, tests: Tests) -> bool:
+    if things.origin != "thread" and any(_clash(old, new) for old in things.tests for new in tests):
+        return False  # two values for one field are two questions: "Cisco routers and Arista switches"
+    if not things.tests or things.origin == "thread" or len(tests) != 1 or not is_place(tests[0]):
+        return True
+    # In "VMs on hosts in Lisbon" the place is the hosts'. That reading exists too, so this one would only repeat it.
+    last, places = things.tests[-1], {entry.ref for entry in _entries(tests[0])}
+    match last.values:
+        case (Linked(things=inner),) if not last.negate and inner.origin == "noun":
+            return not link_field(context.schema, context.type_of(inner), next(iter(places)).type) if places else True
+        case (Name() as name,) if not last.negate and not name.together and things.origin == "noun":
+            return not any(places & set(entry.context.values()) for entry in name.found if entry.type != SITE)
+    return True
+
+
+def _clash(one: Test, other: Test) -> bool:
+    if one.field != other.field or one.field in ("", "tag", "id") or one.op != "is" or other.op != "is":
+        return False
+    if one.negate or other.negate:
+        return one.values == other.values
+    return not set(_entries(one)) & set(_entries(other))
+
+
+def _entries(test: Test) -> list[Entry]:
+    return [entry for value in test.values if isinstance(value, Name) for entry in value.found]
+
+
+def is_place(test: Test) -> bool:
+    return test.field in PLACES and not test.negate and bool(_entries(test))
+
+
+def negated(condition: Condition) -> Condition:
+    def opposite(things: Things) -> Iterator[Tests]:
+        for tests in condition(things):
+            if len(tests) > 1 and ANYWHERE not in tests:  # "not Cisco routers" leaves out only what is both
+                yield (Test("id", (Linked(Things(things.type, tests)),), negate=True),)
+            elif len(tests) == 1 and tests[0] != ANYWHERE and not _has_a_stray_place(things, tests[0]):
+                yield (_opposite(tests[0]),)
+
+    return opposite
+
+
+def _has_a_stray_place(things: Things, test: Test) -> bool:
+    """In "racks with no devices in Lisbon" the place is the racks'. Were it the devices', all others would count."""
+    match test.values:
+        case (Linked(things=inner, column=column),) if column != "id" and inner.tests and not test.negate:
+            return inner.tests[-1].field in _PLACED_BY.get(things.type, ()) and is_place(inner.tests[-1])
+    return False
+
+
+def _opposite(test: Test) -> Test:
+    if len(test.values) == 1 and isinstance(test.values[0], bool) and not test.field.startswith("cf_"):
+        return replace(test, values=(not test.values[0],))
+    return replace(test, negate=not test.negate, rivals=tuple(map(_opposite, test.rivals)))
+
+
+def all_of(context: Context, conditions: Sequence[Condition]) -> Condition:
+    """The conditions as one, so that a negation can reach over all of them."""
+
+    def condition(things: Things) -> Iterator[Tests]:
+        bare = replace(things, tests=(), origin="noun")
+        yield from (each.tests for each in _narrowed(context, bare, conditions))
+
+    return condition
+
+
+def by_name(
+    context: Context, members: Sequence[Name], joined: str = "", types: Collection[str] | None = None
+) -> Condition:
+    """Things that are at, on or of these objects. `types` are those that the preposition can go with."""
+
+    def condition(things: Things) -> Iterator[Tests]:
+        kinds = [kind for kind in members[0].types if types is None or kind in types]
+        kinds = [kind for kind in kinds if all(kind in member.types for member in members)]
+        options = [test for kind in kinds if (test := _test_by(context, things, kind, members))]
+        if not options:
+            yield from _through_devices(context, things, members, joined, types)
+            return
+        # A whole name goes before part of one, except that VLANs, roles and descriptions share their words.
+        least = min(map(_doubt, options))
+        first, *rivals = [test for test in options if _doubt(test) == least or things.type == PREFIX]
+        if things.type == PREFIX and first.field in ("role", "vlan") and len(members) == 1 and not members[0].cued:
+            rivals.append(Test("description", (members[0].text,)))
+        at_each = tuple(replace(first, values=(value,)) for value in first.values)
+        has_many = first.field in ("tag", "contact") or (things.type in (CIRCUIT, PROVIDER) and first.field in PLACES)
+        if has_many and joined in ("and", "both"):
+            yield at_each
+        if not has_many or joined in ("", "or") or (joined == "and" and first.field != "tag"):
+            yield (replace(first, rivals=tuple(rivals)),)
+
+    return condition
+
+
+def _doubt(test: Test) -> int:
+    return max((value.doubt for value in test.values if isinstance(value, Name)), default=0)
+
+
+def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name]) -> Test | None:
+    object_type, is_bare = context.type_of(things), not members[0].cued
+    takes_all = kind in _FAMILIES or (kind == VLAN and is_bare)
+    names = tuple(replace(member.of_type(kind), together=member.together or takes_all) for member in members)
+    if kind in (PREFIX, AGGREGATE) and things.type in INSIDE:
+        return Test(INSIDE[things.type], names) if len(names) == 1 and names[0].found else None
+    if kind == VLAN and is_bare and things.type != PREFIX:
+        return Test("id", names) if things.type == VLAN and things.plural else None
+    if (things.type, kind) == (VLAN, DEVICE):
+        ports = Things(INTERFACE, (Test("device", names),))
+        return Test("id", (Linked(ports, "untagged_vlan"), Linked(ports, "tagged_vlans")))
+    # "The ip of sw01" is a fact of sw01, and no list.
+    if things.word and not things.plural and context.fields_named(Things(kind), things.word):
+        return None
+    field = link_field(context.schema, object_type, kind)
+    # A guess at a partial name is not carried through a second relation.
+    guessed = names[0].doubt == 1 and kind not in (SITE, TENANT)
+    if not field or (guessed and not filter_name(object_type, field)) or (kind == ADDRESS and things.type != ADDRESS):
+        return None
+    # The ports of a patch panel or a PDU are no interfaces.
+    says_ports = things.type == INTERFACE and things.word is not None and things.word.key.startswith("port")
+    return Test(field, names, checked=says_ports and kind == DEVICE)
+
+
+def _through_devices(
+    context: Context, things: Things, members: Sequence[Name], joined: str, types: Collection[str] | None
+) -> Iterator[Tests]:
+    """The vendors in Lisbon are those of the devices there."""
+    if things.type not in _KINDS_OF_DEVICE or not things.plural:
+        return
+
+    def used_by(names: Sequence[Name]) -> Test | None:
+        users = [
+            Linked(Things(kind, tests), column)
+            for kind in (DEVICE, VM)
+            if (column := column_pointing_at(context.schema, kind, things.type))
+            for tests in by_name(context, names, "or", types)(Things(kind))
+        ]
+        return Test("id", tuple(users)) if users else None
+
+    if joined != "both" and (at_any := used_by(members)):
+        yield (at_any,)
+    if joined in ("and", "both") and all(at_each := [used_by([member]) for member in members]):
+        yield tuple(test for test in at_each if test)
+
+
+def belonging_to(context: Context, inner: Things) -> Condition:
+    """ "VMs on hypervisors": these things point at the inner ones."""
+
+    def condition(things: Things) -> Iterator[Tests]:
+        field = link_field(context.schema, context.type_of(things), inner.type)
+        if field and inner.type not in (things.type, ADDRESS):
+            is_a_fact = bool(paths_of(context.type_of(things), field))
+            if is_a_fact and not inner.tests and not inner.named:
+                yield (Test(field, op="empty", negate=True),)
+            else:
+                yield (Test(field, (Linked(inner),)),)
+
+    return condition
+
+
+def holding(context: Context, inner: Things, at_least: int = 1) -> Condition:
+    """ "Sites with routers": the inner things point at these. Failing that, the other way round."""
+
+    def condition(things: Things) -> Iterator[Tests]:
+        object_type, held = context.type_of(things), inner
+        if (things.type, inner.type) == (VM, INTERFACE):
+            held = replace(inner, type=VM_INTERFACE)
+        if held.type == things.type:
+            return
+        column = column_pointing_at(context.schema, held.type, things.type)
+        if column and things.type not in _HIERARCHIES and not _points_at(context.schema, object_type, held.type):
+            yield (Test("id", (Linked(held, column, at_least),)),)
+        elif at_least == 1:
+            yield from belonging_to(context, inner)(things)
+
+    return condition
+
+
+def _points_at(schema: Schema, object_type: ObjectType, target: str) -> bool:
+    return target != ADDRESS and link_field(schema, object_type, target) in object_type.fields
+
+
+def column_pointing_at(schema: Schema, source: str, target: str) -> str | None:
+    if source == ADDRESS and target in (INTERFACE, VM_INTERFACE):
+        return "interface"
+    object_type = schema.types[source]
+    names = [*object_type.fields, *(name for name in FILTER_TYPES if paths_of(object_type, name))]
+    specs = ((name, spec_of(schema, object_type, name)) for name in names)
+    return next((name for name, spec in specs if spec and spec.related == target), None)

@@ -1,0 +1,134 @@
+"""What the bot says when it is not certain: the words that it could not place, and up to three buttons."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.turn import NeedsChoice, Turn, Unsure
+from orchestration.errors import OverLimit, Refused
+from orchestration.names.index import CATEGORIES
+from orchestration.reply import MOST_SUGGESTIONS, Action, Reply, suggestion
+from orchestration.reports.catalog import examples
+from orchestration.steps import card_plan
+from orchestration.text.wording import listed, shortened
+from orchestration.understand.context import Context, topics_of
+from orchestration.understand.frames.words import FUNCTION_WORDS
+from orchestration.understand.guesses import NEGATIONS, Piece, guesses
+from orchestration.understand.inheriting import has_own_scope
+from orchestration.understand.labels import label_of, say
+from orchestration.understand.lookups import look_up_addresses
+from orchestration.understand.meanings import Name, Query, Things, parts
+from orchestration.understand.readings import Planned, plans_of, readings_of, sentence_of
+from orchestration.understand.spans import Sentence
+from orchestration.understand.spelling import respelt
+from orchestration.understand.tokens import PAUSE
+
+_MOST_TRIED = 30
+_POINTING_BACK = ("it", "its", "that", "those", "them", "they", "their", "ones", "there", "only", "same", "except")
+
+
+def several_readings(turn: Turn, planned: Sequence[Planned]) -> Unsure:
+    buttons = [suggestion(_label(turn, each, planned), each.plan) for each in planned[:MOST_SUGGESTIONS]]
+    headline = "I can't tell: that can be read in more than one way, with different answers. Which do you mean?"
+    return Unsure(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus=True)
+
+
+def _label(turn: Turn, one: Planned, every: Sequence[Planned]) -> str:
+    """Beside a reading about the thread's subject, the other one says that it is not."""
+    label, reading = label_of(turn, one.reading), one.reading
+    is_wider = isinstance(reading, Query) and not has_own_scope(reading.things) and not reading.among
+    others_are_scoped = any(has_own_scope(each) for other in every for each in parts(other.reading, Things))
+    return f"{label} anywhere" if is_wider and others_are_scoped else label
+
+
+async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
+    fixes = respelt(turn, sentence)
+    text = sentence.text
+    for span in sorted(fixes, key=lambda span: -span.start):
+        token = sentence.tokens[span.start]
+        text = text[: token.start] + fixes[span] + text[token.end :]
+    meant = await sentence_of(turn, text, focus) if fixes else sentence
+    meant = await look_up_addresses(turn, meant)
+    candidates = [Piece(" ".join(text.split()), frozenset(range(len(meant.tokens))))] if fixes else []
+    with suppress(OverLimit):
+        candidates += guesses(Context(turn, meant, topics_of(turn, focus)[0]))
+
+    buttons: list[Action] = []
+    best = None
+    for candidate in candidates[:_MOST_TRIED]:
+        for button in await _buttons(turn, candidate.text, focus):
+            if not any(button.label == each.label or (button.plan and button.plan == each.plan) for each in buttons):
+                buttons.append(button)
+                best = best or candidate
+        if len(buttons) >= MOST_SUGGESTIONS:
+            break
+    buttons = _with_its_object(turn, meant, buttons[:MOST_SUGGESTIONS])
+
+    words = (
+        [span.text for span in fixes]
+        if best and len(best.covered) == len(meant.tokens)
+        else _left_out(sentence, meant, best)
+    )
+    quoted = listed((f"“{shortened(word, 40)}”" for word in words), most=5)
+    headline = f"I can't tell: I couldn't place {quoted}." if words else "I can't tell what that asks."
+    if not buttons:
+        buttons = [Action(label=each, kind="ask", text=each) for each in examples(turn.directory)[:MOST_SUGGESTIONS]]
+    elif buttons[0].kind == "suggest":
+        headline += " Did you mean one of these?" if buttons[1:] else " Did you mean this?"
+    # After a question about something else has failed, "it" must not mean the object before that.
+    names_another = any(span.names and not span.is_vocabulary for span in sentence.spans)
+    names_another |= any(span.shape == "identifier" for span in sentence.unknown)
+    keeps_focus = sentence.says(*_POINTING_BACK) or not names_another
+    return Unsure(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus)
+
+
+async def _buttons(turn: Turn, text: str, focus: Focus) -> list[Action]:
+    """A button for `text` if it is read with certainty. One that needs a choice, or finds no name, has no plan yet."""
+    try:
+        readings = await readings_of(turn, await sentence_of(turn, text, focus), focus)
+        if any(name.sought for name in parts(tuple(readings), Name)):
+            return [suggestion(text)]
+        planned = await plans_of(turn, readings)
+    except NeedsChoice:
+        return [suggestion(text)]
+    except (Refused, OverLimit):
+        return []
+    if len(planned) == 1:
+        inherits = '"inherited":true' in planned[0].plan.model_dump_json() and isinstance(planned[0].reading, Query)
+        return [suggestion(label_of(turn, planned[0].reading) if inherits else text, planned[0].plan)]
+    return [suggestion(_label(turn, each, planned), each.plan) for each in planned]
+
+
+def _with_its_object(turn: Turn, sentence: Sentence, buttons: list[Action]) -> list[Action]:
+    """Whatever was asked, an object that the message names is always on offer."""
+    for span in sentence.spans:
+        things = [entry for entry in span.entries if entry.type not in CATEGORIES and not span.is_vocabulary]
+        if things and not any(
+            span.text.lower() in each.label.lower() or things[0].ref.label in each.label for each in buttons
+        ):
+            name = Name(span.text, tuple(things)).of_type(things[0].type)
+            label = say(turn, Things(things[0].type, named=(name,)))
+            return [
+                *buttons[: MOST_SUGGESTIONS - 1],
+                suggestion(label, None if things[1:] else card_plan(things[0].ref)),
+            ]
+    return buttons
+
+
+def _left_out(typed: Sentence, meant: Sentence, best: Piece | None) -> list[str]:
+    """The words that the best guess does without, as they were typed. A name that NetBox knows is never to blame."""
+    if len(typed.tokens) != len(meant.tokens):
+        return [span.text for span in typed.unknown]
+    names = {i for span in meant.spans if span.names and not span.is_vocabulary for i in range(span.start, span.end)}
+    loose = [i for i in range(len(typed.tokens)) if i not in names and not (best and i in best.covered)]
+    loose = [i for i in loose if typed.tokens[i].key != PAUSE]
+    if best is None and typed.unknown:
+        loose = [span.start for span in typed.unknown if span.start not in names]
+    runs: list[list[int]] = []
+    for index in loose:
+        if runs and runs[-1][-1] == index - 1:
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    telling = [run for run in runs if any(typed.tokens[i].key not in FUNCTION_WORDS - set(NEGATIONS) for i in run)]
+    return list(dict.fromkeys(typed.typed(run[0], run[-1] + 1) for run in telling or runs))
