@@ -182,6 +182,9 @@ async def compose(state: State, context: Context) -> Literal["__end__"]:
     reply, steps = state.reply, state.plan
     assert reply is not None
     if steps is None:
+        # After a refused change, "it" is the object of that request and no longer the one before.
+        if reply.kind == "refusal" and reply.subjects != state.focus.subjects[:1]:
+            state.focus = Focus(subjects=reply.subjects)
         return _finish(state, reply)
     state.focus = state.focus.after(steps, reply)
     if steps.by_model and state.planner == "button":  # a later page has no planner to be marked by

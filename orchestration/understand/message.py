@@ -14,6 +14,7 @@ from orchestration.understand.context import PLACE_TYPES
 from orchestration.understand.meanings import Name, Run, parts
 from orchestration.understand.missing import with_the_name_settled
 from orchestration.understand.readings import plans_of, readings_of, sentence_of
+from orchestration.understand.refusing import is_an_order, refusal_of_order, refusal_of_request
 from orchestration.understand.spans import Sentence
 from orchestration.understand.tagger import LAST_PERIOD, tag
 from orchestration.understand.tokens import PAUSE, tokenise
@@ -63,6 +64,8 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
         focus = focus.under_alert(await alert_subjects(turn, quoted), is_new=pasted)
 
     sentence = await sentence_of(turn, text, focus)
+    if refusal := await refusal_of_request(turn, sentence, focus):
+        return refusal
     try:
         if plan := await _certain_plan(turn, sentence, focus):
             return plan
@@ -75,6 +78,8 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
         buttons = [Action(label=each, kind="ask", text=each) for each in examples(turn.directory)[:MOST_SUGGESTIONS]]
         headline = "I can only help with questions about NetBox."
         raise Unsure(Reply(kind="refusal", headline=headline, actions=buttons), keeps_focus=True)
+    if refusal := await refusal_of_order(turn, sentence, focus):
+        return refusal
     raise await no_reading(turn, sentence, focus)
 
 
@@ -123,7 +128,10 @@ async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: 
     if len(sentence.tokens) > _MOST_TOKENS:
         return False
     try:
-        readings = await readings_of(turn, await sentence_of(turn, text, focus), focus)
+        looked_up = await sentence_of(turn, text, focus)
+        if expected and await is_an_order(turn, looked_up, focus):
+            return True
+        readings = await readings_of(turn, looked_up, focus)
     except (NeedsChoice, NotFound, OverLimit):
         return False
     if not readings:  # a few words of NetBox's, and no statement: worth a suggestion
