@@ -13,7 +13,7 @@ from orchestration.understand.context import Context
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.frames.facts import as_things
 from orchestration.understand.labels import say
-from orchestration.understand.meanings import Things
+from orchestration.understand.meanings import Name, Things, parts
 from orchestration.understand.patterns import Parser
 from orchestration.understand.relating import Condition, narrowed, negated
 from orchestration.understand.spans import Sentence
@@ -51,6 +51,8 @@ _QUERIES = {
     "when does {subject} expire": "expire|expires|end|ends|run out|runs out|until|covered",
     "what is in {named}": "in|inside|at|contents & what|everything|anything|stuff|contents|inventory",
     "what is on {named}": "on|hosts|hosting|runs & what|everything|anything|stuff",
+    "vrrp or hsrp or glbp or carp or anycast ips in {named}": "gateway|gw",
+    "ips in {named}": "gateway|gw",
     "how many {set}": _COUNTING,
     "{set} by {field}": "by|per|each|breakdown|break|split|across|distribution|distributed|spread|grouped|group",
     "total {field} of {subject}": "total|sum|altogether|combined|add|how much|overall|together",
@@ -64,6 +66,13 @@ _QUERIES = {
     "{set} sorted by created": "oldest|earliest",
     "{set} sorted by created descending": "newest|latest",
 }
+_POINTER = re.compile(
+    r"\b(?:it|(?:that|this)(?: (?:one|site|rack|row|device|box|switch|router|server|host|vm|circuit|address|ip|"
+    r"subnet|prefix|port|cable|cluster|tenant|feed))?)\b",
+    re.IGNORECASE,
+)
+_PLACE_POINTER = re.compile(r"(?<!is )(?<!are )\b(?:in there|there|here|on site)\b", re.IGNORECASE)
+_OWN_WORDS = 1.5  # a question in the person's own words is likelier than one put together from pieces
 _MOST_PIECES = 6
 _MOST_CLAUSES = 5
 
@@ -75,16 +84,17 @@ class Piece:
     text: str
     covered: frozenset[int]
     things: Things | None = None
+    bonus: float = 0
 
 
 def guesses(context: Context) -> list[Piece]:
     sentence = context.sentence
     pieces, weights = _Pieces(context), _weights(sentence)
-    found = [*_shortened(sentence), *pieces.filling(_QUERIES, None)]
+    found = [*_shortened(sentence), *_with_names_put_in(sentence, pieces.named), *pieces.filling(_QUERIES, None)]
     for spec in REPORTS.values():
         fitting = None if spec.subjects is None else {*spec.subjects, *spec.phrasing.stand_ins}
         found += pieces.filling(spec.phrasing.guesses, fitting)
-    found.sort(key=lambda guess: len(guess.text) / 500 - sum(weights[index] for index in guess.covered))
+    found.sort(key=lambda guess: len(guess.text) / 500 - guess.bonus - sum(weights[index] for index in guess.covered))
     return _distinct(found)
 
 
@@ -100,19 +110,31 @@ def clauses(sentence: Sentence) -> list[range]:
     return [range(start + 1, end) for start, end in pairwise([-1, *pauses, len(sentence.tokens)]) if end > start + 1]
 
 
+def _asking(sentence: Sentence) -> list[range]:
+    """The clauses that ask something, as against those that give the background."""
+
+    def asks(clause: range) -> bool:
+        keys = [sentence.tokens[index].key for index in clause if sentence.tokens[index].key not in ("and", "so", "i")]
+        ends_in_a_question_mark = sentence.text[sentence.tokens[clause[-1]].end :].lstrip().startswith("?")
+        return ends_in_a_question_mark or any(key in _ASKS for key in keys[:1]) or any(key in _ASKS[:6] for key in keys)
+
+    return [clause for clause in clauses(sentence) if asks(clause)] or clauses(sentence)
+
+
 def _weights(sentence: Sentence) -> list[float]:
-    """What it is worth to account for each token. Apart from names, words outside the question count for less."""
-    weights = [1.5 if token.key not in _FILLERS else 0.1 for token in sentence.tokens]
+    """What it is worth to account for each token. Apart from names, words outside the question count for little."""
+    weights = [0.1 if token.key in _FILLERS else 1.5 for token in sentence.tokens]
+    names: set[int] = set()
     for span in sentence.unknown:
         weights[span.start] = 3 if span.shape == "identifier" else 0.8
-    asking = {i for clause in clauses(sentence) if any(sentence.tokens[i].key in _ASKS for i in clause) for i in clause}
     for span in sorted(sentence.spans, key=lambda span: span.end - span.start):
         if span.is_meaningful:
+            places = range(span.start, span.end)
             is_a_name = (span.names or span.ports or span.value) and not span.is_vocabulary and not span.amount
-            weights[span.start : span.end] = [(4 if is_a_name else 2) / (span.end - span.start)] * (
-                span.end - span.start
-            )
-    return [w if w > 2 or not asking or index in asking else 0.6 * w for index, w in enumerate(weights)]
+            names.update(places if is_a_name else ())
+            weights[span.start : span.end] = [(4 if is_a_name else 2) / len(places)] * len(places)
+    asking = {index for clause in _asking(sentence) for index in clause}
+    return [weight * (1 if i in asking else 0.7 if i in names else 0.2) for i, weight in enumerate(weights)]
 
 
 _FILLERS = frozenset(
@@ -124,15 +146,29 @@ _FILLERS = frozenset(
 
 def _shortened(sentence: Sentence) -> Iterator[Piece]:
     """The person's own words, less some clauses, or less the unknown words."""
-    parts = clauses(sentence)
+    every = clauses(sentence)
     unknown = {span.start for span in sentence.unknown if span.shape in ("word", "mark")}
-    sizes = range(1, len(parts) + 1) if len(parts) <= _MOST_CLAUSES else [1]
-    for chosen in (each for size in sizes for each in combinations(parts, size)):
+    sizes = range(1, len(every) + 1) if len(every) <= _MOST_CLAUSES else [1]
+    for chosen in (each for size in sizes for each in combinations(every, size)):
         for left_out in dict.fromkeys([frozenset[int](), frozenset(unknown)]):
             kept = [[index for index in clause if index not in left_out] for clause in chosen]
             covered = frozenset(index for clause in kept for index in clause)
-            if all(kept) and len(covered) < sum(map(len, parts)):
-                yield Piece(", ".join(_typed(sentence, clause) for clause in kept), covered)
+            if all(kept) and len(covered) < sum(map(len, every)):
+                bonus = _OWN_WORDS if any(clause in chosen for clause in _asking(sentence)) else 0
+                yield Piece(", ".join(_typed(sentence, clause) for clause in kept), covered, bonus=bonus)
+
+
+def _with_names_put_in(sentence: Sentence, named: Sequence[Piece]) -> Iterator[Piece]:
+    """The question itself, about something that another clause names: "I am at Lisbon. What is here?"."""
+    for clause in _asking(sentence):
+        words = _typed(sentence, clause)
+        for name in (each for each in named if each.covered and each.covered.isdisjoint(clause)):
+            texts = [
+                name.text.join(_POINTER.split(words, maxsplit=1)),
+                f"at {name.text}".join(_PLACE_POINTER.split(words, maxsplit=1)),
+            ]
+            for text in [text for text in texts if text != words] or [f"{name.text}: {words}"]:
+                yield Piece(text, name.covered.union(clause), bonus=_OWN_WORDS)
 
 
 def _typed(sentence: Sentence, indexes: Sequence[int]) -> str:
@@ -151,7 +187,8 @@ class _Pieces:
     def __init__(self, context: Context) -> None:
         self._context, self._sentence = context, context.sentence
         self._parser = Parser(GRAMMAR, context.sentence, context)
-        named, sets = self._named(), self._sets()
+        self.named = named = self._named()
+        sets = self._sets()
         spans = context.sentence.spans
         self._by_blank = {
             "named": named,
@@ -195,7 +232,13 @@ class _Pieces:
         subject = given["subject"]
         assert subject.things is not None
         spans = [s for s in self._sentence.spans if s.fields and subject.covered.isdisjoint(range(s.start, s.end))]
-        spans = [span for span in spans if self._context.fields_named(subject.things, span)]
+        spans = [
+            span
+            for span in spans
+            if span.noun != subject.things.type and self._context.fields_named(subject.things, span)
+        ]
+        asking = {index for clause in _asking(self._sentence) for index in clause}
+        spans = [span for span in spans if span.start in asking] or spans
         words = {self._context.fields_named(subject.things, span)[0]: span.text for span in spans}
         covered = frozenset(index for span in spans for index in range(span.start, span.end))
         given["fields"] = Piece(listed(words.values()), covered)
@@ -267,12 +310,21 @@ class _Pieces:
         self, things: Things, covered: set[int], conditions: Sequence[tuple[Sequence[int], Condition]]
     ) -> tuple[Things, set[int]]:
         for place, condition in conditions:
-            if covered.isdisjoint(place) and (
-                found := narrowed(self._context, replace(things, origin="kind"), [condition])
-            ):
-                if not any(test.checked and isinstance(test.values[0], str) for test in found[0].tests):
-                    things, covered = found[0], covered | set(place)
+            found = (
+                narrowed(self._context, replace(things, origin="kind"), [condition])
+                if covered.isdisjoint(place)
+                else []
+            )
+            if found and _is_plausible(found[0]):
+                things, covered = found[0], covered | set(place)
         return replace(things, origin="noun"), covered
+
+
+def _is_plausible(things: Things) -> bool:
+    """No unknown word taken for a name or a value, and no field tested twice."""
+    fields = [(test.field, test.op) for test in things.tests if test.field not in ("id", "tag")]
+    has_a_stray_word = any(test.checked and isinstance(test.values[0], str) for test in things.tests)
+    return not has_a_stray_word and len(set(fields)) == len(fields) and all(name.found for name in parts(things, Name))
 
 
 def _of(text: str, start: int, end: int) -> Piece:

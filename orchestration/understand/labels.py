@@ -69,8 +69,7 @@ def say(turn: Turn, things: Things) -> str:
         ):
             return f"the {spoken(turn.netbox.schema.types[owner.type], column)} of {say(turn, owner)}"
     noun, before, after = object_type.plural if things.plural else object_type.singular, [], []
-    # A condition on other things goes last, so that nothing after it can be taken as theirs.
-    for test in sorted(things.tests, key=lambda test: any(isinstance(value, Linked) for value in test.values)):
+    for test in sorted(things.tests, key=_goes_last):
         roles = [value for value in test.values if isinstance(value, Name) and test.field == "role" and not test.negate]
         if roles and things.type == DEVICE:
             words = [_as_a_noun(name) for name in roles]
@@ -80,6 +79,11 @@ def say(turn: Turn, things: Things) -> str:
         elif test.field != "kind":
             after.append(_after(turn, things, test))
     return " ".join([*before, noun, *after])
+
+
+def _goes_last(test: Test) -> bool:
+    """A condition with a noun of its own, because whatever followed it could be taken to describe that noun."""
+    return any(isinstance(value, Linked) for value in test.values) or (test.negate and test.field in ("role", "id"))
 
 
 def _as_a_noun(role: Name) -> str:
@@ -110,6 +114,8 @@ def _after(turn: Turn, things: Things, test: Test) -> str:
         text = listed((_name(turn, name, with_noun=test.field != "tag") for name in names), "or")
         if test.field == "id":
             return f"except {text}" if test.negate else f"of {text}"
+        if (test.field, things.type) == ("role", DEVICE) and test.negate:
+            return f"except {listed(map(_as_a_noun, names))}"
         if test.field in ("role", "platform", "device_type", "type"):
             return f"{no}with {field} {listed((_name(turn, name, with_noun=False) for name in names), 'or')}"
         return f"{no}{'tagged' if test.field == 'tag' else _PREPOSITIONS.get(test.field, 'of')} {text}"

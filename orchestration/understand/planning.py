@@ -63,7 +63,10 @@ class _Planner:
         ]
         filters: list[Filter] = []
         if things.named:
-            refs = [entry.ref for name in things.named for entry in self._entries(name, [], allow_all=False)]
+            # A fact can be given for each of several namesakes, whereas a card or a report is about one.
+            allow_all = step_id == "answer" and "fields" in form
+            refs = [entry.ref for name in things.named for entry in self._entries(name, [], allow_all=allow_all)]
+            form = {**form, "show": "list"} if len(refs) > 1 and form.get("show") == "one" else form
             filters.append(Filter(field="id", values=[*dict.fromkeys(refs)]))
         plain = [await self._filters(things.type, test, hints) for test in tests if not test.rivals]
         for test in tests:

@@ -34,11 +34,9 @@ async def sentence_of(turn: Turn, text: str, focus: Focus) -> Sentence:
 
 async def readings_of(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
     """The readings that account for every word and that NetBox bears out, less those that need a worse name."""
-    found = _in_any_topic(turn, sentence, focus)
-    if any(span.shape == "address" for span in sentence.spans):
-        if not (found := await _borne_out(turn, found)):
-            found = _in_any_topic(turn, await look_up_addresses(turn, sentence), focus)
-    found = await _borne_out(turn, found)
+    found = await _borne_out(turn, _in_any_topic(turn, sentence, focus))
+    if not found and any(span.shape == "address" for span in sentence.spans):
+        found = await _borne_out(turn, _in_any_topic(turn, await look_up_addresses(turn, sentence), focus))
     doubts = [max((name.doubt for name in parts(reading, Name)), default=0) for reading in found]
     return [reading for reading, doubt in zip(found, doubts, strict=True) if doubt == min(doubts)]
 

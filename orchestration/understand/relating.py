@@ -75,6 +75,8 @@ def _may_follow(context: Context, things: Things, tests: Tests) -> bool:
 
 
 def _clash(one: Test, other: Test) -> bool:
+    if one.field == other.field and "empty" in (one.op, other.op) and not (other.op == "is" and other.negate):
+        return True  # "with status offline" is one condition, and not "with a status" and "offline"
     if one.field != other.field or one.field in ("", "tag", "id") or one.op != "is" or other.op != "is":
         return False
     if one.negate or other.negate:
@@ -170,6 +172,8 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     # "The ip of sw01" is a fact of sw01, and no list.
     if things.word and not things.plural and context.fields_named(Things(kind), things.word):
         return None
+    if not things.plural and things.type in members[0].types:
+        return None  # "the Echo VRF" is that VRF, and not one that is tagged Echo
     field = link_field(context.schema, object_type, kind)
     # A guess at a partial name is not carried through a second relation.
     guessed = names[0].doubt == 1 and kind not in (SITE, TENANT)

@@ -24,6 +24,8 @@ _MEANT = {
     "hw": "how",
     "teh": "the",
     "abt": "about",
+    "nxt": "next",
+    "chg": "change",
     "firmware": "platform",
     "software": "platform",
     "version": "platform",

@@ -89,7 +89,8 @@ def _read(turn: Turn, vocabulary: Vocabulary, tokens: Sequence[Token], start: in
         noun, plural = vocabulary.types.get(key, (None, False))
         # "Up" is not the singular of UPS.
         could_be_role = key not in FLAGS and (not noun or key.startswith("host")) and run[0].key not in FUNCTION_WORDS
-        roles, many = _roles(turn, text) if could_be_role and PAUSE not in key else ([], False)
+        is_plain = all(token.shape != "mark" for token in run)
+        roles, many = _roles(turn, text) if could_be_role and is_plain else ([], False)
         fields = tuple(vocabulary.fields.get(key, ()))
         span = replace(
             span,
@@ -107,6 +108,9 @@ def _read(turn: Turn, vocabulary: Vocabulary, tokens: Sequence[Token], start: in
 def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[Token]) -> Span:
     directory = turn.directory
     exact = directory.exact(span.text) or directory.exact(_ALSO_CALLED.get(span.text) or _ALSO_CALLED.get(span.key, ""))
+    # A name is found whatever its punctuation, which must not let it swallow a symbol: "Lisbon -pci".
+    marks = [token.text for token in run if token.shape == "mark"]
+    exact = [entry for entry in exact if all(mark in entry.ref.label for mark in marks)]
     # "IN" and "OR" are as likely words in capitals as the codes of regions.
     is_a_code = len(span.text) == 2 and span.text.isupper() and span.key not in (*_KNOWN - {"us"}, "ip", "vm", "os")
     if is_a_code:
@@ -127,7 +131,7 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     types = _PARTLY_NAMED if telling or numbered else _KINDS
     exact_types = {entry.type for entry in (*span.entries, *span.roles)}
     partial = directory.partial(span.text, [name for name in types if name not in exact_types])
-    if not (span.entries or span.roles or partial) and span.key.endswith("s"):  # "junipers", "MX204s", "leafs"
+    if not (span.entries or span.roles or partial or marks) and span.key.endswith("s"):  # "junipers", "MX204s", "leafs"
         singular = span.text[:-1]
         by_model = directory.partial(singular, [DEVICE_TYPE]) if singular[-1:].isdigit() else []
         partial = directory.exact(singular, ["dcim.manufacturer", DEVICE_TYPE]) or by_model

@@ -28,7 +28,7 @@ _TYPE_WORDS = {
     "dcim.module": "line card|linecard",
     "dcim.platform": "os|operating system",
     "dcim.virtualchassis": "stack",
-    "ipam.prefix": "subnet|network|cidr|ip prefix",
+    "ipam.prefix": "subnet|network|cidr|ip prefix|pfx|child prefix",
     "ipam.iprange": "range|address range",
     "ipam.role": "ipam role|prefix role|vlan role",
     "circuits.provider": "carrier|isp|telco|circuit provider",
@@ -52,8 +52,9 @@ _FIELD_WORDS = {
     "manufacturer": "vendor|make|maker|brand|mfr|mfg",
     "provider": "carrier|isp|telco|vendor|service provider",
     "platform": "os|operating system",
+    "type": "circuit type|cable type|interface type|port type",
     "position": "u|rack unit|rack position|unit|ru|u position|slot",
-    "u_height": "height|u|size|rack height",
+    "u_height": "height|u|size|rack height|height unit",
     "memory": "ram|mem",
     "vcpus": "vcpu|cpu|cpus|cpu count|vcpu count|virtual cpu",
     "disk": "disk size|disk space|storage",
@@ -201,7 +202,7 @@ def _build(schema: Schema) -> Vocabulary:
 
     def name_field(word: str, name: str) -> None:
         for form in (word, plural_of(word)) if not word.endswith(("ed", " by")) else (word,):
-            if word and name not in vocabulary.fields[form]:
+            if word and form != "us" and name not in vocabulary.fields[form]:
                 vocabulary.fields[form].append(name)
 
     for each in object_types:

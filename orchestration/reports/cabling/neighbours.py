@@ -198,6 +198,7 @@ NEIGHBOURS = ReportSpec(
             "<far> {subject:object} (is <linked>|connects) (to|into)",
             "<far> (<be> <linked>|connect|connects|plugs) (to|into) {subject:object}",
             "(everything|devices {devices=true}|{roles} {devices=true}) <linked> (to|into) {subject:object}",
+            "(to|with|into) <far> is {subject:object} <linked>",
             "<far> does {subject:object} (connect to|plug into|uplink to)",
             "<which> (switch port|switchport|switch ports) is {subject:object} (on|in) {medium=network}",
             "<which> {roles} is {subject:object} on {devices=true}",

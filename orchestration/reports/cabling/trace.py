@@ -298,6 +298,8 @@ TRACE = ReportSpec(
             "<far> is {subject} <linked> [to|into|on]",
             "<far> {subject} (is <linked> (to|into)|<ends>)",
             "<far> does {subject} <ends>",
+            "(to|with|into|on) <far> is {subject} <linked>",
+            "{subject:object} (lands|terminates) on <far>",
             "<far> (is <linked>|connects|plugs) (to|into|on|in) {subject}",
             "<which> <far_noun> is on {subject}",
             "<which> <far_noun> [(and|/) <far_noun>] does {subject} (land|terminate) on",

@@ -226,7 +226,7 @@ FREE_ADDRESSES = ReportSpec(
         title="next free address in",
         words={
             "ip": "ip|ips|address|addresses|ip address|ip addresses|host address",
-            "within": "[(in|from|on|of|out of|for|inside) {subject}|in there]",
+            "within": "[(in|from|on|of|out of|for|inside|within) {subject}|{subject:object}|in there]",
         },
         frames=[
             "[{count:integer}] (next|first|lowest) [{count:integer}] <free> [usable] <ip> <within>",
@@ -260,7 +260,7 @@ FREE_PREFIXES = ReportSpec(
         title="free prefixes in",
         words={
             "blocks": "{length} [prefix|prefixes|subnet|subnets|block|blocks]|prefix|prefixes|subnet|subnets|block|blocks",
-            "within": "[(in|from|of|out of|inside|under|within) {subject}]",
+            "within": "[(in|from|of|out of|inside|under|within) {subject}|{subject:object}]",
         },
         frames=[
             "[{count:integer}] (next|first|lowest) [{count:integer}] <free> <blocks> <within>",
@@ -269,7 +269,7 @@ FREE_PREFIXES = ReportSpec(
             "(<be> there|do we have) [any|a|an] <free> <blocks> <within>",
             "<which> <blocks> <be> <free> <within>",
             "(i need|need|we need|give me|find me) (a|an|{count:integer}) [new] {length} (in|from|out of) {subject} "
-            "[, [what is] (first|next) <free> [one]]",
+            "[, [<which> is] (first|next) <free> [one]]",
         ],
         guesses={
             "next [{number}] free {length} in {named}": "",

@@ -74,7 +74,7 @@ FREE_PORTS = ReportSpec(
         words={
             "ports": "[switch|network|physical] (ports|port|interfaces|interface|switchports)|[power] (outlets|outlet|sockets) "
             "{port=outlet}|console [server] (ports|port) {port=console}|front (ports|port) {port=front}",
-            "on": "[(on|in|at|of|for) {subject}]",
+            "on": "[(on|in|at|of|for) {subject}|{subject:object}]",
         },
         frames=[
             "[a|any|next|first] (<free> <ports>|<ports> <free>) <on>",

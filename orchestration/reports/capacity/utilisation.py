@@ -342,9 +342,9 @@ UTILISATION = ReportSpec(
         frames=[
             "[current] [<measure>] [<percent>] <use> [<percent>] <of> [(in|as a) <percent>]",
             "{subject:object} [<measure>] <use> [<percent>]",
-            "how <used> (<be> {subject}|{subject} <be>) [(on|for) <measure>]",
+            "how <used> (<be> {subject}|{subject} <be>) [(on|for) <measure>] [[,] (in|as a) <percent>]",
             "is {subject:object} (full|nearly full|almost full)",
-            "(what <percent>|how much) of {subject:object} is (<used>|<free> {lead=free})",
+            "(what <percent>|how much) of {subject} is (<used>|<free> {lead=free})",
             "(how much|how many) (<space>|<power>) [<be>|<exist>] (<used>|<free> {lead=free}) <of>",
             "(how much|how many) <free> (<space>|<power>) [<be>|<exist>|<be> left] <of> {lead=free}",
             "(how much|how many) (<free> (<space>|<power>) does {subject} have|(<space>|<power>) does {subject} have <free>) {lead=free}",

@@ -381,7 +381,7 @@ CHANGES = ReportSpec(
     phrasing=Phrasing(
         title="changes to",
         words={
-            "changes": "[all|any] [recent] (changes|change log|changelog|change history|history|activity|audit log|audit trail|"
+            "changes": "[all [of]|any] [recent] (changes|change log|changelog|change history|history|activity|audit log|audit trail|"
             "(changelog|change log) entries|edits|modifications|<kind>)",
             "kind": "updates {action=update}|(deletions|deletes|removals) {action=delete}|(additions|creations) {action=create}",
             "changed": "changed|modified|updated|edited|touched|(created|added) {action=create}|(deleted|removed) {action=delete}",

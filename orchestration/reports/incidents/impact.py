@@ -357,7 +357,7 @@ IMPACT = ReportSpec(
             "what": "what [else|all]|<which> {rows:things}|how many {rows:things}",
             "will": "[would|will|do|does]",
             "hit": "(<be>|would be|will be|get|gets) (affected|impacted|hit|at risk)|<will> take a hit|takes a hit|"
-            "<will> (lose power|loses power|go dark|goes dark|go off|goes off) {loses=power}",
+            "do we lose|<will> (lose power|loses power|go dark|goes dark|go off|goes off) {loses=power}",
             "effect": "<what> <hit>|what <will> (breaks|break|happens|happen|do we lose|(goes|go) down)|"
             "<which> {rows:things} <will> go down [with it] {go_down=true}|who is (affected|impacted)|what is impact|impact",
         },

@@ -228,15 +228,16 @@ CONTACTS = ReportSpec(
     phrasing=Phrasing(
         title="contacts for",
         words={
-            "contact": "[{role:contact_role}] (contact|contacts|point of contact|poc) [details|info|person]",
+            "role": "{role:contact_role}|remote hands {role=remote hands}",
+            "contact": "[<role>] (contact|contacts|point of contact|poc) [details|info|person]",
             "detail": "(phone|phone number|number|telephone number|telephone) {detail=phone}|(email|email address|e mail) {detail=email}",
             "for": "[(for|of|at|in|on|about) {subject:object}|there]",
         },
         frames=[
             "[who (is|are)] <contact> [<detail>] <for>",
             "(who|whom) [(do|should|can) (i|we)|to] (call|contact|ring|phone|reach|escalate to|talk to) <for>",
-            "{subject:object} (<contact> [<detail>]|{role:contact_role} <detail>)",
-            "<detail> (of|for) (<contact>|{role:contact_role}) <for>",
+            "{subject:object} (<contact> [<detail>]|<role> <detail>)",
+            "<detail> (of|for) (<contact>|<role>) <for>",
             "(phone|phone number) {detail=phone} (for|of) {subject:object}",
             "how (do|can) (i|we) (reach|contact) {subject:object}",
         ],

@@ -89,6 +89,12 @@ GRAMMAR.name(
     "(come|comes) from {preposition=from} {names}",
 )
 @frame("predicate", "<do> {preposition=of} {names} (have|own|use|run|host|contain|provide|supply|carry)")
+@frame(
+    "predicate",
+    "(has|have) {preposition=of} {names} [got]",
+    "do we (buy|get|lease|rent) from {preposition=from} {names}",
+)
+@frame("after", "[that|which] we (buy|get|lease|rent) from {preposition=from} {names}")
 def _of_named(context: Context, preposition: str, names: Names) -> Iterator[Condition]:
     yield by_name(context, names.members, names.joined, _GOES_WITH[preposition])
 
@@ -105,11 +111,19 @@ def _its(context: Context) -> Iterator[Condition]:
         yield by_name(context, [context.topic.it], types=_GOES_WITH["of"])
 
 
-@frame("before", "their")
 @frame("predicate", "do they (have|own|use|run|host|contain)")
-def _their(context: Context) -> Iterator[Condition]:
+def _they_have(context: Context) -> Iterator[Condition]:
     if context.topic.those:
         yield belonging_to(context, context.topic.those)
+    elif context.topic.it and set(context.topic.it.types) <= {TENANT, PROVIDER, SITE}:
+        yield by_name(context, [context.topic.it])
+
+
+@frame("before", "their")
+def _their(context: Context) -> Iterator[Condition]:
+    if those := context.topic.those:
+        theirs = belonging_to(context, those)
+        yield lambda things: [] if things.word and context.fields_named(those, things.word) else theirs(things)
 
 
 @frame("phrase", "{there}")
@@ -170,7 +184,8 @@ def _inside(context: Context, block: Span, or_itself: bool = False) -> Iterator[
 @frame("phrase", "[<located>|running] (in|at|on|inside|of|for|from|assigned to|belonging to|owned by) {inner:things}")
 @frame("verb", "((live|lives|sit|sits|run|runs) (in|at|on)|(belong|belongs) to) {inner:things}")
 def _of_things(context: Context, inner: Things) -> Iterator[Condition]:
-    if inner.origin != "name" and not is_only_a_kind(inner) and not _is_quantified(inner):
+    is_a_phrase = inner.plural or inner.article or inner.tests  # a lone noun opens a name: "in rack A01"
+    if inner.origin != "name" and is_a_phrase and not is_only_a_kind(inner) and not _is_quantified(inner):
         yield belonging_to(context, inner)
 
 
@@ -183,7 +198,8 @@ def _is_quantified(inner: Things) -> bool:
 @frame("phrase", "(used by|containing|holding|hosting) {inner:things}", "where {inner:clause}", "whose {inner:clause}")
 @frame("verb", "(contain|contains|hold|holds|host|hosts|own|owns) {inner:things}")
 def _holding(context: Context, inner: Things) -> Iterator[Condition]:
-    if is_a_set(inner) and inner.article != "all":
+    asks_for_columns = context.sentence.says("with their", "with its")
+    if is_a_set(inner) and inner.article != "all" and not asks_for_columns:
         yield holding(context, inner)
 
 
@@ -220,6 +236,11 @@ def _empty(context: Context) -> Iterator[Condition]:
     )
 
 
+@frame("after", "[that|which] (we (have|own|operate)|we have got)", ", [of] (all|any) (kind|kinds|type|types)")
+def _on_record(context: Context) -> Iterator[Condition]:
+    yield lambda _: [()]
+
+
 @frame("phrase", "<anywhere>")
 def _anywhere(context: Context) -> Iterator[Condition]:
     yield lambda _: [(ANYWHERE,)]
@@ -231,7 +252,7 @@ def _anywhere(context: Context) -> Iterator[Condition]:
 @frame(
     "predicate",
     "[still] {condition:verb}",
-    "(<be>|<have> been) [still|marked|marked as|set to|recorded as] {condition:state}",
+    "(<be>|<have> been) [still] [<marked>] {condition:state}",
 )
 @frame("state", "{condition:phrase}", "{condition:noun_state}")
 @frame("noun_state", "{condition:before}")
@@ -240,7 +261,7 @@ def _anywhere(context: Context) -> Iterator[Condition]:
     "after",
     "[,] {condition:phrase}",
     "[,] (that|which|who) {condition:predicate}",
-    "[,] (marked|marked as|set to|flagged as|recorded as) {condition:adjective}",
+    "[,] <marked> {condition:adjective}",
     "lparen {condition:state} rparen",
 )
 def _plainly(context: Context, condition: Condition) -> Iterator[Condition]:
@@ -250,16 +271,16 @@ def _plainly(context: Context, condition: Condition) -> Iterator[Condition]:
 @frame("before", "non {condition:before}")
 @frame(
     "phrase",
-    "<lacking> {condition:having}",
+    "<lacking> {condition:having} [at all|yet|whatsoever]",
     "not [<located>] {condition:phrase} [yet]",
     "neither {condition:state}",
 )
-@frame("having", "(no|zero|not) {condition:having}")
+@frame("having", "(no|zero|not) {condition:having} [at all|yet|whatsoever]")
 @frame("verb", "(lack|lacks) {condition:having}")
 @frame(
     "predicate",
     "<do> not {condition:verb} [yet]",
-    "<be> not {condition:noun_state}",
+    "<be> not [yet] [<marked>] {condition:noun_state} [yet]",
     "(has|have) not got {condition:having}",
 )
 def _not(context: Context, condition: Condition) -> Iterator[Condition]:

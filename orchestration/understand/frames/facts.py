@@ -23,7 +23,7 @@ GRAMMAR.name(
     facts="{+facts:fact} ((,|[,] (and|plus)|/) [its|their] {+facts:fact})*",
     # How an object stands to its own facts: "which rack is it in", "which OS does it run".
     stands="[<located>|running|assigned|configured|set] [in|on|at|to|with|under|for|from|as]|using|part of|a member of",
-    does="have|use|run|(run|live|sit|reside) (on|in|at)|belong to|(land|terminate) (at|in)|go to|serve|carry",
+    does="have|use|run|(run|live|sit|reside) (on|in|at)|belong to|(fall|come) under|(land|terminate) (at|in)|go to|serve|carry",
     also="[,] (and|,) {+facts:further_fact}",
 )
 
@@ -84,19 +84,21 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
 
 @frame(
     "question",
-    "[who is] <facts> [<be>] [<is_set>] (of|for|on|off|from) [each] {things} <also>*",
+    "[who is] <facts> [[that|which] <be>] [<is_set>|registered] (of|for|on|off|from) [each] {things} [[,] in (gb|mb|gbps|mbps)] <also>*",
+    "(what|who) <facts> (of|for|on) {things} <be>",
     "<facts> {things:named}",
     "{things:named} [,] {+facts:fact} ([,|[,] and|/] {+facts:fact})*",
-    "{things} [,] (with|including|showing|along with|and) [their|its] <facts>",
-    "(<which>|how much|how many) <facts> (<be> {things} <stands>|<do> {things} <does>|has {things} [got]) <also>*",
+    "{things} [,] ((with|including|showing|along with) [their|its]|and (their|its)) <facts>",
+    "(<which>|how much|how many) <facts> (<be> {things} <stands>|<do> {things} <does>|(has|have) {things} [got]) [[,] in (gb|mb|gbps|mbps)] <also>*",
     "(<which>|how much|how many) <facts> {things} (<be> <stands>|has|uses|runs|runs on|belongs to)",
-    "(<which>|how much|how many) <facts> (<be> [<is_set>|allocated]|do we have) (on|to|for) {things:named}",
-    "(in|on|at|to) <which> <facts> (<be> {things} [<located>|running|assigned]|<do> {things} (run|live|belong))",
-    "<which> {+facts:fact} (hosts|holds|contains|owns|provides|runs) {things:named}",
+    "(<which>|how much|how many) <facts> (<be> [<is_set>|allocated|running|installed|used]|do we have|runs) (on|to|for) {things:named}",
+    "(in|on|at|to) <which> <facts> (<be> {things} [<located>|running|assigned]|<do> {things} (run|live|sit|belong)|(runs|lives|sits|belongs) {things})",
+    "<which> {+facts:fact} (hosts|holds|contains|owns|provides|supplies|runs|is hosting) {things:named}",
     "{things:named} [,] [is|lives|runs|sits] [<located>|running] [in|on|at] <which> <facts> <also>*",
     "{+facts:asked} [<be>|<do>|can i find] {things} [<located>|live|sit|run|running|at|land|terminate] <also>*",
     "{+facts:asked} {things} <be> [<located>]",
     "{things:named} [,] {+facts:asked} [is it]",
+    "<which> {+facts:fact} of (device|box|switch|router|server|firewall|cable|circuit) is {things:named}",
 )
 def _facts(context: Context, things: Things, facts: tuple[Fact, ...]) -> Iterator[Query]:
     yield from _with_fields(things, _fields(things, facts))
@@ -113,7 +115,10 @@ def _with_fields(things: Things, fields: list[str]) -> Iterator[Query]:
 @frame("question", "[who is] its <facts> <also>* {whose=its}", "[with|including] their <facts> {whose=their}")
 def _of_the_topic(context: Context, facts: tuple[Fact, ...], whose: str = "") -> Iterator[Query]:
     """`serial?` asks of the object under discussion, or of each in the last list."""
-    it, those = context.topic.it, context.topic.those
+    it, those, sentence = context.topic.it, context.topic.those, context.sentence
+    ends_in_a_plural = any(span.noun and span.plural for span in sentence.ending_at(len(sentence.tokens)))
+    if ends_in_a_plural and not whose and not sentence.says("with"):
+        return  # "and racks?" asks for racks
     is_about_a_list = those is not None and (it is None or those.type not in it.types)
     if those and (whose == "their" or (not whose and is_about_a_list)):
         yield from _facts(context, those, facts)
@@ -142,10 +147,12 @@ def _through(context: Context, owner: Span, facts: tuple[Fact, ...], things: Thi
     "question",
     "when (<do>|will|did) ({term} (on|of|for) {things}|{things} {term}|its {term}|{term}|{things}) (<expire>|terminate)",
     "when (<do>|will) {things} (go|run) out of {term}",
+    "when (<do>|will|did) {term} <expire> (on|for) {things}",
+    "when was {things:named} (created|added) {term=created}",
     "until when is {things} (under|in) {term}",
     "when was {things} installed {term=install_date}",
     "what <be> {things} (running {term=platform}|(called|named) {term=name})",
-    "what (kind|type|model) of (device|box|switch|router|server|firewall) is {things} {term=device_type}",
+    "what (kind|sort) of (device|box|switch|router|server|firewall) is {things} {term=device_type}",
 )
 def _by_a_verb(context: Context, things: Things | None = None, term: str | None = None) -> Iterator[Query]:
     fields = [term] if term else ["termination_date", *vocabulary_of(context.schema).terms.values()]
@@ -163,6 +170,7 @@ def _by_a_verb(context: Context, things: Things | None = None, term: str | None 
     "{things:named} (details|info|specs)",
     "<which> {kind:cue} (is|has|have|got) {things:named}",
     "(who|what) (has|is) {things:named} {by_code=true}",
+    "what {kind:cue} {things:named} is",
     "is there (a|an) {things:named}",
     "(do we have|does) [a|an] {things:named} [exist]",
 )
@@ -187,11 +195,11 @@ def _card_of_the_topic(context: Context) -> Iterator[Query]:
 
 @frame(
     "question",
-    "<be> {things} [still|marked|marked as|set to] {+said:state} {+said:joined}*",
+    "<be> {things} [still|already|supposed to be|meant to be] [<marked>] {+said:state} {+said:joined}* [yet]",
     "<do> {things} [still] {+said:verb} {+said:joined}*",
     "(if|whether) {things} {+said:predicate}",
-    "{things:named} [still] {+said:adjective}",
 )
+@frame("terse", "{things:named} [still] {+said:adjective}")
 def _whether(context: Context, things: Things, said: tuple[Condition, ...]) -> Iterator[Query]:
     """ "Is it in rack A01?" is answered with its rack, which says more than yes or no."""
     if (things.plural and is_a_set(things)) or things.article:

@@ -77,6 +77,14 @@ def _with_other_conditions(context: Context, fragment: Condition) -> Iterator[Qu
             yield from _with_tests(context, last, before, tests)
 
 
+@frame("follow_up", "[<and_now>] how many {fragment}")
+def _counted_elsewhere(context: Context, fragment: Condition) -> Iterator[Query | Run]:
+    ends_in_a_noun = any(span.noun or span.roles for span in context.sentence.ending_at(len(context.sentence.tokens)))
+    if (those := context.topic.those) and not those.named and not ends_in_a_noun:
+        for tests in fragment(those):
+            yield from _with_tests(context, Query(those, {"show": "count"}), those, tests)
+
+
 def _with_tests(context: Context, last: Query | Run, before: Things, tests: Tests) -> Iterator[Query | Run]:
     for kept in _making_room(before.tests, tests):
         yield from _again(context, last, replace(before, tests=(*kept, *tests)))

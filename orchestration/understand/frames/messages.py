@@ -20,6 +20,7 @@ GRAMMAR.name(
     at_hand="[i am|we are] (at|in|on site at|onsite at|standing (at|in front of|by|next to)|in front of|looking at|"
     "working (on|at|in)|heading to|going to)|for|re|re ,|regarding|about|on",
     about_to="[i am|we are] <working>|[i am|we are|i|we] (need|want|about|going|planning|have) to <work>",
+    asked_about="(vendor|carrier|support|tac|someone) (is asking|asks|asked) about|(sticker|label|ticket|invoice) (says|mentions)",
     sighted="in [my] [arp|mac|firewall|dhcp] (table|log|logs|cache)",
 )
 
@@ -28,10 +29,16 @@ GRAMMAR.name(
     "message",
     "<opener> [<and_now> [,]] [<ask> [,]] {reading:question} [<closer>]",
     "<opener> [<and_now> [,]] <ask> [,] {reading:bare} [<closer>]",
-    "<opener> {reading:follow_up}",
+    "<opener> ({reading:follow_up}|{reading:terse})",
 )
 def _question(context: Context, reading: Query | Run) -> Iterator[Query | Run]:
-    yield from in_thread(context, reading)
+    yield from _finished(context, reading)
+
+
+def _finished(context: Context, reading: Query | Run) -> list[Query | Run]:
+    # Free ports as such are for their report, which knows about outlets and panels too.
+    fields = {test.field for test in reading.things.tests} if isinstance(reading, Query) else set()
+    return [] if "occupied" in fields and "type" not in fields else in_thread(context, reading)
 
 
 @frame("message", "<opener> {reading:bare} [<closer>]", "<opener> <and_now> {reading:bare} {goes_on=true}")
@@ -39,13 +46,13 @@ def _bare(context: Context, reading: Query, goes_on: bool = False) -> Iterator[Q
     """After a list, a lone vendor or tag narrows it, and "and …" always builds on the last question."""
     narrows = context.topic.those is not None and reading.things.type in _KINDS and bool(reading.things.named)
     if not narrows and not (goes_on and context.topic.last):
-        yield from in_thread(context, reading)
+        yield from _finished(context, reading)
 
 
 @frame(
     "remark",
-    "<opener> (<at_hand>|<about_to>) {name} [<soon>] [,]",
-    "<opener> {name} [(is|went|seems|looks) (down|unreachable|dead|flapping|not responding)|is not responding] ,",
+    "<opener> (<at_hand>|<about_to>|<asked_about>) {name} [<soon>] [,]",
+    "<opener> {name} [[is|went|seems|looks] (down|unreachable|dead|flapping|not responding)|tripped|died|failed] ,",
     "<opener> ([i am|we are] seeing|i see|[i] found|[i have] got) {name} [<sighted>] ,",
 )
 def _about_a_name(context: Context, name: Name) -> Iterator[Topic]:

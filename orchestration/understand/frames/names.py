@@ -60,6 +60,8 @@ class Names:
 
 @frame("plain_name", "{span}")
 def _bare(context: Context, span: Span) -> Iterator[Name]:
+    if span.shape == "address" and span.code != "address":
+        return  # not looked up yet, because the question may be whose it is
     about_vlans = any(each.noun in (VLAN, PREFIX) or "vid" in each.fields for each in context.sentence.spans)
     vlans = [entry for entry in span.cued if entry.type == VLAN and span.shape == "word" and about_vlans]
     entries = tuple(dict.fromkeys([*span.entries, *span.roles]))
@@ -72,7 +74,7 @@ def _bare(context: Context, span: Span) -> Iterator[Name]:
     elif span in context.sentence.unknown and not looks_like_port(span.text) and not _NO_NAME.fullmatch(span.text):
         # A code is surely a name only where something is asked of it.
         is_asked_of = any(each.fields for each in context.sentence.spans) or context.sentence.tokens[0].key == "where"
-        if _HOST_NAME.fullmatch(span.text) or (_CODE.fullmatch(span.text) and is_asked_of):
+        if _HOST_NAME.fullmatch(span.text) or (_CODE.fullmatch(span.text) and is_asked_of and span.shape != "word"):
             yield Name(span.text, sought=_NAMED_BY_CODES)
         elif span.key in _cities() and span.start and context.sentence.tokens[span.start - 1].key in ("in", "at"):
             yield Name(span.text, sought=(SITE,))
@@ -100,11 +102,17 @@ def _word_as_cue(context: Context, kind: str) -> Iterator[str]:
 
 @frame("plain_name", "{cue} [number|#|,|=] {span}", "{cue} (named|called) {span} {given=true}")
 def _after_its_noun(context: Context, cue: str, span: Span, given: bool = False) -> Iterator[Name]:
+    is_hyphenated = span.shape == "identifier" and "-" in span.text and cue in (DEVICE, VM, CIRCUIT)
+    is_only_a_tag = bool(span.entries) and all(entry.type == "extras.tag" for entry in span.entries)
+    if span.shape == "address" and span.code != "address":
+        return
     if name := _of_types(span, (cue, *_ALSO_COVERS.get(cue, ()))):
         yield name
+    elif is_only_a_tag and cue in CATEGORIES:  # in "the VRF Zulu" a VRF is named, even if only a tag bears that name
+        yield Name(span.text, sought=(cue,), cued=True)
     elif span.shape in LITERALS:
         yield from (name for name in _bare(context, span) if cue in name.sought)
-    elif _surely_a_name(context, span) or (given and span in context.sentence.unknown):
+    elif _surely_a_name(context, span) or ((given or is_hyphenated) and span in context.sentence.unknown):
         if cue not in (*PORT_TYPES, VM_INTERFACE, ADDRESS, PREFIX, "dcim.macaddress"):
             yield Name(span.text, sought=(cue, *_ALSO_COVERS.get(cue, ())), cued=True)
     elif span.shape == "number" and cue in _NAMED_BY_NUMBERS:
@@ -115,7 +123,7 @@ def _after_its_noun(context: Context, cue: str, span: Span, given: bool = False)
 def _before_its_noun(context: Context, span: Span, cue: str) -> Iterator[Name]:
     """Stricter than after it: in "db01 host" the host is asked for, and is not db01."""
     noun = context.sentence.tokens[span.end].key
-    if noun in ("host", "hypervisor") or span.shape in ("number", *LITERALS) or span.key in FUNCTION_WORDS:
+    if noun in ("host", "hypervisor") or span.shape in ("number", "address") or span.key in FUNCTION_WORDS:
         return
     if name := _of_types(span, (cue,)):
         yield name
@@ -200,11 +208,13 @@ def _placed(context: Context, name: Name, places: tuple[Name, ...], stated: bool
     fitting = tuple(entry for entry in placeable if all(refs & surroundings(context, entry) for refs in wanted))
     if fitting:
         yield replace(name, entries=fitting if name.entries else (), partial=() if name.entries else fitting)
-    elif stated and placeable and places[0].types == [SITE] and places[0].found and len(places) == 1:
-        if all(any(ref.type == SITE for ref in surroundings(context, entry)) for entry in placeable):
-            elsewhere = listed(entry.qualified for entry in placeable)
-            absence = f"I found no “{name.text}” at {places[0].found[0].ref.label}. There is {elsewhere}."
-            yield Name(name.text, sought=(placeable[0].type,), absence=absence, cued=True)
+        return
+    is_a_site = len(places) == 1 and places[0].types == [SITE] and len(places[0].found) == 1
+    have_sites = all(any(ref.type == SITE for ref in surroundings(context, entry)) for entry in placeable)
+    if stated and placeable and is_a_site and have_sites:
+        elsewhere = listed(entry.qualified for entry in placeable)
+        absence = f"I found no “{name.text}” at {places[0].found[0].ref.label}. There is {elsewhere}."
+        yield Name(name.text, sought=(placeable[0].type,), absence=absence, cued=True)
 
 
 def surroundings(context: Context, entry: Entry) -> set[Ref]:
@@ -243,13 +253,15 @@ def _port_of(context: Context, owner: Name, port: Span, noun: str | None = None)
         yield Name(port.text, sought=(PORT_TYPES[0],), absence=absence, cued=True)
 
 
-@frame("plain_name", "it|that|this|that one|this one")
-def _it(context: Context) -> Iterator[Name]:
-    if context.topic.it:
+@frame("plain_name", "{word:span} [one]")
+def _it(context: Context, word: Span) -> Iterator[Name]:
+    """In "that host", "that" is no pronoun."""
+    has_a_noun = word.key != "it" and any(span.is_vocabulary for span in context.sentence.starting_at[word.end])
+    if context.topic.it and word.key in ("it", "that", "this") and not has_a_noun:
         yield context.topic.it
 
 
-@frame("plain_name", "(that|this|same) {cue}", "(that|this|same) {role:span}", "its {cue} {owned=true}")
+@frame("plain_name", "(that|this|same|said) {cue}", "(that|this|same) {role:span}", "its {cue} {owned=true}")
 def _that(context: Context, cue: str = DEVICE, role: Span | None = None, owned: bool = False) -> Iterator[Name]:
     topic = context.topic
     if role and (not role.roles or role.plural):

@@ -95,6 +95,12 @@ def _which(context: Context, things: Things) -> Iterator[Query]:
         yield from [] if _may_be_a_wish(things) and things.article == "a" else [Query(things)]
 
 
+@frame("question", "(in|at|for|on) <which> {things} is {missing:span} (missing|empty|not set)")
+def _lacking(context: Context, things: Things, missing: Span) -> Iterator[Query]:
+    for field in context.fields_named(things, missing) if is_a_set(things) else ():
+        yield Query(things.also(Test(field, op="empty")))
+
+
 @frame("question", "(<do> {names} have|has {names} got) {things}", "<count> {things} {names} (has|have) {count=true}")
 def _owned(context: Context, names: Names, things: Things, count: bool = False) -> Iterator[Query]:
     if is_a_set(things) and not any(member.sought == (ADDRESS, DEVICE) for member in names.members):
@@ -104,7 +110,7 @@ def _owned(context: Context, names: Names, things: Things, count: bool = False) 
 
 @frame(
     "question",
-    "[what] [else {others=true}] (is|do we have|have we got|should be) [<located>] (in|inside|at) {names} {+after}*",
+    "what [else {others=true}] (is|do we have|have we got|should be) [<located>] (in|inside|inside of|at) {names} {+after}*",
     "what [else {others=true}] is [<located>] {there} {+after}*",
     "(everything|anything|contents) (in|at|of) {names} {+after}*",
     "{names} contents",
@@ -153,9 +159,10 @@ def _count_those(context: Context) -> Iterator[Query]:
     "question",
     "[group|split|break down|summarise|summarize|[a] (breakdown|summary|distribution) of] {things} [,] (by|per|"
     "(grouped|broken down|split) by) {by:span} {+after}*",
-    "<count> {things:set} [,] <per> {by:span} {+after}*",
+    "<count> {things:set} [,|<be>] <per> {by:span} {+after}*",
+    "[a] (count|breakdown) (per|by) {by:span} (of|for) {things}",
     "{things} (count|counts|breakdown|totals) {+after}* <per> {by:span} {+after}*",
-    "break {things} down by {by:span}",
+    "(break ({things}|that|it) down|(split|group) (that|it)) by {by:span}",
     "{by:span} (breakdown|distribution|split) (of|for) {things}",
     "[how many|count|break down] <per> {by:span} {+after}*",
 )
@@ -197,8 +204,8 @@ def _measured(context: Context, things: Things) -> Iterator[Things]:
     "[allocated|assigned] ((of|for|across|in|on|to|over) {things:measured}) [<per> {by:span}]",
     "(total|sum of|(average|avg|mean) {average=true}) {things:head} {field:span} {+after}* [<per> {by:span}]",
     "(average|avg|mean) {average=true} [number of] {field:span} per {things:set}",
-    "(how much|how many) {field:span} [in total] (<do> {things:measured} (have|use)|[<be>] [allocated|assigned] "
-    "(to|in|across) {things:measured}) [in total|altogether|combined|together|on average {average=true}]",
+    "(how much|how many) {field:span} [in total] (<do> {things:measured} (have|use)|have {things:measured}|[<be>] [allocated|assigned] "
+    "(to|in|across) {things:measured}) [in total|altogether|all together|combined|together|on average {average=true}]",
     "(how much|how many) {field:span} (is|are) (that|those) [in total|altogether]",
     "(total|(average|avg|mean) {average=true}) {field:span} [<per> {by:span}]",
 )

@@ -113,9 +113,9 @@ def _limits(context: Context, bound: Bound) -> Iterator[tuple[tuple[str, float, 
 @frame("user", "[user] {span}")
 def _user(context: Context, span: Span) -> Iterator[Vouched]:
     """A word is a user's name only if the change log knows it, so that "by vendor" never becomes an empty answer."""
-    if span.shape in ("word", "identifier", "text") and not span.is_vocabulary and span.key not in FUNCTION_WORDS:
-        if span.end == span.start + 1 and not span.periods:
-            yield Vouched(span.text, ((CHANGES, {"user_name__ie": [span.text]}),))
+    is_one_word = span.end == span.start + 1 and span.shape in ("word", "identifier", "text")
+    if is_one_word and not (span.is_vocabulary or span.periods or span.key in FUNCTION_WORDS):
+        yield Vouched(span.text, ((CHANGES, {"user_name__ie": [span.text]}),))
 
 
 @frame("gone", "[{kind:cue}] {span}")
@@ -200,7 +200,7 @@ def _equipment(context: Context, span: Span) -> Iterator[dict[str, Any]]:
 @frame("contact_role", "{span}")
 def _contact_role(context: Context, span: Span) -> Iterator[str]:
     roles = [entry.ref.label for entry in (*span.entries, *span.cued) if entry.type == "tenancy.contactrole"]
-    yield from roles[:1] or ([span.key] if span.key in ("primary", "secondary", "remote hands") else [])
+    yield from roles[:1] or ([span.key] if span.key in ("primary", "secondary") else [])
 
 
 def subjects_for(context: Context, spec: ReportSpec, subjects: Subjects) -> Subjects | None:

@@ -51,7 +51,7 @@ def _addresses_of_a_family(context: Context, family: int) -> Iterator[Things]:
     yield Things(ADDRESS, (Test("family", (family,)),), plural=False, origin="kind")
 
 
-@frame("those", "those|them|these|they|(those|these) ones", "(those|these) {head}")
+@frame("those", "those|them|these|they|(those|these) ones", "(those|these) {head}", "that lot|that list")
 def _those(context: Context, head: Things | None = None) -> Iterator[Things]:
     those = context.topic.those
     if those and (head is None or (head.type == those.type and head.plural)):
@@ -78,11 +78,7 @@ def _described(
     plural = head.plural or article in ("any", "all")
     start = replace(head, tests=() if before else head.tests, article=article, plural=plural)
     own: list[Condition] = [lambda _: [head.tests]] if before else []
-    for things in narrowed(context, start, [*before, *own, *after]):
-        # Free ports as such are a report, which knows about outlets and panels too.
-        fields = {test.field for test in things.tests}
-        if "occupied" not in fields or "type" in fields:
-            yield things
+    yield from narrowed(context, start, [*before, *own, *after])
 
 
 @frame("things", "{things:named}", "lparen {things} rparen")

@@ -340,7 +340,7 @@ def _date(context: Context, period: Period) -> Iterator[Value]:
     yield lambda _, field, spec: _dated(field, spec, period)
 
 
-@frame("term", "{span}")
+@frame("term", "{span} [contract|cover|coverage]")
 def _term(context: Context, span: Span) -> Iterator[str]:
     if field := vocabulary_of(context.schema).terms.get(span.key):
         yield field
@@ -355,7 +355,11 @@ def _term(context: Context, span: Span) -> Iterator[str]:
 @frame("before", "expired {past=true}")
 @frame("verb", "(<expire>|terminate|terminates|(go|goes|run|runs) out of {term}) {period:coming_period}")
 @frame("verb", "[has|have] <expired> [{period}] {past=true}")
-@frame("valued", "{term} [that|is] <expire> {period:coming_period}", "{term} [has|is] <expired> [{period}] {past=true}")
+@frame(
+    "valued",
+    "{term} [that|is] <expire> {period:coming_period}",
+    "{term} [has|is] [already] <expired> [{period}] {past=true}",
+)
 @frame("valued", "expired {term} {past=true}")
 def _ending(
     context: Context, term: str | None = None, period: Period | None = None, past: str | bool | None = None
