@@ -17,7 +17,8 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _AGREEMENT = frozenset(words_of("yes yeah yep yup y correct right sure ok okay that exactly"))
 _PADDING = frozenset(
     words_of(
-        "the one ones in at on of from for a i we it its is was mean meant want please pls thanks thank you thx sorry oh ah use "
+        "the one ones in at on of from for a i we it its is was mean meant want please pls thanks thank you thx sorry "
+        "oh ah use "
         "site vrf rack device vm cluster tenant option number them these those with my our actually instead oops "
         "rather wait think just"
     )

@@ -70,7 +70,8 @@ def _noun_phrase(schema: Schema, step: Fetch, earlier: Sequence[Step], noun: str
         elif (status := _status(each)) and not each.negate:
             kinds.insert(0, status)
         elif place := _place(each):
-            places.append(f"and {place}" if places and each.field == "tag" else place)
+            repeats = any(place.split()[0] == earlier.split()[0] == "at" for earlier in places)
+            places.append(f"and {place}" if places and (each.field == "tag" or repeats) else place)
         else:
             remarks.append(read_filter(schema, object_type, each, {}))
     aside = f"({', '.join(remarks)})" if remarks else ""

@@ -16,7 +16,7 @@ from orchestration.planner.prompt import instructions
 from orchestration.steps import Fetch, Ref
 from orchestration.text.wording import shortened
 from orchestration.understand.readings import sentence_of
-from orchestration.understand.spans import Sentence
+from orchestration.understand.words.spans import Sentence
 
 _USUAL_TYPES = (DEVICE, "dcim.interface", VM, ADDRESS, "ipam.prefix", SITE, "circuits.circuit", "dcim.rack")
 _KINDS = ("dcim.devicerole", "dcim.devicetype", "dcim.platform", "ipam.role", "circuits.circuittype")

@@ -12,7 +12,7 @@ from orchestration.objects.type_names import ADDRESS, DEVICE, LOCATION, PREFIX, 
 from orchestration.steps import Ref
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.meanings import Name, Query, Run, Things, recalled
-from orchestration.understand.spans import Sentence, Span
+from orchestration.understand.words.spans import Sentence, Span
 
 PLACE_TYPES = (SITE, "dcim.region", "dcim.sitegroup", LOCATION, RACK)
 # Objects that others are in, on or of. A thread about one of these is about what it holds, too.

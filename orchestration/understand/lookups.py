@@ -32,7 +32,7 @@ from orchestration.steps import Ref
 from orchestration.text.addresses import parse_mac
 from orchestration.text.ports import PORT_TYPES, looks_like_port, port_matches
 from orchestration.text.wording import fold
-from orchestration.understand.spans import Sentence, Span
+from orchestration.understand.words.spans import Sentence, Span
 
 _MOST_LOOKUPS = 8
 _CODE_FIELDS = {
@@ -221,7 +221,7 @@ async def _all_ports(turn: Turn, owners: Sequence[Entry], kind: str) -> list[Ent
 
 
 async def look_up_addresses(turn: Turn, sentence: Sentence) -> Sentence:
-    """An address that is not itself the question stands for its record, or failing that for the device that holds it."""
+    """An address that is not itself the question stands for its record, or else for the device that holds it."""
     changed = []
     for span in [span for span in sentence.spans if span.shape == "address"][:_MOST_LOOKUPS]:
         fields = [*entry_fields(turn.netbox, ADDRESS), "assigned_object"]

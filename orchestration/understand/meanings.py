@@ -8,7 +8,7 @@ from orchestration.names.entries import Entry
 from orchestration.netbox.schema.types import Params
 from orchestration.reply import Reply
 from orchestration.steps import Column, Fetch, Filter, Operator, Plan, Ref, Report, Value
-from orchestration.understand.spans import Span
+from orchestration.understand.words.spans import Span
 
 T = TypeVar("T")
 

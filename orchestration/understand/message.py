@@ -15,10 +15,10 @@ from orchestration.understand.meanings import Name, Run, parts
 from orchestration.understand.missing import with_the_name_settled
 from orchestration.understand.readings import plans_of, readings_of, sentence_of
 from orchestration.understand.refusing import is_an_order, refusal_of_order, refusal_of_request
-from orchestration.understand.spans import Sentence
+from orchestration.understand.suggestions.unsure import no_reading, several_readings
 from orchestration.understand.tagger import LAST_PERIOD, tag
-from orchestration.understand.tokens import PAUSE, tokenise
-from orchestration.understand.unsure import no_reading, several_readings
+from orchestration.understand.words.spans import Sentence
+from orchestration.understand.words.tokens import PAUSE, tokenise
 
 _MOST_TOKENS = 120
 _TOO_LONG = "That is more than I can read as one question. Please ask it in a sentence or two."

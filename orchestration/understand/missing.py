@@ -1,4 +1,4 @@
-"""A name that nothing bears, in a sentence that is otherwise certain: a near miss, another kind of object, or absent."""
+"""A name that nothing bears, in an otherwise certain sentence: a near miss, another kind of object, or absent."""
 
 import asyncio
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from orchestration.objects.type_names import CIRCUIT, DEVICE, SITE, TERMINATION,
 from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
 from orchestration.steps import card_plan
 from orchestration.understand.meanings import Name
-from orchestration.understand.spans import Sentence
+from orchestration.understand.words.spans import Sentence
 
 # Types whose identifiers look like host names, and which no index holds.
 _ALSO_SEARCHED = (

@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from orchestration.errors import OverLimit
-from orchestration.understand.spans import Sentence
+from orchestration.understand.words.spans import Sentence
 
 Captures = tuple[tuple[str, Any], ...]
 Match = tuple[int, Captures]  # where it ends, and its slots

@@ -15,8 +15,8 @@ from orchestration.understand.lookups import look_up, look_up_addresses
 from orchestration.understand.meanings import Name, Query, Run, Things, parts
 from orchestration.understand.patterns import Parser
 from orchestration.understand.planning import RuledOut, found_by, plan_of
-from orchestration.understand.spans import Sentence
 from orchestration.understand.tagger import tag
+from orchestration.understand.words.spans import Sentence
 
 _MOST_READINGS = 6
 

@@ -21,8 +21,8 @@ from orchestration.understand.frames.requests import Request, Value, Verb
 from orchestration.understand.lookups import look_up_addresses
 from orchestration.understand.meanings import Name, parts
 from orchestration.understand.patterns import Parser
-from orchestration.understand.spans import Sentence
-from orchestration.understand.tokens import PAUSE
+from orchestration.understand.words.spans import Sentence
+from orchestration.understand.words.tokens import PAUSE
 
 _READ_ONLY = "I only read NetBox, so I can't make that change."
 _NOT_WHOLE = "I couldn't turn the whole request into the form's fields"

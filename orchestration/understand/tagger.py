@@ -8,13 +8,13 @@ from orchestration.conversation.turn import Turn
 from orchestration.names.entries import Entry
 from orchestration.objects.type_names import DEVICE_TYPE, PROVIDER, ROLE, SITE, TENANT, VLAN
 from orchestration.text.wording import words_of
-from orchestration.understand.amounts import amount_of
 from orchestration.understand.frames import GRAMMAR
-from orchestration.understand.frames.words import COURTESIES, FUNCTION_WORDS
-from orchestration.understand.spans import LITERALS, LONGEST_PHRASE, Sentence, Span
-from orchestration.understand.times import periods_of
-from orchestration.understand.tokens import PAUSE, Token, cleaned, tokenise
-from orchestration.understand.vocabulary import (
+from orchestration.understand.frames.grammar import COURTESIES, FUNCTION_WORDS
+from orchestration.understand.words.amounts import amount_of
+from orchestration.understand.words.spans import LITERALS, LONGEST_PHRASE, Sentence, Span
+from orchestration.understand.words.times import periods_of
+from orchestration.understand.words.tokens import PAUSE, Token, cleaned, tokenise
+from orchestration.understand.words.vocabulary import (
     FLAGS,
     GENERIC,
     ROLE_KINDS,

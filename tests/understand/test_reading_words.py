@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from orchestration.text.ports import port_matches
-from orchestration.understand.times import period_at
-from orchestration.understand.tokens import tokenise
+from orchestration.understand.words.times import period_at
+from orchestration.understand.words.tokens import tokenise
 
 ZONE = ZoneInfo("America/Chicago")
 FRIDAY = datetime(2026, 12, 25, 3, 30, tzinfo=ZONE)

@@ -304,7 +304,8 @@ IDENTIFY = ReportSpec(
         frames=[
             "[whois|identify|(details|info) (on|for|about)|about] <it>",
             "(who|what|<which> <holder>) (<held>|is) <it> [assigned]",
-            "(who|what|<which> (<holder>|site|vrf)) (is <it> [(assigned|allocated) to|configured on|on|in|at|used for|used by]|does <it> belong to)",
+            "(who|what|<which> (<holder>|site|vrf)) "
+            "(is <it> [(assigned|allocated) to|configured on|on|in|at|used for|used by]|does <it> belong to)",
             "(who|what|<which> <holder>) <it> (belongs to|is|is assigned to)",
             "to <which> <holder> (belongs <it>|does <it> belong|is <it> assigned)",
             "whose [ip|address|ip address|mac|mac address] is <it>",
@@ -313,7 +314,8 @@ IDENTIFY = ReportSpec(
             "is <it> [already|still] (free|available|in use|used|taken|assigned|allocated|free or taken|recorded)",
             "(is anything|is anyone|is someone) using <it>",
             "<which> ip [address] (is|does) <it> [resolve to|point to]",
-            "<which> <block> (is <it> (in|on|part of)|does <it> (belong to|fall in|fall under|sit in)|(contains|has|holds) <it>)",
+            "<which> <block> "
+            "(is <it> (in|on|part of)|does <it> (belong to|fall in|fall under|sit in)|(contains|has|holds) <it>)",
             "<block> (of|for|containing) <it>",
         ],
         follow_ups=["{address}"],

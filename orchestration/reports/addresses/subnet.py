@@ -137,13 +137,16 @@ SUBNET = ReportSpec(
             "[usable|host] range|first and last [usable] [address|addresses|ip|ips|host]|usable (hosts|ips|addresses)",
         },
         frames=[
-            "how many (hosts|usable (hosts|ips|addresses|ip addresses)) ([<be>|are there|fit] in {prefix:block}|does {prefix:block} have)",
-            "how many (ips|addresses|ip addresses) ([<be>|are there|fit] in {prefix:bare_length}|does {prefix:bare_length} have)",
+            "how many (hosts|usable (hosts|ips|addresses|ip addresses)) "
+            "([<be>|are there|fit] in {prefix:block}|does {prefix:block} have)",
+            "how many (ips|addresses|ip addresses) "
+            "([<be>|are there|fit] in {prefix:bare_length}|does {prefix:bare_length} have)",
             "<figure> (of|for|in) {prefix:block}",
             "{prefix:block} <figure>",
             "(how big is|size of|subnet calc|ipcalc) {prefix:block}",
             "{prefix:bare_length}",
-            "(split|divide|carve|subdivide) {prefix:block} (into|in) ({split:length} [subnets]|{parts:integer} [equal] [parts|subnets])",
+            "(split|divide|carve|subdivide) {prefix:block} (into|in) "
+            "({split:length} [subnets]|{parts:integer} [equal] [parts|subnets])",
             "how many {split:length} (fit|<be>|are there) (in|into) {prefix:bare_length}",
             "how many {split:length} (in {prefix:bare_length}|fit (in|into) {prefix:block})",
             "(does|do) {prefix:block} (overlap [with] {overlaps:block}|and {overlaps:block} overlap)",

@@ -205,14 +205,17 @@ NEIGHBOURS = ReportSpec(
             "(links|cables|cabling|connections) between {subject:object} and {peer:device}",
             "[how] (is {subject:object} <linked> to {peer:device}|are {subject:object} and {peer:device} <linked>)",
             "(what (powers|feeds) {subject:object}|what does {subject:object} (power|feed)) {medium=power}",
-            "(where does {subject:object} (get|draw) [its] power [from]|how is {subject:object} powered) {medium=power}",
+            "(where does {subject:object} (get|draw) [its] power [from]|how is {subject:object} powered) "
+            "{medium=power}",
             "(what is|<which> devices are) (powered|fed) (by|from) {subject:object} {medium=power}",
             "<which> ({roles} {devices=true}|outlets|outlet) (power|powers|feed|feeds) {subject:object} {medium=power}",
             "what is on {subject:object} {medium=power} {devices=true} {having=dcim.poweroutlet}",
         ],
         guesses={
-            "what is connected to {named}": "connected|connect|connects|connections|plugged|plug|cabled|cabling|patched|wired|"
-            "neighbours|neighbors|neighbour|neighbor|peers|links|link|linked|uplink|uplinks|hooked|attached|circuits|switch|port",
+            "what is connected to {named}": "connected|connect|connects|connections|plugged|plug|cabled|cabling|"
+            "patched|wired|"
+            "neighbours|neighbors|neighbour|neighbor|peers|links|link|linked|uplink|uplinks|hooked|attached|circuits|"
+            "switch|port",
             "what powers {named}": "power|powers|powered|pdu|pdus|outlet|fed|feeds|feeding",
         },
         examples=["what is connected to {device}?", "what powers {device}?"],

@@ -289,7 +289,8 @@ TRACE = ReportSpec(
             "come in on|come in|hand off to",
         },
         frames=[
-            "(trace|follow) [cable|path] [from|on|of|for] {subject} [for me|end to end|hop by hop|through patch panels]",
+            "(trace|follow) [cable|path] [from|on|of|for] {subject} "
+            "[for me|end to end|hop by hop|through patch panels]",
             "[cable] (path|trace) (of|for|from|on) {subject}",
             "{subject:object} (trace|path|peer|<end>)",
             "[what is] [on|at] <end> [of [cable (on|in|from)] {subject}]",
@@ -308,8 +309,10 @@ TRACE = ReportSpec(
             "trace",
         ],
         guesses={
-            "trace {named}": "trace|path|cable|cabled|connected|connect|connects|plugged|plug|plugs|patched|goes|go|end|side|"
-            "peer|link|linked|hooked|wired|lands|land|terminate|terminates|attached|lead|leads|neighbor|neighbour|follow|port"
+            "trace {named}": "trace|path|cable|cabled|connected|connect|connects|plugged|plug|plugs|patched|goes|go|"
+            "end|side|"
+            "peer|link|linked|hooked|wired|lands|land|terminate|terminates|attached|lead|leads|neighbor|neighbour|"
+            "follow|port"
         },
         examples=["trace {port}", "what's on the other end of {port}?"],
         finish=_unless_its_site_is_meant,

@@ -233,17 +233,21 @@ FREE_ADDRESSES = ReportSpec(
             "[{count:integer}] next [{count:integer}] [usable] <ip> [<free>] <within>",
             "(next|first) <free> (in|from) {subject}",
             "[a|an|any|some|{count:integer}] <free> <ip> <within>",
-            "(i need|need|we need|give me|can i have|can i get|find me) (a|an|{count:integer}) [new] <ip> (in|from|on|out of) {subject}",
+            "(i need|need|we need|give me|can i have|can i get|find me) (a|an|{count:integer}) [new] <ip> "
+            "(in|from|on|out of) {subject}",
             "<which> <ip> (<be> <free>|(can|should|could) (i|we) (use|take|assign)) <within>",
             "(<be> there|do we have) [any|a|an] (<free> <ip>|<ip> <free>) <within> {lead=count}",
             "<count> (<free> <ip> [<exist>|<be>]|[<ip>] [<be>|<exist>] (<free>|remain)) <within> {lead=count}",
-            "<count> (<free> <ip> does {subject} have|<ip> does {subject} have <free>|<ip> in {subject} are <free>) {lead=count}",
+            "<count> (<free> <ip> does {subject} have|<ip> does {subject} have <free>|<ip> in {subject} are <free>) "
+            "{lead=count}",
             "{subject:object} [,] next [<free>] <ip>",
         ],
         follow_ups=["next {count:integer} {lead=next}"],
         guesses={
-            "next [{number}] free ips in {named}": "free|available|next|unused|spare|use|open|vacant|new|unallocated|need",
-            "how many free ips in {named}": "free|available|left|remaining|remain|unused|spare|room|handed & many|much|count|number|any|left",
+            "next [{number}] free ips in {named}": "free|available|next|unused|spare|use|open|vacant|new|"
+            "unallocated|need",
+            "how many free ips in {named}": "free|available|left|remaining|remain|unused|spare|room|handed & many|much|"
+            "count|number|any|left",
         },
         examples=["next 3 free ips in {prefix}", "how many free addresses in {prefix}?"],
         stand_ins={VLAN: PREFIX, SITE: PREFIX},
@@ -259,7 +263,8 @@ FREE_PREFIXES = ReportSpec(
     phrasing=Phrasing(
         title="free prefixes in",
         words={
-            "blocks": "{length} [prefix|prefixes|subnet|subnets|block|blocks]|prefix|prefixes|subnet|subnets|block|blocks",
+            "blocks": "{length} [prefix|prefixes|subnet|subnets|block|blocks]|prefix|prefixes|subnet|subnets|"
+            "block|blocks",
             "within": "[(in|from|of|out of|inside|under|within) {subject}|{subject:object}]",
         },
         frames=[
@@ -273,7 +278,8 @@ FREE_PREFIXES = ReportSpec(
         ],
         guesses={
             "next [{number}] free {length} in {named}": "",
-            "free prefixes in {named}": "free|available|unused|gaps|unallocated & prefix|prefixes|subnet|subnets|block|blocks|space",
+            "free prefixes in {named}": "free|available|unused|gaps|unallocated & prefix|prefixes|subnet|subnets|block|"
+            "blocks|space",
         },
         examples=["next free /26 in {container}"],
     ),

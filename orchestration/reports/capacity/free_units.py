@@ -110,7 +110,8 @@ FREE_UNITS = ReportSpec(
             "units": "u|us|units|rack units|ru|rus|slots|positions",
         },
         frames=[
-            "[where] (is there|do we have|have we got|got|any) [enough|any] (room|space) (for <thing> <in>|(in|at) {subject} for <thing>)",
+            "[where] (is there|do we have|have we got|got|any) [enough|any] (room|space) "
+            "(for <thing> <in>|(in|at) {subject} for <thing>)",
             "(room|space) for <thing> <in>",
             "does {subject} have (room|space) for <thing>",
             "(will|would|does|can) <thing> fit (in|into|at) {subject}",

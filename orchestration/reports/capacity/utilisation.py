@@ -331,7 +331,8 @@ UTILISATION = ReportSpec(
             "used": "full|used|utilised|utilized|in use|occupied|allocated|taken|used up|consumed|loaded",
             "space": "(space|rack space|room|u|us|units|rack units|ru|rus) {measure=space}",
             "power": "(power|watts) {measure=power}",
-            "measure": "<space>|rack {measure=space}|<power>|(port|ports|interface) {measure=ports}|(ip|address) {of_addresses=true}",
+            "measure": "<space>|rack {measure=space}|<power>|(port|ports|interface) {measure=ports}|(ip|address) "
+            "{of_addresses=true}",
             "percent": "%|percent|percentage|pct",
             "of": "[(of|in|on|for|at) {subject}]",
             "ranked": "(fullest|most <used>) {order=fullest}|(emptiest|least <used>) {order=emptiest}",
@@ -347,23 +348,30 @@ UTILISATION = ReportSpec(
             "(what <percent>|how much) of {subject} is (<used>|<free> {lead=free})",
             "(how much|how many) (<space>|<power>) [<be>|<exist>] (<used>|<free> {lead=free}) <of>",
             "(how much|how many) <free> (<space>|<power>) [<be>|<exist>|<be> left] <of> {lead=free}",
-            "(how much|how many) (<free> (<space>|<power>) does {subject} have|(<space>|<power>) does {subject} have <free>) {lead=free}",
+            "(how much|how many) "
+            "(<free> (<space>|<power>) does {subject} have|(<space>|<power>) does {subject} have <free>) {lead=free}",
             "(how much|how many) (<space>|<power>) in {subject} <be> (<used>|<free> {lead=free})",
-            "[is there|any|is there any|do we have] (<free> <space>|<space> <free>|(room|space) {measure=space}) (in|at|on) {subject} {lead=free}",
+            "[is there|any|is there any|do we have] (<free> <space>|<space> <free>|(room|space) {measure=space}) "
+            "(in|at|on) {subject} {lead=free}",
             "how much <power> (does {subject} (use|draw)|is {subject} (using|drawing))",
             "(<power> [draw|consumption|load|allocation]|<power> headroom {lead=free}) (of|in|on|for) {subject:object}",
-            "how many ((ips|addresses|ip addresses) {of_addresses=true}|(ports|interfaces) {measure=ports}) [<be>] (used|in use|taken) <of>",
+            "how many ((ips|addresses|ip addresses) {of_addresses=true}|(ports|interfaces) {measure=ports}) [<be>] "
+            "(used|in use|taken) <of>",
             "[<which>] [top] [{limit:integer}] <ranked> {subject} [by <measure>]",
             "<which> {subject} <be> <ranked> {+of_subject:after}*",
             "top {limit:integer} {subject} by [<measure>] <use> {order=fullest}",
-            "[<which>] {subject} (has|have|with) <most> ([<measure>] <use>|[<measure>] <free> [<measure>] {by=free}|(room|space) {measure=space} {by=free}) {+of_subject:after}*",
-            "[<which>|any|are any|are there any] {subject} [<be>|has|have|with|that are] (<threshold>|{limits} {bare=true}) {+of_subject:after}*",
+            "[<which>] {subject} (has|have|with) <most> ([<measure>] <use>|[<measure>] <free> [<measure>] {by=free}|"
+            "(room|space) {measure=space} {by=free}) {+of_subject:after}*",
+            "[<which>|any|are any|are there any] {subject} [<be>|has|have|with|that are] "
+            "(<threshold>|{limits} {bare=true}) {+of_subject:after}*",
             "[<which>|any] {subject} [<be>|that are] full {full=true}",
             "full {subject} {full=true}",
         ],
         guesses={
-            "utilisation of {subject}": "utilisation|utilization|util|usage|full|used|capacity|percent|percentage|%|occupied|space|room|busy",
-            "how much space is free in {named}": "free|left|available|spare|empty|remaining|room|open & u|us|units|space|room|ru|rus",
+            "utilisation of {subject}": "utilisation|utilization|util|usage|full|used|capacity|percent|percentage|%|"
+            "occupied|space|room|busy",
+            "how much space is free in {named}": "free|left|available|spare|empty|remaining|room|open & u|us|units|"
+            "space|room|ru|rus",
             "power utilisation of {named}": "power|watts|draw|load|headroom|kw",
             "[{number}] fullest {set}": "fullest|busiest|full|utilised|utilized|exhausted|running out|exhaustion",
             "[{number}] emptiest {set}": "emptiest|free|room|space & emptiest|most",

@@ -381,15 +381,19 @@ CHANGES = ReportSpec(
     phrasing=Phrasing(
         title="changes to",
         words={
-            "changes": "[all [of]|any] [recent] (changes|change log|changelog|change history|history|activity|audit log|audit trail|"
+            "changes": "[all [of]|any] [recent] "
+            "(changes|change log|changelog|change history|history|activity|audit log|audit trail|"
             "(changelog|change log) entries|edits|modifications|<kind>)",
-            "kind": "updates {action=update}|(deletions|deletes|removals) {action=delete}|(additions|creations) {action=create}",
-            "changed": "changed|modified|updated|edited|touched|(created|added) {action=create}|(deleted|removed) {action=delete}",
+            "kind": "updates {action=update}|(deletions|deletes|removals) {action=delete}|(additions|creations) "
+            "{action=create}",
+            "changed": "changed|modified|updated|edited|touched|(created|added) {action=create}|(deleted|removed) "
+            "{action=delete}",
             "change": "change|modify|update|edit|touch|do|(create|add) {action=create}|(delete|remove) {action=delete}",
             "who": "who|which user|what user",
             "but": "[,] (<other_than>|not) ([made] by {except_user:user}|{except_user:user}|"
             "deletions {except_action=delete}|creations {except_action=create}|updates {except_action=update})",
-            "part": "[,] ({past}|recently|lately|[made] by {user}|(on|to|for|of|at|in|with) {subject}|<anywhere> {anywhere=true})|<but>",
+            "part": "[,] ({past}|recently|lately|[made] by {user}|(on|to|for|of|at|in|with) {subject}|<anywhere> "
+            "{anywhere=true})|<but>",
             "when": "([,] ({past}|recently|lately|by {user}))*",
         },
         frames=[
@@ -399,21 +403,29 @@ CHANGES = ReportSpec(
             "(last|latest|most recent|newest) ({last:integer} changes|change {last=1}|changes) <part>*",
             "<count> <changes> [(were|have been) made|were there|made] <part>* {count=true}",
             "[<count>] <changes> <part>* (per|by) (user {group_by=user}|action {group_by=action}) <part>*",
-            "(what|anything|(has|did|was) anything) [has|was|were|got|has been|been] (<changed>|happened|change) <part>*",
-            "(what did {user} <change>|what has {user} (<changed>|been up to|done)|<which> changes (did|has) {user} (make|made)) <part>*",
+            "(what|anything|(has|did|was) anything) [has|was|were|got|has been|been] "
+            "(<changed>|happened|change) <part>*",
+            "(what did {user} <change>|what has {user} (<changed>|been up to|done)|<which> changes (did|has) {user} "
+            "(make|made)) <part>*",
             "(did {user} (<change> anything|make any changes)|has {user} <changed> anything) <part>*",
-            "[<which>|any|were any] {subject} [were|was|have been|got|have] <changed> [by {user}] {past:lately} [by {user}] {of_a_set=true}",
-            "(<which>|any|were any) {subject} [were|was|have been|got|have] <changed> [by {user}] [recently|lately] {of_a_set=true}",
-            "<count> {subject} (were|have been) ((created|added) {action=create}|(deleted|removed) {action=delete}) {past:lately} {of_a_set=true} {count=true}",
+            "[<which>|any|were any] {subject} [were|was|have been|got|have] <changed> [by {user}] {past:lately} "
+            "[by {user}] {of_a_set=true}",
+            "(<which>|any|were any) {subject} [were|was|have been|got|have] <changed> [by {user}] [recently|lately] "
+            "{of_a_set=true}",
+            "<count> {subject} (were|have been) ((created|added) {action=create}|(deleted|removed) {action=delete}) "
+            "{past:lately} {of_a_set=true} {count=true}",
             "<who> [has] [last {last=1}] <changed> {subject:object} [last {last=1}|most recently {last=1}] <when>",
             "<who> [has] made (changes|a change|(last|latest|most recent) change {last=1}) <part>*",
             "(has anyone|did anyone) (<changed>|<change>) {subject:object} <when>",
             "(has|was|did) {subject:object} [been] (<changed>|change) <when>",
             "when (was|did) {subject:object} [last] (changed|modified|updated|edited|touched|change) [last] {last=1}",
-            "(<who>|when was) [last {last=1}] (changed|modified|updated|edited|set) ({field:field_of_subject} (of|on|for) {subject:object}|{subject:object} {field:field_of_subject}|its {field:field_of_subject}) <when>",
+            "(<who>|when was) [last {last=1}] (changed|modified|updated|edited|set) ({field:field_of_subject} "
+            "(of|on|for) {subject:object}|{subject:object} {field:field_of_subject}|its "
+            "{field:field_of_subject}) <when>",
             "when (was|did) {field:field_of_subject} (of|on) {subject:object} [last] (changed|change|updated)",
             "<who> (set|marked|put|took|turned|changed|made) {subject:object} [to|as] {state:state_of_subject} <when>",
-            "when (did {subject:object} (go|become)|was {subject:object} (set|marked) [to|as]) {state:state_of_subject}",
+            "when (did {subject:object} (go|become)|was {subject:object} (set|marked) [to|as]) "
+            "{state:state_of_subject}",
             "(previous|old|former) {field:field_of_subject} (of|on|for) {subject:object} {last=1}",
             "(<who> (deleted|removed) {name:gone}|when was {name:gone} (deleted|removed)) {action=delete}",
             "(what happened to|<changes> (of|for|to)) {name:gone}",

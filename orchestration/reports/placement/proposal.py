@@ -230,7 +230,8 @@ PLACEMENT = ReportSpec(
             "({equipment} [(of|with|drawing|that draws) <size>]|{+subjects:model}) ((in|at|for) {+subjects:object})*",
         ],
         guesses={
-            "where can I put a [{units}] [{watts}] {equipment} [in {named}]": "put|place|install|mount|fit|rack up|go & where"
+            "where can I put a [{units}] [{watts}] {equipment} [in {named}]": "put|place|install|mount|fit|rack up|"
+            "go & where"
         },
         examples=["where can I put a new 2U server in {site}?"],
     ),

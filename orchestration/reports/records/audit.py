@@ -274,15 +274,20 @@ AUDIT = ReportSpec(
         },
         frames=[
             "[run] [an] (audit|data quality check|hygiene check) [{subject:object}|<at>]",
-            "<any> ((duplicate|duplicated|dupe|dup|conflicting) <ips>|<ips> (conflicts|duplicates|[<be>] (duplicated|used twice|used more than once))) <at> {check=duplicate_addresses}",
+            "<any> ((duplicate|duplicated|dupe|dup|conflicting) <ips>|<ips> (conflicts|duplicates|[<be>] "
+            "(duplicated|used twice|used more than once))) <at> {check=duplicate_addresses}",
             "<any> (duplicate|duplicated) (device names|hostnames) <at> {check=duplicate_names}",
-            "<any> (device names|hostnames) <be> (duplicated|used twice|used more than once) <at> {check=duplicate_names}",
-            "<any> (<ips> [that] [<be>] (outside [of]|not in|without) [any|a] [parent] prefix|(orphan|orphaned) <ips>) <at> {check=addresses_outside_prefixes}",
+            "<any> (device names|hostnames) <be> (duplicated|used twice|used more than once) <at> "
+            "{check=duplicate_names}",
+            "<any> (<ips> [that] [<be>] (outside [of]|not in|without) [any|a] [parent] prefix|(orphan|orphaned) <ips>) "
+            "<at> {check=addresses_outside_prefixes}",
         ],
         guesses={
             "audit [{named}]": "audit|hygiene|quality|gaps|inconsistencies",
-            "duplicate ips": "duplicate|duplicates|duplicated|dupes|twice|conflict|conflicts|more than once & ip|ips|address|addresses",
-            "duplicate device names": "duplicate|duplicates|duplicated|dupes|twice|same|more than once & name|names|hostnames",
+            "duplicate ips": "duplicate|duplicates|duplicated|dupes|twice|conflict|conflicts|more than once & ip|ips|"
+            "address|addresses",
+            "duplicate device names": "duplicate|duplicates|duplicated|dupes|twice|same|more than once & name|names|"
+            "hostnames",
         },
         examples=["duplicate ips", "audit {site}"],
         follows_the_thread=True,

@@ -230,7 +230,8 @@ CONTACTS = ReportSpec(
         words={
             "role": "{role:contact_role}|remote hands {role=remote hands}",
             "contact": "[<role>] (contact|contacts|point of contact|poc) [details|info|person]",
-            "detail": "(phone|phone number|number|telephone number|telephone) {detail=phone}|(email|email address|e mail) {detail=email}",
+            "detail": "(phone|phone number|number|telephone number|telephone) {detail=phone}|"
+            "(email|email address|e mail) {detail=email}",
             "for": "[(for|of|at|in|on|about) {subject:object}|there]",
         },
         frames=[
@@ -242,7 +243,8 @@ CONTACTS = ReportSpec(
             "how (do|can) (i|we) (reach|contact) {subject:object}",
         ],
         guesses={
-            "[{contact_role}] contacts for {named}": "contact|contacts|call|ring|phone|email|reach|escalate|poc|person|responsible|talk|hands"
+            "[{contact_role}] contacts for {named}": "contact|contacts|call|ring|phone|email|reach|escalate|poc|person|"
+            "responsible|talk|hands"
         },
         examples=["who do I call for {site}?"],
         finish=lambda args, situation: None if situation.subject_type == CONTACT else args,

@@ -12,6 +12,6 @@ from orchestration.understand.frames import (  # noqa: F401
     things,
     values,
 )
-from orchestration.understand.frames.words import GRAMMAR
+from orchestration.understand.frames.grammar import GRAMMAR
 
 __all__ = ["GRAMMAR"]

@@ -28,10 +28,10 @@ from orchestration.objects.type_names import (
 )
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import PLACE_TYPES, Context
+from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
 from orchestration.understand.frames.values import Bound
-from orchestration.understand.frames.words import GRAMMAR, frame
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
 from orchestration.understand.relating import (
     INSIDE,
@@ -45,7 +45,7 @@ from orchestration.understand.relating import (
     narrowed,
     negated,
 )
-from orchestration.understand.spans import Span
+from orchestration.understand.words.spans import Span
 
 _MAKER, _PLATFORM, _TAG = "dcim.manufacturer", "dcim.platform", "extras.tag"
 _OWNERS = (TENANT, "tenancy.tenantgroup")

@@ -7,12 +7,12 @@ from orchestration.objects.attributes import paths_of, spec_of
 from orchestration.objects.relations import link_field
 from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VM
 from orchestration.understand.context import Context
+from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind, reached_by
-from orchestration.understand.frames.words import GRAMMAR, frame
 from orchestration.understand.meanings import ANYWHERE, Name, Query, Things
 from orchestration.understand.relating import Condition, all_of
-from orchestration.understand.spans import Span
-from orchestration.understand.vocabulary import vocabulary_of
+from orchestration.understand.words.spans import Span
+from orchestration.understand.words.vocabulary import vocabulary_of
 
 Fact = Callable[[Things], list[str]]  # the fields that its words ask of these things; none if they have no such
 
@@ -23,7 +23,8 @@ GRAMMAR.name(
     facts="{+facts:fact} ((,|[,] (and|plus)|/) [its|their] {+facts:fact})*",
     # How an object stands to its own facts: "which rack is it in", "which OS does it run".
     stands="[<located>|running|assigned|configured|set] [in|on|at|to|with|under|for|from|as]|using|part of|a member of",
-    does="have|use|run|(run|live|sit|reside) (on|in|at)|belong to|(fall|come) under|(land|terminate) (at|in)|go to|serve|carry",
+    does="have|use|run|(run|live|sit|reside) (on|in|at)|belong to|(fall|come) under|(land|terminate) (at|in)|go to|"
+    "serve|carry",
     also="[,] (and|,) {+facts:further_fact}",
 )
 
@@ -84,15 +85,19 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
 
 @frame(
     "question",
-    "[who is] <facts> [[that|which] <be>] [<is_set>|registered] (of|for|on|off|from) [each] {things} [[,] in (gb|mb|gbps|mbps)] <also>*",
+    "[who is] <facts> [[that|which] <be>] [<is_set>|registered] (of|for|on|off|from) [each] {things} "
+    "[[,] in (gb|mb|gbps|mbps)] <also>*",
     "(what|who) <facts> (of|for|on) {things} <be>",
     "<facts> {things:named}",
     "{things:named} [,] {+facts:fact} ([,|[,] and|/] {+facts:fact})*",
     "{things} [,] ((with|including|showing|along with) [their|its]|and (their|its)) <facts>",
-    "(<which>|how much|how many) <facts> (<be> {things} <stands>|<do> {things} <does>|(has|have) {things} [got]) [[,] in (gb|mb|gbps|mbps)] <also>*",
+    "(<which>|how much|how many) <facts> (<be> {things} <stands>|<do> {things} <does>|(has|have) {things} [got]) "
+    "[[,] in (gb|mb|gbps|mbps)] <also>*",
     "(<which>|how much|how many) <facts> {things} (<be> <stands>|has|uses|runs|runs on|belongs to)",
-    "(<which>|how much|how many) <facts> (<be> [<is_set>|allocated|running|installed|used]|do we have|runs) (on|to|for) {things:named}",
-    "(in|on|at|to) <which> <facts> (<be> {things} [<located>|running|assigned]|<do> {things} (run|live|sit|belong)|(runs|lives|sits|belongs) {things})",
+    "(<which>|how much|how many) <facts> (<be> [<is_set>|allocated|running|installed|used]|do we have|runs) "
+    "(on|to|for) {things:named}",
+    "(in|on|at|to) <which> <facts> (<be> {things} [<located>|running|assigned]|<do> {things} (run|live|sit|belong)|"
+    "(runs|lives|sits|belongs) {things})",
     "<which> {+facts:fact} (hosts|holds|contains|owns|provides|supplies|runs|is hosting) {things:named}",
     "{things:named} [,] [is|lives|runs|sits] [<located>|running] [in|on|at] <which> <facts> <also>*",
     "{+facts:asked} [<be>|<do>|can i find] {things} [<located>|live|sit|run|running|at|land|terminate] <also>*",
@@ -145,7 +150,8 @@ def _through(context: Context, owner: Span, facts: tuple[Fact, ...], things: Thi
 
 @frame(
     "question",
-    "when (<do>|will|did) ({term} (on|of|for) {things}|{things} {term}|its {term}|{term}|{things}) (<expire>|terminate)",
+    "when (<do>|will|did) ({term} (on|of|for) {things}|{things} {term}|its {term}|{term}|{things}) "
+    "(<expire>|terminate)",
     "when (<do>|will) {things} (go|run) out of {term}",
     "when (<do>|will|did) {term} <expire> (on|for) {things}",
     "when was {things:named} (created|added) {term=created}",

@@ -7,10 +7,10 @@ from orchestration.objects.attributes import paths_of
 from orchestration.objects.relations import PLACES
 from orchestration.reports.catalog import REPORTS
 from orchestration.understand.context import Context
+from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.names import surroundings
 from orchestration.understand.frames.reports import subjects_for
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
-from orchestration.understand.frames.words import frame
 from orchestration.understand.inheriting import has_own_scope, is_scope, within_scope
 from orchestration.understand.meanings import ANYWHERE, Name, Query, Run, Test, Things
 from orchestration.understand.relating import Condition, Tests, narrowed, negated

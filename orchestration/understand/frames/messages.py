@@ -3,24 +3,27 @@
 from collections.abc import Iterator
 
 from orchestration.understand.context import Context, Topic
-from orchestration.understand.frames.words import GRAMMAR, frame
+from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.inheriting import in_thread
 from orchestration.understand.meanings import Name, Query, Run
-from orchestration.understand.spans import Span
+from orchestration.understand.words.spans import Span
 
 _KINDS = {"dcim.manufacturer", "dcim.devicetype", "dcim.platform", "extras.tag"}
 
 GRAMMAR.name(
-    paperwork="[a|an|my|this] [weekly|monthly|quarterly|annual|support|change|quick] (report|audit|review|ticket|case|rma|"
+    paperwork="[a|an|my|this] [weekly|monthly|quarterly|annual|support|change|quick] "
+    "(report|audit|review|ticket|case|rma|"
     "spreadsheet|presentation|deck|slides|meeting|renewal|handover|sanity check|documentation|docs|budget)",
     opener="((ok|okay|so|right|great|cool|nice|well|oh|morning|afternoon|evening|team|all|question|just checking|"
-    "just curious|just wondering|out of curiosity|(for|doing|i am doing|i am working on|i am preparing) <paperwork>) [,])*",
+    "just curious|just wondering|out of curiosity|(for|doing|i am doing|i am working on|i am preparing) "
+    "<paperwork>) [,])*",
     closer="[,] (again|though|if any|at all|if you can|when you get a chance|(, it is|, this is|,) for <paperwork>)"
     "|, [i am|we are|i|we] (need|want|about|going|planning) to <work> it [<soon>]",
     at_hand="[i am|we are] (at|in|on site at|onsite at|standing (at|in front of|by|next to)|in front of|looking at|"
     "working (on|at|in)|heading to|going to)|for|re|re ,|regarding|about|on",
     about_to="[i am|we are] <working>|[i am|we are|i|we] (need|want|about|going|planning|have) to <work>",
-    asked_about="(vendor|carrier|support|tac|someone) (is asking|asks|asked) about|(sticker|label|ticket|invoice) (says|mentions)",
+    asked_about="(vendor|carrier|support|tac|someone) (is asking|asks|asked) about|(sticker|label|ticket|invoice) "
+    "(says|mentions)",
     sighted="in [my] [arp|mac|firewall|dhcp] (table|log|logs|cache)",
 )
 

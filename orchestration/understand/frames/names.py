@@ -29,10 +29,10 @@ from orchestration.steps import Ref
 from orchestration.text.ports import PORT_TYPES, looks_like_port
 from orchestration.text.wording import listed
 from orchestration.understand.context import PLACE_TYPES, Context
-from orchestration.understand.frames.words import FUNCTION_WORDS, frame
+from orchestration.understand.frames.grammar import FUNCTION_WORDS, frame
 from orchestration.understand.meanings import Name
-from orchestration.understand.spans import LITERALS, Span
-from orchestration.understand.tokens import phrase_key
+from orchestration.understand.words.spans import LITERALS, Span
+from orchestration.understand.words.tokens import phrase_key
 
 # People say "host" for a VM too, and "role" for any type's role.
 _ALSO_COVERS = {

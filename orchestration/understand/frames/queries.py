@@ -18,14 +18,14 @@ from orchestration.objects.type_names import (
     VM,
     VRF,
 )
-from orchestration.understand.amounts import UNIT_VARIES, Amount
 from orchestration.understand.context import PLACE_TYPES, Context
+from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
-from orchestration.understand.frames.words import GRAMMAR, frame
 from orchestration.understand.meanings import Name, Query, Test, Things, name_of
 from orchestration.understand.relating import INSIDE, Condition, all_of, by_name, column_pointing_at, is_place, narrowed
-from orchestration.understand.spans import Span
+from orchestration.understand.words.amounts import UNIT_VARIES, Amount
+from orchestration.understand.words.spans import Span
 
 _LEADERS = 5
 _CONTENTS = {
@@ -110,7 +110,8 @@ def _owned(context: Context, names: Names, things: Things, count: bool = False) 
 
 @frame(
     "question",
-    "what [else {others=true}] (is|do we have|have we got|should be) [<located>] (in|inside|inside of|at) {names} {+after}*",
+    "what [else {others=true}] (is|do we have|have we got|should be) [<located>] (in|inside|inside of|at) {names} "
+    "{+after}*",
     "what [else {others=true}] is [<located>] {there} {+after}*",
     "(everything|anything|contents) (in|at|of) {names} {+after}*",
     "{names} contents",
@@ -200,11 +201,13 @@ def _measured(context: Context, things: Things) -> Iterator[Things]:
 
 @frame(
     "question",
-    "(total|sum of|combined|total amount of|add up|sum|(average|avg|mean) {average=true}) [number of|amount of] {field:span} "
+    "(total|sum of|combined|total amount of|add up|sum|(average|avg|mean) {average=true}) [number of|amount of] "
+    "{field:span} "
     "[allocated|assigned] ((of|for|across|in|on|to|over) {things:measured}) [<per> {by:span}]",
     "(total|sum of|(average|avg|mean) {average=true}) {things:head} {field:span} {+after}* [<per> {by:span}]",
     "(average|avg|mean) {average=true} [number of] {field:span} per {things:set}",
-    "(how much|how many) {field:span} [in total] (<do> {things:measured} (have|use)|have {things:measured}|[<be>] [allocated|assigned] "
+    "(how much|how many) {field:span} [in total] "
+    "(<do> {things:measured} (have|use)|have {things:measured}|[<be>] [allocated|assigned] "
     "(to|in|across) {things:measured}) [in total|altogether|all together|combined|together|on average {average=true}]",
     "(how much|how many) {field:span} (is|are) (that|those) [in total|altogether]",
     "(total|(average|avg|mean) {average=true}) {field:span} [<per> {by:span}]",
@@ -312,7 +315,8 @@ def _sorted(context: Context, field: Span, things: Things | None = None, order: 
 
 @frame(
     "question",
-    "[<which>] (percentage|percent|%|share|fraction|proportion) of {things} {+said:predicate} {+said:joined}* {show=share}",
+    "[<which>] (percentage|percent|%|share|fraction|proportion) of {things} {+said:predicate} {+said:joined}* "
+    "{show=share}",
     "how many percent of {things} {+said:predicate} {show=share}",
     "<be> {things} [all] {+said:state} {+said:joined}* {show=all}",
     "<do> {things} [all] {+said:verb} {+said:joined}* {show=all}",

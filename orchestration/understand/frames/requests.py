@@ -10,11 +10,11 @@ from orchestration.names.index import CATEGORIES
 from orchestration.netbox.schema.types import ObjectType
 from orchestration.objects import type_names as types
 from orchestration.understand.context import Context
+from orchestration.understand.frames.grammar import FUNCTION_WORDS, GRAMMAR, frame
 from orchestration.understand.frames.names import Names
-from orchestration.understand.frames.words import FUNCTION_WORDS, GRAMMAR, frame
 from orchestration.understand.meanings import Name
-from orchestration.understand.spans import Span
-from orchestration.understand.vocabulary import FLAGS, choice_values
+from orchestration.understand.words.spans import Span
+from orchestration.understand.words.vocabulary import FLAGS, choice_values
 
 RESERVATION = "dcim.rackreservation"
 # The fields that each form takes from a link. Tags are left out, because a link would replace those that are there.

@@ -6,13 +6,13 @@ from dataclasses import replace
 from orchestration.objects.attributes import spec_of
 from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, DEVICE_TYPE, ROLE, VM
 from orchestration.understand.context import Context
+from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.names import Names
-from orchestration.understand.frames.words import frame
 from orchestration.understand.meanings import Linked, Name, Test, Things
 from orchestration.understand.relating import Condition, by_name, narrowed
-from orchestration.understand.spans import Span
-from orchestration.understand.tokens import phrase_key
-from orchestration.understand.vocabulary import vocabulary_of
+from orchestration.understand.words.spans import Span
+from orchestration.understand.words.tokens import phrase_key
+from orchestration.understand.words.vocabulary import vocabulary_of
 
 # Names that can stand for the objects of their kind: "any Juniper?", "how many MPLS?".
 _KINDS = {"dcim.manufacturer": DEVICE, DEVICE_TYPE: DEVICE, "circuits.circuittype": CIRCUIT}

@@ -8,16 +8,16 @@ from orchestration.netbox.schema.types import FieldSpec, ObjectType
 from orchestration.objects.attributes import spec_of
 from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, PREFIX, RACK, name_field
 from orchestration.steps import Operator
-from orchestration.understand.amounts import Amount
 from orchestration.understand.context import Context
+from orchestration.understand.frames.grammar import FUNCTION_WORDS, GRAMMAR, frame
 from orchestration.understand.frames.names import Names
-from orchestration.understand.frames.words import FUNCTION_WORDS, GRAMMAR, frame
 from orchestration.understand.meanings import Test, Things
 from orchestration.understand.relating import Condition, Tests, by_name, negated
-from orchestration.understand.spans import Span
-from orchestration.understand.times import Period
-from orchestration.understand.tokens import phrase_key
-from orchestration.understand.vocabulary import BARE_CHOICES, FLAGS, choice_values, vocabulary_of
+from orchestration.understand.words.amounts import Amount
+from orchestration.understand.words.spans import Span
+from orchestration.understand.words.times import Period
+from orchestration.understand.words.tokens import phrase_key
+from orchestration.understand.words.vocabulary import BARE_CHOICES, FLAGS, choice_values, vocabulary_of
 
 Value = Callable[[Things, str, FieldSpec], Iterable[Tests]]  # each way in which its words are a value of that field
 
@@ -62,7 +62,8 @@ def _amount(context: Context, span: Span) -> Iterator[Amount]:
     "|(>=|at least|minimum|min|no less than|no fewer than|a minimum of) {op=gte}"
     "|(<|less than|fewer than|under|below|smaller than|lower than) {op=lt}"
     "|(<=|at most|up to|no more than) {op=lte}|only|just] {amount}",
-    "{amount} ((plus_sign|or more|or higher|or above|or greater) {op=gte}|(or less|or fewer|or lower|or below) {op=lte})",
+    "{amount} "
+    "((plus_sign|or more|or higher|or above|or greater) {op=gte}|(or less|or fewer|or lower|or below) {op=lte})",
 )
 def _bound(context: Context, amount: Amount, op: Operator = "is") -> Iterator[Bound]:
     yield Bound(((op, amount),))

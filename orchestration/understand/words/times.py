@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from orchestration.understand.amounts import NUMBER_WORDS
+from orchestration.understand.words.amounts import NUMBER_WORDS
 
 _WEEKDAYS = [name.lower() for name in calendar.day_name]
 _MONTHS = {

@@ -8,8 +8,8 @@ from rapidfuzz.distance import OSA
 from orchestration.conversation.turn import Turn
 from orchestration.objects.type_names import PROVIDER, ROLE, SITE, TENANT
 from orchestration.understand.frames import GRAMMAR
-from orchestration.understand.spans import Sentence, Span
-from orchestration.understand.vocabulary import FLAGS, plural_of, vocabulary_of
+from orchestration.understand.words.spans import Sentence, Span
+from orchestration.understand.words.vocabulary import FLAGS, plural_of, vocabulary_of
 
 _NAMED_IN_WORDS = (SITE, TENANT, "dcim.manufacturer", PROVIDER, "dcim.region")
 _SHORTEST = 4

@@ -10,7 +10,7 @@ from orchestration.reports.catalog import REPORTS
 from orchestration.text.ports import PORT_TYPES
 from orchestration.text.wording import figure, listed
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things
-from orchestration.understand.vocabulary import FLAGS, plural_of
+from orchestration.understand.words.vocabulary import FLAGS, plural_of
 
 _KNOWN_BY_SHAPE = (DEVICE, VM, SITE, ADDRESS, PREFIX, VM_INTERFACE, *PORT_TYPES)  # their names need no noun
 _PREPOSITIONS = {

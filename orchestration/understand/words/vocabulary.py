@@ -8,7 +8,7 @@ from cachetools import LRUCache, cached
 
 from orchestration.netbox.schema.types import ObjectType, Schema
 from orchestration.objects.type_names import ADDRESS, DEVICE, VM
-from orchestration.understand.tokens import phrase_key
+from orchestration.understand.words.tokens import phrase_key
 
 # Singular forms; a trailing * marks a word that stands for many as it is.
 _TYPE_WORDS = {

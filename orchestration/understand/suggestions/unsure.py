@@ -12,16 +12,16 @@ from orchestration.reports.catalog import examples
 from orchestration.steps import card_plan
 from orchestration.text.wording import listed, shortened
 from orchestration.understand.context import Context, topics_of
-from orchestration.understand.frames.words import FUNCTION_WORDS
-from orchestration.understand.guesses import NEGATIONS, Piece, guesses
+from orchestration.understand.frames.grammar import FUNCTION_WORDS
 from orchestration.understand.inheriting import has_own_scope
-from orchestration.understand.labels import label_of, say
 from orchestration.understand.lookups import look_up_addresses
 from orchestration.understand.meanings import Name, Query, Things, parts
 from orchestration.understand.readings import Planned, plans_of, readings_of, sentence_of
-from orchestration.understand.spans import Sentence
-from orchestration.understand.spelling import respelt
-from orchestration.understand.tokens import PAUSE
+from orchestration.understand.suggestions.guesses import NEGATIONS, Piece, guesses
+from orchestration.understand.suggestions.labels import label_of, say
+from orchestration.understand.suggestions.spelling import respelt
+from orchestration.understand.words.spans import Sentence
+from orchestration.understand.words.tokens import PAUSE
 
 _MOST_TRIED = 30
 _POINTING_BACK = ("it", "its", "that", "those", "them", "they", "their", "ones", "there", "only", "same", "except")

@@ -12,12 +12,12 @@ from orchestration.text.wording import listed
 from orchestration.understand.context import Context
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.frames.facts import as_things
-from orchestration.understand.labels import say
 from orchestration.understand.meanings import Name, Things, parts
 from orchestration.understand.patterns import Parser
 from orchestration.understand.relating import Condition, narrowed, negated
-from orchestration.understand.spans import Sentence
-from orchestration.understand.tokens import PAUSE
+from orchestration.understand.suggestions.labels import say
+from orchestration.understand.words.spans import Sentence
+from orchestration.understand.words.tokens import PAUSE
 
 NEGATIONS = (
     "not",

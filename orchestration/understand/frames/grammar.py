@@ -26,12 +26,15 @@ GRAMMAR.name(
     do="do|does",
     which="which|what",
     have="have|has|have got|has got|got",
-    show="show|list|display|give|get|find|fetch|tell|say|send|print|pull|pull up|bring up|look up|lookup|search|search for|"
-    "check|confirm|provide|share|identify|remind|state|specify|advise|indicate|report|see|view|query|grab|dig out|dig up|"
+    show="show|list|display|give|get|find|fetch|tell|say|send|print|pull|pull up|bring up|look up|lookup|search|"
+    "search for|"
+    "check|confirm|provide|share|identify|remind|state|specify|advise|indicate|report|see|view|query|grab|dig "
+    "out|dig up|"
     "list out|list down|enumerate|retrieve|produce|find out|let me (know|see|have)",
     could_you="(can|could|would|will) (you|u|ya|someone|somebody|anyone) [also|just|possibly|be able to]",
     ask="[<could_you>] [help [me] [to]] <show> [me|us] [with]|would you mind (checking|telling me|listing|showing me)"
-    "|[i|we] [just|also] (need|want|would like|require|am trying|am looking) [to (know|see|check|find|find out|confirm|get)]"
+    "|[i|we] [just|also] (need|want|would like|require|am trying|am looking) "
+    "[to (know|see|check|find|find out|confirm|get)]"
     "|(can|could|may) (i|we) (see|get|have|know|check|grab)|(do you|do we|does anyone|anyone|anybody) know|any idea"
     "|[i am] looking for|i search|[i was] wondering|(what|which) (<be>|would be)",
     # Says only that the things are on record.
@@ -40,13 +43,16 @@ GRAMMAR.name(
     located="located|installed|deployed|hosted|mounted|racked|situated|housed|sitting|based|defined|configured|"
     "recorded|registered|present|placed",
     marked="(marked|flagged|recorded|listed|showing|shown|classified|classed) [as]|set to",
-    anywhere="anywhere|everywhere|in total|in all|overall|altogether|all together|all up|globally|worldwide|company wide|across all sites|"
+    anywhere="anywhere|everywhere|in total|in all|overall|altogether|all together|all up|globally|worldwide|company "
+    "wide|across all sites|"
     "at all sites|in all sites|(in|across) [whole|entire] (estate|company|network|fleet)|in all of netbox",
     count="how many|[total|overall] (number|count|no|no ,|num|#) of|num|count [up]",
-    free="free|available|avail|unused|spare|open|vacant|unallocated|unoccupied|remaining|left|still (free|available|open)",
+    free="free|available|avail|unused|spare|open|vacant|unallocated|unoccupied|remaining|left|still "
+    "(free|available|open)",
     site_word="site|office|dc|datacenter|data center|data centre|datacentre|branch|campus|pop|location|facility",
     port="port|interface|intf|int|nic|switch port|switchport|outlet",
-    only="only|just|(limit|restrict|narrow|filter) [it|that|this|them|those] [down] to|keep only|only (show|list|count)",
+    only="only|just|(limit|restrict|narrow|filter) [it|that|this|them|those] [down] to|keep only|only "
+    "(show|list|count)",
     other_than="except|except for|excluding|other than|apart from|aside from|besides|but not|leaving out|ignoring|"
     "not counting|not including|minus|excl",
     leave_out="<other_than>|exclude|skip|drop|ignore|hide|leave out|filter out|omit",
@@ -56,7 +62,8 @@ GRAMMAR.name(
     "power down|turn off|switch off|take down|take out|decommission|cut|power cycle|bounce",
     working="rebooting|restarting|reloading|patching|upgrading|replacing|swapping|unplugging|pulling|losing|"
     "shutting down|powering off|powering down|turning off|taking down|decommissioning",
-    and_now="and|and also|also|and now|now|then|[and] (what|how) about|[and] same [thing|question|again|list] (for|but|with)",
+    and_now="and|and also|also|and now|now|then|[and] (what|how) about|[and] same [thing|question|again|list] "
+    "(for|but|with)",
     soon="tonight|today|tomorrow|now|later|this weekend|next week|[on] (monday|tuesday|wednesday|thursday|friday|"
     "saturday|sunday)",
 )

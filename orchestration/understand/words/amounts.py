@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from orchestration.understand.tokens import Token
+from orchestration.understand.words.tokens import Token
 
 NUMBER_WORDS = {
     word: value

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from orchestration.names.entries import Entry
-from orchestration.understand.amounts import Amount
-from orchestration.understand.times import Period
-from orchestration.understand.tokens import Shape, Token
+from orchestration.understand.words.amounts import Amount
+from orchestration.understand.words.times import Period
+from orchestration.understand.words.tokens import Shape, Token
 
 LITERALS = ("address", "prefix", "partial", "mac")
 LONGEST_PHRASE = 7

@@ -1,0 +1,1 @@
+"""What the bot offers when it is not certain. A guess is a button, never an answer."""

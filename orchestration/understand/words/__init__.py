@@ -1,0 +1,1 @@
+"""What single words and runs of words can be, before any frame reads them."""
