@@ -21,7 +21,7 @@ from orchestration.understand.frames.requests import Request, Value, Verb
 from orchestration.understand.lookups import look_up_addresses
 from orchestration.understand.meanings import Name, parts
 from orchestration.understand.patterns import Parser
-from orchestration.understand.words.spans import Sentence
+from orchestration.understand.words.spans import LITERALS, Sentence
 from orchestration.understand.words.tokens import PAUSE
 
 _READ_ONLY = "I only read NetBox, so I can't make that change."
@@ -29,10 +29,12 @@ _NOT_WHOLE = "I couldn't turn the whole request into the form's fields"
 _MOST_LINKS = 10
 _LONGEST_URL = 3000  # Slack's limit for a button
 _ASKING = "what which who where when why how is are does do any anything if".split()
+_CODES = ("identifier", "length", *LITERALS)
 # After these a verb changes nothing: "add up", "create a list", "set of", "remove the offline ones".
 _NO_CHANGE = re.compile(
-    r"((a|an|me a) )?(\w+ )?(list|report|table|csv|chart|graph|summary|diagram|spreadsheet|column|filter|total)s?\b"
-    r"|(of|on|by|for|and|or|me|us|is|are|history|log|,)( |$)|up\b(?! (a|an|new) )|.*\b(ones|together)\b|$"
+    r"((a|an|me a) )?(\w+ )?(list|report|table|csv|chart|graph|summary|diagram|spreadsheet|column|filter|total|ticket"
+    r"|reminder)s?\b"
+    r"|(of|on|by|for|and|or|me|us|is|are|history|log|dates?|events|,)( |$)|up\b(?! (a|an|new) )|.*\b(ones|together)\b|$"
 )
 
 Values = dict[str, Value | Entry]
@@ -46,7 +48,9 @@ async def refusal_of_request(turn: Turn, sentence: Sentence, focus: Focus) -> Re
     request = requests[0]
     targets = list(dict.fromkeys(entry for each in requests for name in each.targets for entry in name.found))
     if missing := next((name for name in parts(request, Name) if not name.found), None):
-        return _plain(turn, request.verb, request.type, targets, f"I found no “{missing.text}” in NetBox")
+        noun = "" if missing.sought[1:] else f"{turn.netbox.schema.types[missing.sought[0]].singular} "
+        why = missing.absence.removesuffix(".") or f"I found no {noun}“{missing.text}” in NetBox"
+        return _plain(turn, request.verb, request.type, targets, why)
     if requests[1:] or request.verb == "delete" or not turn.netbox.web_root:
         return _plain(turn, request.verb, request.type, targets, "the request can be read in more than one way")
     return await _filled(turn, request, targets, parsers[0].sentence)
@@ -97,16 +101,17 @@ def _order(parser: Parser, focus: Focus) -> tuple[Verb, int] | None:
     """The verb of a clause that surely bids a change, and where that clause starts."""
     sentence = parser.sentence
     keys = [token.key for token in sentence.tokens]
-    joins = (PAUSE,) if keys and keys[0] in _ASKING else (PAUSE, "and", "then", "so")
+    joins = (PAUSE,) if keys and keys[0] in (*_ASKING, "list", "show", "count") else (PAUSE, "and", "then", "so")
     starts = [0, *(index + 1 for index, key in enumerate(keys[:-1]) if key in joins)]
     for start in starts:
         # "I need to move sw01, where is there room?" only gives a reason for asking.
         if any(keys[later] in _ASKING and keys[later - 1] == PAUSE for later in starts if later > start):
             continue
         for end, verb in parser.read("order", start):
-            has_its_object = any(span.names or span.ports or span.fields for span in sentence.ending_at(end))
+            last = sentence.ending_at(end)
+            has_its_object = keys[end - 1] in ("it", "them") or any(s.names or s.ports or s.fields for s in last)
             rest = [span for span in sentence.spans if span.start >= start]
-            is_about_netbox = any(span.is_meaningful or span.shape == "identifier" for span in rest)
+            is_about_netbox = any(span.is_vocabulary or span.names or span.shape in _CODES for span in rest)
             is_about_netbox |= bool({"it", "them", "those", "everything", "netbox"} & set(keys[start:]))
             if focus.plan and keys[end - 1] in ("add", "remove") and _may_adjust_an_answer(sentence):
                 continue
@@ -137,6 +142,8 @@ def _of_its_object(turn: Turn, parser: Parser, verb: Verb, start: int) -> Reply:
         entries = [entry for name in targets for entry in name.entries if entry.type not in CATEGORIES]
         # In "sw01 is dead, delete it", the thread's subject is not meant.
         if any(name.sought or (name.together and start) for name in targets):
+            break
+        if not entries and any(span.ports for span in sentence.starting_at[at]):
             break
         if entries:
             changes_a_field = any((span.fields and not span.noun) or span.noun == "extras.tag" for span in before)

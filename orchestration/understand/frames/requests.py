@@ -26,14 +26,14 @@ FILLABLE = {
     types.RACK: "name status role site location serial asset_tag tenant",
     types.SITE: "name status region facility tenant",
     types.VLAN: "vid name status role site group tenant",
-    types.PREFIX: "prefix status role scope vrf vlan tenant",
+    types.PREFIX: "prefix status role scope vrf tenant",
     types.ADDRESS: "address status vrf dns_name tenant",
     types.CIRCUIT: "cid status provider type commit_rate tenant",
     types.TENANT: "name",
     RESERVATION: "rack units tenant",
 }
 _PROSE = ("description", "comments")
-_HOLDERS = tuple("site scope location rack region cluster device virtual_machine vrf vlan group tenant".split())
+_HOLDERS = tuple("site scope location rack region cluster device virtual_machine vrf group tenant".split())
 _NOT_IN_A_NAME = FUNCTION_WORDS | set("because unless until after before once instead now today tomorrow".split())
 _SIGN_OFF = re.compile(r"([\s,.]+(please|pls|thanks|thank you|thx)[.!]*)+$", re.IGNORECASE)
 
@@ -90,7 +90,8 @@ def _free_text(context: Context, words: tuple[Span, ...]) -> Iterator[Text]:
     if first is last and text[tokens[first.start].start] in "\"'":
         yield Text(first.text, frozenset({"code", "name", "prose"}))
         return
-    if first.shape == "mark" or first.key in ("to", "as") or (first.shape == "text" and first is not last):
+    links_it = first.key in ("to", "as") and tokens[first.start - 1].key not in ("to", "as", "=", ",")
+    if links_it or first.shape in ("mark", "text"):
         return
     start = tokens[first.start - 1].end
     if last.end == len(tokens):
@@ -161,17 +162,29 @@ def _requests(context: Context, request: Request, settings: Settings) -> Iterato
         ways.append(
             [(field, value) for field in fields for value in _stored(context, object_type, field, setting.said)]
         )
-    yield from (replace(request, values=values) for values in product(*ways) if len(dict(values)) == len(values))
+    for values in product(*ways):
+        if len(dict(values)) == len(values) and _at_one_site(dict(values)):
+            yield replace(request, values=values)
+
+
+def _at_one_site(values: dict[str, Value]) -> bool:
+    if not isinstance(site := values.get("site"), Name) or not site.found:
+        return True
+    sites = {None, *(entry.ref for entry in site.found)}
+    names = [name for name in values.values() if isinstance(name, Name) and name.found]
+    return all(any(entry.context.get("site") in sites for entry in name.found) for name in names)
 
 
 @frame("targets", "{names}")
 def _targets(context: Context, names: Names) -> Iterator[tuple[Name, ...]]:
-    """A lone port is looked for on any device in the message, which may be only a word of a description."""
     spans = context.sentence.spans
+    lone = [name for name in names.members if any(span.ports and span.text == name.text for span in spans)]
+    owners = [entry.context for name in names.members if name not in lone for entry in name.found]
     names_a_device = any(entry.type in (types.DEVICE, types.VM) for span in spans for entry in span.entries)
-    is_loose = any(span.ports and span.text == name.text for span in spans for name in names.members)
-    if names.joined != "or" and not (names_a_device and is_loose):
-        # An address stands for its own record, and never for the device that holds it.
+    # A lone port was looked for on every device in the message, and one of those may be a word of a description.
+    if names_a_device and any(entry.context not in owners for name in lone for entry in name.found):
+        return
+    if names.joined != "or":  # an address stands for its own record, and never for the device that holds it
         yield tuple(replace(name, partial=()) if name.code == "address" else name for name in names.members)
 
 
@@ -273,7 +286,7 @@ def _reserve_units(
 
 @frame(
     "order",
-    "<bidding> (<adding>|<reserving>|allocate) {verb=add}",
+    "<bidding> (<adding>|reserve|allocate) {verb=add}",
     "<bidding> (<deleting>|wipe|nuke|unassign|deallocate) {verb=delete}",
     "<bidding> (rename|move|relocate|assign|reassign|decommission|retire|deprecate|disable|enable|no shut|unshut|untag"
     "|disconnect|edit|modify|set) {verb=edit}",
