@@ -170,6 +170,8 @@ async def _filled(turn: Turn, request: Request, targets: Sequence[Entry], senten
     object_type = turn.netbox.schema.types[request.type]
     values, notes = _settled(turn, request, targets), []
     query = {field: str(value.ref.id if isinstance(value, Entry) else value) for field, value in values.items()}
+    if query.get("enabled") == "False":
+        query["enabled"] = ""  # any text ticks the box
     if isinstance(scope := values.get("scope"), Entry):
         del query["scope"]
         if type_id := await _id_of_type(turn, scope.type):

@@ -1,9 +1,10 @@
 """Requests to change NetBox, on the sample estate."""
 
-import uuid
 from urllib.parse import unquote_plus, urlsplit
 
 import pytest
+
+from orchestration.principal import Principal
 
 FIREWALL, DATABASE = "/dcim/devices/4/", "/dcim/devices/26/"
 ETHERNET3 = "/dcim/interfaces/137/"
@@ -41,7 +42,7 @@ FILLED = {
         "/dcim/interfaces/144/edit/?description=uplink to ams-db-02"
     ],
     "no shut ams-leaf-01 Et3": [f"{ETHERNET3}edit/?enabled=True"],
-    "shut Et3 and Et4 on ams-leaf-01": [f"/dcim/interfaces/{id}/edit/?enabled=False" for id in (137, 138)],
+    "shut Et3 and Et4 on ams-leaf-01": [f"/dcim/interfaces/{id}/edit/?enabled=" for id in (137, 138)],
     # What a device leaves behind does not stay in its form.
     "move ams-db-02 to R102 U20": [f"{DATABASE}edit/?rack=2&position=20"],
     "move ams-db-02 from R103 to R101": [f"{DATABASE}edit/?rack=1&position="],
@@ -168,9 +169,9 @@ async def test_a_wish_is_offered_as_a_request(converse, wish):
 
 
 async def test_only_the_last_askers_order_needs_no_mention(assistant):
-    thread = uuid.uuid4().hex
-    await assistant.ask("where is ams-db-02", thread=thread)
+    heard = {"thread": "t", "principal": Principal()}
+    await assistant.ask("where is ams-db-02", **heard)
 
-    assert await assistant.overhear("ok move it to R101", thread=thread, expected=False) is None
-    reply = await assistant.overhear("ok move it to R101", thread=thread, expected=True)
+    assert await assistant.overhear("ok move it to R101", event_id="1", **heard) is None
+    reply = await assistant.overhear("ok move it to R101", event_id="2", expected=True, **heard)
     assert links_of(reply) == [f"{DATABASE}edit/?rack=1&position="]

@@ -91,7 +91,7 @@ EDITS = {
 }
 
 
-async def differences(lab, settings, expectations):
+async def assert_shown(lab, settings, expectations):
     wrong = defaultdict(dict)
     async with open_assistant(settings) as assistant, logged_in(lab) as shown_at:
         for request, expected in expectations.items():
@@ -105,7 +105,7 @@ async def differences(lab, settings, expectations):
             for name, value in parse_qsl(urlsplit(link.text).query):
                 if name not in shown:
                     wrong[request, reply.headline][name] = f"{value} was ignored"
-    return dict(wrong)
+    assert not wrong, str(dict(wrong))
 
 
 async def test_netbox_shows_every_field_that_the_bot_fills_in(lab, lab_settings):
@@ -115,8 +115,8 @@ async def test_netbox_shows_every_field_that_the_bot_fills_in(lab, lab_settings)
     for request in [each for each in requests if "interface" in each]:  # these have no comments
         requests[request.partition(" and comments")[0]] = requests.pop(request) | {"comments": None}
 
-    assert await differences(lab, lab_settings, requests) == {}
+    await assert_shown(lab, lab_settings, requests)
 
 
 async def test_an_edit_changes_only_what_was_requested(lab, lab_settings):
-    assert await differences(lab, lab_settings, EDITS) == {}
+    await assert_shown(lab, lab_settings, EDITS)
