@@ -235,7 +235,8 @@ def _new(context: Context, noun: Span) -> Iterator[tuple[str, Settings]]:
     if noun.roles:
         roles = tuple(role for role in noun.roles if role in noun.entries) or noun.roles
         yield types.DEVICE, () if noun.noun else (Setting(("role",), Name(noun.text, roles)),)
-    elif noun.noun and noun.noun != "extras.tag":  # to add a tag is mostly to put one on something
+    # A tag or a journal entry is added to an object, and some types have no form.
+    elif noun.noun and not noun.noun.startswith(("extras.", "dcim.cabletermination")):
         yield noun.noun, ()
 
 
