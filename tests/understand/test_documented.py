@@ -1,15 +1,11 @@
 """Every example of docs/questions.md has a true answer, and the bot gives every true answer with no model."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from tests.true_answers import TRUE_ANSWERS
+from tests.understand.reading import DOCUMENTED_THREADS
 
-PAGE = (Path(__file__).parents[2] / "docs" / "questions.md").read_text(encoding="utf-8")
-EXAMPLES = PAGE[PAGE.index("## One object") : PAGE.index("## How words are read")].replace("`reset`", "")
-THREADS = [" > ".join(re.findall(r"`([^`]+)`", turns)) for turns in re.findall(r"`[^`]+`(?: → `[^`]+`)*", EXAMPLES)]
+THREADS = [" > ".join(turns) for turns in DOCUMENTED_THREADS]
 
 
 def test_every_documented_example_has_a_true_answer():

@@ -1,0 +1,96 @@
+"""Sentences and threads that invite a plausible wrong answer. The true ones come from the tables in scripts/sample.
+
+Those whose answer depends on the date are in plans.txt.
+"""
+
+import pytest
+
+from tests.truth import Truth, numbered
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+MONTREALS_UPS = Truth(headline=["Montréal", "EA19120F69"], never=["EAF4F4439C"])
+# The third place is shared by the four with 16 GB.
+MOST_MEMORY = ["metrics-01", "billing-01", "payroll-01", *numbered("tracking-api-", 1, 3)]
+
+ANSWERED = {
+    "which ip should I use in 10.20.10.0/24": Truth(headline=["free", "10.20.10.2/24"], never=["10.20.10.11/24"]),
+    "which ports can I use on ams-leaf-01": Truth(total=20, shows=["Ethernet10"], never=["Ethernet1", "Ethernet25"]),
+    "how many access points are running in Malmö": Truth(total=2),
+    "how many devices with status ≠ active": Truth(total=5),
+    "circuits at both Amsterdam and Chicago": Truth(objects=["KF-WAVE-2208"]),
+    "which vendors are only in Malmö": Truth(objects=[]),
+    "next 3 free vlan ids above 100 in AMS VLANs": Truth(headline=["101", "102", "103"], never=["104"]),
+    "where can I put a 50W 2U server in Chicago > Server": Truth(shows=["R201", "2U", "50 W"], never=["50U", "2 W"]),
+    "what percentage of devices are in Amsterdam": Truth(headline=["50%"]),
+    "do we have any switches in stock?": Truth(objects=["ams-leaf-05"]),
+    "how many devices are tagged runbook": Truth(kind="not_found", headline=["tag", "runbook"]),
+    "which tenant has racks yet no device": Truth(objects=[]),
+    "which vms have ipv6": Truth(objects=["tracking-web-01"]),
+    "how many servers do we have": Truth(total=11),
+    "how many leafs": Truth(total=7),
+    "which vm has the most ram": Truth(objects=["metrics-01"]),
+    "top 3 vms by ram": Truth(objects=MOST_MEMORY),
+    "which site has the fewest devices": Truth(groups={"Lisbon": 0}),
+    "average ram of vms": Truth(headline=["16,725.33"]),  # 196 GB over 12
+    "racks with more than 5 devices": Truth(objects=["R101", "R102", "R103", "R201", "CAB1"]),
+    "prefixes matching 10.20.*.*": Truth(total=7, shows=["10.20.0.0/16", "10.20.255.0/31"], never=["10.21.0.0/16"]),
+    "next free ip in Amsterdam > 10.20.10.0/24": Truth(headline=["10.20.10.2/24"]),
+    "previous serial of ams-leaf-01": Truth(headline=["ARA2D82CC7"]),
+    "when did mal-ap-03 go offline": Truth(total=1, headline=["femke", "mal-ap-03", "Offline"]),
+    "ams-esx-01 > how many vms?": Truth(total=2),
+    "ams-db-01 > which rack?": Truth(headline=["R102"]),
+    "ams-db-01 > which rack? > what model is it?": Truth(headline=["ams-db-01", "PowerEdge R760"]),
+    "Chicago > any offline devices?": Truth(objects=[]),
+    "ams-leaf-01 > is it under warranty?": Truth(headline=["2029-03-31"]),
+    "serial of ups-01 > monteral": MONTREALS_UPS,
+    "serial of ups-01 > not malmo": MONTREALS_UPS,
+    "serial of ups-01 > both": Truth(shows=["EA19120F69", "EAF4F4439C"]),
+    "serial of ups-01 > Malmö > no, montreal": MONTREALS_UPS,
+    "where can I put a 2U server in R102? > Server > 800 W": Truth(shows=["R102", "2U", "800 W"]),
+}
+
+
+@pytest.mark.parametrize("thread", ANSWERED)
+async def test_the_answer_is_true(converse, thread):
+    ANSWERED[thread].check(await converse(*thread.split(" > ")))
+
+
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [
+        ("how many devices can rack R102 hold", "hold"),
+        ("how many devices are being installed", "being"),
+        ("how many devices in the US?", "US"),
+        ("how many devices out of Amsterdam", "out"),
+        ("list the switches in Amsterdam. I want the oldest.", "oldest"),
+        ("what was affected by ams-pdu-03 last week", "last week"),
+        ("which arista switches would you retire first?", "retire"),
+        ("what is 802.1Q", "802.1Q"),
+    ],
+)
+async def test_the_word_that_changes_the_question_is_owned_up_to(converse, question, word):
+    reply = await converse(question)
+
+    assert (reply.kind, word in reply.headline) == ("unsure", True), reply.text
+
+
+@pytest.mark.parametrize(
+    ("question", "total"), [("devices in Chicago -pci", 11), ("how many devices out of Amsterdam", 30)]
+)
+async def test_a_doubtful_negation_is_a_click_away(chat, question, total):
+    answers = await chat.suggested_answers(question)
+
+    assert total in [answer.total for answer in answers if " not " in answer.reading]
+
+
+async def test_a_gateway_is_a_click_away(chat):
+    answers = await chat.suggested_answers("gateway for 10.20.10.0/24")
+
+    assert {"10.20.10.1/24"} in [{row.object.label for row in answer.rows} for answer in answers]
+
+
+async def test_descending_order_starts_with_the_highest(converse):
+    reply = await converse("vms by ram descending")
+
+    assert [row.object.label for row in reply.rows[:2]] == MOST_MEMORY[:2]
