@@ -161,7 +161,7 @@ FOLLOW_UPS = {
     "how many devices in Chicago? > and racks?": Truth(total=1),
     "how many devices in Chicago? > and racks? > list them": Truth(objects=["R201"]),
     "devices by site > and vms?": Truth(groups={"Amsterdam": 8, "Chicago": 4}),
-    "serial of ups-01": WHICH_UPS,
+    "serial of ups-01": Truth(kind="clarify", options=["Malmö", "Montréal", "Both"]),
     "serial of ups-01 > the one in Malmö": Truth(headline=["EAF4F4439C"], never=["EA19120F69"]),
     "ups-01": WHICH_UPS,
     "ups-01 > Malmö": Truth(shows=["Malmö", "EAF4F4439C"], never=["Montréal"]),

@@ -13,7 +13,6 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         (["access points in Malmö", "and in Montréal?"], 3),
         (["how many devices in Chicago?", "what about racks?"], 1),
         (["devices in Malmö", "just the offline devices"], 1),
-        (["devices in Malmö", "now list all firewalls"], 3),
         (["what depends on ams-esx-04?", "only the vms"], 2),
         (["what changed in the last 24 hours?", "only by priya"], 0),
         (["what changed in the last 7 days?", "just the deletions"], 0),

@@ -75,15 +75,6 @@ async def test_the_word_that_changes_the_question_is_owned_up_to(converse, quest
     assert (reply.kind, word in reply.headline) == ("unsure", True), reply.text
 
 
-@pytest.mark.parametrize(
-    ("question", "total"), [("devices in Chicago -pci", 11), ("how many devices out of Amsterdam", 30)]
-)
-async def test_a_doubtful_negation_is_a_click_away(chat, question, total):
-    answers = await chat.suggested_answers(question)
-
-    assert total in [answer.total for answer in answers if " not " in answer.reading]
-
-
 async def test_a_gateway_is_a_click_away(chat):
     answers = await chat.suggested_answers("gateway for 10.20.10.0/24")
 

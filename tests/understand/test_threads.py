@@ -8,13 +8,13 @@ from tests.truth import Truth
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 TWO_CIRCUITS = "[FIRING:2] CircuitDown circuits NL-WAN-20116 and NL-WAN-20115 severity=critical"
-ONE_PORT = "Dec 26 03:00:01 ams-leaf-03 %LINEPROTO-5-UPDOWN: Line protocol on Interface Ethernet3, changed state to down"
+ONE_PORT = "03:00:01 ams-leaf-03 %LINEPROTO-5-UPDOWN: Line protocol on Interface Ethernet3, changed state to down"
 DISABLED_PORT = ONE_PORT.replace("Ethernet3", "Ethernet24")
 NOTICE = "Maintenance notice: circuits NL-WAN-20116 and NL-WAN-20115 will be down on Friday"
 WIDEN = "In all of NetBox"
 
 MONTREAL_CUT_OFF = Truth(shows=["NL-WAN-20115", "NL-WAN-20116", "mtl-edge-01", "cut off"])
-ONLY_THAT_PORT = Truth(shows=["Ethernet3", "ams-db-02"], never=["ams-esx-04", "payroll-01"])
+ONLY_THAT_PORT = Truth(headline=["Ethernet3"], objects=["ams-db-02", "ams-leaf-03"])
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,11 @@ ONLY_THAT_PORT = Truth(shows=["Ethernet3", "ams-db-02"], never=["ams-esx-04", "p
         (ONE_PORT, ["which rack is it in?"], Truth(headline=["R103"])),
         (ONE_PORT, ["which rack is it in?", "what is affected?"], ONLY_THAT_PORT),
         (DISABLED_PORT, ["what changed lately?"], Truth(total=1, shows=["Ethernet24"], never=["mal-ap-03"])),
-        (ONE_PORT, ["ams-esx-04", "what is affected?"], Truth(shows=["payroll-01"], never=["ams-db-02"])),
+        (
+            ONE_PORT,
+            ["ams-esx-04", "what is affected?"],
+            Truth(headline=["payroll-01"], never=["ams-leaf-03 Ethernet3"]),
+        ),
         (TWO_CIRCUITS, ["ams-leaf-01", "what changed lately?"], Truth(shows=["AR7Q2K9X41"], never=["NL-WAN-20115"])),
     ],
 )
@@ -80,7 +84,7 @@ async def overheard(chat, text, *, last_asker):
         ("is it haunted?", "unsure"),
         ("why does it grumble", "unsure"),
         ("zorble?", "unsure"),
-        ("where is lon-core-77?", "not_found"),
+        ("any devices in Nairobi?", "not_found"),
         ("serial of ups-01", "clarify"),
         ("set it to offline", "refusal"),
     ],

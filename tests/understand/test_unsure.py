@@ -82,7 +82,7 @@ async def test_a_label_typed_as_a_question_gives_what_its_button_does(chat, conv
         ("Lisbon", "Lisbon"),
     ],
 )
-@pytest.mark.parametrize("message", ["why does {} grumble so", "count the offline vms and sites by status, {} grumbled"])
+@pytest.mark.parametrize("message", ["why does {} grumble so", "count offline vms and sites by status, {} grumbled"])
 async def test_a_known_object_is_always_on_offer(chat, message, typed, name):
     answers = await chat.suggested_answers(message.format(typed))
 
