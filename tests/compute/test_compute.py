@@ -106,6 +106,6 @@ async def test_compute_never_runs_over_part_of_a_fetch_unannounced(open_bot, mod
     bot = await open_bot(export_rows=100)
     model.will(run(fetch("p", "dcim.interface"), sql("SELECT count(*) FROM p")))
     reply = await bot.ask(HARD)
-    assert (reply.kind, "547 interfaces" in reply.headline) == ("refusal", True)
+    assert (reply.kind, reply.total, "547 interfaces" in reply.text) == ("unsure", None, True)
     model.will(run(fetch("p", "dcim.interface", limit=5), sql("SELECT count(*) FROM p")))
     assert "first 5" in (await bot.ask(HARD)).reading

@@ -98,7 +98,7 @@ async def test_a_server_that_rejects_the_bot_costs_only_its_own_tools(connect, m
     bot = await connect(token="wrong")
     model.will(run(fetch("a", DEVICE, show="count")), run(tool("list_alerts")))
     assert (await bot.ask(HARD)).total == 60
-    assert "The mon MCP server rejected" in (await bot.ask(HARD)).headline
+    assert "The mon MCP server rejected" in (await bot.ask(HARD)).text
 
 
 async def test_someone_with_a_token_of_their_own_gets_no_further_tools(connect, model, calls):
