@@ -237,7 +237,7 @@ def _finish(state: State, reply: Reply, *, keep_focus: bool = True) -> Literal["
     state.history = state.history.after(state.text, reply)
     state.dialogue = state.question = None
     if not keep_focus:
-        state.focus = Focus()
+        state.focus = Focus(plan=state.focus.plan)  # "and sw02?" can still ask the last question again
     return "__end__"
 
 

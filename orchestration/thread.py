@@ -229,7 +229,8 @@ class Thread:
             # A bare name is a new subject only if it is another of the same kind: a third device, in a choice of two.
             return any(map(question.offers, named)) or not any(question.is_among(ref.type) for ref in named)
         # A fragment such as "the active one" is about the choice, and not about the subject before it.
-        focus = self._state.focus if asks else Focus()
+        # So is "it", while the question of which object is meant stays open.
+        focus = self._state.focus if asks and not question.key.startswith(("name:", "near:")) else Focus()
         try:
             reading = await understand(self.turn, text, focus, quoted)
         except Unsure:

@@ -18,9 +18,8 @@ _AGREEMENT = frozenset(words_of("yes yeah yep yup y correct right sure ok okay t
 _PADDING = frozenset(
     words_of(
         "the one ones in at on of from for a i we it its is was mean meant want please pls thanks thank you thx sorry "
-        "oh ah use "
-        "site vrf rack device vm cluster tenant option number them these those with my our actually instead oops "
-        "rather wait think just"
+        "oh ah use site vrf rack device vm cluster tenant option number them these those with my our actually instead "
+        "oops rather wait think just side down over located unit box refer to which mate cheers lol"
     )
 )
 _BESIDE_A_NUMBER = _PADDING - {"a", "in", "option", "number"} | {"about", "around", "roughly", "say", "draws", "takes"}

@@ -32,6 +32,7 @@ class Topic:
     nearby: tuple[Entry, ...] = ()  # "that rack", "there": everything that the last answer named
     those: Things | None = None
     last: Query | Run | None = None
+    alerted: Name | None = None  # all that an alert named, devices and ports alike
     address: str = ""  # set when "it" is a typed IP or MAC address
 
 
@@ -57,8 +58,8 @@ class Context:
         return found
 
 
-def topics_of(turn: Turn, focus: Focus) -> list[Topic]:
-    """One topic for each thing that "it" could be, the likeliest first."""
+def topics_of(turn: Turn, focus: Focus) -> list[list[Topic]]:
+    """The things that "it" could be. Each list is a rival of the others; within one, the first that fits is meant."""
     entries = [turn.directory.entry(ref) for ref in focus.subjects]
     owners = [turn.directory.entry(ref) for entry in entries[:1] for ref in entry.context.values()]
     those = recalled(focus.those)
@@ -67,21 +68,25 @@ def topics_of(turn: Turn, focus: Focus) -> list[Topic]:
         nearby=tuple(dict.fromkeys([*entries, *owners])),
         those=those.things if isinstance(those, Query) and is_a_set else None,
         last=recalled(focus.plan),
+        alerted=_together([turn.directory.entry(ref) for ref in focus.alert]) if focus.alert else None,
     )
-    groups = _alerted(turn, focus.alert) if focus.alert else [[entry] for entry in _subject_and_owner(entries)]
-    return [replace(base, it=_together(group)) for group in groups] or [base]
+    named = [turn.directory.entry(ref) for ref in dict.fromkeys(focus.named)]
+    rivals = [_alerted(turn, focus.alert)] if focus.alert else []
+    if len(named) > 1 and len({entry.type for entry in named}) == 1 and isinstance(base.last, Run) and not rivals:
+        rivals = [[named]]  # after a comparison, it is about both
+    elif not (focus.alert and {entry.ref.id for entry in entries[:1]} <= {ref.id for ref in focus.alert}):
+        rivals.append([[entry] for entry in _subject_and_owner(entries)])
+    if isinstance(base.last, Run) and base.last.report == "trace":  # the ports at both ends, besides the far device
+        rivals += [[[entry]] for entry in dict.fromkeys([*named, *entries]) if entry.type in PORT_TYPES]
+    return [[replace(base, it=_together(group)) for group in groups] or [base] for groups in rivals]
 
 
 def related_topic(turn: Turn, focus: Focus, first: Topic) -> Topic | None:
-    """After "which rack is sw01 in?", "it" can be the rack as well as sw01."""
-    asked_for_a_fact = isinstance(first.last, Query) and len(first.last.form.get("fields", ())) == 1
-    if not asked_for_a_fact or len(focus.subjects) < 2 or focus.alert:
+    """After "which rack is sw01 in?", the thread may be about the rack as well as about sw01."""
+    fields: list[str] = first.last.form.get("fields", []) if isinstance(first.last, Query) else []
+    if len(fields) != 1 or len(focus.subjects) < 2 or not focus.subjects[1].type.endswith(fields[0].replace("_", "")):
         return None
-    assert isinstance(first.last, Query)
-    related = focus.subjects[1]
-    if not related.type.endswith(first.last.form["fields"][0].replace("_", "")):
-        return None
-    return replace(first, it=_together([turn.directory.entry(related)]))
+    return replace(first, it=_together([turn.directory.entry(focus.subjects[1])]))
 
 
 def _subject_and_owner(entries: Sequence[Entry]) -> list[Entry]:

@@ -1,93 +1,132 @@
 """A short follow-up is about the thread's subject, unless it says otherwise."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
-from orchestration.objects.relations import PLACES, link_field
-from orchestration.objects.type_names import DEVICE, VM
+from orchestration.objects.relations import link_field
+from orchestration.objects.type_names import DEVICE, LOCATION, RACK, SITE, VM
 from orchestration.understand.context import PLACE_TYPES, SCOPE_TYPES, Context
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things, parts
-from orchestration.understand.relating import INSIDE, Condition, belonging_to, by_name, narrowed, negated
+from orchestration.understand.relating import (
+    INSIDE,
+    Condition,
+    Tests,
+    belonging_to,
+    by_name,
+    holding,
+    narrowed,
+    negated,
+)
 
 _LONGEST_FOLLOW_UP = 9  # tokens
+_LONGEST_CLIPPED = 4  # "which sites?", "any offline firewalls?"
+_WIDER_THAN = {SITE: ("region", "site_group"), LOCATION: ("region", "site"), RACK: ("region", "site", "location")}
+
+Form = Mapping[str, Any]
 
 
 def in_thread(context: Context, reading: Query | Run) -> list[Query | Run]:
-    """The readings that remain once the thread is taken into account; none if its subject does not fit."""
+    """The readings that remain once the thread is taken into account; none if it cannot tell what the thread adds."""
     if isinstance(reading, Run):
         if len(reading.subjects) != 1:
             return [reading]
-        return [replace(reading, subjects=(each,)) for each in _inheriting(context, reading.subjects[0], None)]
-    if reading.form.get("show") in ("share", "all") and reading.among:
-        is_placed = has_own_scope(reading.things)
-        return [
-            replace(reading, among=each)
-            for each in ([reading.among] if is_placed else _inheriting(context, reading.among, None))
-        ]
+        return [replace(reading, subjects=(each,)) for each in _inheriting(context, reading.subjects[0], {})]
+    if reading.among and reading.form.get("show") in ("share", "all"):
+        wholes = [reading.among] if has_own_scope(reading.things) else _inheriting(context, reading.among, {})
+        return [replace(reading, among=each) for each in wholes]
     if reading.among and has_own_scope(reading.among):
         return [reading]
-    return [
-        replace(reading, things=each) for each in _inheriting(context, reading.things, reading.form.get("group_by"))
-    ]
+    return [replace(reading, things=each) for each in _inheriting(context, reading.things, reading.form)]
 
 
-def _inheriting(context: Context, things: Things, group_by: str | None) -> list[Things]:
-    topic = context.topic
-    if things.origin in ("thread", "name", "fact") or has_own_scope(things):
+def _inheriting(context: Context, things: Things, form: Form) -> list[Things]:
+    topic, sentence = context.topic, context.sentence
+    lists_the_affected = isinstance(topic.last, Run) and topic.last.report == "impact"
+    if (
+        lists_the_affected
+        and len(sentence.tokens) <= _LONGEST_CLIPPED
+        and things.origin == "noun"
+        and not has_own_scope(things)
+    ):
+        return []  # that report has a follow-up for it
+    if things.origin in ("thread", "name", "fact") or has_own_scope(things) or not (topic.last or topic.it):
         return [things]
-    source = topic.those or (topic.last.subjects[0] if isinstance(topic.last, Run) and topic.last.subjects else None)
-    readings = within_scope(context, things, source, group_by)
-    # "All firewalls", or a whole sentence, may start afresh.
-    if readings and (things.article == "all" or len(context.sentence.tokens) > _LONGEST_FOLLOW_UP):
-        readings = [*readings, things]
-    # After a list of firewalls, "how many interfaces?" may be about those.
-    if topic.those and topic.those.type in (DEVICE, VM) and not all(map(is_scope, topic.those.tests)):
-        is_a_part = (
-            link_field(context.schema, context.type_of(things), topic.those.type) in context.type_of(things).fields
-        )
-        if is_a_part or things.type in INSIDE:
-            readings = [*narrowed(context, things, [belonging_to(context, topic.those)]), *readings]
-    return readings
+    asked_of = topic.last.subjects[0] if isinstance(topic.last, Run) and topic.last.subjects else None
+    scoped = within_scope(context, things, topic.those or asked_of, form)
+    # "All firewalls", "do we have" or a whole sentence may start afresh.
+    if things.article == "all" or sentence.says("we have", "we got") or len(sentence.tokens) > _LONGEST_FOLLOW_UP:
+        return [*scoped, things]
+    is_clipped = len(sentence.tokens) <= _LONGEST_CLIPPED and sentence.says("which", "what", "any", "how many")
+    of_those = _of_those(context, things) if is_clipped and form.get("group_by") is None else []
+    if of_those and sentence.says("which", "what") and not things.tests:
+        return of_those
+    # "Which devices?" after a report is about what that report found, which no filter can say.
+    is_about_the_answer = isinstance(topic.last, Run) or (topic.those is None and not sentence.says("how many"))
+    if is_clipped and scoped == [things] and is_about_the_answer and not of_those:
+        return []
+    return [*of_those, *scoped]
 
 
-def within_scope(context: Context, things: Things, source: Things | None, group_by: str | None = None) -> list[Things]:
+def _of_those(context: Context, things: Things) -> list[Things]:
+    """After a list of firewalls, "which racks?" and "how many interfaces?" may be about those."""
+    those = context.topic.those
+    if those is None or (not those.named and all(map(is_scope, those.tests))):
+        return []
+    if those.type == things.type:
+        is_another_kind = {test.field for test in things.tests} & {test.field for test in those.tests}
+        return [those.also(*things.tests)] if things.tests and not is_another_kind else []
+    is_their_part = (
+        link_field(context.schema, context.type_of(things), those.type) in context.type_of(things).fields
+        or things.type in INSIDE
+    )
+    return narrowed(context, things, [(belonging_to if is_their_part else holding)(context, those)])
+
+
+def within_scope(context: Context, things: Things, source: Things | None, form: Form) -> list[Things]:
     """`things` where the thread is: at the last question's site, or on the device under discussion."""
-    scopes = [test for test in source.tests if is_scope(test)] if source else []
-    if not scopes and (it := context.topic.it):
-        scopes = [Test("", (it.of_type(kind),)) for kind in it.types if kind in SCOPE_TYPES][:1]
     found = [things]
-    for scope in scopes:
+    for scope in _scopes(context, source, form):
         names = [value for value in scope.values if isinstance(value, Name)]
         if not names:  # addresses in a block
             inside = replace(scope, field=INSIDE.get(things.type, ""), inherited=True)
             found = [each.also(inside) for each in found] if inside.field else found
             continue
-        condition = _marked(by_name(context, names, "or"))
+        condition, kind = _marked(by_name(context, names, "or")), names[0].types[0]
         inside_it = [
             new
             for each in found
             for new in narrowed(context, each, [negated(condition) if scope.negate else condition])
         ]
-        kind = names[0].types[0]
-        if (
-            inside_it
-            and group_by != inside_it[0].tests[-1].field
-            and not (group_by in PLACES - {"rack", "location"} and kind in PLACE_TYPES[3:])
-        ):
-            found = inside_it
-        elif (
-            not inside_it
-            and things.type not in (kind, *PLACE_TYPES)
-            and not (things.type == DEVICE and kind in SCOPE_TYPES)
-        ):
+        if inside_it:
+            # "Devices by site" at one site would be no grouping.
+            is_the_grouping = form.get("group_by") in (inside_it[0].tests[-1].field, *_WIDER_THAN.get(kind, ()))
+            found = found if is_the_grouping else inside_it
+        elif things.type not in (kind, DEVICE, *PLACE_TYPES):
             return []  # "circuits?" after a device is surely about that device, but no filter says so
     return found
 
 
+def _scopes(context: Context, source: Things | None, form: Form) -> list[Test]:
+    topic = context.topic
+    if scopes := [test for test in source.tests if is_scope(test)] if source else []:
+        return scopes
+    ranks_again = "limit" in form and isinstance(topic.last, Query) and "limit" in topic.last.form
+    if topic.it is None or ranks_again:  # the last ranking's winner is not where the next one is held
+        return []
+    return [Test("", (topic.it.of_type(kind),)) for kind in topic.it.types if kind in SCOPE_TYPES][:1]
+
+
 def _marked(condition: Condition) -> Condition:
-    return lambda things: [
-        tuple(replace(test, inherited=True, checked=False) for test in tests)
-        for tests in condition(replace(things, word=None))
-    ]
+    def inherited(things: Things) -> list[Tests]:
+        # Only a device that has VMs is a host, so "which VMs?" after a switch means something else.
+        needs_a_host = things.type == VM
+        return [
+            tuple(replace(test, inherited=True, checked=needs_a_host and test.field == "device") for test in tests)
+            for tests in condition(replace(things, word=None))
+        ]
+
+    return inherited
 
 
 def is_scope(test: Test) -> bool:

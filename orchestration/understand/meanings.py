@@ -1,5 +1,6 @@
 """What frames make of words: names, sets of things, and whole readings. Nothing here has asked NetBox yet."""
 
+import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Literal, TypeVar
@@ -70,6 +71,7 @@ class Test:
     rivals: tuple["Test", ...] = ()  # the same name taken as another type: a tag and a tenant may share one
     checked: bool = False  # the words mean this only if some object passes it
     inherited: bool = False
+    with_and: bool = dataclasses.field(default=False, compare=False)  # its values were joined by "and"
 
 
 ANYWHERE = Test("")  # "in total": selects nothing, but keeps the thread's subject out
@@ -88,6 +90,7 @@ class Things:
     plural: bool = field(default=True, compare=False)
     origin: Literal["noun", "name", "kind", "fact", "thread"] = field(default="noun", compare=False)
     article: str = field(default="", compare=False)  # "a", "any" or "all"
+    joined: str = field(default="", compare=False)  # "and", "or" or "both", between its names
     word: Span | None = field(default=None, compare=False)  # its noun
 
     def also(self, *tests: Test) -> "Things":

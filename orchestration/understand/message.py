@@ -38,8 +38,10 @@ _OFF_TOPIC = (
     "weather lunch dinner breakfast coffee pizza restaurant restaurants pub beer recipe joke jokes poem limerick haiku "
     "song movie football soccer cricket horoscope bitcoin stocks holiday vacation flight translate"
 ).split()
-_OPENS_A_QUESTION = "what which who whose where when why how is are was were do does did has have can could will would should any anything".split()
-_TELLS = ("i", "we", "is", "are", "was", "were", "will", "ill", "lets")
+_OPENS_A_QUESTION = (
+    "what which who whose where when why how is are was were do does did has have can could would should any anything"
+).split()
+_TELLS = ("i", "we", "is", "are", "was", "were", "will", "ill", "let", "lets")
 
 
 def is_reset(text: str) -> bool:
@@ -122,7 +124,7 @@ async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: 
         return False
     sentence = tag(turn, text[: 10 * _MOST_TOKENS])
     keys = [token.key for token in sentence.tokens if token.key not in ("and", "so", "ok", PAUSE)]
-    asks = text.rstrip().endswith("?") or (bool(keys) and keys[0] in _OPENS_A_QUESTION and keys[0] not in ("will",))
+    asks = text.rstrip().endswith("?") or any(key in _OPENS_A_QUESTION for key in keys[:1])
     if expected and (asks or is_reset(text) or plain == "help"):
         return True
     if len(sentence.tokens) > _MOST_TOKENS:

@@ -8,16 +8,21 @@ from orchestration.conversation.choosing import offer_near
 from orchestration.conversation.turn import Turn, Unsure
 from orchestration.errors import NotFound
 from orchestration.names.entries import Entry
-from orchestration.objects.type_names import CIRCUIT, DEVICE, SITE, TERMINATION, VM
+from orchestration.objects.type_names import DEVICE, SITE, TERMINATION, VM
 from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
 from orchestration.steps import card_plan
 from orchestration.understand.meanings import Name
 from orchestration.understand.words.spans import Sentence
 
-# Types whose identifiers look like host names, and which no index holds.
+# Identifiers that look like host names, of types that no index holds.
 _ALSO_SEARCHED = (
-    *(DEVICE, CIRCUIT, TERMINATION, "circuits.virtualcircuit", "circuits.provideraccount", "dcim.virtualchassis"),
-    *("dcim.moduletype", "vpn.tunnel", "vpn.l2vpn"),
+    (TERMINATION, "xconnect_id"),
+    ("circuits.virtualcircuit", "cid"),
+    ("circuits.provideraccount", "account"),
+    ("dcim.virtualchassis", "name"),
+    ("dcim.moduletype", "model"),
+    ("vpn.tunnel", "name"),
+    ("vpn.l2vpn", "name"),
 )
 
 
@@ -49,9 +54,10 @@ async def _holding_the_name(turn: Turn, text: str, types: list[str]) -> list[Ent
 
 async def _offer_other_kinds(turn: Turn, text: str) -> None:
     types = turn.netbox.schema.types
-    searches = (turn.directory.where(kind, {"q": [text]}, MOST_SUGGESTIONS) for kind in _ALSO_SEARCHED if kind in types)
+    places = [(kind, field) for kind, field in _ALSO_SEARCHED if kind in types and field in types[kind].filters]
+    searches = (turn.directory.where(kind, {f"{field}__ie": [text]}) for kind, field in places)
     found = [entry.ref for entries in await asyncio.gather(*searches) for entry in entries]
     buttons = [suggestion(f"{types[ref.type].singular} {ref.label}", card_plan(ref)) for ref in found]
     if buttons:
-        headline = f"I can't tell: I know no “{text}” by name, but NetBox's search finds it here."
+        headline = f"I can't tell: no device, VM or circuit is called “{text}”, but this has that identifier."
         raise Unsure(Reply(kind="unsure", headline=headline, actions=buttons[:MOST_SUGGESTIONS]), keeps_focus=False)

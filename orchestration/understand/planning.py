@@ -11,7 +11,7 @@ from orchestration.execution.resolve import narrowed
 from orchestration.names.entries import Entry
 from orchestration.objects.reading import read_filter
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import INTERFACE
+from orchestration.objects.type_names import DEVICE, INTERFACE
 from orchestration.steps import Column, Fetch, Filter, Plan, Ref, Report, Step, Value
 from orchestration.text.wording import capitalised, fold
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things
@@ -80,7 +80,7 @@ class _Planner:
         of = [f"subject{index or ''}" for index in range(len(run.subjects))]
         for step_id, things in zip(of, run.subjects, strict=True):
             fetch = await self.add(things, step_id, {"show": "one"} if things.named and not things.plural else {})
-            if not things.plural and not things.named:
+            if not things.plural and not things.named and "limit" not in run.args:
                 await self._make_it_one(fetch)
         args = {
             name: self._entries(value, [], allow_all=False)[0].ref.id if isinstance(value, Name) else value
@@ -113,7 +113,17 @@ class _Planner:
             asserted = Fetch(id="check", type=object_type, filters=[condition.model_copy(update={"negate": False})])
             if not (await found_by(self._turn, [*self.steps, asserted]))[0]:
                 raise RuledOut
+            if (object_type, test.field) == (INTERFACE, "device"):
+                await self._require_interfaces_as_ports(condition)
         return [condition]
+
+    async def _require_interfaces_as_ports(self, on_devices: Filter) -> None:
+        """The "ports" of a console server or a PDU are not its one management interface."""
+        others = ["console_server_port_count", "power_outlet_count", "front_port_count"]
+        ids = [str(value.id) for value in on_devices.values if isinstance(value, Ref)]
+        for device in await self._turn.netbox.all(DEVICE, {"id": ids}, fields=[*others, "interface_count"]):
+            if any(device[name] > device["interface_count"] for name in others):
+                raise RuledOut
 
     async def _values(self, value: bool | int | float | str | Name | Linked, hints: Sequence[Ref]) -> list[Value]:
         if isinstance(value, Name):

@@ -42,13 +42,16 @@ async def readings_of(turn: Turn, sentence: Sentence, focus: Focus) -> list[Quer
 
 
 def _in_any_topic(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
-    topics = topics_of(turn, focus)
-    found = next(filter(None, (_in_topic(turn, sentence, topic) for topic in topics)), [])
-    if (related := related_topic(turn, focus, topics[0])) and related.it and sentence.says("it", "its", "that", "this"):
+    rivals, found = topics_of(turn, focus), []
+    for topics in rivals:
+        fitting = next(filter(None, (_in_topic(turn, sentence, topic) for topic in topics)), [])
+        found += [each for each in fitting if each not in found]
+    if (related := related_topic(turn, focus, rivals[0][0])) and related.it:
         # Its serial is surely the device's and not the rack's, but a VM and its host have much the same facts.
         asks_for_facts = found and all(isinstance(each, Query) and each.form.get("show") == "one" for each in found)
-        if not asks_for_facts or related.it.types == [DEVICE]:
-            found += [each for each in _in_topic(turn, sentence, related) if each not in found]
+        if not asks_for_facts or (related.it.types == [DEVICE] and sentence.says("it", "its")):
+            about_it = [each for each in _in_topic(turn, sentence, related) if _is_about(each, related)]
+            found += [each for each in about_it if each not in found]
     return found
 
 

@@ -15,7 +15,7 @@ from orchestration.objects.attributes import spoken, with_unit
 from orchestration.objects.type_names import ADDRESS, DEVICE, OBJECT_TYPE, PREFIX
 from orchestration.reply import Action, Reply, suggestion
 from orchestration.text.wording import listed, shortened
-from orchestration.understand.context import Context, topics_of
+from orchestration.understand.context import Context, Topic, topics_of
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.frames.requests import Request, Value, Verb
 from orchestration.understand.lookups import look_up_addresses
@@ -34,7 +34,8 @@ _CODES = ("identifier", "length", *LITERALS)
 _NO_CHANGE = re.compile(
     r"((a|an|me a) )?(\w+ )?(list|report|table|csv|chart|graph|summary|diagram|spreadsheet|column|filter|total|ticket"
     r"|reminder)s?\b"
-    r"|(of|on|by|for|and|or|me|us|is|are|history|log|dates?|events|,)( |$)|up\b(?! (a|an|new) )|.*\b(ones|together)\b|$"
+    r"|(of|on|by|for|and|or|me|us|is|are|history|log|dates?|events|,)( |$)|(\w+ )?(date|reason|history) (of|for)\b"
+    r"|up\b(?! (a|an|new) )|.*\b(ones|together)\b|$"
 )
 
 Values = dict[str, Value | Entry]
@@ -75,7 +76,9 @@ async def is_an_order(turn: Turn, sentence: Sentence, focus: Focus) -> bool:
 
 async def _parsers(turn: Turn, sentence: Sentence, focus: Focus) -> list[Parser]:
     def parsers(sentence: Sentence) -> list[Parser]:
-        return [Parser(GRAMMAR, sentence, Context(turn, sentence, topic)) for topic in topics_of(turn, focus)]
+        topics, *rivals = topics_of(turn, focus)
+        topics = [Topic()] if rivals else topics  # no form for an "it" that could be one of several
+        return [Parser(GRAMMAR, sentence, Context(turn, sentence, topic)) for topic in topics]
 
     # A question about an address is spared the look-up.
     found = parsers(sentence)

@@ -11,6 +11,7 @@ from orchestration.objects.type_names import (
     ADDRESS,
     AGGREGATE,
     CIRCUIT,
+    CONSOLE_PORT,
     DEVICE,
     DEVICE_TYPE,
     INTERFACE,
@@ -97,6 +98,8 @@ def negated(condition: Condition) -> Condition:
         for tests in condition(things):
             if len(tests) > 1 and ANYWHERE not in tests:  # "not Cisco routers" leaves out only what is both
                 yield (Test("id", (Linked(Things(things.type, tests)),), negate=True),)
+                if all(test.field in ("id", "tag") and not test.negate for test in tests):  # or "neither"
+                    yield tuple(map(_opposite, tests))
             elif len(tests) == 1 and tests[0] != ANYWHERE and not _has_a_stray_place(things, tests[0]):
                 yield (_opposite(tests[0]),)
 
@@ -148,8 +151,8 @@ def by_name(
         has_many = first.field in ("tag", "contact") or (things.type in (CIRCUIT, PROVIDER) and first.field in PLACES)
         if has_many and joined in ("and", "both"):
             yield at_each
-        if not has_many or joined in ("", "or") or (joined == "and" and first.field != "tag"):
-            yield (replace(first, rivals=tuple(rivals)),)
+        if joined in ("", "or") or (joined == "and" and first.field != "tag"):
+            yield (replace(first, rivals=tuple(rivals), with_and=joined == "and"),)
 
     return condition
 
@@ -179,9 +182,10 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     guessed = names[0].doubt == 1 and kind not in (SITE, TENANT)
     if not field or (guessed and not filter_name(object_type, field)) or (kind == ADDRESS and things.type != ADDRESS):
         return None
-    # The ports of a patch panel or a PDU are no interfaces.
-    says_ports = things.type == INTERFACE and things.word is not None and things.word.key.startswith("port")
-    return Test(field, names, checked=says_ports and kind == DEVICE)
+    # "Management VLANs" need not mean an IPAM role that no VLAN has.
+    is_a_loose_word = is_bare and kind == "ipam.role"
+    is_a_port = things.word is not None and "port" in things.word.key and things.type in (INTERFACE, CONSOLE_PORT)
+    return Test(field, names, checked=is_a_loose_word or (is_a_port and kind == DEVICE))
 
 
 def _through_devices(

@@ -7,7 +7,7 @@ from functools import lru_cache
 from orchestration.conversation.turn import Turn
 from orchestration.names.entries import Entry
 from orchestration.objects.type_names import DEVICE_TYPE, PROVIDER, ROLE, SITE, TENANT, VLAN
-from orchestration.text.wording import words_of
+from orchestration.text.wording import fold, words_of
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.frames.grammar import COURTESIES, FUNCTION_WORDS
 from orchestration.understand.words.amounts import amount_of
@@ -56,7 +56,8 @@ def _without_courtesies(tokens: Sequence[Token]) -> list[Token]:
         courtesy = next((run for run in runs if " ".join(token.key for token in run) in COURTESIES), None)
         token = tokens[index]
         is_a_value = token.key != "the" and kept and kept[-1].key in _BEFORE_TEXT and index == len(tokens) - 1
-        if courtesy and token.shape != "text" and not is_a_value:
+        is_denied = kept and kept[-1].key in ("not", "missing") and token.key in ("in", "on")  # "not in NetBox"
+        if courtesy and token.shape != "text" and not is_a_value and not is_denied:
             index += len(courtesy)
             continue
         if token.key != PAUSE or (kept and kept[-1].key != PAUSE):
@@ -110,7 +111,11 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     exact = directory.exact(span.text) or directory.exact(_ALSO_CALLED.get(span.text) or _ALSO_CALLED.get(span.key, ""))
     # A name is found whatever its punctuation, which must not let it swallow a symbol: "Lisbon -pci".
     marks = [token.text for token in run if token.shape == "mark"]
-    exact = [entry for entry in exact if all(mark in entry.ref.label for mark in marks)]
+    exact = [
+        entry
+        for entry in exact
+        if not marks or (_unspaced(span.text) in _unspaced(entry.ref.label) and run[-1].key != "-")
+    ]
     # "IN" and "OR" are as likely words in capitals as the codes of regions.
     is_a_code = len(span.text) == 2 and span.text.isupper() and span.key not in (*_KNOWN - {"us"}, "ip", "vm", "os")
     if is_a_code:
@@ -122,7 +127,7 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     cued = [entry for entry in exact if entry.type == VLAN and span.shape == "word"]
     span = replace(span, entries=tuple(entry for entry in exact if entry not in cued), cued=tuple(cued))
     punctuated = any(token.shape == "mark" and token.text != "&" for token in run)
-    if ordinary[0] or ordinary[-1] or punctuated or span.noun or span.shape == "number":
+    if ordinary[0] or ordinary[-1] or punctuated or run[-1].shape == "mark" or span.noun or span.shape == "number":
         return span
     # Some word must single the object out, or "edge routers" would mean a site with Edge in its name.
     keys = [token.key for token in run if token.shape != "number"]
@@ -137,6 +142,10 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
         partial = directory.exact(singular, ["dcim.manufacturer", DEVICE_TYPE]) or by_model
         return replace(span, partial=tuple(partial), plural=span.plural or bool(partial))
     return replace(span, partial=tuple(partial))
+
+
+def _unspaced(text: str) -> str:
+    return fold(text).replace(" ", "")
 
 
 def _code_of(region: Entry) -> str:

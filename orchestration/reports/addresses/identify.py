@@ -296,9 +296,10 @@ IDENTIFY = ReportSpec(
     phrasing=Phrasing(
         title="who has",
         words={
-            "holder": "device|box|host|server|machine|vm|interface|nic|thing|device or vm",
+            "holder": "device|box|host|server|machine|system|equipment|vm|interface|nic|thing|device or vm",
             "block": "[most specific|longest matching] (prefix|subnet|network|vlan) {lead=prefix}",
-            "held": "has|have|got|has got|owns|uses|holds|is using|is on|is behind|is at|is assigned|lives at",
+            "held": "has|have|got|has got|owns|uses|holds|is using|is holding|is having|is on|is sitting on|is behind|"
+            "is at|is assigned|lives at",
             "it": "{address} [{subject:vrf}]",
         },
         frames=[
@@ -308,15 +309,20 @@ IDENTIFY = ReportSpec(
             "(is <it> [(assigned|allocated) to|configured on|on|in|at|used for|used by]|does <it> belong to)",
             "(who|what|<which> <holder>) <it> (belongs to|is|is assigned to)",
             "to <which> <holder> (belongs <it>|does <it> belong|is <it> assigned)",
+            "<it> [,] [it] (belongs|is assigned|is allocated) to (who|whom|<which> <holder>)",
+            "<it> (belongs to|is in|falls (in|under)) <which> <block>",
+            "(to|in|under) <which> <block> (does <it> (belong|fall)|is <it>)",
             "whose [ip|address|ip address|mac|mac address] is <it>",
             "(owner|holder|hostname|reverse dns|ptr) (of|for) <it>",
             "(where is <it> [used|assigned|configured]|<it> [,] (whose is it|who has it|who is that|what is that))",
-            "is <it> [already|still] (free|available|in use|used|taken|assigned|allocated|free or taken|recorded)",
+            "(is <it>|<it> is|(if|whether) <it> is) [already|still] "
+            "(free|available|in use|used|taken|assigned|allocated|free or taken)",
+            "is <it> [recorded]",
             "(is anything|is anyone|is someone) using <it>",
             "<which> ip [address] (is|does) <it> [resolve to|point to]",
-            "<which> <block> "
-            "(is <it> (in|on|part of)|does <it> (belong to|fall in|fall under|sit in)|(contains|has|holds) <it>)",
-            "<block> (of|for|containing) <it>",
+            "<which> <block> (is <it> (in|on|part of)|does <it> (belong to|fall in|fall under|sit in)|"
+            "(contains|has|holds) <it>)",
+            "(<block>|(prefixes|subnets) {lead=prefix}) (of|for|containing|that contains) <it>",
         ],
         follow_ups=["{address}"],
         guesses={"who has {address}": "", "which prefix contains {address}": "prefix|subnet|network|vlan|range"},

@@ -137,8 +137,9 @@ SUBNET = ReportSpec(
             "[usable|host] range|first and last [usable] [address|addresses|ip|ips|host]|usable (hosts|ips|addresses)",
         },
         frames=[
-            "how many (hosts|usable (hosts|ips|addresses|ip addresses)) "
+            "how many usable (hosts|ips|addresses|ip addresses) "
             "([<be>|are there|fit] in {prefix:block}|does {prefix:block} have)",
+            "how many hosts ([<be>|are there] in {prefix:unrecorded_block}|(fit|can fit) in {prefix:block})",
             "how many (ips|addresses|ip addresses) "
             "([<be>|are there|fit] in {prefix:bare_length}|does {prefix:bare_length} have)",
             "<figure> (of|for|in) {prefix:block}",

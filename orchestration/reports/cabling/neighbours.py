@@ -199,6 +199,7 @@ NEIGHBOURS = ReportSpec(
             "<far> (<be> <linked>|connect|connects|plugs) (to|into) {subject:object}",
             "(everything|devices {devices=true}|{roles} {devices=true}) <linked> (to|into) {subject:object}",
             "(to|with|into) <far> is {subject:object} <linked>",
+            "{subject:object} (is <linked>|connects) (to|into) <far>",
             "<far> does {subject:object} (connect to|plug into|uplink to)",
             "<which> (switch port|switchport|switch ports) is {subject:object} (on|in) {medium=network}",
             "<which> {roles} is {subject:object} on {devices=true}",
@@ -211,11 +212,10 @@ NEIGHBOURS = ReportSpec(
             "<which> ({roles} {devices=true}|outlets|outlet) (power|powers|feed|feeds) {subject:object} {medium=power}",
             "what is on {subject:object} {medium=power} {devices=true} {having=dcim.poweroutlet}",
         ],
+        follow_ups=["[<which>|any] {roles} {devices=true}"],
         guesses={
             "what is connected to {named}": "connected|connect|connects|connections|plugged|plug|cabled|cabling|"
-            "patched|wired|"
-            "neighbours|neighbors|neighbour|neighbor|peers|links|link|linked|uplink|uplinks|hooked|attached|circuits|"
-            "switch|port",
+            "patched|wired|neighbours|neighbors|neighbour|neighbor|peers|links|link|linked|uplink|uplinks|hooked|attached|circuits|switch|port",
             "what powers {named}": "power|powers|powered|pdu|pdus|outlet|fed|feeds|feeding",
         },
         examples=["what is connected to {device}?", "what powers {device}?"],

@@ -285,8 +285,8 @@ TRACE = ReportSpec(
             "end": "(other|far|remote) (end|side)",
             "far": "what|where|<which> <far_noun> [(and|/) <far_noun>]",
             "far_noun": "device|box|switch|router|server|host|circuit|cable|[device|router|server] <port>",
-            "ends": "go|goes|go to|goes to|connect|connect to|connects to|plug into|lead|lead to|end up|end up on|join|"
-            "come in on|come in|hand off to",
+            "ends": "go|goes|go to|goes to|run to|connect|connect to|connects to|plug into|lead|lead to|end up|"
+            "end up on|join|come in on|come in|hand off to",
         },
         frames=[
             "(trace|follow) [cable|path] [from|on|of|for] {subject} "
@@ -305,14 +305,12 @@ TRACE = ReportSpec(
             "<which> <far_noun> is on {subject}",
             "<which> <far_noun> [(and|/) <far_noun>] does {subject} (land|terminate) on",
             "where does {subject} (land|terminate) {of_a_port=true}",
-            "{subject:object} (goes|connects|is <linked>) [to] (where|what)",
+            "{subject:object} (goes|connects|connect|is <linked>) [to|into] <far>",
             "trace",
         ],
         guesses={
             "trace {named}": "trace|path|cable|cabled|connected|connect|connects|plugged|plug|plugs|patched|goes|go|"
-            "end|side|"
-            "peer|link|linked|hooked|wired|lands|land|terminate|terminates|attached|lead|leads|neighbor|neighbour|"
-            "follow|port"
+            "end|side|peer|link|linked|hooked|wired|lands|land|terminate|terminates|attached|lead|leads|neighbor|neighbour|follow|port"
         },
         examples=["trace {port}", "what's on the other end of {port}?"],
         finish=_unless_its_site_is_meant,

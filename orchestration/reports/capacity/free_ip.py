@@ -241,11 +241,13 @@ FREE_ADDRESSES = ReportSpec(
             "<count> (<free> <ip> does {subject} have|<ip> does {subject} have <free>|<ip> in {subject} are <free>) "
             "{lead=count}",
             "{subject:object} [,] next [<free>] <ip>",
+            "{subject:object} [still] (has|got) how many <free> <ip> {lead=count}",
         ],
         follow_ups=["next {count:integer} {lead=next}"],
         guesses={
-            "next [{number}] free ips in {named}": "free|available|next|unused|spare|use|open|vacant|new|"
-            "unallocated|need",
+            "next [{number}] free ips in {named}": "free|available|next|unused|spare|use|open|vacant|new|unallocated|"
+            "need & ip|ips|address|addresses|addr|one",
+            "next free ip in {block}": "free|available|next|unused|spare|open",
             "how many free ips in {named}": "free|available|left|remaining|remain|unused|spare|room|handed & many|much|"
             "count|number|any|left",
         },
@@ -263,8 +265,8 @@ FREE_PREFIXES = ReportSpec(
     phrasing=Phrasing(
         title="free prefixes in",
         words={
-            "blocks": "{length} [prefix|prefixes|subnet|subnets|block|blocks]|prefix|prefixes|subnet|subnets|"
-            "block|blocks",
+            "blocks": "{length} [prefix|prefixes|subnet|subnets|block|blocks]|prefix|prefixes|subnet|subnets|block|"
+            "blocks",
             "within": "[(in|from|of|out of|inside|under|within) {subject}|{subject:object}]",
         },
         frames=[

@@ -72,9 +72,9 @@ FREE_PORTS = ReportSpec(
     phrasing=Phrasing(
         title="free ports on",
         words={
-            "ports": "[switch|network|physical] (ports|port|interfaces|interface|switchports)|[power] "
-            "(outlets|outlet|sockets) "
-            "{port=outlet}|console [server] (ports|port) {port=console}|front (ports|port) {port=front}",
+            "ports": "[switch|network|physical] (ports|port|interfaces|interface|switchports)|"
+            "[power] (outlets|outlet|sockets) {port=outlet}|console [server] (ports|port) {port=console}|"
+            "front (ports|port) {port=front}",
             "on": "[(on|in|at|of|for) {subject}|{subject:object}]",
         },
         frames=[
@@ -85,14 +85,14 @@ FREE_PORTS = ReportSpec(
             "does {subject} have [any|a] (<free> <ports>|<ports> <free>)",
             "{subject:object} <free> <ports>",
             "<count> (<free> <ports> [<exist>|<be>|<be> left]|<ports> [<be>|<exist>] <free>) <on> {lead=count}",
-            "<count> (<free> <ports> does {subject} have|<ports> does {subject} have <free>|<ports> on {subject} are "
-            "<free>) {lead=count}",
+            "<count> (<free> <ports> does {subject} have|<ports> does {subject} have <free>|"
+            "<ports> on {subject} are <free>) {lead=count}",
         ],
         guesses={
             "free ports on {named}": "free|available|unused|spare|open|empty|left|use|plug|need & port|ports|interface|"
             "interfaces|plug",
-            "free outlets on {named}": "free|available|unused|spare|open|empty|left|use & outlet|outlets|"
-            "socket|sockets",
+            "free outlets on {named}": "free|available|unused|spare|open|empty|left|use & outlet|outlets|socket|"
+            "sockets",
         },
         examples=["free ports on {device}"],
         stand_ins={SITE: DEVICE, RACK: DEVICE},

@@ -121,6 +121,7 @@ FREE_UNITS = ReportSpec(
             "[<free>] (contiguous|consecutive) [<free>] (<units>|space) <in>",
             "<which> <units> (<be> (<free>|empty) <in>|in {subject} <be> (<free>|empty))",
         ],
+        follow_ups=["[for] <thing>"],
         guesses={
             "is there room for {units} in {named}": "",
             "which units are free in {named}": "contiguous|consecutive|gap|slot|slots",

@@ -92,13 +92,15 @@ FREE_VLANS = ReportSpec(
     phrasing=Phrasing(
         title="next free VLAN id in",
         words={
-            "vlan": "vlan|vlans|vlan id|vlan ids|vid|vids|vlan number|vlan numbers|vlan tag",
+            # An unused VLAN exists, whereas an unused id does not.
+            "id": "vlan id|vlan ids|vid|vids|vlan number|vlan numbers|vlan tag",
+            "vlan": "vlan|vlans|<id>",
             "rest": "((in|at|for|from|on) {subject}|(above|over|after|greater than|higher than) {above:integer})*",
         },
         frames=[
             "[{count:integer}] (next [{count:integer}] [<free>]|(first|lowest) [{count:integer}] <free>) <vlan> <rest>",
-            "[a|any|{count:integer}] <free> <vlan> <rest>",
-            "<which> <vlan> (<be> <free>|(can|should) (i|we) use) <rest>",
+            "[a|any|{count:integer}] (<free> <id>|(free|available) <vlan>) <rest>",
+            "<which> (<id> <be> <free>|<vlan> (<be> (free|available)|(can|should) (i|we) use)) <rest>",
         ],
         guesses={"next free vlan id in {named}": "free|available|next|unused|spare|new|use & vlan|vlans|vid|vids|id"},
         examples=["next free vlan id in {site}"],

@@ -36,9 +36,11 @@ DEVICE_FIELDS = ("name", "site", *(one.counter for one in (*_MEANINGS["interface
 
 
 def port_type(kind: PortKind, devices: Sequence[Object]) -> PortType:
-    """The first meaning of `kind` that any of the devices has."""
+    """The meaning of `kind` that the devices have most of: a console server has a management interface too."""
     meanings = _MEANINGS[kind]
-    return next((one for one in meanings if any(device[one.counter] for device in devices)), meanings[0])
+    if len(devices) > 1:  # switches and their patch panels together are asked for the switches' ports
+        return next((one for one in meanings if any(device[one.counter] for device in devices)), meanings[0])
+    return max(meanings, key=lambda one: sum(device[one.counter] for device in devices))
 
 
 async def load_ports(reader: Reader, kind: PortType, devices: Sequence[Object], *fields: str) -> list[Object]:

@@ -331,25 +331,28 @@ UTILISATION = ReportSpec(
             "used": "full|used|utilised|utilized|in use|occupied|allocated|taken|used up|consumed|loaded",
             "space": "(space|rack space|room|u|us|units|rack units|ru|rus) {measure=space}",
             "power": "(power|watts) {measure=power}",
-            "measure": "<space>|rack {measure=space}|<power>|(port|ports|interface) {measure=ports}|(ip|address) "
-            "{of_addresses=true}",
+            "measure": "<space>|rack {measure=space}|<power>|(port|ports|interface) {measure=ports}|"
+            "(ip|address) {of_addresses=true}",
             "percent": "%|percent|percentage|pct",
             "of": "[(of|in|on|for|at) {subject}]",
             "ranked": "(fullest|most <used>) {order=fullest}|(emptiest|least <used>) {order=emptiest}",
             "most": "(most|highest) {order=fullest}|(least|lowest|fewest) {order=emptiest}",
-            "threshold": "{limits} (<used>|[<measure>] <use>|[of] [<measure>] <free> [<measure>] {lead=free})"
-            "|[<measure>] <use> [of|is] {limits}",
+            "threshold": "{limits} (<used>|[<measure>] <use>|[of] [<measure>] <free> [<measure>] {lead=free})|"
+            "[<measure>] <use> [of|is] {limits}",
         },
         frames=[
             "[current] [<measure>] [<percent>] <use> [<percent>] <of> [(in|as a) <percent>]",
             "{subject:object} [<measure>] <use> [<percent>]",
-            "how <used> (<be> {subject}|{subject} <be>) [(on|for) <measure>] [[,] (in|as a) <percent>]",
+            "how <used> (<be> {subject}|{subject} <be>) [(on|for) <measure>] "
+            "[[,] ((in|as a) <percent>|<percent> wise)]",
+            "how is [<measure>] <use> (of|in|on) {subject}",
+            "<percent> of (<space>|<power>) [that is|is] <used> (in|on|of) {subject}",
             "is {subject:object} (full|nearly full|almost full)",
             "(what <percent>|how much) of {subject} is (<used>|<free> {lead=free})",
             "(how much|how many) (<space>|<power>) [<be>|<exist>] (<used>|<free> {lead=free}) <of>",
             "(how much|how many) <free> (<space>|<power>) [<be>|<exist>|<be> left] <of> {lead=free}",
-            "(how much|how many) "
-            "(<free> (<space>|<power>) does {subject} have|(<space>|<power>) does {subject} have <free>) {lead=free}",
+            "(how much|how many) (<free> (<space>|<power>) does {subject} have|"
+            "(<space>|<power>) does {subject} have <free>) {lead=free}",
             "(how much|how many) (<space>|<power>) in {subject} <be> (<used>|<free> {lead=free})",
             "[is there|any|is there any|do we have] (<free> <space>|<space> <free>|(room|space) {measure=space}) "
             "(in|at|on) {subject} {lead=free}",
@@ -367,6 +370,7 @@ UTILISATION = ReportSpec(
             "[<which>|any] {subject} [<be>|that are] full {full=true}",
             "full {subject} {full=true}",
         ],
+        follow_ups=["<space>|<power>"],
         guesses={
             "utilisation of {subject}": "utilisation|utilization|util|usage|full|used|capacity|percent|percentage|%|"
             "occupied|space|room|busy",

@@ -17,7 +17,7 @@ from orchestration.netbox.schema.types import CHANGES as CHANGE
 from orchestration.netbox.schema.types import Object, Params
 from orchestration.objects.cells import full_label, text_of
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import DEVICE, JOURNAL_ENTRY, VM
+from orchestration.objects.type_names import DEVICE, JOURNAL_ENTRY, RACK, VM
 from orchestration.reply import NO_GROUP, Action, Cell, Reply, Row
 from orchestration.reports.history.change_fields import Edit, EditReader, field_names
 from orchestration.reports.history.journal import read_entries
@@ -360,6 +360,9 @@ def _if_the_log_can_tell(args: Arguments, situation: Situation) -> Arguments | N
         is_gone = args.get("action") == "delete" and situation.is_narrowed
         if is_gone or not situation.is_plural:
             return None
+    # What is "added to" a rack or a site has more often been moved there.
+    if args.get("action") in ("create", "delete") and situation.subject_type == RACK:
+        return None
     replaces_an_exception = any(name.startswith("except_") and name in situation.earlier for name in args)
     return None if replaces_an_exception else args
 
@@ -381,32 +384,31 @@ CHANGES = ReportSpec(
     phrasing=Phrasing(
         title="changes to",
         words={
-            "changes": "[all [of]|any] [recent] "
-            "(changes|change log|changelog|change history|history|activity|audit log|audit trail|"
-            "(changelog|change log) entries|edits|modifications|<kind>)",
-            "kind": "updates {action=update}|(deletions|deletes|removals) {action=delete}|(additions|creations) "
-            "{action=create}",
-            "changed": "changed|modified|updated|edited|touched|(created|added) {action=create}|(deleted|removed) "
-            "{action=delete}",
+            "changes": "[all [of]|any] [recent] (changes|change log|changelog|change history|history|activity|"
+            "audit log|audit trail|(changelog|change log) entries|change records|edits|modifications|<kind>)",
+            "kind": "(deletions|deletes|removals) {action=delete}|(additions|creations) {action=create}",
+            "changed": "changed|modified|updated|edited|altered|touched|(created|added) {action=create}|"
+            "(deleted|removed) {action=delete}",
             "change": "change|modify|update|edit|touch|do|(create|add) {action=create}|(delete|remove) {action=delete}",
             "who": "who|which user|what user",
             "but": "[,] (<other_than>|not) ([made] by {except_user:user}|{except_user:user}|"
             "deletions {except_action=delete}|creations {except_action=create}|updates {except_action=update})",
-            "part": "[,] ({past}|recently|lately|[made] by {user}|(on|to|for|of|at|in|with) {subject}|<anywhere> "
-            "{anywhere=true})|<but>",
+            "part": "[,] ({past}|recently|lately|([made|done] by|attributed to) {user}|"
+            "(on|to|for|of|at|in|with) {subject}|<anywhere> {anywhere=true})|<but>",
             "when": "([,] ({past}|recently|lately|by {user}))*",
         },
         frames=[
-            "[were there|have there been|are there|<which>] <changes> [(were|have been) made|happened|made] <part>*",
+            "[were there|have there been|are there|got|<which>] <changes> "
+            "[[that] (were|have been) (made|done|recorded)|happened|made|done] <part>*",
             "{subject:object} <changes> <when>",
             "{user} <changes> <part>*",
             "(last|latest|most recent|newest) ({last:integer} changes|change {last=1}|changes) <part>*",
             "<count> <changes> [(were|have been) made|were there|made] <part>* {count=true}",
             "[<count>] <changes> <part>* (per|by) (user {group_by=user}|action {group_by=action}) <part>*",
-            "(what|anything|(has|did|was) anything) [has|was|were|got|has been|been] "
-            "(<changed>|happened|change) <part>*",
-            "(what did {user} <change>|what has {user} (<changed>|been up to|done)|<which> changes (did|has) {user} "
-            "(make|made)) <part>*",
+            "(what|anything|(has|did|was) anything) [has|was|were|got|has been|been] (<changed>|happened|change) "
+            "<part>*",
+            "(what did {user} <change>|what has {user} (<changed>|been up to|done)|"
+            "<which> changes (did|has) {user} (make|made)) <part>*",
             "(did {user} (<change> anything|make any changes)|has {user} <changed> anything) <part>*",
             "[<which>|any|were any] {subject} [were|was|have been|got|have] <changed> [by {user}] {past:lately} "
             "[by {user}] {of_a_set=true}",
@@ -420,18 +422,19 @@ CHANGES = ReportSpec(
             "(has|was|did) {subject:object} [been] (<changed>|change) <when>",
             "when (was|did) {subject:object} [last] (changed|modified|updated|edited|touched|change) [last] {last=1}",
             "(<who>|when was) [last {last=1}] (changed|modified|updated|edited|set) ({field:field_of_subject} "
-            "(of|on|for) {subject:object}|{subject:object} {field:field_of_subject}|its "
-            "{field:field_of_subject}) <when>",
+            "(of|on|for) {subject:object}|{subject:object} {field:field_of_subject}|its {field:field_of_subject}) "
+            "<when>",
             "when (was|did) {field:field_of_subject} (of|on) {subject:object} [last] (changed|change|updated)",
-            "<who> (set|marked|put|took|turned|changed|made) {subject:object} [to|as] {state:state_of_subject} <when>",
-            "when (did {subject:object} (go|become)|was {subject:object} (set|marked) [to|as]) "
-            "{state:state_of_subject}",
-            "(previous|old|former) {field:field_of_subject} (of|on|for) {subject:object} {last=1}",
+            "<who> [has] (set|marked|put|took|turned|flipped|changed|made) {subject:object} [to|as] "
+            "{state:state_of_subject} <when>",
+            "when (did {subject:object} (go|become|get (set|marked) [to|as])|"
+            "was {subject:object} (set|marked) [to|as]) {state:state_of_subject}",
+            "[what was] (previous|old|former) {field:field_of_subject} (of|on|for) {subject:object} {last=1}",
             "(<who> (deleted|removed) {name:gone}|when was {name:gone} (deleted|removed)) {action=delete}",
             "(what happened to|<changes> (of|for|to)) {name:gone}",
         ],
         follow_ups=[
-            "[which of those were|those|ones] ({past}|by {user}|<kind>|<but>)+",
+            "[which of those were|those|ones] ({past}|[by] {user}|<kind>|updates {action=update}|<but>)+",
             "how many {count=true}",
             "(per|by) (user {group_by=user}|action {group_by=action})",
         ],
@@ -442,7 +445,7 @@ CHANGES = ReportSpec(
             "what was deleted [{period}]": "deleted|removed|delete|deletions|remove",
             "what was created [{period}]": "created|added|new|add",
             "who set {named} to {adjective}": "who|when & set|marked|put|took|flipped|changed|went|go|made",
-            "who deleted {gone}": "",
+            "who deleted {gone}": "deleted|removed|delete|gone|happened",
         },
         in_help=True,
         examples=["what changed in the last 7 days?", "who changed {device}?"],

@@ -350,35 +350,36 @@ IMPACT = ReportSpec(
     phrasing=Phrasing(
         title="what depends on",
         words={
-            "fails": "fails|fail|dies|die|died|failed|(goes|go|went|is|are) (down|offline)|trips|reboots|"
-            "restarts|drops|"
-            "loses power|(is|are|gets|get) "
-            "(rebooted|restarted|reloaded|unplugged|cut|shut down|switched off|turned off|"
-            "taken down|powered off|replaced|pulled)",
-            "event": "(if|when) ([both] {subject} <fails>|(i|we|you|someone) "
-            "(<work> {subject}|take {subject} (down|offline))) [<soon>]",
+            "fails": "fails|fail|were to fail|trip|crashes|dies|die|died|failed|(goes|go|went|is|are) (down|offline)|"
+            "trips|reboots|restarts|drops|loses power|(is|are|gets|get) (rebooted|restarted|reloaded|unplugged|cut|"
+            "shut down|switched off|turned off|taken down|powered off|replaced|pulled)",
+            "event": "(if|when) ([both] {subject} <fails>|"
+            "(i|we|you|someone) (<work> {subject}|take {subject} (down|offline))) [<soon>]",
             "what": "what [else|all]|<which> {rows:things}|how many {rows:things}",
             "will": "[would|will|do|does]",
-            "hit": "(<be>|would be|will be|get|gets) (affected|impacted|hit|at risk)|<will> take a hit|takes a hit|"
-            "do we lose|<will> (lose power|loses power|go dark|goes dark|go off|goes off) {loses=power}",
+            "hit": "(<be>|would be|will be|get|gets) (affected|impacted|hit|at risk)|<will> be affected|"
+            "<will> take a hit|takes a hit|do we lose|"
+            "<will> (lose power|loses power|go dark|goes dark|go off|goes off) {loses=power}",
             "effect": "<what> <hit>|what <will> (breaks|break|happens|happen|do we lose|(goes|go) down)|"
-            "<which> {rows:things} <will> go down [with it] {go_down=true}|who is (affected|impacted)|what is "
-            "impact|impact",
+            "<which> {rows:things} <will> (go down|die) [with it] {go_down=true}|what goes with it|"
+            "who is (affected|impacted)|what is impact|impact",
         },
         frames=[
             "<effect> [[,] <event>]",
             "<event> [,] <effect>",
-            "<what> <hit> by [<working>] {subject} [failing|going down|outage|failure|maintenance]",
-            "<what> <will> (depends|depend|relies|rely) on {subject}",
+            "what <event>",
+            "<what> <hit> (by|from) [<working>|[a|an] (outage|failure|loss|reboot|shutdown|maintenance) (of|on)] "
+            "{subject} [failing|going down|outage|failure|maintenance]",
+            "<what> <will> (depends|depend|relies|rely|<be> dependent) (on|upon) {subject}",
             "<what> (hangs off|hang off|is hanging off|is downstream of|is dependent on) {subject}",
             "<what> (does|would|will) {subject} (affect|impact|hit)",
-            "(impact|blast radius|dependents|impact analysis) [of|for] [<working>] {subject} "
-            "[failing|going down|outage|failure]",
+            "(impact|blast radius|dependents|impact analysis) [of|for|if] [<working>|[a|an] (outage|failure|loss) of] "
+            "{subject} [failing|going down|outage|failure]",
             "{subject:object} (impact|blast radius|dependents)",
             "is it safe to <work> {subject}",
             "what is on {subject:object} {of_power=true}",
         ],
-        follow_ups=["{rows:head}"],
+        follow_ups=["[<which>|how many|any] {rows:things}"],
         guesses={
             "what depends on {named}": _CUES,
             "which {noun}s are affected if {named} fails": _CUES,

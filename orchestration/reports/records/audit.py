@@ -274,8 +274,8 @@ AUDIT = ReportSpec(
         },
         frames=[
             "[run] [an] (audit|data quality check|hygiene check) [{subject:object}|<at>]",
-            "<any> ((duplicate|duplicated|dupe|dup|conflicting) <ips>|<ips> (conflicts|duplicates|[<be>] "
-            "(duplicated|used twice|used more than once))) <at> {check=duplicate_addresses}",
+            "<any> ((duplicate|duplicated|dupe|dup|conflicting) <ips>|<ips> (conflicts|duplicates|"
+            "[<be>] (duplicated|used twice|used more than once))) <at> {check=duplicate_addresses}",
             "<any> (duplicate|duplicated) (device names|hostnames) <at> {check=duplicate_names}",
             "<any> (device names|hostnames) <be> (duplicated|used twice|used more than once) <at> "
             "{check=duplicate_names}",

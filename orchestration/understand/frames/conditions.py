@@ -7,6 +7,7 @@ having     a serial, no devices, over 8 GB of RAM  predicate  are offline, have 
 from collections.abc import Iterator
 from dataclasses import replace
 
+from orchestration.netbox.schema.types import FieldSpec
 from orchestration.objects.type_names import (
     AGGREGATE,
     CIRCUIT,
@@ -63,14 +64,14 @@ _GOES_WITH = {
     "using": (_PLATFORM, PROVIDER, DEVICE_TYPE, VLAN, VRF),
     "bare": (*PLACE_TYPES, *_OWNERS, CLUSTER, VRF, DEVICE, VM),
 }
+_OBJECT = FieldSpec("object")
 _CONTENTS = {RACK: DEVICE, SITE: DEVICE, CLUSTER: VM}
 
 GRAMMAR.name(
-    preposition="[<located>] (in|at|inside|inside of|within|over in|over at|across) {preposition=in}"
-    "|[<located>|running] on {preposition=on}|(of|for|under|assigned to|allocated to|part of|associated with) "
-    "{preposition=of}|(from|by|made by|manufactured by|provided by|supplied by) {preposition=from}"
-    "|(owned by|belonging to|used by) {preposition=owned}",
-    is_set="set|assigned|attached|recorded|configured|defined|filled in|populated|entered|listed|documented",
+    preposition="[<located>] (in|at|inside|inside of|within|over in|over at|across) {preposition=in}|"
+    "[<located>|running] on {preposition=on}|(of|for|under|assigned to|allocated to|part of|associated with) "
+    "{preposition=of}|(from|by|made by|manufactured by|provided by|supplied by) {preposition=from}|"
+    "(owned by|belonging to|used by) {preposition=owned}",
     tags="{+tags:tag} ((,|[,] and {joined=and}|[,] or {joined=or}) {+tags:tag})*",
     lacking="without|with no|with zero|missing|lacking|no|having no",
 )
@@ -81,7 +82,7 @@ GRAMMAR.name(
 @frame("after", "{preposition=bare} {names}")
 @frame(
     "verb",
-    "(belong|belongs) to {preposition=of} {names}",
+    "((belong|belongs) to|(fall|falls|come|comes) under) {preposition=of} {names}",
     "(live|lives|sit|sits|reside|resides) (in|at|on) {preposition=of} {names}",
     "(run|runs) (on {preposition=on}|{preposition=running}) {names}",
     "(run|runs) in {preposition=in} {names}",
@@ -92,7 +93,7 @@ GRAMMAR.name(
 @frame(
     "predicate",
     "(has|have) {preposition=of} {names} [got]",
-    "do we (buy|get|lease|rent) from {preposition=from} {names}",
+    "do we (buy|get|take|lease|rent) from {preposition=from} {names}",
 )
 @frame("after", "[that|which] we (buy|get|lease|rent) from {preposition=from} {names}")
 def _of_named(context: Context, preposition: str, names: Names) -> Iterator[Condition]:
@@ -132,12 +133,17 @@ def _there(context: Context, there: Name) -> Iterator[Condition]:
 
 
 @frame("phrase", "(to|into|(going|landing|terminating|terminated) (to|into|at|in)|serving) {names}")
-@frame("phrase", "between {names} {between=true}")
+@frame("phrase", "between {names} {between=true}", "from {names:route} {between=true}")
 @frame("verb", "((go|goes) (to|into)|(land|lands|terminate|terminates) (at|in)|serve|serves) {names}")
 def _reaching(context: Context, names: Names, between: bool = False) -> Iterator[Condition]:
     if not between or (len(names.members), names.joined) == (2, "and"):
         at_sites = by_name(context, names.members, "both" if between else names.joined, [SITE])
         yield lambda things: at_sites(things) if things.type == CIRCUIT else []
+
+
+@frame("route", "{one:name} to {other:name}")
+def _route(context: Context, one: Name, other: Name) -> Iterator[Names]:
+    yield Names((one, other), "and")
 
 
 @frame("phrase", "only (in|at) {names}", "(in|at) {names} only")
@@ -162,7 +168,7 @@ def _only_at(context: Context, names: Names) -> Iterator[Condition]:
 
 @frame("phrase", "(tagged|labelled|labeled) [with|as] <tags>")
 @frame("before", "{+tags:tag} tagged")
-@frame("having", "[a|an] (tag {+tags:tag}|{+tags:tag} tag)")
+@frame("tag_phrase", "[a|an] (tag {+tags:tag}|{+tags:tag} tag)")
 def _tagged(context: Context, tags: tuple[Name, ...], joined: str = "and") -> Iterator[Condition]:
     yield by_name(context, tags, joined if len(tags) > 1 else "")
 
@@ -198,9 +204,24 @@ def _is_quantified(inner: Things) -> bool:
 @frame("phrase", "(used by|containing|holding|hosting) {inner:things}", "where {inner:clause}", "whose {inner:clause}")
 @frame("verb", "(contain|contains|hold|holds|host|hosts|own|owns) {inner:things}")
 def _holding(context: Context, inner: Things) -> Iterator[Condition]:
+    def condition(things: Things) -> Iterator[Tests]:
+        own_fields = context.fields_named(things, inner.word) if inner.word and not inner.tests else []
+        if any(context.type_of(things).fields.get(name, _OBJECT).kind == "text" for name in own_fields):
+            return  # a site's "address" is its own field, and no IP address
+        yield from all_of(context, [holding(context, each) for each in _each_of(inner)])(things)
+
     asks_for_columns = context.sentence.says("with their", "with its")
     if is_a_set(inner) and inner.article != "all" and not asks_for_columns:
-        yield holding(context, inner)
+        yield condition
+
+
+def _each_of(inner: Things) -> list[Things]:
+    """A site "with firewalls and routers" has some of each."""
+    listed = next((test for test in inner.tests if test.with_and and not test.negate), None)
+    if listed is None:
+        return [inner]
+    others = tuple(test for test in inner.tests if test is not listed)
+    return [replace(inner, tests=(*others, replace(listed, values=(value,)))) for value in listed.values]
 
 
 @frame("having", "{bound} {inner:things} [installed|(in|on|at) (it|them)]")
@@ -208,7 +229,7 @@ def _holding(context: Context, inner: Things) -> Iterator[Condition]:
 @frame("phrase", "(containing|holding|hosting) {bound} {inner:things}")
 def _holding_so_many(context: Context, bound: Bound, inner: Things) -> Iterator[Condition]:
     limits = bound.as_counts()
-    if limits is None or not is_a_set(inner) or inner.article:
+    if limits is None or not is_a_set(inner) or inner.article or len(_each_of(inner)) > 1:
         return
     least, most = limits
     conditions = [holding(context, inner, least)] if least > 0 else []
@@ -220,7 +241,9 @@ def _holding_so_many(context: Context, bound: Bound, inner: Things) -> Iterator[
 @frame("having", "[a|an|any] {field:span} [<is_set>]", "[a|an] (empty|blank|missing|unset) {field:span} {empty=true}")
 def _with_a_value(context: Context, field: Span, empty: bool = False) -> Iterator[Condition]:
     # A VM can have IPv6 without a primary address of that family.
-    if field.fields and not field.key.startswith(("ipv", "v4", "v6")):
+    has_a_value = any(span.amount or span.choice or span.periods for span in context.sentence.starting_at[field.end])
+    has_a_value &= not any(span.key in ("assigned", "configured") for span in context.sentence.starting_at[field.end])
+    if field.fields and not field.key.startswith(("ipv", "v4", "v6")) and not has_a_value:
         yield lambda things: [
             (Test(name, op="empty", negate=not empty),) for name in context.fields_named(things, field)
         ]
@@ -236,7 +259,7 @@ def _empty(context: Context) -> Iterator[Condition]:
     )
 
 
-@frame("after", "[that|which] (we (have|own|operate)|we have got)", ", [of] (all|any) (kind|kinds|type|types)")
+@frame("after", "[that|which] (we (have|own|operate|got)|we have got)", ", [of] (all|any) (kind|kinds|type|types)")
 def _on_record(context: Context) -> Iterator[Condition]:
     yield lambda _: [()]
 
@@ -248,7 +271,10 @@ def _anywhere(context: Context) -> Iterator[Condition]:
 
 @frame("phrase", "(with|having) {condition:having}", "[with|where|whose] {condition:valued}", "{condition:adjective}")
 @frame("having", "[a|an] {condition:valued}")
-@frame("verb", "<have> {condition:having}")
+@frame("verb", "(<have>|<be> having) {condition:having}")
+@frame("verb", "(carry|carries|bear|bears) {condition:tag_phrase}")
+@frame("phrase", "(carrying|bearing) {condition:tag_phrase}")
+@frame("having", "{condition:tag_phrase}")
 @frame(
     "predicate",
     "[still] {condition:verb}",
@@ -275,7 +301,7 @@ def _plainly(context: Context, condition: Condition) -> Iterator[Condition]:
     "not [<located>] {condition:phrase} [yet]",
     "neither {condition:state}",
 )
-@frame("having", "(no|zero|not) {condition:having} [at all|yet|whatsoever]")
+@frame("having", "(no|zero|not|not a single) {condition:having} [at all|yet|whatsoever]")
 @frame("verb", "(lack|lacks) {condition:having}")
 @frame(
     "predicate",
@@ -284,6 +310,12 @@ def _plainly(context: Context, condition: Condition) -> Iterator[Condition]:
     "(has|have) not got {condition:having}",
 )
 def _not(context: Context, condition: Condition) -> Iterator[Condition]:
+    yield negated(condition)
+
+
+@frame("verb", "<have> not been (assigned|given) {condition:having} [yet]")
+@frame("after", "[,] (for|on|in|at) which no {condition:having} (has been|have been|is|are|was) <is_set>")
+def _never_given(context: Context, condition: Condition) -> Iterator[Condition]:
     yield negated(condition)
 
 
@@ -322,6 +354,7 @@ def _fragment(
 
 @frame("after", "[,] <other_than> {exception}", ", <leave_out> {exception}", ", {exception} (excluded|aside)")
 @frame("after", "lparen <leave_out> {exception} rparen")
+@frame("excepted", "{exception}")
 def _except(context: Context, exception: Condition) -> Iterator[Condition]:
     yield negated(exception)
 

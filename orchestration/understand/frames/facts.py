@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from orchestration.objects.attributes import paths_of, spec_of
 from orchestration.objects.relations import link_field
-from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VM
+from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, SITE, VM
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind, reached_by
-from orchestration.understand.meanings import ANYWHERE, Name, Query, Things
+from orchestration.understand.meanings import ANYWHERE, Name, Query, Test, Things
 from orchestration.understand.relating import Condition, all_of
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.vocabulary import vocabulary_of
@@ -25,11 +25,17 @@ GRAMMAR.name(
     stands="[<located>|running|assigned|configured|set] [in|on|at|to|with|under|for|from|as]|using|part of|a member of",
     does="have|use|run|(run|live|sit|reside) (on|in|at)|belong to|(fall|come) under|(land|terminate) (at|in)|go to|"
     "serve|carry",
-    also="[,] (and|,) {+facts:further_fact}",
+    how_much="how much|how many",
+    when="when|[on] <which> date",
+    in_units="[,] in (gb|mb|gbps|mbps|u)",
+    also="[,] (and|,) {+facts:further_fact}|<in_units>",
 )
 
 
-@frame("fact", "[current|exact|recorded|configured|assigned|allocated] {span}")
+@frame(
+    "fact",
+    "[current|exact|recorded|configured|assigned|allocated|registered|documented|full] {span} [value|rating|details]",
+)
 def _field(context: Context, span: Span) -> Iterator[Fact]:
     def fact(things: Things) -> list[str]:
         if span.key == "location" and things.type != "dcim.location":
@@ -55,7 +61,14 @@ def _where(context: Context, things: Things) -> list[str]:
     return [name for name in names if paths_of(context.type_of(things), name)]
 
 
-@frame("asked", "where {field=where}", "how tall {field=u_height}", "how long {field=length}")
+@frame(
+    "asked",
+    "(where|whereabouts|where about) {field=where}",
+    "(what is hosting|what hosts) {field=device}",
+    "how fast {field=commit_rate}",
+    "how tall {field=u_height}",
+    "how long {field=length}",
+)
 @frame(
     "asked",
     "who (owns {field=tenant}|(makes|made|manufactures) {field=manufacturer}|(provides|supplies) {field=provider})",
@@ -70,7 +83,7 @@ def _question_word(context: Context, field: str) -> Iterator[Fact]:
 
 @frame(
     "further_fact",
-    "(<which>|who|how much|how many) [<be> [its]] {fact} [<be> it <stands>|<do> it <does>]",
+    "((<which>|who) [<be> [its]] {fact}|<how_much> {fact:quantity}) [<be> it <stands>|<do> it <does>]",
     "its {fact}",
     "{fact:asked} [is] [it] [<located>]",
 )
@@ -85,42 +98,71 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
 
 @frame(
     "question",
-    "[who is] <facts> [[that|which] <be>] [<is_set>|registered] (of|for|on|off|from) [each] {things} "
-    "[[,] in (gb|mb|gbps|mbps)] <also>*",
+    "[who is] <facts> [[that|which] (<be>|has been)] [<is_set>] (of|for|on|off|from|against|to) {things} <also>*",
     "(what|who) <facts> (of|for|on) {things} <be>",
-    "<facts> {things:named}",
+    "<facts> [,] {things:named}",
+    "<facts> (to|in|on|at|under) which {things} (belongs|runs|resides|sits|falls|is [<located>|assigned])",
     "{things:named} [,] {+facts:fact} ([,|[,] and|/] {+facts:fact})*",
-    "{things} [,] ((with|including|showing|along with) [their|its]|and (their|its)) <facts>",
-    "(<which>|how much|how many) <facts> (<be> {things} <stands>|<do> {things} <does>|(has|have) {things} [got]) "
-    "[[,] in (gb|mb|gbps|mbps)] <also>*",
-    "(<which>|how much|how many) <facts> {things} (<be> <stands>|has|uses|runs|runs on|belongs to)",
-    "(<which>|how much|how many) <facts> (<be> [<is_set>|allocated|running|installed|used]|do we have|runs) "
-    "(on|to|for) {things:named}",
-    "(in|on|at|to) <which> <facts> (<be> {things} [<located>|running|assigned]|<do> {things} (run|live|sit|belong)|"
-    "(runs|lives|sits|belongs) {things})",
+    "{things} [,] ((with|including|showing|along with|together with) [their|its]|and (their|its)) <facts>",
+    "<which> <facts> (<be> {things} [even] <stands>|<do> {things} <does>|has {things:named} [got]) <also>*",
+    "<which> <facts> {things} (<be> <stands>|has|uses|runs|runs on|belongs to|sits in|lives (in|on))",
+    "<which> <facts> ((<be>|has been) [<is_set>|running|installed|used]|do we have|runs) (on|to|for|with) "
+    "{things:named}",
+    "(in|on|at|to|under) <which> <facts> (<be> {things} [<located>|running|assigned|allocated]|"
+    "<do> {things} (run|live|sit|reside|fall|belong)|(runs|lives|sits|belongs|is (<located>|running)) {things})",
     "<which> {+facts:fact} (hosts|holds|contains|owns|provides|supplies|runs|is hosting) {things:named}",
-    "{things:named} [,] [is|lives|runs|sits] [<located>|running] [in|on|at] <which> <facts> <also>*",
-    "{+facts:asked} [<be>|<do>|can i find] {things} [<located>|live|sit|run|running|at|land|terminate] <also>*",
-    "{+facts:asked} {things} <be> [<located>]",
-    "{things:named} [,] {+facts:asked} [is it]",
+    "{things:named} [,] [is|has|got|uses|lives|runs|sits|belongs|comes|falls] [<located>|running] [in|on|at|to|under] "
+    "<which> <facts> <also>*",
     "<which> {+facts:fact} of (device|box|switch|router|server|firewall|cable|circuit) is {things:named}",
+    "{+facts:asked} [<be>|<do>|(can|do|would) i find] {things} [physically] [<located>] "
+    "[live|sit|reside|run|running|at|land|terminate] <also>*",
+    "{+facts:asked} {things} (<be> [physically] [<located>]|lives|sits|runs)",
+    "{things:named} [,|is|is <located>] {+facts:asked} [is it]",
+)
+@frame(
+    "question",
+    "<how_much> <amounts> (<do> {things} (have|use|take|take up|occupy)|(has|have) {things} [got]|{things} (has|uses)|"
+    "[<be>] [<is_set>|there] (on|to|for|in) {things:named}|is {things} rated (for|at)) [<in_units>] <also>*",
+    "{things:named} [has|got|has got] <how_much> <amounts>",
+    named={"amounts": "{+facts:quantity} (and {+facts:quantity})*"},
 )
 def _facts(context: Context, things: Things, facts: tuple[Fact, ...]) -> Iterator[Query]:
     yield from _with_fields(things, _fields(things, facts))
 
 
+@frame("quantity", "{fact}")
+def _quantity(context: Context, fact: Fact) -> Iterator[Fact]:
+    """ "How many rack units" asks for a height, and never for a position."""
+
+    def amounts(things: Things) -> list[str]:
+        specs = {name: spec_of(context.schema, context.type_of(things), name) for name in fact(things)}
+        return [
+            name for name, spec in specs.items() if spec and spec.kind == "number" and name not in ("position", "vid")
+        ]
+
+    yield amounts
+
+
 def _with_fields(things: Things, fields: list[str]) -> Iterator[Query]:
     is_definite = things.named or things.plural or things.tests
-    is_typed_already = any([name.code] == fields for name in things.named)  # "serial ABC123" asks for its device
+    # "Serial ABC123" asks for its device, and nobody asks for the prefix of a prefix.
+    is_typed_already = any([name.code] == fields for name in things.named) or (things.named and fields == ["prefix"])
     if fields and is_definite and not (is_only_a_kind(things) or things.article == "a" or is_typed_already):
         yield Query(things, {"fields": fields} | ({"show": "one"} if things.named and not things.plural else {}))
 
 
-@frame("question", "[<which>|who is|how much|how many] <facts> <also>*", "{+facts:asked}", "with <facts>")
+@frame("question", "([<which>|who is] <facts>|<how_much> {+facts:quantity}) <also>*", "{+facts:asked}", "with <facts>")
 @frame("question", "[who is] its <facts> <also>* {whose=its}", "[with|including] their <facts> {whose=their}")
 def _of_the_topic(context: Context, facts: tuple[Fact, ...], whose: str = "") -> Iterator[Query]:
     """`serial?` asks of the object under discussion, or of each in the last list."""
     it, those, sentence = context.topic.it, context.topic.those, context.sentence
+    if (
+        isinstance(last := context.topic.last, Query)
+        and not whose
+        and is_a_figure(last)
+        and sentence.says("and", "about")
+    ):
+        return  # "and vCPUs?" after a total or a ranking asks for another of those
     ends_in_a_plural = any(span.noun and span.plural for span in sentence.ending_at(len(sentence.tokens)))
     if ends_in_a_plural and not whose and not sentence.says("with"):
         return  # "and racks?" asks for racks
@@ -132,12 +174,23 @@ def _of_the_topic(context: Context, facts: tuple[Fact, ...], whose: str = "") ->
             yield from _facts(context, things, facts)
 
 
+def is_a_figure(query: Query) -> bool:
+    is_grouped_sum = query.form.get("show") == "group" and "fields" in query.form
+    return query.form.get("show") == "sum" or is_grouped_sum or "order" in query.form
+
+
 def as_things(it: Name) -> list[Things]:
     """What "it" is, once for each type that it could be of."""
     if it.together and len(it.types) > 1:
         return []
     several = it.together and len(it.entries) > 1
     return [Things(kind, named=(it.of_type(kind),), plural=several, origin="name") for kind in it.types]
+
+
+@frame("question", "{word:span} (of|for|at) {place:name}")
+def _of_the_circuits_there(context: Context, word: Span, place: Name) -> Iterator[Query]:
+    if "cid" in word.fields and word.key.startswith("circuit") and SITE in place.types:
+        yield Query(Things(CIRCUIT, (Test("site", (place.of_type(SITE),)),)))
 
 
 @frame("question", "{owner:span} <facts> (of|for|on) {things}")
@@ -150,15 +203,16 @@ def _through(context: Context, owner: Span, facts: tuple[Fact, ...], things: Thi
 
 @frame(
     "question",
-    "when (<do>|will|did) ({term} (on|of|for) {things}|{things} {term}|its {term}|{term}|{things}) "
+    "<when> (<do>|will|did) ({term} (on|of|for) {things}|{things} {term}|its {term}|{term}|{things}) "
     "(<expire>|terminate)",
     "when (<do>|will) {things} (go|run) out of {term}",
-    "when (<do>|will|did) {term} <expire> (on|for) {things}",
+    "<when> (<do>|will|did) {term} <expire> (on|for) {things}",
     "when was {things:named} (created|added) {term=created}",
     "until when is {things} (under|in) {term}",
     "when was {things} installed {term=install_date}",
     "what <be> {things} (running {term=platform}|(called|named) {term=name})",
-    "what (kind|sort) of (device|box|switch|router|server|firewall) is {things} {term=device_type}",
+    "what ((kind|sort) of|kinda) "
+    "((device|box|switch|router|server|firewall) {term=device_type}|(circuit|cable) {term=type}) is {things}",
 )
 def _by_a_verb(context: Context, things: Things | None = None, term: str | None = None) -> Iterator[Query]:
     fields = [term] if term else ["termination_date", *vocabulary_of(context.schema).terms.values()]
@@ -171,19 +225,23 @@ def _by_a_verb(context: Context, things: Things | None = None, term: str | None 
 
 @frame(
     "question",
-    "[more|some|full|all] (details|detail|info|information|specs|card|everything) (about|on|of|for) {things}",
+    "[more|some|full|all] (details|detail|deets|info|information|specs|card|record|lowdown|everything) "
+    "(about|on|of|for|regarding) {things}",
     "(describe|tell me [more] about|what do (we|you) (know|have) (about|on)|what can you tell me about|about) {things}",
     "{things:named} (details|info|specs)",
     "<which> {kind:cue} (is|has|have|got) {things:named}",
     "(who|what) (has|is) {things:named} {by_code=true}",
     "what {kind:cue} {things:named} is",
     "is there (a|an) {things:named}",
+    "(is|locate) {things:named} {by_name=true}",
     "(do we have|does) [a|an] {things:named} [exist]",
 )
-def _card(context: Context, things: Things, kind: str | None = None, by_code: bool = False) -> Iterator[Query]:
+def _card(
+    context: Context, things: Things, kind: str | None = None, by_code: bool = False, by_name: bool = False
+) -> Iterator[Query]:
     if kind not in (None, things.type) and (kind, things.type) != (DEVICE, VM):
         return
-    if (kind or by_code) and things.type == ADDRESS:
+    if (kind or by_code or by_name) and things.type in (ADDRESS, DEVICE) and things.named[0].code == "address":
         return  # a report says whose it is
     if by_code and not things.named[0].code:
         return
@@ -205,7 +263,8 @@ def _card_of_the_topic(context: Context) -> Iterator[Query]:
     "<do> {things} [still] {+said:verb} {+said:joined}*",
     "(if|whether) {things} {+said:predicate}",
 )
-@frame("terse", "{things:named} [still] {+said:adjective}")
+@frame("statement", "{things:named} {+said:predicate}")
+@frame("terse", "{things:named} [still] {+said:adjective} [already|yet]")
 def _whether(context: Context, things: Things, said: tuple[Condition, ...]) -> Iterator[Query]:
     """ "Is it in rack A01?" is answered with its rack, which says more than yes or no."""
     if (things.plural and is_a_set(things)) or things.article:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from orchestration.objects.attributes import paths_of
 from orchestration.objects.relations import PLACES
 from orchestration.reports.catalog import REPORTS
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context
+from orchestration.understand.frames.facts import is_a_figure
 from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.names import surroundings
 from orchestration.understand.frames.reports import subjects_for
@@ -14,6 +16,7 @@ from orchestration.understand.frames.things import is_a_set, is_only_a_kind
 from orchestration.understand.inheriting import has_own_scope, is_scope, within_scope
 from orchestration.understand.meanings import ANYWHERE, Name, Query, Run, Test, Things
 from orchestration.understand.relating import Condition, Tests, narrowed, negated
+from orchestration.understand.words.spans import Span
 
 _KINDS = ("role", "type", "device_type", "manufacturer", "platform")
 _RIVALS = (PLACES | {"cluster", "device"}, {"manufacturer", "device_type"})  # a new one of these replaces any other
@@ -55,7 +58,8 @@ def _of_another(context: Context, things: Things, narrows: bool = False) -> Iter
     if last and (takes_any or (was_named and not narrows)):
         # "And in Porto?" after a question about sw01 does not ask for Porto's own serial or status.
         is_a_place = any(token.key in ("in", "at") for token in context.sentence.tokens[:3])
-        if isinstance(last, Run) or not (is_a_place and before and before.type != things.type):
+        is_a_misfit = before is not None and before.type != things.type and (is_a_place or before.type in PORT_TYPES)
+        if isinstance(last, Run) or not is_a_misfit:
             yield from _again(context, last, things)
 
 
@@ -77,6 +81,21 @@ def _with_other_conditions(context: Context, fragment: Condition) -> Iterator[Qu
             yield from _with_tests(context, last, before, tests)
 
 
+@frame("follow_up", "<and_now> {field:span}", "[<and_now>] <extreme>")
+def _of_another_figure(context: Context, field: Span | None = None, order: str = "") -> Iterator[Query]:
+    """ "And vCPUs?" after a total of memory; "and the fewest?" after a ranking."""
+    if not isinstance(last := context.topic.last, Query):
+        return
+    form = dict(last.form)
+    if field is None and form.get("show") == "group" and "limit" in form:
+        yield replace(last, form=form | {"fewest": not order})
+    elif field is None and "order" in form:
+        yield replace(last, form=form | {"order": [order + form["order"][0].lstrip("-")]})
+    for name in context.fields_named(last.things, field) if field and not field.noun and is_a_figure(last) else ():
+        sign = "-" if form.get("order", [""])[0].startswith("-") else ""
+        yield replace(last, form=form | ({"order": [sign + name]} if "order" in form else {"fields": [name]}))
+
+
 @frame("follow_up", "[<and_now>] how many {fragment}")
 def _counted_elsewhere(context: Context, fragment: Condition) -> Iterator[Query | Run]:
     ends_in_a_noun = any(span.noun or span.roles for span in context.sentence.ending_at(len(context.sentence.tokens)))
@@ -86,6 +105,14 @@ def _counted_elsewhere(context: Context, fragment: Condition) -> Iterator[Query 
 
 
 def _with_tests(context: Context, last: Query | Run, before: Things, tests: Tests) -> Iterator[Query | Run]:
+    if isinstance(last, Query) and last.form.get("show") in ("share", "all"):
+        # "And offline?" after "what share are active?" changes what is asked, and not of which devices.
+        fields = {test.field for test in tests}
+        if fields & {test.field for test in last.things.tests} or not (
+            fields & set(_KINDS) or any(map(is_scope, tests))
+        ):
+            yield replace(last, things=Things(last.things.type, tests))
+            return
     for kept in _making_room(before.tests, tests):
         yield from _again(context, last, replace(before, tests=(*kept, *tests)))
 
@@ -116,6 +143,10 @@ def _making_room(old: Tests, new: Tests) -> Iterator[Tests]:
         replaced |= rivals if replaced & rivals else set()
     kept = tuple(test for test in old if test.field not in replaced or test.field == "id")
     yield kept
+    if any(test.op == "empty" for test in new):  # "and with no rack?" may replace "with no serial"
+        yield tuple(test for test in kept if test.op != "empty")
+    if any(one.field == other.field and {one.op[0], other.op[0]} == {"g", "l"} for one in old for other in new):
+        yield old  # the other end of a range
     if any(map(is_scope, new)) and kept == old and any(map(is_scope, kept)):
         yield tuple(test for test in kept if not is_scope(test))
 
@@ -123,7 +154,7 @@ def _making_room(old: Tests, new: Tests) -> Iterator[Tests]:
 @frame("follow_up", "[ok|and|now|but] [<ask>] (<only> {exception}|{exception} only)")
 def _narrowed(context: Context, exception: Condition) -> Iterator[Query | Run]:
     last, before, those = context.topic.last, _asked_of(context.topic.last), context.topic.those
-    if not (last and before and not before.named):
+    if not (last and before and not before.named and (those or isinstance(last, Run))):
         last, before = (Query(those), those) if those else (None, None)
     if last is None or before is None or (isinstance(last, Run) and REPORTS[last.report].phrasing.follows_the_thread):
         return
@@ -161,12 +192,19 @@ def _of_other_things(context: Context, things: Things, only: Condition | None = 
             yield Query(each)
         elif each.type == before.type and each.tests and each.article != "all":
             yield from _with_tests(context, last, before, each.tests)
+            # With its noun said again, it may also keep nothing but the place.
+            in_the_same_place = replace(before, tests=tuple(filter(is_scope, before.tests)))
+            yield from _with_tests(context, last, in_the_same_place, each.tests)
         else:
             yield from _in_the_same_way(context, last, before, each)
 
 
 def _in_the_same_way(context: Context, last: Query | Run, before: Things, things: Things) -> Iterator[Query | Run]:
-    scoped = [things] if has_own_scope(things) or things.article == "all" else within_scope(context, things, before)
+    scoped = (
+        [things]
+        if has_own_scope(things) or things.article == "all"
+        else within_scope(context, things, before, last.form if isinstance(last, Query) else {})
+    )
     # "And VMs?" after "offline devices" may or may not mean the offline ones.
     own = {test.field for test in things.tests}
     others = [test for test in before.tests if not is_scope(test) and test.field not in (*_KINDS, *own, "id")]

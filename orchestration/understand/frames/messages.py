@@ -11,19 +11,23 @@ from orchestration.understand.words.spans import Span
 _KINDS = {"dcim.manufacturer", "dcim.devicetype", "dcim.platform", "extras.tag"}
 
 GRAMMAR.name(
-    paperwork="[a|an|my|this] [weekly|monthly|quarterly|annual|support|change|quick] "
-    "(report|audit|review|ticket|case|rma|"
-    "spreadsheet|presentation|deck|slides|meeting|renewal|handover|sanity check|documentation|docs|budget)",
-    opener="((ok|okay|so|right|great|cool|nice|well|oh|morning|afternoon|evening|team|all|question|just checking|"
-    "just curious|just wondering|out of curiosity|(for|doing|i am doing|i am working on|i am preparing) "
-    "<paperwork>) [,])*",
-    closer="[,] (again|though|if any|at all|if you can|when you get a chance|(, it is|, this is|,) for <paperwork>)"
-    "|, [i am|we are|i|we] (need|want|about|going|planning) to <work> it [<soon>]",
+    paperwork="[a|an|my|this] [weekly|monthly|quarterly|annual|support|change|quick] (report|audit|review|ticket|case|"
+    "rma|asset register|records|spreadsheet|presentation|deck|slides|meeting|renewal|handover|sanity check|"
+    "documentation|docs|budget)",
+    aside="lol|lmao|haha|tbh|ngl|fr|bro|bruh|dude|fam|bud|buddy|man|guys|yall|team|sir|maam|ah|lah|eh|then",
+    opener="((ok|okay|k|so|right|righto|alright|great|cool|nice|sweet|bet|perfect|well|oh|ooh|oi|wait|ugh|noted|got it|"
+    "morning|afternoon|evening|gday|dear|<aside>|question|(one|a) (quick|small|more|dumb|silly) (question|doubt|query)|"
+    "(dumb|silly|stupid|newbie) question [but]|(to|for) (bother|bothering|disturb|disturbing) [you] [but]|"
+    "just checking|just curious|just wondering|out of curiosity|"
+    "(for|doing|i am doing|i am working on|i am preparing) <paperwork> [purposes]|[quick] sanity check) [,])*",
+    closer="([,] (again|though|tho|now|at all|if any|or not|yes or no|if you can|would (you|ya)|will (you|ya)|"
+    "when you get a chance|just curious|<aside>)|(, it is|, this is|,) for <paperwork>|"
+    ", [i am|we are|i|we] (need|want|about|going|planning) to <work> it [<soon>])+",
     at_hand="[i am|we are] (at|in|on site at|onsite at|standing (at|in front of|by|next to)|in front of|looking at|"
-    "working (on|at|in)|heading to|going to)|for|re|re ,|regarding|about|on",
+    "working (on|at|in)|heading (to|over to|out to)|going to|out at|over at)|for|re|re ,|regarding|about|on",
     about_to="[i am|we are] <working>|[i am|we are|i|we] (need|want|about|going|planning|have) to <work>",
-    asked_about="(vendor|carrier|support|tac|someone) (is asking|asks|asked) about|(sticker|label|ticket|invoice) "
-    "(says|mentions)",
+    asked_about="(vendor|carrier|support|tac|someone) (is asking|asks|asked) about|"
+    "(sticker|label|ticket|invoice) (says|mentions)",
     sighted="in [my] [arp|mac|firewall|dhcp] (table|log|logs|cache)",
 )
 
@@ -32,7 +36,8 @@ GRAMMAR.name(
     "message",
     "<opener> [<and_now> [,]] [<ask> [,]] {reading:question} [<closer>]",
     "<opener> [<and_now> [,]] <ask> [,] {reading:bare} [<closer>]",
-    "<opener> ({reading:follow_up}|{reading:terse})",
+    "<opener> ({reading:follow_up}|{reading:terse}) [<closer>]",
+    "<opener> [<and_now>] ({reading:question}|{reading:bare}) is what [<closer>]",
 )
 def _question(context: Context, reading: Query | Run) -> Iterator[Query | Run]:
     yield from _finished(context, reading)
@@ -50,6 +55,13 @@ def _bare(context: Context, reading: Query, goes_on: bool = False) -> Iterator[Q
     narrows = context.topic.those is not None and reading.things.type in _KINDS and bool(reading.things.named)
     if not narrows and not (goes_on and context.topic.last):
         yield from _finished(context, reading)
+
+
+@frame("message", "<opener> [<and_now> [,]] {reading:statement} [<closer>]")
+def _statement_as_a_question(context: Context, reading: Query | Run) -> Iterator[Query | Run]:
+    """ "It is active?" asks, and "it is active" tells."""
+    if context.sentence.text.rstrip().endswith("?") or context.sentence.says("or not"):
+        yield reading
 
 
 @frame(

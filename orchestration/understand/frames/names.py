@@ -30,7 +30,7 @@ from orchestration.text.ports import PORT_TYPES, looks_like_port
 from orchestration.text.wording import listed
 from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, frame
-from orchestration.understand.meanings import Name
+from orchestration.understand.meanings import Name, Run
 from orchestration.understand.words.spans import LITERALS, Span
 from orchestration.understand.words.tokens import phrase_key
 
@@ -257,8 +257,14 @@ def _port_of(context: Context, owner: Name, port: Span, noun: str | None = None)
 def _it(context: Context, word: Span) -> Iterator[Name]:
     """In "that host", "that" is no pronoun."""
     has_a_noun = word.key != "it" and any(span.is_vocabulary for span in context.sentence.starting_at[word.end])
-    if context.topic.it and word.key in ("it", "that", "this") and not has_a_noun:
+    if context.topic.it and not _offered_something(context) and word.key in ("it", "that", "this") and not has_a_noun:
         yield context.topic.it
+
+
+def _offered_something(context: Context) -> bool:
+    """After "the next free /24 is …", "it" is that block, which is no object yet."""
+    last = context.topic.last
+    return isinstance(last, Run) and last.report in ("free_addresses", "free_prefixes", "free_vlans")
 
 
 @frame("plain_name", "(that|this|same|said) {cue}", "(that|this|same) {role:span}", "its {cue} {owned=true}")
@@ -283,6 +289,8 @@ def _that(context: Context, cue: str = DEVICE, role: Span | None = None, owned: 
 @frame("there", "[in|over] there|here|on site|onsite")
 def _there(context: Context) -> Iterator[Name]:
     topic, holders = context.topic, (*PLACE_TYPES, PREFIX, "virtualization.cluster")
+    if isinstance(topic.last, Run) and topic.last.report == "free_prefixes":
+        return  # the offered block, or the one around it
     if topic.it and (kinds := [kind for kind in topic.it.types if kind in holders]):
         yield from (topic.it.of_type(kind) for kind in kinds)
     else:

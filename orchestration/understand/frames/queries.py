@@ -41,11 +41,8 @@ _CAN_BE_HAD = (ADDRESS, PREFIX, VLAN, INTERFACE)
 GRAMMAR.name(
     a_list="[a|an] [full|complete] (list|inventory) of",
     per="by|per|for each|in each|at each|on each|of each|(grouped|broken down|split) by",
-    most="most|highest|largest|biggest|greatest|max|maximum|latest",
-    least="least|fewest|lowest|smallest|min|minimum|earliest",
-    extreme="(<most> {order=-}|<least> {order=})",
-    direction="[,] [in] ((descending|desc|(highest|largest|biggest|most|newest|latest) first|high to low) {order=-}"
-    "|(ascending|asc|(lowest|smallest|oldest|earliest) first|low to high) {order=}) [order]",
+    direction="[,] [in] ((descending|desc|(highest|largest|biggest|most|newest|latest) first|high to low) {order=-}|"
+    "(ascending|asc|(lowest|smallest|oldest|earliest) first|low to high) {order=}) [order]",
 )
 
 
@@ -89,6 +86,8 @@ def _may_be_a_wish(things: Things) -> bool:
     "<which> [all] {things:set}",
     "(<be> there|there <be>|do we have|have we got|we got|got) {things:set}",
     "[<be>|<do>] any {things:set}",
+    "(whether|if) (we have|there <be>) {things:set}",
+    "{things:set} , any",
 )
 def _which(context: Context, things: Things) -> Iterator[Query]:
     if things.tests or things.plural or things.named:
@@ -101,7 +100,12 @@ def _lacking(context: Context, things: Things, missing: Span) -> Iterator[Query]
         yield Query(things.also(Test(field, op="empty")))
 
 
-@frame("question", "(<do> {names} have|has {names} got) {things}", "<count> {things} {names} (has|have) {count=true}")
+@frame(
+    "question",
+    "(<do> {names} have|has {names} got) {things}",
+    "<count> {things} {names} (has|have|is having) {count=true}",
+    "{names} (has|have|got|is having) (how many {count=true}|<which>) {things}",
+)
 def _owned(context: Context, names: Names, things: Things, count: bool = False) -> Iterator[Query]:
     if is_a_set(things) and not any(member.sought == (ADDRESS, DEVICE) for member in names.members):
         for each in narrowed(context, things, [by_name(context, names.members, names.joined)]):
@@ -110,10 +114,10 @@ def _owned(context: Context, names: Names, things: Things, count: bool = False) 
 
 @frame(
     "question",
-    "what [else {others=true}] (is|do we have|have we got|should be) [<located>] (in|inside|inside of|at) {names} "
-    "{+after}*",
+    "what [all|else {others=true}] (is|do we have|have we got|we got|should be|lives|sits) [there] [<located>] "
+    "(in|inside|inside of|at) {names} {+after}*",
     "what [else {others=true}] is [<located>] {there} {+after}*",
-    "(everything|anything|contents) (in|at|of) {names} {+after}*",
+    "(everything|anything|contents) (in|at|of) {names} {+after}* [but {+after:excepted}]",
     "{names} contents",
 )
 def _contents(
@@ -144,7 +148,9 @@ def _guests(context: Context, host: Name) -> Iterator[Query]:
 
 
 @frame("question", "<count> {things:set} [together|combined|total]", "total {things:set}")
-@frame("question", "[total] {things} (count|total) {+after}*")
+@frame(
+    "question", "[total] {things} (count|total) {+after}*", "{things} , how many", "how many {things} total {+after}*"
+)
 def _count(context: Context, things: Things, after: tuple[Condition, ...] = ()) -> Iterator[Query]:
     if is_a_set(things):
         yield from (Query(each, {"show": "count"}) for each in narrowed(context, replace(things, plural=True), after))
@@ -158,9 +164,12 @@ def _count_those(context: Context) -> Iterator[Query]:
 
 @frame(
     "question",
-    "[group|split|break down|summarise|summarize|[a] (breakdown|summary|distribution) of] {things} [,] (by|per|"
-    "(grouped|broken down|split) by) {by:span} {+after}*",
+    "[group|split|break down|summarise|summarize|[a] (breakdown|summary|distribution|split) of] {things} [,] "
+    "(by|per|(grouped|broken down|split) by) {by:span} {+after}*",
+    "how <be> {things} (distributed|spread|split) (across|by|between|among) {by:span}",
+    "{by:span} wise (count|breakdown|breakup) of {things}",
     "<count> {things:set} [,|<be>] <per> {by:span} {+after}*",
+    "how many {things} does each {by:span} (have|own|provide)",
     "[a] (count|breakdown) (per|by) {by:span} (of|for) {things}",
     "{things} (count|counts|breakdown|totals) {+after}* <per> {by:span} {+after}*",
     "(break ({things}|that|it) down|(split|group) (that|it)) by {by:span}",
@@ -202,13 +211,12 @@ def _measured(context: Context, things: Things) -> Iterator[Things]:
 @frame(
     "question",
     "(total|sum of|combined|total amount of|add up|sum|(average|avg|mean) {average=true}) [number of|amount of] "
-    "{field:span} "
-    "[allocated|assigned] ((of|for|across|in|on|to|over) {things:measured}) [<per> {by:span}]",
+    "{field:span} [allocated|assigned] ((of|for|across|in|on|to|over) {things:measured}) [<per> {by:span}]",
     "(total|sum of|(average|avg|mean) {average=true}) {things:head} {field:span} {+after}* [<per> {by:span}]",
-    "(average|avg|mean) {average=true} [number of] {field:span} per {things:set}",
-    "(how much|how many) {field:span} [in total] "
-    "(<do> {things:measured} (have|use)|have {things:measured}|[<be>] [allocated|assigned] "
-    "(to|in|across) {things:measured}) [in total|altogether|all together|combined|together|on average {average=true}]",
+    "(average|avg|mean|on average [,] (how many|how much)) {average=true} [number of] {field:span} per {things:set}",
+    "(how much|how many) {field:span} [in total] (<do> {things:measured} (have|use)|have {things:measured}|"
+    "[<be>] [allocated|assigned] (to|in|across) {things:measured}) "
+    "[in total|altogether|all together|combined|together|on average {average=true}]",
     "(how much|how many) {field:span} (is|are) (that|those) [in total|altogether]",
     "(total|(average|avg|mean) {average=true}) {field:span} [<per> {by:span}]",
 )
@@ -239,7 +247,9 @@ def _average_count(context: Context, things: Things, by: Span) -> Iterator[Query
 
 
 @frame(
-    "ranked", "[<which>] [top] [{limit:integer}] {things} [<be>] (<have>|with|use|uses) <extreme> [amount of|number of]"
+    "ranked",
+    "[<which>] [top] [{limit:integer}] {things} [<be>] (<have>|with|use|uses|holds|hosts|owns|is having) <extreme> "
+    "[amount of|number of]",
 )
 @frame("ranked", "(top {order=-}|bottom {order=}|<extreme>) [{limit:integer}] {things} by [number of]")
 @frame("ranked", "{limit:integer} <extreme> {things} by [number of]")
@@ -298,7 +308,10 @@ def _rank_by_a_count(context: Context, ranked: tuple[Things, str, int], counted:
 
 
 @frame("question", "(most {order=-}|least {order=}) (common|used|popular) {by:span} [(of|among|for) {things:set}]")
-@frame("question", "<which> {by:span} (do we have most of|is most common) {order=-}")
+@frame(
+    "question",
+    "<which> {by:span} (do we have most [{things}] (of|from|with)|is most common) {order=-} [[,] and how many]",
+)
 def _commonest(context: Context, order: str, by: Span, things: Things | None = None) -> Iterator[Query]:
     things = things or Things(DEVICE)
     for field in _dimensions(context, things, by) if by.noun not in PLACE_TYPES else ():
@@ -336,7 +349,12 @@ def _any(context: Context, things: Things, said: tuple[Condition, ...]) -> Itera
 
 
 @frame("question", "<be> any of {things} {+said:state} {+said:joined}*", "<do> any of {things} {+said:verb}")
-@frame("question", "(<which>|how many {count=true}) of {things} {+said:predicate} ({+said:after}|{+said:joined})*")
+@frame(
+    "question",
+    "(<which>|how many {count=true}) (of|among|out of) {things} {+said:predicate} ({+said:after}|{+said:joined})*",
+    "(of|from|among|out of) {things:those} [,] (<which> [ones]|how many {count=true}) {+said:predicate} "
+    "{+said:joined}*",
+)
 def _any_of(context: Context, things: Things, said: tuple[Condition, ...], count: bool = False) -> Iterator[Query]:
     if is_a_set(things):
         yield from (Query(each, {"show": "count"} if count else {}) for each in narrowed(context, things, said))

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from orchestration.names.index import CATEGORIES
 from orchestration.netbox.schema.types import CHANGES
 from orchestration.objects.type_names import CIRCUIT, DEVICE, DEVICE_TYPE, ROLE, VM, VRF
 from orchestration.reports.catalog import REPORTS
 from orchestration.reports.kit.phrasing import Situation
 from orchestration.reports.kit.spec import ReportSpec
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import SCOPE_TYPES, Context
 from orchestration.understand.frames.facts import as_things
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, frame
@@ -34,13 +36,15 @@ class Vouched:
 @frame("subject", "{things}")
 def _subject(context: Context, things: Things) -> Iterator[Subjects]:
     is_definite = things.named or things.tests or things.plural
-    if is_definite and things.article not in ("a", "any") and not is_only_a_kind(things):
+    # A report takes its subjects together, which is neither "either of them" nor "what both share".
+    is_a_plain_list = things.joined in ("", "and")
+    if is_definite and is_a_plain_list and things.article not in ("a", "any") and not is_only_a_kind(things):
         yield (things,)
 
 
 @frame("object", "{things:named}")
 def _object(context: Context, things: Things) -> Iterator[Subjects]:
-    yield (things,)
+    yield from _subject(context, things)
 
 
 @frame("subject", "it|that|this")
@@ -78,6 +82,13 @@ def _block(context: Context, span: Span) -> Iterator[str]:
     is_a_cidr = span.shape in ("prefix", "address") and "/" in span.text
     if is_a_cidr or span.value.startswith("255.") or (span.shape == "length" and not span.text.endswith("s")):
         yield span.text
+
+
+@frame("unrecorded_block", "{block}")
+def _unrecorded_block(context: Context, block: str) -> Iterator[str]:
+    """The hosts "in" a prefix that NetBox has may be the ones that are recorded there."""
+    if not any(span.text == block and span.entries for span in context.sentence.spans):
+        yield block
 
 
 @frame("block", "{address:span} [mask|netmask|with mask] {mask:span}")
@@ -227,7 +238,7 @@ def _runs(context: Context, spec: ReportSpec, slots: dict[str, Any], earlier: Ru
         slots[name] = context.sentence.text.strip()
     if rows and not (rows.plural and rows.origin in ("noun", "kind")) and rows.tests:
         return
-    for subjects in [typed or earlier.subjects] if earlier else _or_implied(context, spec, typed, is_wide):
+    for subjects in [typed or earlier.subjects] if earlier else _or_implied(context, spec, typed, is_wide, slots):
         if conditions:
             found = narrowed(context, subjects[0], conditions) if len(subjects) == 1 and not subjects[0].named else []
             if len(found) != 1:
@@ -237,20 +248,29 @@ def _runs(context: Context, spec: ReportSpec, slots: dict[str, Any], earlier: Ru
             yield from _with_arguments(spec, Run(spec.name, fitting, slots, rows), earlier)
 
 
-def _or_implied(context: Context, spec: ReportSpec, typed: Subjects, is_wide: bool) -> list[Subjects]:
+def _or_implied(
+    context: Context, spec: ReportSpec, typed: Subjects, is_wide: bool, slots: dict[str, Any]
+) -> list[Subjects]:
     """With no subject in the words, the thread's."""
-    it, those = context.topic.it, context.topic.those
+    topic = context.topic
+    it, those = topic.it, topic.those
     if typed or not (spec.needs_subject or spec.phrasing.follows_the_thread):
         return [typed]
-    is_about_a_list = those is not None and not (it and set(it.types) & {those.type, *SCOPE_TYPES})
+    is_about_a_list = those is not None and (it is None or set(it.types) <= set(CATEGORIES) - set(SCOPE_TYPES))
     implied = (those,) if those and is_about_a_list else _each_type(it) if it else ()
     if spec.needs_subject:
         return [implied] if implied and not is_wide else []
-    if is_wide or not implied or subjects_for(context, spec, implied) is None:
+    if topic.alerted and it and set(it.entries) <= set(topic.alerted.entries):  # a port's device has a history too
+        implied = tuple(each for each in _each_type(topic.alerted) if each.type not in PORT_TYPES)
+    if is_wide or "name" in slots or not implied or subjects_for(context, spec, implied) is None:
         return [()]
     if is_about_a_list:
         return [implied, ()]
-    return [tuple(Things(each.type, (Test("id", each.named, inherited=True),)) for each in implied)]
+    readings = [tuple(Things(each.type, (Test("id", each.named, inherited=True),)) for each in implied)]
+    if those and implied[0].type in (DEVICE, VM) and those.type != implied[0].type:
+        readings.append((those,))  # the VMs that were listed, or their host
+    # What someone did, or what was deleted, is as likely asked of all NetBox.
+    return [*readings, ()] if "user" in slots or "action" in slots else readings
 
 
 def _with_arguments(spec: ReportSpec, run: Run, earlier: Run | None) -> Iterator[Run]:

@@ -22,10 +22,12 @@ _NEED_THEIR_NOUN = (ROLE, "ipam.role", "dcim.rackrole", "tenancy.contactrole", "
 
 @frame("head", "{span}")
 def _noun(context: Context, span: Span) -> Iterator[Things]:
-    if span.noun and not span.roles:
+    if span.noun and (not span.roles or span.noun == DEVICE):
         yield Things(span.noun, plural=span.plural, word=span)
-    if span.key in ("machines", "hosts") and VM in context.schema.types and not _follows_on(context, span):
+    # "Hosts" may also be VMs, or just the devices that run those.
+    if span.key in ("machines", "hosts") and not _follows_on(context, span):
         yield Things(VM, word=span)
+        yield Things(DEVICE, (Test("cluster", op="empty", negate=True),), word=span)
 
 
 def _follows_on(context: Context, span: Span) -> bool:
@@ -33,16 +35,16 @@ def _follows_on(context: Context, span: Span) -> bool:
     return any(token.key == "on" for token in context.sentence.tokens[max(0, span.start - 3) : span.start])
 
 
-@frame("head", "{+spans:span} ((,|[,] and|[,] or|/) {+spans:span})*")
-def _roles_or_kinds(context: Context, spans: tuple[Span, ...]) -> Iterator[Things]:
+@frame("head", "{+spans:span} ((,|[,] and {joined=and}|[,] or {joined=or}|/ {joined=or}) {+spans:span})*")
+def _roles_or_kinds(context: Context, spans: tuple[Span, ...], joined: str = "or") -> Iterator[Things]:
     plural = spans[-1].plural or len(spans) > 1
     if all(span.roles for span in spans):
         names = tuple(Name(span.text, span.roles, together=True) for span in spans)
-        yield Things(DEVICE, (Test("role", names),), plural=plural, word=spans[-1])
+        yield Things(DEVICE, (Test("role", names, with_and=joined == "and"),), plural=plural, word=spans[-1])
     elif not any(span.is_vocabulary for span in spans):
         members = [Name(span.text, span.entries, span.partial) for span in spans]
         for kind, of_type in _KINDS.items():
-            for tests in by_name(context, members, "or", [kind])(Things(of_type)):
+            for tests in by_name(context, members, joined, [kind])(Things(of_type)):
                 yield Things(of_type, tests, plural=plural, origin="kind")
 
 
@@ -64,8 +66,8 @@ def _has_roles(things: Things) -> bool:
 
 @frame(
     "things",
-    "[(a|an|a single) {article=a}|(any|some) {article=any}|(all [of]|every) {article=all}] "
-    "({+before} [,|and])* {head} ({+after} ({+after}|{+after:joined})*|)",
+    "[(a|an) {article=a}|(any|some) {article=any}|(all [of]|every|each) {article=all}] ({+before} [,|and])* {head} "
+    "({+after} ({+after}|{+after:joined})*|)",
     "[all [of]] {head:those} {+after}*",
 )
 def _described(
@@ -98,7 +100,7 @@ def _named(context: Context, names: Names) -> Iterator[Things]:
         is_part_of_a_group = members[0].together and len(members[0].types) > 1  # all that an alert named, or nothing
         if fits and not is_part_of_a_group and (members[0].cued or kind not in _NEED_THEIR_NOUN):
             named = tuple(member.of_type(kind) for member in members)
-            yield Things(kind, named=named, plural=len(members) > 1, origin="name")
+            yield Things(kind, named=named, plural=len(members) > 1, origin="name", joined=names.joined)
 
 
 @frame(

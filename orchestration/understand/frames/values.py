@@ -58,15 +58,20 @@ def _amount(context: Context, span: Span) -> Iterator[Amount]:
 
 @frame(
     "bound",
-    "[(>|more than|over|above|greater than|larger than|bigger than|higher than|exceeding) {op=gt}"
-    "|(>=|at least|minimum|min|no less than|no fewer than|a minimum of) {op=gte}"
-    "|(<|less than|fewer than|under|below|smaller than|lower than) {op=lt}"
-    "|(<=|at most|up to|no more than) {op=lte}|only|just] {amount}",
-    "{amount} "
-    "((plus_sign|or more|or higher|or above|or greater) {op=gte}|(or less|or fewer|or lower|or below) {op=lte})",
+    "[(>|more than|over|above|greater than|larger than|bigger than|higher than|exceeding) {op=gt}|"
+    "(>=|at least|minimum|min|no less than|no fewer than|a minimum of) {op=gte}|(<|less than|fewer than|under|below|"
+    "smaller than|lower than) {op=lt}|(<=|at most|up to|no more than) {op=lte}|only|just] {amount}",
+    "{amount} ((plus_sign|or more|or higher|or above|or greater) {op=gte}|"
+    "(or less|or fewer|or lower|or below) {op=lte})",
 )
 def _bound(context: Context, amount: Amount, op: Operator = "is") -> Iterator[Bound]:
     yield Bound(((op, amount),))
+
+
+@frame("bound", "[only|just] a single")
+def _just_one(context: Context) -> Iterator[Bound]:
+    if not context.sentence.says("not a single", "not have a single", "without a single"):
+        yield Bound((("is", Amount(1)),))
 
 
 @frame("bound", "between {low:amount} and {high:amount}")
@@ -83,7 +88,7 @@ def _compared(context: Context, field: str, bound: Bound) -> Iterator[Tests]:
             return
         # Where an amount can be stored as either of two numbers, both count as equal to it.
         values = stored if op == "is" else stored[-1:] if op in ("gt", "lte") else stored[:1]
-        tests.append(Test(field, tuple(values), op))
+        tests.append(Test(field, tuple(values), op, checked=field == "speed"))  # most record only a port's type
     yield tuple(tests)
 
 
@@ -119,8 +124,16 @@ def _by_its_unit(context: Context, bound: Bound, op: Operator = "is", field: str
 
 @frame("choices", "[either] {+spans:span} ((,|[,] or|[,] and|nor|/) {+spans:span})*")
 def _choices(context: Context, spans: tuple[Span, ...]) -> Iterator[tuple[str, ...]]:
-    if all(span.choice for span in spans):
+    # "With offline and failed devices" may ask for some of each.
+    in_doubt = (
+        len(spans) > 1 and context.sentence.tokens[spans[-1].start - 1].key == "and" and _is_held(context, spans[0])
+    )
+    if all(span.choice for span in spans) and not in_doubt:
         yield tuple(span.key for span in spans)
+
+
+def _is_held(context: Context, first: Span) -> bool:
+    return first.start > 1 and context.sentence.tokens[first.start - 1].key in ("with", "has", "have", "both")
 
 
 @frame("before", "{choices}")
@@ -132,7 +145,8 @@ def _bare_choice(context: Context, choices: tuple[str, ...]) -> Iterator[Conditi
         object_type = context.type_of(things)
         fields = [*BARE_CHOICES, *(f"cf_{name}" for name in object_type.custom_fields)]
         yield from (tests for field in fields for tests in _chosen(object_type, field, choices))
-        if len(choices) == 1 and choices[0] in FLAGS and FLAGS[choices[0]][0] != "status":
+        is_about_vlans = choices == ("untagged",) and "mode" in object_type.fields
+        if len(choices) == 1 and choices[0] in FLAGS and FLAGS[choices[0]][0] != "status" and not is_about_vlans:
             yield from _flag(object_type, *FLAGS[choices[0]])
 
     yield condition
@@ -173,7 +187,7 @@ def _choice(context: Context, choices: tuple[str, ...] = (), other: Span | None 
 
 @frame("before", "{choices} {field:span}")
 @frame("valued", "{choices} {field:span}")
-@frame("phrase", "(in|on) [a|an] {choices} {field:span}")
+@frame("phrase", "[held] (in|on) [a|an] {choices} {field:span}", "(in|on) [a|an] {field:span} {choices}")
 def _choice_then_field(context: Context, choices: tuple[str, ...], field: Span) -> Iterator[Condition]:
     for value in _choice(context, choices):
         yield from _field_and_value(context, field, value)
@@ -268,7 +282,7 @@ def _exactly(context: Context, text: Span) -> Iterator[Value]:
     def value(things: Things, field: str, spec: FieldSpec) -> Iterator[Tests]:
         names_an_object = bool(text.names) and field != name_field(things.type)
         if spec.kind == "text" and field not in ("serial", "asset_tag") and not names_an_object:
-            yield (Test(field, (text.text,), checked=text.shape == "word"),)
+            yield (Test(field, (text.text,), checked=text.shape != "text"),)
 
     if not (text.shape == "word" and (text.is_vocabulary or context.sentence.is_ordinary(text))):
         yield value
@@ -336,12 +350,20 @@ def _dated(field: str, spec: FieldSpec, period: Period) -> Iterator[Tests]:
         yield tuple(tests)
 
 
-@frame("value", "{period}", "{period:coming_period}")
-def _date(context: Context, period: Period) -> Iterator[Value]:
-    yield lambda _, field, spec: _dated(field, spec, period)
+@frame("value", "{span}")
+def _date(context: Context, span: Span) -> Iterator[Value]:
+    """ "In March" is the coming March of something that ends, and the last March of anything else."""
+
+    def value(_: Things, field: str, spec: FieldSpec) -> Iterator[Tests]:
+        is_an_end = field in ("termination_date", *vocabulary_of(context.schema).terms.values())
+        for period in _period(context, span, -1 if is_an_end else 0):
+            yield from _dated(field, spec, period)
+
+    if span.periods:
+        yield value
 
 
-@frame("term", "{span} [contract|cover|coverage]")
+@frame("term", "[vendor] {span} [contract|cover|coverage]")
 def _term(context: Context, span: Span) -> Iterator[str]:
     if field := vocabulary_of(context.schema).terms.get(span.key):
         yield field

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise, permutations, product
 
 from orchestration.objects.type_names import DEVICE
 from orchestration.reports.catalog import REPORTS
@@ -33,6 +33,12 @@ NEGATIONS = (
     "blank",
     "-",
     "!",
+    "but",
+    "out",
+    "ignore",
+    "excluding",
+    "bar",
+    "none",
 )
 _ASKS = "what which who whose where when how is are do does can could any need show list give tell".split()
 _COUNTING = "how many|count|number|total|tally|headcount|amount|how much|many"
@@ -41,6 +47,7 @@ _LEAST = "least|fewest|smallest|lowest|min"
 # A question, and the words that suggest it: one of each group, with & between the groups.
 _QUERIES = {
     "{fields} of {subject}": "",
+    "name of {named}": "called|named|name",
     "{set}": "",
     "{named}": "",
     "where is {subject}": "where|whereabouts|located|locate|find|physically|lives|live|sitting|sit|racked",
@@ -203,6 +210,8 @@ class _Pieces:
             **{rule: self._as_typed(rule) for rule in ("length", "address", "block", "units", "watts", "contact_role")},
             **{rule: self._as_typed(rule) for rule in ("limits", "equipment", "adjective", "gone")},
         }
+        after_a_noun = {span.end for span in spans if span.noun}  # "VLAN 99" is no amount
+        self._by_blank["number"] = [each for each in self._by_blank["number"] if min(each.covered) not in after_a_noun]
         self._by_blank["user"] = [each for each in self._by_blank["user"] if self._is_unknown(each)]
 
     def filling(self, templates: Mapping[str, str], fitting: set[str] | None) -> Iterator[Piece]:
@@ -268,12 +277,23 @@ class _Pieces:
         return Piece(say(self._context.turn, things), frozenset(covered), things)
 
     def _named(self) -> list[Piece]:
-        found = [(place, things) for place, things in self._everywhere("named") if isinstance(things, Things)]
+        found: list[tuple[Sequence[int], Things]] = [
+            (place, things) for place, things in self._everywhere("named") if isinstance(things, Things)
+        ]
+        found = [*self._told_apart(found), *found]
         found.sort(key=lambda each: each[1].named[0].doubt)
         pieces = [self._piece(things, place) for place, things in found]
         it = self._context.topic.it
         pieces += [self._piece(things, ()) for things in as_things(it)] if it else []
         return _distinct(pieces)[: 2 * _MOST_PIECES]
+
+    def _told_apart(self, named: Sequence[tuple[Sequence[int], Things]]) -> Iterator[tuple[Sequence[int], Things]]:
+        """Namesakes, narrowed by a place that stands anywhere in the sentence."""
+        for (place, things), (other_place, other) in permutations(named[: 2 * _MOST_PIECES], 2):
+            name, refs = things.named[0], {entry.ref for entry in other.named[0].found}
+            there = tuple(entry for entry in name.entries if refs & set(entry.context.values()))
+            if 0 < len(there) < len(name.entries) and set(place).isdisjoint(other_place):
+                yield [*place, *other_place], replace(things, named=(replace(name, entries=there),))
 
     def _sets(self) -> list[Piece]:
         heads = [(place, things) for place, things in self._everywhere("head") if isinstance(things, Things)]
@@ -298,7 +318,7 @@ class _Pieces:
             ([at, *place], negated(condition))
             for at in sorted(self._places(NEGATIONS))
             for place, condition in (*found["having"], *found["phrase"], *found["before"])
-            if 0 < place.start - at <= 5
+            if 0 < place.start - at <= (5 if self._sentence.tokens[at].key == "not" else 2)
         ]
         whole = sorted(
             [*found["phrase"], *found["predicate"], *found["before"], *found["after"]], key=lambda each: -len(each[0])

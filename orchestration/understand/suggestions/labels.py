@@ -93,7 +93,8 @@ def _as_a_noun(role: Name) -> str:
 def _adjective(test: Test) -> str:
     words = [value for value in test.values if isinstance(value, str)]
     if test.field in ("status", "type") and words and not test.negate:
-        return " or ".join(words)
+        families = dict.fromkeys(re.sub(r"(?<=\dg)base-.*|(?<=^dac|^smf|^mmf)-.*", "", word) for word in words)
+        return " or ".join(families if len(words) > 3 else words)
     if test.field in ("family", "mask_length") and not test.negate:
         return f"{'IPv' if test.field == 'family' else '/'}{test.values[0]}"
     flags = (word for word, flag in FLAGS.items() if flag == (test.field, test.values, test.negate))

@@ -20,7 +20,7 @@ from orchestration.understand.readings import Planned, plans_of, readings_of, se
 from orchestration.understand.suggestions.guesses import NEGATIONS, Piece, guesses
 from orchestration.understand.suggestions.labels import label_of, say
 from orchestration.understand.suggestions.spelling import respelt
-from orchestration.understand.words.spans import Sentence
+from orchestration.understand.words.spans import Sentence, Span
 from orchestration.understand.words.tokens import PAUSE
 
 _MOST_TRIED = 30
@@ -51,7 +51,7 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
     meant = await look_up_addresses(turn, meant)
     candidates = [Piece(" ".join(text.split()), frozenset(range(len(meant.tokens))))] if fixes else []
     with suppress(OverLimit):
-        candidates += guesses(Context(turn, meant, topics_of(turn, focus)[0]))
+        candidates += guesses(Context(turn, meant, topics_of(turn, focus)[0][0]))
 
     buttons: list[Action] = []
     best = None
@@ -103,6 +103,8 @@ def _with_its_object(turn: Turn, sentence: Sentence, buttons: list[Action]) -> l
     """Whatever was asked, an object that the message names is always on offer."""
     for span in sentence.spans:
         things = [entry for entry in span.entries if entry.type not in CATEGORIES and not span.is_vocabulary]
+        if span.shape == "mac" and not any(span.text in each.label for each in buttons):
+            return [*buttons[: MOST_SUGGESTIONS - 1], suggestion(f"who has {span.text}")]
         if things and not any(
             span.text.lower() in each.label.lower() or things[0].ref.label in each.label for each in buttons
         ):
@@ -115,11 +117,15 @@ def _with_its_object(turn: Turn, sentence: Sentence, buttons: list[Action]) -> l
     return buttons
 
 
+def _is_a_name(span: Span) -> bool:
+    return bool(span.ports or span.shape == "mac" or (span.names and not span.is_vocabulary))
+
+
 def _left_out(typed: Sentence, meant: Sentence, best: Piece | None) -> list[str]:
     """The words that the best guess does without, as they were typed. A name that NetBox knows is never to blame."""
     if len(typed.tokens) != len(meant.tokens):
         return [span.text for span in typed.unknown]
-    names = {i for span in meant.spans if span.names and not span.is_vocabulary for i in range(span.start, span.end)}
+    names = {i for span in meant.spans if _is_a_name(span) for i in range(span.start, span.end)}
     loose = [i for i in range(len(typed.tokens)) if i not in names and not (best and i in best.covered)]
     loose = [i for i in loose if typed.tokens[i].key != PAUSE]
     if best is None and typed.unknown:

@@ -4,7 +4,7 @@ import calendar
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from orchestration.understand.words.amounts import NUMBER_WORDS
 
@@ -61,14 +61,18 @@ def periods_of(words: str, now: datetime, *, rolling: bool) -> list[Period]:
     """
     now = now.replace(second=0, microsecond=0)
     first, _, rest = words.partition(" ")
+    if first in ("within", "in") and rest[:1].isdigit() and (length := _length(rest)):
+        return [Period(_moved(now, length, -1), None), Period(now, _moved(now, length, 1))]
     if span := _from_now(words, now, rolling):
         return [span]
     if between := re.fullmatch(r"(?:between|from) (.+) (?:and|to|until) (.+)", words):
         pairs = zip(_named(between[1], now), _named(between[2], now), strict=False)
         return [Period(start, end) for (start, _), (_, end) in pairs if start < end]
     if ago := re.fullmatch(r"(since|more than|over) (.+) ago", words):
-        length = _length(ago[2])
-        return [] if not length else [Period(now - length, None) if first == "since" else Period(None, now - length)]
+        if not (length := _length(ago[2])):
+            return []
+        then = _moved(now, length, -1)
+        return [Period(then, None) if first == "since" else Period(None, then)]
     named = _named(rest, now)
     match first:
         case "since":
@@ -89,21 +93,35 @@ def _from_now(words: str, now: datetime, rolling: bool) -> Period | None:
         return None
     preposition, direction, counted = found[1], found[2], found[3].removesuffix("s") not in _HOURS
     if direction is None:
-        return Period(now - length, None) if counted and not preposition else None
+        return Period(_moved(now, length, -1), None) if counted and not preposition else None
     is_the_calendars = direction in _OFFSETS and found[3] in (*_MONTHS_IN, "week") and not preposition
     if is_the_calendars and not (rolling and words in ("last week", "last month")):
         return None
     if not counted and found[3].endswith("s"):  # "the last days"
         return None
-    return Period(now, now + length) if direction in ("next", "coming") else Period(now - length, None)
+    return (
+        Period(now, _moved(now, length, 1))
+        if direction in ("next", "coming")
+        else Period(_moved(now, length, -1), None)
+    )
 
 
-def _length(words: str) -> timedelta | None:
+def _length(words: str) -> tuple[int, str] | None:
+    """How many of which unit."""
     if not (found := _LENGTH.fullmatch(words)) or found[3] not in _HOURS:
         return None
     count = int(found[1]) if found[1] else {"a": 1, "an": 1, None: 1}.get(found[2]) or NUMBER_WORDS.get(found[2], 0)
-    hours = count * _HOURS[found[3]]
-    return timedelta(hours=hours) if 0 < hours <= 100 * _HOURS["year"] else None
+    return (count, found[3]) if 0 < count * _HOURS[found[3]] <= 100 * _HOURS["year"] else None
+
+
+def _moved(now: datetime, length: tuple[int, str], sign: int) -> datetime:
+    """Hours are elapsed time, whatever the clocks did. Days go by the clock, and several months by the calendar."""
+    count, unit = length
+    if unit in _MONTHS_IN and length != (1, "month"):  # "the past month" is offered as 30 days
+        first, _ = _months(now.year, now.month + sign * count * _MONTHS_IN[unit], 1)
+        return now.replace(first.year, first.month, min(now.day, calendar.monthrange(first.year, first.month)[1]))
+    step = sign * timedelta(hours=count * _HOURS[unit])
+    return (now.astimezone(UTC) + step).astimezone(now.tzinfo) if _HOURS[unit] < 24 else now + step
 
 
 def _named(words: str, now: datetime) -> list[tuple[datetime, datetime]]:
@@ -145,6 +163,10 @@ def _days(words: str, today: date) -> list[tuple[date, date]]:
         back = (today.weekday() - _WEEKDAYS.index(weekday)) % 7
         last = today - timedelta(days=back or (0 if weekday == words else 7))
         return [_one_day(last), *([_one_day(last + timedelta(days=7))] if weekday == words else [])]
+    if words in ("weekend", "last weekend"):
+        saturday = today - timedelta(days=(today.weekday() - 5) % 7)
+        saturday -= timedelta(days=7 if words != "weekend" and today.weekday() >= 5 else 0)
+        return [(saturday, saturday + timedelta(days=2))]
     if ago := re.fullmatch(r"(\d{1,3}) days ago", words):
         return [_one_day(today - timedelta(days=int(ago[1])))]
     if re.fullmatch(rf"{_YEAR} \d\d \d\d", words):

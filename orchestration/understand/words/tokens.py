@@ -32,6 +32,7 @@ _TOKEN = re.compile(
 )
 # Slack's bold and italics. Struck-out text keeps its marks, because it means something else.
 _EMPHASIS = re.compile(r"(?<![\w*.-])([*_])(?=\w)([^*_\n]*\w[?.!]?)\1(?![\w*])")
+_STANDS_FOR_IS = re.compile(r"\b(what|which|how) [a-z]+'s$", re.IGNORECASE)  # "what rack's it in"
 _BEFORE_A_PATTERN = re.compile(r"(like|matching|named|called)\s*$")
 # Any other emoji may be a condition, as a red circle or a cross is.
 _FRIENDLY = re.compile(
@@ -61,6 +62,8 @@ _SPELT_OUT = {
     "cant": "can not",
     "w/": "with",
     "w/o": "without",
+    "aint": "are not",
+    "outta": "out of",
     "em": "them",
     "wanna": "want to",
     "gimme": "give me",
@@ -107,10 +110,14 @@ def _tokens_of(match: re.Match[str]) -> list[Token]:
         literal = _classified(quoted)
         keeps_its_shape = literal.value or literal.shape == "pattern"
         return [literal if keeps_its_shape else Token(quoted, fold(quoted), "text")]
+    if match[0].endswith("in") and len(match[0]) > 4 and match.string[match.end() :].startswith("'"):
+        return [replace(_classified(f"{match[0]}g"), text=match[0])]  # runnin'
+    if _STANDS_FOR_IS.search(match.string, 0, match.end()) and match[0].lower().replace("'", "") not in _SPELT_OUT:
+        return [_classified(match[0][:-2]), _classified("is")]
     text, before, after = match[0], match.string[: match.start()][-1:], match.string[match.end() :][:1]
     if _FRIENDLY.fullmatch(text) or text in ("'", '"'):
         return []
-    if match["emoji"] or (text in ("-", "!") and not before.strip() and after.isalnum()):  # -pci and !active negate
+    if match["emoji"] or (text in ("-", "!") and not before.strip() and after.strip()):  # -pci and !active negate
         return [Token(text, text, "mark")]
     if text == "+" and before == after == " ":  # unlike "10G+"
         return [Token(text, "and", "mark")]

@@ -12,7 +12,8 @@ from orchestration.understand.words.tokens import phrase_key
 
 # Singular forms; a trailing * marks a word that stands for many as it is.
 _TYPE_WORDS = {
-    DEVICE: "box|asset|dev|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host|machine|network equipment*|network gear*",
+    DEVICE: "box|asset|dev|gear*|equipment*|kit*|hardware*|appliance|physical device|network device|host|machine|"
+    "network equipment*|network gear*",
     VM: "vm|guest|virtual server",
     ADDRESS: "ip|address|addr|ip addr|addy",
     "dcim.interface": "port|iface|intf|int|nic|switch port|switchport|device interface|network port",
@@ -54,7 +55,7 @@ _FIELD_WORDS = {
     "platform": "os|operating system",
     "type": "circuit type|cable type|interface type|port type",
     "position": "u|rack unit|rack position|unit|ru|u position|slot",
-    "u_height": "height|u|size|rack height|height unit",
+    "u_height": "height|u|size|height unit|rack unit|unit|ru",
     "memory": "ram|mem",
     "vcpus": "vcpu|cpu|cpus|cpu count|vcpu count|virtual cpu",
     "disk": "disk size|disk space|storage",
@@ -103,6 +104,7 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
     **dict.fromkeys(["uncabled", "unconnected", "unpatched"], ("cabled", (False,), False)),
     **dict.fromkeys(["management only", "management", "mgmt"], ("mgmt_only", (True,), False)),
     **dict.fromkeys(["free", "unused", "available", "vacant", "spare"], ("occupied", (False,), False)),
+    "trunk": ("mode", ("tagged", "tagged-all"), False),
     "physical": ("kind", ("physical",), False),
     "pool": ("is_pool", (True,), False),
     "inactive": ("status", ("active",), True),
