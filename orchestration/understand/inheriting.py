@@ -29,7 +29,7 @@ Form = Mapping[str, Any]
 def in_thread(context: Context, reading: Query | Run) -> list[Query | Run]:
     """The readings that remain once the thread is taken into account; none if it cannot tell what the thread adds."""
     if isinstance(reading, Run):
-        if len(reading.subjects) != 1:
+        if len(reading.subjects) != 1 or any(test.inherited for test in reading.subjects[0].tests):
             return [reading]
         return [replace(reading, subjects=(each,)) for each in _inheriting(context, reading.subjects[0], {})]
     if reading.among and reading.form.get("show") in ("share", "all"):

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from orchestration.conversation.choosing import pick_one
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import Turn
+from orchestration.objects.relations import PLACES
 from orchestration.objects.type_names import DEVICE
 from orchestration.steps import Fetch, Plan
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context, Topic, related_topic, topics_of
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.lookups import look_up, look_up_addresses
@@ -45,7 +47,7 @@ def _in_any_topic(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | 
     rivals, found = topics_of(turn, focus), []
     for topics in rivals:
         fitting = next(filter(None, (_in_topic(turn, sentence, topic) for topic in topics)), [])
-        found += [each for each in fitting if each not in found]
+        found += [each for each in fitting if each not in found and not (found and _asks_for_a_place(each))]
     if (related := related_topic(turn, focus, rivals[0][0])) and related.it:
         # Its serial is surely the device's and not the rack's, but a VM and its host have much the same facts.
         asks_for_facts = found and all(isinstance(each, Query) and each.form.get("show") == "one" for each in found)
@@ -53,6 +55,13 @@ def _in_any_topic(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | 
             about_it = [each for each in _in_topic(turn, sentence, related) if _is_about(each, related)]
             found += [each for each in about_it if each not in found]
     return found
+
+
+def _asks_for_a_place(reading: Query | Run) -> bool:
+    """A port is only where its device is, so it is no rival to a device for "which rack is it in?"."""
+    if not isinstance(reading, Query) or reading.things.type not in PORT_TYPES:
+        return False
+    return not PLACES.isdisjoint(reading.form.get("fields", ()))
 
 
 def _in_topic(turn: Turn, sentence: Sentence, topic: Topic) -> list[Query | Run]:

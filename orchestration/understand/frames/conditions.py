@@ -330,7 +330,7 @@ def _of_a_kind(context: Context, kind: Things) -> Iterator[Condition]:
     """`are Cisco routers`, `other than sw01`."""
 
     def condition(things: Things) -> Iterator[Tests]:
-        if kind.type == things.type and kind.named:
+        if kind.type == things.type and kind.named and things.plural:
             yield (Test("id", kind.named),)
         elif kind.type == things.type and kind.tests:
             yield kind.tests

@@ -262,6 +262,7 @@ def _or_implied(
         return [implied] if implied and not is_wide else []
     if topic.alerted and it and set(it.entries) <= set(topic.alerted.entries):  # a port's device has a history too
         implied = tuple(each for each in _each_type(topic.alerted) if each.type not in PORT_TYPES)
+    is_wide |= isinstance(topic.last, Run) and topic.last.report == spec.name and not topic.last.subjects
     if is_wide or "name" in slots or not implied or subjects_for(context, spec, implied) is None:
         return [()]
     if is_about_a_list:

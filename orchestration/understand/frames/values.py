@@ -53,7 +53,7 @@ class Bound:
 @frame("amount", "{span}")
 def _amount(context: Context, span: Span) -> Iterator[Amount]:
     if span.amount:
-        yield replace(span.amount, number=float(span.amount.number))
+        yield span.amount
 
 
 @frame(
@@ -71,7 +71,7 @@ def _bound(context: Context, amount: Amount, op: Operator = "is") -> Iterator[Bo
 @frame("bound", "[only|just] a single")
 def _just_one(context: Context) -> Iterator[Bound]:
     if not context.sentence.says("not a single", "not have a single", "without a single"):
-        yield Bound((("is", Amount(1)),))
+        yield Bound((("is", Amount(1.0)),))
 
 
 @frame("bound", "between {low:amount} and {high:amount}")

@@ -58,7 +58,7 @@ def amount_of(run: Sequence[Token]) -> Amount | None:
     first, unit = run[0], " ".join(token.key for token in run[1:])
     number = float(first.value) if first.shape == "number" else NUMBER_WORDS.get(first.key)
     if number is not None:
-        return Amount(number, unit) if not unit or unit in _UNITS else None
+        return Amount(float(number), unit) if not unit or unit in _UNITS else None
     joined = _JOINED.fullmatch(first.key) if not unit else None
     return Amount(float(joined[1]), joined[2]) if joined and joined[2] in _UNITS else None
 
