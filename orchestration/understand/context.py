@@ -84,7 +84,12 @@ def topics_of(turn: Turn, focus: Focus) -> list[list[Topic]]:
 def related_topic(turn: Turn, focus: Focus, first: Topic) -> Topic | None:
     """After "which rack is sw01 in?", the thread may be about the rack as well as about sw01."""
     fields: list[str] = first.last.form.get("fields", []) if isinstance(first.last, Query) else []
-    if len(fields) != 1 or len(focus.subjects) < 2 or not focus.subjects[1].type.endswith(fields[0].replace("_", "")):
+    if (
+        focus.alert
+        or len(fields) != 1
+        or len(focus.subjects) < 2
+        or not focus.subjects[1].type.endswith(fields[0].replace("_", ""))
+    ):
         return None
     return replace(first, it=_together([turn.directory.entry(focus.subjects[1])]))
 

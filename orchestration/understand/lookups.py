@@ -41,6 +41,7 @@ _CODE_FIELDS = {
     "dns_name": (ADDRESS,),
     "label": (CABLE,),
 }
+_NUMBERED = {VLAN: ("vid", 4095), "ipam.asn": ("asn", 2**32 - 1)}
 _RANGE_ENDS = ("start_address", "end_address")
 _TYPED_RANGE = re.compile(r"(?P<start>(?P<stem>(\d+\.){3})\d+)-((?P<end>(\d+\.){3}\d+)|\.?(?P<last>\d+))(/\d+)?")
 
@@ -79,9 +80,10 @@ async def _names_after_nouns(turn: Turn, sentence: Sentence) -> Sentence:
     for noun in [span for span in sentence.spans if span.noun or "vid" in span.fields][:_MOST_LOOKUPS]:
         kind = noun.noun or VLAN
         for span in [*sentence.starting_at[noun.end], *sentence.ending_at(noun.start)]:
-            if kind == VLAN and span.shape == "number" and span.start == noun.end:
-                is_an_id = span.value.isdigit() and 0 < int(span.value) < 4096
-                found = await turn.directory.where(VLAN, {"vid": [span.value]}) if is_an_id else []
+            if kind in _NUMBERED and span.shape == "number" and span.start == noun.end:
+                field, most = _NUMBERED[kind]
+                is_an_id = span.value.isdigit() and 0 < int(span.value) <= most
+                found = await turn.directory.where(kind, {field: [span.value]}) if is_an_id else []
             elif not noun.plural and _may_name(turn, sentence, span, kind):
                 found = await turn.directory.find(span.text, [kind])
                 found = found or await turn.directory.containing(span.text, [kind])
@@ -97,8 +99,7 @@ def _may_name(turn: Turn, sentence: Sentence, span: Span, kind: str) -> bool:
         return False
     # "The Lisbon router" is at that site, whereas "the lis cluster" has it in its name.
     in_its_name = bool(span.partial) and not span.entries and kind.endswith(("cluster", "group"))
-    is_a_number = span.shape == "number" and kind == "ipam.asn"
-    return (span in sentence.unknown and span.shape != "mark") or in_its_name or is_a_number
+    return (span in sentence.unknown and span.shape != "mark") or in_its_name
 
 
 def _is_long_number(span: Span) -> bool:
@@ -165,7 +166,8 @@ async def _ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -> Sente
         return sentence
     if not owners and recent and recent[0].type in (*PORT_TYPES, VM_INTERFACE):  # another port of the same device
         recent = list((await turn.directory.by_ref(recent[:1]))[0].context.values())
-    owners = owners or [Entry(ref) for ref in recent if ref.type in (DEVICE, VM)][:1]
+    devices = [Entry(ref) for ref in dict.fromkeys(recent) if ref.type in (DEVICE, VM)]
+    owners = owners or (devices if sentence.says("that", "this") else devices[:1])  # "that host" need not be the first
     changed = []
     for span in spans if owners else ():
         noun = next((each.noun for each in sentence.ending_at(span.start) if each.noun in PORT_TYPES[1:]), None)
@@ -175,9 +177,11 @@ async def _ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -> Sente
 
 
 def _port_names(sentence: Sentence, *, has_owner: bool) -> list[Span]:
+    found = [  # "the iDRAC ip"
+        span for span in sentence.unknown if any(each.noun == ADDRESS for each in sentence.starting_at[span.end])
+    ]
     if not has_owner:
-        return [span for span in sentence.unknown if looks_like_port(span.text)]
-    found = []
+        return found + [span for span in sentence.unknown if looks_like_port(span.text)]
     for span in (each for each in sentence.spans if each.end == each.start + 1 and each.shape != "mark"):
         beside = [*sentence.ending_at(span.start), *sentence.starting_at[span.end]]
         by_a_noun = any(each.noun in PORT_TYPES and not each.plural for each in beside)

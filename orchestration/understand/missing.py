@@ -36,6 +36,7 @@ async def with_the_name_settled(turn: Turn, sentence: Sentence, names: Sequence[
     is_bare = not all(name.cued for name in names) and types != [SITE]
     try:
         close = await _holding_the_name(turn, text, [kind for kind in types if kind in (DEVICE, VM)])
+        close = close or (await _sites_in(turn, text) if SITE in types and text.isalpha() else [])
         entry = await offer_near(turn, text, types, "name, serial or label" if is_bare else "", close)
     except NotFound:
         if is_bare:
@@ -50,6 +51,14 @@ async def _holding_the_name(turn: Turn, text: str, types: list[str]) -> list[Ent
     return await turn.directory.containing(text, types) or (
         await turn.directory.find(host, types) if host != text else []
     )
+
+
+async def _sites_in(turn: Turn, town: str) -> list[Entry]:
+    """A site that is called by a code may still be in that town."""
+    filters = turn.netbox.schema.types[SITE].filters
+    fields = [name for name in ("description", "physical_address", "facility") if name in filters]
+    found = await asyncio.gather(*(turn.directory.where(SITE, {f"{name}__ic": [town]}) for name in fields))
+    return list(dict.fromkeys(entry for entries in found for entry in entries))[:MOST_SUGGESTIONS]
 
 
 async def _offer_other_kinds(turn: Turn, text: str) -> None:

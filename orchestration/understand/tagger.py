@@ -133,7 +133,7 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     keys = [token.key for token in run if token.shape != "number"]
     telling = any(key not in GENERIC and key not in _KNOWN and not vocabulary.knows(key) for key in keys)
     numbered = len(run) > 1 and run[-1].shape == "number" and run[0].key in GENERIC
-    types = _PARTLY_NAMED if telling or numbered else _KINDS
+    types = _PARTLY_NAMED if telling or numbered else () if span.key in _KNOWN else _KINDS
     exact_types = {entry.type for entry in (*span.entries, *span.roles)}
     partial = directory.partial(span.text, [name for name in types if name not in exact_types])
     if not (span.entries or span.roles or partial or marks) and span.key.endswith("s"):  # "junipers", "MX204s", "leafs"

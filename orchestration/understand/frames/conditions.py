@@ -300,6 +300,7 @@ def _plainly(context: Context, condition: Condition) -> Iterator[Condition]:
     "<lacking> {condition:having} [at all|yet|whatsoever]",
     "not [<located>] {condition:phrase} [yet]",
     "neither {condition:state}",
+    "(not|without) a single {condition:having}",
 )
 @frame("having", "(no|zero|not|not a single) {condition:having} [at all|yet|whatsoever]")
 @frame("verb", "(lack|lacks) {condition:having}")

@@ -10,7 +10,7 @@ from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind, reached_by
 from orchestration.understand.meanings import ANYWHERE, Name, Query, Test, Things
-from orchestration.understand.relating import Condition, all_of
+from orchestration.understand.relating import Condition, all_of, by_name, narrowed
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.vocabulary import vocabulary_of
 
@@ -191,6 +191,15 @@ def as_things(it: Name) -> list[Things]:
 def _of_the_circuits_there(context: Context, word: Span, place: Name) -> Iterator[Query]:
     if "cid" in word.fields and word.key.startswith("circuit") and SITE in place.types:
         yield Query(Things(CIRCUIT, (Test("site", (place.of_type(SITE),)),)))
+
+
+@frame("question", "{port:span} (ip|ip address|address) (of|for|on) {owner:name}")
+def _address_on_a_port(context: Context, port: Span, owner: Name) -> Iterator[Query]:
+    refs = {entry.ref for entry in owner.entries}
+    if ports := tuple(entry for entry in port.ports if refs & set(entry.context.values())):
+        yield from map(
+            Query, narrowed(context, Things(ADDRESS), [by_name(context, [Name(port.text, ports, cued=True)])])
+        )
 
 
 @frame("question", "{owner:span} <facts> (of|for|on) {things}")

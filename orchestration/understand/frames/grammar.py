@@ -6,7 +6,13 @@ GRAMMAR = Grammar()
 frame = GRAMMAR.frame
 
 # The only words that may stand anywhere. Every other word is consumed by a frame that names it, or not at all.
-_COURTESIES = "the|our|please|pls|plz|kindly|thanks|thank you|thx|ty|ta|cheers|many thanks|thanks a lot|thanks in advance|hi|hey|hello|hiya|yo|good morning|good afternoon|good evening|good day|hi there|hey there|hi all|hi team|hey team|hi bot|hey bot|folks|mate|sorry|excuse me|um|hmm|btw|asap|quick question|quick one|quick q|quickly|real quick|exactly|currently|presently|right now|rn|at the moment|at present|atm|in netbox|from netbox|according to netbox|as per netbox|on record|on file|for me|if possible|by any chance"
+_COURTESIES = (
+    "the|our|please|pls|plz|kindly|thanks|thank you|thx|ty|ta|cheers|many thanks|thanks a lot|thanks in advance|hi|hey|"
+    "hello|hiya|yo|good morning|good afternoon|good evening|good day|hi there|hey there|hi all|hi team|hey team|hi bot|"
+    "hey bot|folks|mate|sorry|excuse me|um|hmm|btw|asap|quick question|quick one|quick q|quickly|real quick|exactly|"
+    "currently|presently|right now|rn|at the moment|at present|atm|in netbox|from netbox|according to netbox|"
+    "as per netbox|on record|on file|for me|if possible|by any chance"
+)
 COURTESIES = frozenset(_COURTESIES.split("|"))
 # Never a name by themselves, whatever an object is called: some site has the slug "no".
 FUNCTION_WORDS = frozenset(

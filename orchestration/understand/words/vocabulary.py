@@ -18,6 +18,7 @@ _TYPE_WORDS = {
     ADDRESS: "ip|address|addr|ip addr|addy",
     "dcim.interface": "port|iface|intf|int|nic|switch port|switchport|device interface|network port",
     "virtualization.vminterface": "vm interface|vm nic|virtual machine interface",
+    "virtualization.virtualdisk": "disks*",
     "dcim.poweroutlet": "outlet|socket",
     "dcim.powerport": "psu|power supply|power inlet",
     "dcim.powerfeed": "feed",
@@ -44,8 +45,7 @@ _FIELD_WORDS = {
     "management ip address|primary ip address|primary address|ip addr|main ip|mgmt addr",
     "primary_ip4": "ipv4|v4|ipv4 address|v4 address|primary ipv4|primary ipv4 address|v4 ip",
     "primary_ip6": "ipv6|v6|ipv6 address|v6 address|primary ipv6|primary ipv6 address|v6 ip",
-    "oob_ip": "oob|oob address|out of band ip|out of band address|oob ip address|idrac ip|ilo ip|ipmi ip|bmc ip|idrac|"
-    "idrac address|ilo address",
+    "oob_ip": "oob|oob address|out of band ip|out of band address|oob ip address",
     "physical_address": "address|street address|postal address|mailing address",
     "shipping_address": "delivery address",
     "address": "ip|ip address",
