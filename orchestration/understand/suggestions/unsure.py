@@ -21,7 +21,7 @@ from orchestration.understand.suggestions.guesses import NEGATIONS, Piece, guess
 from orchestration.understand.suggestions.labels import label_of, say
 from orchestration.understand.suggestions.spelling import respelt
 from orchestration.understand.words.spans import Sentence, Span
-from orchestration.understand.words.tokens import PAUSE
+from orchestration.understand.words.tokens import PAUSE, tokenise
 
 _MOST_TRIED = 30
 _POINTING_BACK = ("it", "its", "that", "those", "them", "they", "their", "ones", "there", "only", "same", "except")
@@ -128,6 +128,10 @@ def _left_out(typed: Sentence, meant: Sentence, best: Piece | None) -> list[str]
     names = {i for span in meant.spans if _is_a_name(span) for i in range(span.start, span.end)}
     loose = [i for i in range(len(typed.tokens)) if i not in names and not (best and i in best.covered)]
     loose = [i for i in loose if typed.tokens[i].key != PAUSE]
+    if best and not loose:  # the guess has put other words in place of some
+        meant_words = {i for span in meant.spans if span.is_meaningful for i in range(span.start, span.end)}
+        kept = {token.key for token in tokenise(best.text)} | {PAUSE}
+        loose = [i for i, token in enumerate(typed.tokens) if i not in meant_words and token.key not in kept]
     if best is None and typed.unknown:
         loose = [span.start for span in typed.unknown if span.start not in names]
     runs: list[list[int]] = []
