@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from orchestration.conversation.turn import Turn
-from orchestration.netbox.schema.types import Object, ObjectType
+from orchestration.errors import Forbidden
+from orchestration.netbox.schema.types import Object, ObjectType, Params
 from orchestration.objects.attributes import CUSTOM, expand, fact_cell, fields_for, paths_of, spoken, title_of, value_of
 from orchestration.objects.cells import full_label, label, nested_ref, text_of
-from orchestration.objects.type_names import name_field
+from orchestration.objects.relations import filter_name, link_field
+from orchestration.objects.type_names import ADDRESS, MAC, name_field
 from orchestration.reply import Action, Reply, Section
 from orchestration.steps import Ref, card_plan
 from orchestration.text.wording import capitalised, listed, shortened
@@ -24,6 +26,12 @@ _NOT_ON_CARDS = frozenset(
     "id url display display_url slug created last_updated comments custom_fields color family children".split()
 )
 _PLACED_BY = ("device", "virtual_machine", "site", "scope", "vrf")
+_PRIMARY_OF: dict[str, tuple[str, Params]] = {
+    "primary_ip": (ADDRESS, {}),
+    "primary_ip4": (ADDRESS, {"family": ["4"]}),
+    "primary_ip6": (ADDRESS, {"family": ["6"]}),
+    "mac_address": (MAC, {}),
+}
 _LONGEST_FACT = 300
 
 
@@ -65,7 +73,9 @@ async def answer_facts(turn: Turn, target: Ref, names: Sequence[str]) -> Reply:
     known = {name: text for name, text in texts.items() if text}
     unknown = listed((spoken(object_type, name) for name in names if name not in known), "or")
     subject = _told_apart(turn, target, item)
-    if not known:
+    if not known and (others := await _not_primary(turn, target, names)):
+        headline = f"{subject} has no primary {unknown.removeprefix('primary ')}, but it has {listed(others)}."
+    elif not known:
         headline = f"NetBox records no {unknown} for {subject}."
     elif len(known) == 1 and isinstance(values[names[0]], bool):
         headline = f"{subject} is {'' if values[names[0]] else 'not '}{spoken(object_type, names[0])}."
@@ -86,6 +96,20 @@ async def answer_facts(turn: Turn, target: Ref, names: Sequence[str]) -> Reply:
         ],
         subjects=[target, *related, *_owners(turn, item)],
     )
+
+
+async def _not_primary(turn: Turn, target: Ref, names: Sequence[str]) -> list[str]:
+    """Who asks for an object's IP or MAC address wants one, whether or not it is marked as the primary."""
+    kind, family = _PRIMARY_OF.get(names[0], ("", {})) if len(names) == 1 else ("", {})
+    object_type = turn.netbox.schema.types.get(kind)
+    link = link_field(turn.netbox.schema, object_type, target.type) if object_type else None
+    if not link or not object_type or not (by_id := filter_name(object_type, link)):
+        return []
+    try:
+        items = await turn.netbox.all(kind, {by_id: [str(target.id)], **family}, fields=[name_field(kind)])
+    except Forbidden:
+        return []
+    return [label(item) for item in items]
 
 
 def likely_fields(object_type: ObjectType, mentioned: Sequence[str]) -> list[str]:

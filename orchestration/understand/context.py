@@ -21,6 +21,15 @@ SCOPE_TYPES = (
     *(DEVICE, VM, PREFIX, "dcim.interface", "dcim.powerpanel", "circuits.provider", "tenancy.tenant"),
     *("virtualization.cluster", "virtualization.clustergroup", "ipam.vrf", "ipam.vlan", "ipam.vlangroup"),
 )
+_UNITS = ("u", "unit", "units", "ru", "rus", "rack unit", "rack units")
+# Words that can stand for a second field of one type.
+_ALSO_MEANS = {
+    (DEVICE, "type"): "role",
+    (DEVICE, "kind"): "role",
+    ("dcim.interface", "speed"): "type",
+    **{(kind, word): "region" for kind in (SITE, DEVICE, RACK) for word in ("state", "states")},
+    **{(kind, word): "site" for kind in (DEVICE, RACK) for word in ("location", "locations")},
+}
 _PARTS = (*PORT_TYPES, VM_INTERFACE, ADDRESS, "dcim.macaddress")
 
 
@@ -53,6 +62,10 @@ class Context:
         """The fields of these things that a word can stand for."""
         object_type = self.type_of(things)
         found = [name for name in word.fields if paths_of(object_type, name)]
+        if things.type == RACK and word.key in _UNITS:
+            return []  # its units are more often the used or the free ones than its height
+        if (also := _ALSO_MEANS.get((things.type, word.key))) and paths_of(object_type, also):
+            found.append(also)
         if word.key in ("name", "names") and not found and name_field(things.type) in object_type.fields:
             return [name_field(things.type)]
         return found

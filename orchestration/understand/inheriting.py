@@ -58,7 +58,8 @@ def _inheriting(context: Context, things: Things, form: Form) -> list[Things]:
     if things.article == "all" or sentence.says("we have", "we got") or len(sentence.tokens) > _LONGEST_FOLLOW_UP:
         return [*scoped, things]
     is_clipped = len(sentence.tokens) <= _LONGEST_CLIPPED and sentence.says("which", "what", "any", "how many")
-    of_those = _of_those(context, things) if is_clipped and form.get("group_by") is None else []
+    is_definite = len(sentence.tokens) <= _LONGEST_CLIPPED and "the" in sentence.text.lower().split()
+    of_those = _of_those(context, things) if (is_clipped or is_definite) and form.get("group_by") is None else []
     if of_those and sentence.says("which", "what") and not things.tests:
         return of_those
     # "Which devices?" after a report is about what that report found, which no filter can say.

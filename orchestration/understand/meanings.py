@@ -7,7 +7,6 @@ from typing import Any, Literal, TypeVar
 
 from orchestration.names.entries import Entry
 from orchestration.netbox.schema.types import Params
-from orchestration.reply import Reply
 from orchestration.steps import Column, Fetch, Filter, Operator, Plan, Ref, Report, Value
 from orchestration.understand.words.spans import Span
 
@@ -71,6 +70,7 @@ class Test:
     rivals: tuple["Test", ...] = ()  # the same name taken as another type: a tag and a tenant may share one
     checked: bool = False  # the words mean this only if some object passes it
     inherited: bool = False
+    doubtful: bool = False  # the words may well mean something that the grammar cannot say
     with_and: bool = dataclasses.field(default=False, compare=False)  # its values were joined by "and"
 
 
@@ -106,6 +106,7 @@ class Query:
     form: Mapping[str, Any] = field(default_factory=dict)  # the fields of `Fetch` that say how to answer
     among: Things | None = None
     evidence: Evidence = ()
+    doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -115,9 +116,12 @@ class Run:
     args: Mapping[str, Any] = field(default_factory=dict)  # a `Name` stands for its object's id
     rows: Things | None = None  # tests on the objects that the report lists
     evidence: Evidence = ()
+    doubtful: bool = False
 
 
-Reading = Query | Run | Reply
+def is_a_guess(reading: Query | Run) -> bool:
+    """Whether it may only be offered as a button, even if it is the only reading."""
+    return reading.doubtful or any(test.doubtful for test in parts(reading, Test))
 
 
 def parts(meaning: object, kind: type[T]) -> Iterator[T]:

@@ -92,7 +92,7 @@ async def _certain_plan(turn: Turn, sentence: Sentence, focus: Focus) -> Plan | 
     if readings:
         _settle_last_week(turn, sentence)
     planned = await plans_of(turn, readings)
-    if len(planned) > 1:
+    if len(planned) > 1 or any(each.is_a_guess for each in planned):
         raise several_readings(turn, planned)
     return planned[0].plan if planned else None
 

@@ -11,6 +11,7 @@ from orchestration.names.entries import Entry
 from orchestration.objects.type_names import DEVICE, SITE, TERMINATION, VM
 from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
 from orchestration.steps import card_plan
+from orchestration.text.wording import words_of
 from orchestration.understand.meanings import Name
 from orchestration.understand.words.spans import Sentence
 
@@ -36,6 +37,7 @@ async def with_the_name_settled(turn: Turn, sentence: Sentence, names: Sequence[
     is_bare = not all(name.cued for name in names) and types != [SITE]
     try:
         close = await _holding_the_name(turn, text, [kind for kind in types if kind in (DEVICE, VM)])
+        close = close or _spelt_otherwise(turn, text, types)
         close = close or (await _sites_in(turn, text) if SITE in types and text.isalpha() else [])
         entry = await offer_near(turn, text, types, "name, serial or label" if is_bare else "", close)
     except NotFound:
@@ -51,6 +53,13 @@ async def _holding_the_name(turn: Turn, text: str, types: list[str]) -> list[Ent
     return await turn.directory.containing(text, types) or (
         await turn.directory.find(host, types) if host != text else []
     )
+
+
+def _spelt_otherwise(turn: Turn, text: str, types: list[str]) -> list[Entry]:
+    """`PA3410s` may be the model PA-3410."""
+    typed = "".join(words_of(text)).removesuffix("s")
+    every = (entry for kind in types for entry in turn.directory.entries(kind))
+    return [entry for entry in every if len(typed) > 4 and typed in "".join(entry.words)][:MOST_SUGGESTIONS]
 
 
 async def _sites_in(turn: Turn, town: str) -> list[Entry]:

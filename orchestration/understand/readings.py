@@ -14,7 +14,7 @@ from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context, Topic, related_topic, topics_of
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.lookups import look_up, look_up_addresses
-from orchestration.understand.meanings import Name, Query, Run, Things, parts
+from orchestration.understand.meanings import Name, Query, Run, Things, is_a_guess, parts
 from orchestration.understand.patterns import Parser
 from orchestration.understand.planning import RuledOut, found_by, plan_of
 from orchestration.understand.tagger import tag
@@ -27,6 +27,7 @@ _MOST_READINGS = 6
 class Planned:
     reading: Query | Run
     plan: Plan
+    is_a_guess: bool
 
 
 async def sentence_of(turn: Turn, text: str, focus: Focus) -> Sentence:
@@ -44,7 +45,8 @@ async def readings_of(turn: Turn, sentence: Sentence, focus: Focus) -> list[Quer
 
 
 def _in_any_topic(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
-    rivals, found = topics_of(turn, focus), []
+    rivals = topics_of(turn, focus)
+    found: list[Query | Run] = []
     for topics in rivals:
         fitting = next(filter(None, (_in_topic(turn, sentence, topic) for topic in topics)), [])
         found += [each for each in fitting if each not in found and not (found and _asks_for_a_place(each))]
@@ -102,10 +104,9 @@ async def plans_of(turn: Turn, readings: Sequence[Query | Run]) -> list[Planned]
         except RuledOut:
             continue
         if all(_unordered(plan) != _unordered(other.plan) for other in planned):
-            planned.append(Planned(reading, plan))
-    return (
-        planned[:1] if len(planned) > 1 and await _select_the_same(turn, [each.plan for each in planned]) else planned
-    )
+            planned.append(Planned(reading, plan, is_a_guess(reading)))
+    is_one_answer = len(planned) > 1 and await _select_the_same(turn, [each.plan for each in planned])
+    return [max(planned, key=lambda each: each.is_a_guess)] if is_one_answer else planned
 
 
 def _of_one_type(turn: Turn, readings: Sequence[Query | Run]) -> Sequence[Query | Run]:

@@ -63,6 +63,8 @@ def _narrowed(context: Context, things: Things, conditions: Sequence[Condition])
 def _may_follow(context: Context, things: Things, tests: Tests) -> bool:
     if things.origin != "thread" and any(_clash(old, new) for old in things.tests for new in tests):
         return False  # two values for one field are two questions: "Cisco routers and Arista switches"
+    if things.type != CIRCUIT and any(_compares(old, new) for old in things.tests for new in tests):
+        return False
     if not things.tests or things.origin == "thread" or len(tests) != 1 or not is_place(tests[0]):
         return True
     # In "VMs on hosts in Lisbon" the place is the hosts'. That reading exists too, so this one would only repeat it.
@@ -73,6 +75,12 @@ def _may_follow(context: Context, things: Things, tests: Tests) -> bool:
         case (Name() as name,) if not last.negate and not name.together and things.origin == "noun":
             return not any(places & set(entry.context.values()) for entry in name.found if entry.type != SITE)
     return True
+
+
+def _compares(one: Test, other: Test) -> bool:
+    """ "VLANs at Lisbon but not at Porto" compares them by id or name, since no record is at both."""
+    is_held_once = one.field == other.field and one.field in ("site", "rack", "device", "cluster", "vrf", "group")
+    return is_held_once and one.negate != other.negate and len(_entries(other if one.negate else one)) == 1
 
 
 def _clash(one: Test, other: Test) -> bool:
@@ -118,6 +126,10 @@ def _opposite(test: Test) -> Test:
     if len(test.values) == 1 and isinstance(test.values[0], bool) and not test.field.startswith("cf_"):
         return replace(test, values=(not test.values[0],))
     return replace(test, negate=not test.negate, rivals=tuple(map(_opposite, test.rivals)))
+
+
+def doubted(condition: Condition) -> Condition:
+    return lambda things: [tuple(replace(test, doubtful=True) for test in tests) for tests in condition(things)]
 
 
 def all_of(context: Context, conditions: Sequence[Condition]) -> Condition:
@@ -185,6 +197,8 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     # "Management VLANs" need not mean an IPAM role that no VLAN has.
     is_a_loose_word = is_bare and kind == "ipam.role"
     is_a_port = things.word is not None and "port" in things.word.key and things.type in (INTERFACE, CONSOLE_PORT)
+    if kind == "circuits.circuittype" and names[0].doubt:  # "fibre circuits" are more than those of type Dark Fibre
+        return Test(field, names, doubtful=True)
     return Test(field, names, checked=is_a_loose_word or (is_a_port and kind == DEVICE))
 
 

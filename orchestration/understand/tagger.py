@@ -29,6 +29,7 @@ LAST_PERIOD = "last period"  # the key of the person's choice of what "last week
 _KNOWN = frozenset(GRAMMAR.words | FUNCTION_WORDS)
 _KINDS = (ROLE, "ipam.role", "circuits.circuittype")
 _PARTLY_NAMED = (SITE, TENANT, "dcim.platform", DEVICE_TYPE, "dcim.manufacturer", PROVIDER, *_KINDS)
+_IN_MANY_MODELS = ("fiber", "fibre", "copper", "pair", "poe", "sfp", "mpo", "switched", "basic", "metered", "series")
 _ALSO_CALLED = {"usa": "united states", "US": "united states", "uk": "united kingdom"}
 _BEFORE_TEXT = ("named", "called", "contains", "containing", "with", "to")
 
@@ -135,6 +136,8 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     numbered = len(run) > 1 and run[-1].shape == "number" and run[0].key in GENERIC
     types = _PARTLY_NAMED if telling or numbered else () if span.key in _KNOWN else _KINDS
     exact_types = {entry.type for entry in (*span.entries, *span.roles)}
+    if not any(map(str.isdigit, span.key)) and span.key in _IN_MANY_MODELS:
+        exact_types.add(DEVICE_TYPE)
     partial = directory.partial(span.text, [name for name in types if name not in exact_types])
     if not (span.entries or span.roles or partial or marks) and span.key.endswith("s"):  # "junipers", "MX204s", "leafs"
         singular = span.text[:-1]

@@ -319,7 +319,7 @@ IDENTIFY = ReportSpec(
             "(free|available|in use|used|taken|assigned|allocated|free or taken)",
             "is <it> [recorded]",
             "(is anything|is anyone|is someone) using <it>",
-            "<which> ip [address] (is|does) <it> [resolve to|point to]",
+            "<which> ip [address] (is [behind]|does) <it> [resolve to|point to]",
             "<which> <block> (is <it> (in|on|part of)|does <it> (belong to|fall in|fall under|sit in)|"
             "(contains|has|holds) <it>)",
             "(<block>|(prefixes|subnets) {lead=prefix}) (of|for|containing|that contains) <it>",

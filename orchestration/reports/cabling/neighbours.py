@@ -187,7 +187,8 @@ NEIGHBOURS = ReportSpec(
         title="neighbours of",
         words={
             "medium": "[network {medium=network}|power {medium=power}|console {medium=console}]",
-            "neighbours": "neighbours|neighbors|neighbour|neighbor|peers|connections|links|cabling",
+            "fed": "{medium=power} {devices=true} {having=dcim.poweroutlet}",
+            "neighbours": "neighbours|neighbors|neighbour|neighbor|connections|links|cabling",
             "far": "what|where|how|<which> (devices {devices=true}|{roles} {devices=true}|device|"
             "(switch port|switchport|switch ports|switch and port) {medium=network})",
         },
@@ -200,17 +201,19 @@ NEIGHBOURS = ReportSpec(
             "(everything|devices {devices=true}|{roles} {devices=true}) <linked> (to|into) {subject:object}",
             "(to|with|into) <far> is {subject:object} <linked>",
             "{subject:object} (is <linked>|connects) (to|into) <far>",
-            "<far> does {subject:object} (connect to|plug into|uplink to)",
+            "<far> does {subject:object} (connect to|plug into)",
             "<which> (switch port|switchport|switch ports) is {subject:object} (on|in) {medium=network}",
             "<which> {roles} is {subject:object} on {devices=true}",
             "(links|cables|cabling|connections) between {subject:object} and {peer:device}",
             "[how] (is {subject:object} <linked> to {peer:device}|are {subject:object} and {peer:device} <linked>)",
-            "(what (powers|feeds) {subject:object}|what does {subject:object} (power|feed)) {medium=power}",
+            "what (powers|feeds) {subject:object} {medium=power}",
+            "what does {subject:object} (power|feed) <fed>",
+            "<which> {roles} is {subject:object} (drawing|getting) [its] power from {medium=power} {devices=true}",
             "(where does {subject:object} (get|draw) [its] power [from]|how is {subject:object} powered) "
             "{medium=power}",
-            "(what is|<which> devices are) (powered|fed) (by|from) {subject:object} {medium=power}",
+            "(what is|<which> devices are) (powered|fed) (by|from) {subject:object} <fed>",
             "<which> ({roles} {devices=true}|outlets|outlet) (power|powers|feed|feeds) {subject:object} {medium=power}",
-            "what is on {subject:object} {medium=power} {devices=true} {having=dcim.poweroutlet}",
+            "what is on {subject:object} <fed>",
         ],
         follow_ups=["[<which>|any] {roles} {devices=true}"],
         guesses={

@@ -285,7 +285,7 @@ TRACE = ReportSpec(
             "end": "(other|far|remote) (end|side)",
             "far": "what|where|<which> <far_noun> [(and|/) <far_noun>]",
             "far_noun": "device|box|switch|router|server|host|circuit|cable|[device|router|server] <port>",
-            "ends": "go|goes|go to|goes to|run to|connect|connect to|connects to|plug into|lead|lead to|end up|"
+            "ends": "go|goes|go to|goes to|run to|runs to|connect|connect to|connects to|plug into|lead|lead to|end up|"
             "end up on|join|come in on|come in|hand off to",
         },
         frames=[
@@ -293,13 +293,13 @@ TRACE = ReportSpec(
             "[for me|end to end|hop by hop|through patch panels]",
             "[cable] (path|trace) (of|for|from|on) {subject}",
             "{subject:object} (trace|path|peer|<end>)",
-            "[what is] [on|at] <end> [of [cable (on|in|from)] {subject}]",
-            "(peer|neighbor|neighbour|endpoints|both ends|two ends) (of|for|on) {subject}",
+            "[what is|who is] [on|at] <end> [of [cable (on|in|from)] {subject}]",
+            "(peer|neighbor|neighbour|endpoints|both ends|two ends) [of|for|on] {subject}",
             "what is (on|at) (each end|both ends) of {subject}",
             "<far> is {subject} <linked> [to|into|on]",
             "<far> {subject} (is <linked> (to|into)|<ends>)",
             "<far> does {subject} <ends>",
-            "(to|with|into|on) <far> is {subject} <linked>",
+            "(to|with|into|on) <far> (is {subject} <linked>|does {subject} (land|terminate))",
             "{subject:object} (lands|terminates) on <far>",
             "<far> (is <linked>|connects|plugs) (to|into|on|in) {subject}",
             "<which> <far_noun> is on {subject}",

@@ -231,12 +231,13 @@ FREE_ADDRESSES = ReportSpec(
         frames=[
             "[{count:integer}] (next|first|lowest) [{count:integer}] <free> [usable] <ip> <within>",
             "[{count:integer}] next [{count:integer}] [usable] <ip> [<free>] <within>",
-            "(next|first) <free> (in|from) {subject}",
+            "(next|first) [{count:integer}] <free> ([in|from] {subject:object})",
             "[a|an|any|some|{count:integer}] <free> <ip> <within>",
             "(i need|need|we need|give me|can i have|can i get|find me) (a|an|{count:integer}) [new] <ip> "
             "(in|from|on|out of) {subject}",
             "<which> <ip> (<be> <free>|(can|should|could) (i|we) (use|take|assign)) <within>",
-            "(<be> there|do we have) [any|a|an] (<free> <ip>|<ip> <free>) <within> {lead=count}",
+            "((<be> there|do we have) [any|a|an] <free> <ip>|[<be> there|do we have] [any] <ip> <free>) <within> "
+            "{lead=count}",
             "<count> (<free> <ip> [<exist>|<be>]|[<ip>] [<be>|<exist>] (<free>|remain)) <within> {lead=count}",
             "<count> (<free> <ip> does {subject} have|<ip> does {subject} have <free>|<ip> in {subject} are <free>) "
             "{lead=count}",

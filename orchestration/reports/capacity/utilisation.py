@@ -285,6 +285,8 @@ def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
         del args["measure"]
     if args.get("measure") not in (None, *_MEASURES.get(situation.subject_type or "", ())):
         return None
+    if situation.subject_type == DEVICE and "measure" not in args:
+        return None  # as likely its CPU or its links' load as its ports
     if args.get("by") == "free":  # the most free is the emptiest
         args["order"] = "emptiest" if args["order"] == "fullest" else "fullest"
     if "order" in args and not situation.is_plural:
@@ -328,7 +330,8 @@ UTILISATION = ReportSpec(
         title="utilisation of",
         words={
             "use": "utilisation|utilization|util|usage|occupancy|fill level",
-            "used": "full|used|utilised|utilized|in use|occupied|allocated|taken|used up|consumed|loaded",
+            "used": "full|filled|populated|used|utilised|utilized|in use|occupied|allocated|taken|used up|consumed|"
+            "loaded",
             "space": "(space|rack space|room|u|us|units|rack units|ru|rus) {measure=space}",
             "power": "(power|watts) {measure=power}",
             "measure": "<space>|rack {measure=space}|<power>|(port|ports|interface) {measure=ports}|"
@@ -355,7 +358,7 @@ UTILISATION = ReportSpec(
             "(<space>|<power>) does {subject} have <free>) {lead=free}",
             "(how much|how many) (<space>|<power>) in {subject} <be> (<used>|<free> {lead=free})",
             "[is there|any|is there any|do we have] (<free> <space>|<space> <free>|(room|space) {measure=space}) "
-            "(in|at|on) {subject} {lead=free}",
+            "((in|at|on) {subject}|{subject:object}) {lead=free}",
             "how much <power> (does {subject} (use|draw)|is {subject} (using|drawing))",
             "(<power> [draw|consumption|load|allocation]|<power> headroom {lead=free}) (of|in|on|for) {subject:object}",
             "how many ((ips|addresses|ip addresses) {of_addresses=true}|(ports|interfaces) {measure=ports}) [<be>] "
@@ -372,6 +375,7 @@ UTILISATION = ReportSpec(
         ],
         follow_ups=["<space>|<power>"],
         guesses={
+            "port utilisation of {named}": "utilisation|utilization|util|usage|full|used",
             "utilisation of {subject}": "utilisation|utilization|util|usage|full|used|capacity|percent|percentage|%|"
             "occupied|space|room|busy",
             "how much space is free in {named}": "free|left|available|spare|empty|remaining|room|open & u|us|units|"

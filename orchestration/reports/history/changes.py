@@ -358,7 +358,9 @@ def _if_the_log_can_tell(args: Arguments, situation: Situation) -> Arguments | N
     if args.pop("of_a_set", False):
         # What is gone can no longer be tested for a role or a status.
         is_gone = args.get("action") == "delete" and situation.is_narrowed
-        if is_gone or not situation.is_plural:
+        # An object records when it was created, which holds even where the log has been pruned or bypassed.
+        is_recorded = args.get("action") == "create" and "since" in args and "user" not in args
+        if is_gone or is_recorded or not situation.is_plural:
             return None
     # What is "added to" a rack or a site has more often been moved there.
     if args.get("action") in ("create", "delete") and situation.subject_type == RACK:
@@ -400,22 +402,22 @@ CHANGES = ReportSpec(
         frames=[
             "[were there|have there been|are there|got|<which>] <changes> "
             "[[that] (were|have been) (made|done|recorded)|happened|made|done] <part>*",
-            "{subject:object} <changes> <when>",
+            "({subject:object} <changes>|<changes> {subject:object}|<changes> {user}) <when>",
+            "everything {user} <changed> <part>*",
             "{user} <changes> <part>*",
             "(last|latest|most recent|newest) ({last:integer} changes|change {last=1}|changes) <part>*",
-            "<count> <changes> [(were|have been) made|were there|made] <part>* {count=true}",
+            "<count> <changes> [(were|have been) (made|logged|recorded)|were there|made] <part>* {count=true}",
             "[<count>] <changes> <part>* (per|by) (user {group_by=user}|action {group_by=action}) <part>*",
-            "(what|anything|(has|did|was) anything) [has|was|were|got|has been|been] (<changed>|happened|change) "
+            "(what|anything|(has|did|was) anything) [has|is|was|were|got|has been|been] (<changed>|happened|change) "
             "<part>*",
             "(what did {user} <change>|what has {user} (<changed>|been up to|done)|"
             "<which> changes (did|has) {user} (make|made)) <part>*",
             "(did {user} (<change> anything|make any changes)|has {user} <changed> anything) <part>*",
-            "[<which>|any|were any] {subject} [were|was|have been|got|have] <changed> [by {user}] {past:lately} "
-            "[by {user}] {of_a_set=true}",
+            "[<which>|any|were any] {subject} [were|was|have been|got|have] <changed> [by {user}] {past} [by {user}] "
+            "{of_a_set=true}",
             "(<which>|any|were any) {subject} [were|was|have been|got|have] <changed> [by {user}] [recently|lately] "
             "{of_a_set=true}",
-            "<count> {subject} (were|have been) ((created|added) {action=create}|(deleted|removed) {action=delete}) "
-            "{past:lately} {of_a_set=true} {count=true}",
+            "<count> {subject} (were|have been) (deleted|removed) {action=delete} {past} {of_a_set=true} {count=true}",
             "<who> [has] [last {last=1}] <changed> {subject:object} [last {last=1}|most recently {last=1}] <when>",
             "<who> [has] made (changes|a change|(last|latest|most recent) change {last=1}) <part>*",
             "(has anyone|did anyone) (<changed>|<change>) {subject:object} <when>",
@@ -425,12 +427,12 @@ CHANGES = ReportSpec(
             "(of|on|for) {subject:object}|{subject:object} {field:field_of_subject}|its {field:field_of_subject}) "
             "<when>",
             "when (was|did) {field:field_of_subject} (of|on) {subject:object} [last] (changed|change|updated)",
-            "<who> [has] (set|marked|put|took|turned|flipped|changed|made) {subject:object} [to|as] "
+            "<who> [has] (set|marked|put|took|turned|flipped|changed|made) {subject:object} [to|as|into] "
             "{state:state_of_subject} <when>",
             "when (did {subject:object} (go|become|get (set|marked) [to|as])|"
-            "was {subject:object} (set|marked) [to|as]) {state:state_of_subject}",
+            "(was {subject:object}|{subject:object} was) (set|marked) [to|as]) {state:state_of_subject}",
             "[what was] (previous|old|former) {field:field_of_subject} (of|on|for) {subject:object} {last=1}",
-            "(<who> (deleted|removed) {name:gone}|when was {name:gone} (deleted|removed)) {action=delete}",
+            "(<who> [has] (deleted|removed) {name:gone}|when was {name:gone} (deleted|removed)) {action=delete}",
             "(what happened to|<changes> (of|for|to)) {name:gone}",
         ],
         follow_ups=[
@@ -440,7 +442,7 @@ CHANGES = ReportSpec(
         ],
         guesses={
             "what changed [on {named}] [{period}]": _CUES,
-            "what changed [on {named}] by {user} [{period}]": _CUES,
+            "what changed by {user} [on {named}] [{period}]": _CUES,
             "changes to {set} [{period}]": _CUES,
             "what was deleted [{period}]": "deleted|removed|delete|deletions|remove",
             "what was created [{period}]": "created|added|new|add",

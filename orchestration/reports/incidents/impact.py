@@ -354,7 +354,7 @@ IMPACT = ReportSpec(
             "trips|reboots|restarts|drops|loses power|(is|are|gets|get) (rebooted|restarted|reloaded|unplugged|cut|"
             "shut down|switched off|turned off|taken down|powered off|replaced|pulled)",
             "event": "(if|when) ([both] {subject} <fails>|"
-            "(i|we|you|someone) (<work> {subject}|take {subject} (down|offline))) [<soon>]",
+            "(i|we|you|someone) ((<work>|rebooted|restarted|retire) {subject}|take {subject} (down|offline))) [<soon>]",
             "what": "what [else|all]|<which> {rows:things}|how many {rows:things}",
             "will": "[would|will|do|does]",
             "hit": "(<be>|would be|will be|get|gets) (affected|impacted|hit|at risk)|<will> be affected|"
@@ -368,6 +368,7 @@ IMPACT = ReportSpec(
             "<effect> [[,] <event>]",
             "<event> [,] <effect>",
             "what <event>",
+            "{rows:things} (affected|impacted) <event>",
             "<what> <hit> (by|from) [<working>|[a|an] (outage|failure|loss|reboot|shutdown|maintenance) (of|on)] "
             "{subject} [failing|going down|outage|failure|maintenance]",
             "<what> <will> (depends|depend|relies|rely|<be> dependent) (on|upon) {subject}",
@@ -375,7 +376,7 @@ IMPACT = ReportSpec(
             "<what> (does|would|will) {subject} (affect|impact|hit)",
             "(impact|blast radius|dependents|impact analysis) [of|for|if] [<working>|[a|an] (outage|failure|loss) of] "
             "{subject} [failing|going down|outage|failure]",
-            "{subject:object} (impact|blast radius|dependents)",
+            "[{subject:object}] (impact|blast radius|dependents)",
             "is it safe to <work> {subject}",
             "what is on {subject:object} {of_power=true}",
         ],

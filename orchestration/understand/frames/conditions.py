@@ -41,6 +41,7 @@ from orchestration.understand.relating import (
     all_of,
     belonging_to,
     by_name,
+    doubted,
     holding,
     is_place,
     narrowed,
@@ -68,10 +69,12 @@ _OBJECT = FieldSpec("object")
 _CONTENTS = {RACK: DEVICE, SITE: DEVICE, CLUSTER: VM}
 
 GRAMMAR.name(
-    preposition="[<located>] (in|at|inside|inside of|within|over in|over at|across) {preposition=in}|"
-    "[<located>|running] on {preposition=on}|(of|for|under|assigned to|allocated to|part of|associated with) "
+    preposition="[<present>] (in|at|inside|inside of|within|over in|over at|across) {preposition=in}|"
+    "[<present>|running] on {preposition=on}|(of|for|under|assigned to|allocated to|part of|associated with) "
     "{preposition=of}|(from|by|made by|manufactured by|provided by|supplied by) {preposition=from}|"
     "(owned by|belonging to|used by) {preposition=owned}",
+    present="located|hosted|situated|housed|sitting|based|defined|configured|recorded|registered|present|held|"
+    "contained",
     tags="{+tags:tag} ((,|[,] and {joined=and}|[,] or {joined=or}) {+tags:tag})*",
     lacking="without|with no|with zero|missing|lacking|no|having no",
 )
@@ -83,7 +86,7 @@ GRAMMAR.name(
 @frame(
     "verb",
     "((belong|belongs) to|(fall|falls|come|comes) under) {preposition=of} {names}",
-    "(live|lives|sit|sits|reside|resides) (in|at|on) {preposition=of} {names}",
+    "(live|lives|sit|sits|stand|stands|reside|resides) (in|at|on|under) {preposition=of} {names}",
     "(run|runs) (on {preposition=on}|{preposition=running}) {names}",
     "(run|runs) in {preposition=in} {names}",
     "(use|uses) {preposition=using} {names}",
@@ -97,7 +100,14 @@ GRAMMAR.name(
 )
 @frame("after", "[that|which] we (buy|get|lease|rent) from {preposition=from} {names}")
 def _of_named(context: Context, preposition: str, names: Names) -> Iterator[Condition]:
-    yield by_name(context, names.members, names.joined, _GOES_WITH[preposition])
+    # "Running EOS-4.28" and "with SFP-10G-LR" need not name any object, so they cannot be said to be missing.
+    is_unknown = any(member.sought and not member.cued for member in names.members)
+    if is_unknown and preposition not in ("in", "on", "of"):
+        return
+    condition = by_name(context, names.members, names.joined, _GOES_WITH[preposition])
+    # The ports that a device uses are only some of those that it has.
+    is_in_use = context.sentence.says("use", "uses")
+    yield lambda things: (doubted(condition) if is_in_use and things.type in PORT_TYPES else condition)(things)
 
 
 @frame("before", "{names}")
@@ -160,7 +170,7 @@ def _only_at(context: Context, names: Names) -> Iterator[Condition]:
                     for each in users
                 ]
                 yield test, Test("id", tuple(elsewhere), negate=True)
-            elif things.type not in (CIRCUIT, PROVIDER):
+            elif things.type in (DEVICE, VM, RACK):
                 yield (test,)
 
     yield condition
@@ -187,7 +197,7 @@ def _inside(context: Context, block: Span, or_itself: bool = False) -> Iterator[
         yield condition
 
 
-@frame("phrase", "[<located>|running] (in|at|on|inside|of|for|from|assigned to|belonging to|owned by) {inner:things}")
+@frame("phrase", "[<present>|running] (in|at|on|inside|of|for|from|assigned to|belonging to|owned by) {inner:things}")
 @frame("verb", "((live|lives|sit|sits|run|runs) (in|at|on)|(belong|belongs) to) {inner:things}")
 def _of_things(context: Context, inner: Things) -> Iterator[Condition]:
     is_a_phrase = inner.plural or inner.article or inner.tests  # a lone noun opens a name: "in rack A01"
@@ -197,7 +207,7 @@ def _of_things(context: Context, inner: Things) -> Iterator[Condition]:
 
 def _is_quantified(inner: Things) -> bool:
     """ "Sites with all devices offline" says more than a link does."""
-    return inner.article == "all" and bool(inner.tests) and inner.tests[-1].field != "role"
+    return inner.article == "all" and not (inner.plural and inner.word and inner.word.plural and len(inner.tests) < 2)
 
 
 @frame("having", "{inner:things} [<is_set>|installed|(in|on|at) (it|them)]")
@@ -259,9 +269,26 @@ def _empty(context: Context) -> Iterator[Condition]:
     )
 
 
-@frame("after", "[that|which] (we (have|own|operate|got)|we have got)", ", [of] (all|any) (kind|kinds|type|types)")
+@frame("after", "[that|which] (we (have|own|got)|we have got)", ", [of] (all|any) (kind|kinds|type|types)")
 def _on_record(context: Context) -> Iterator[Condition]:
     yield lambda _: [()]
+
+
+@frame("phrase", "installed|deployed|provisioned|set up")
+@frame("predicate", "[that] (do we|we) (run|operate|use)")
+@frame("after", "[that] we (run|operate|use)")
+def _in_service(context: Context) -> Iterator[Condition]:
+    """These may mean all that are on record, or only those that are not still planned or in stock."""
+
+    def condition(things: Things) -> Iterator[Tests]:
+        status = context.type_of(things).fields.get("status")
+        waiting = tuple(value for value in ("planned", "staged", "inventory") if status and value in status.choices)
+        if things.type in (DEVICE_TYPE, _MAKER):
+            yield from holding(context, Things(DEVICE))(things)
+        elif waiting and things.type in (DEVICE, VM, RACK, SITE, CIRCUIT, "dcim.module", "dcim.cable", FEED):
+            yield from [(), (Test("status", waiting, negate=True),)]
+
+    yield condition
 
 
 @frame("phrase", "<anywhere>")
@@ -271,7 +298,7 @@ def _anywhere(context: Context) -> Iterator[Condition]:
 
 @frame("phrase", "(with|having) {condition:having}", "[with|where|whose] {condition:valued}", "{condition:adjective}")
 @frame("having", "[a|an] {condition:valued}")
-@frame("verb", "(<have>|<be> having) {condition:having}")
+@frame("verb", "([do|does] <have>|<be> having) {condition:having}")
 @frame("verb", "(carry|carries|bear|bears) {condition:tag_phrase}")
 @frame("phrase", "(carrying|bearing) {condition:tag_phrase}")
 @frame("having", "{condition:tag_phrase}")
@@ -298,7 +325,7 @@ def _plainly(context: Context, condition: Condition) -> Iterator[Condition]:
 @frame(
     "phrase",
     "<lacking> {condition:having} [at all|yet|whatsoever]",
-    "not [<located>] {condition:phrase} [yet]",
+    "not {condition:phrase} [yet]",
     "neither {condition:state}",
     "(not|without) a single {condition:having}",
 )

@@ -22,7 +22,8 @@ _FACT_BEHIND = {"tag": "tags", "cabled": "cable"}
 GRAMMAR.name(
     facts="{+facts:fact} ((,|[,] (and|plus)|/) [its|their] {+facts:fact})*",
     # How an object stands to its own facts: "which rack is it in", "which OS does it run".
-    stands="[<located>|running|assigned|configured|set] [in|on|at|to|with|under|for|from|as]|using|part of|a member of",
+    stands="[<located>|running|assigned|allocated|rated|set] [in|on|at|to|with|under|for|from|as]|using|part of|"
+    "a member of",
     does="have|use|run|(run|live|sit|reside) (on|in|at)|belong to|(fall|come) under|(land|terminate) (at|in)|go to|"
     "serve|carry",
     how_much="how much|how many",
@@ -34,7 +35,8 @@ GRAMMAR.name(
 
 @frame(
     "fact",
-    "[current|exact|recorded|configured|assigned|allocated|registered|documented|full] {span} [value|rating|details]",
+    "[current|exact|recorded|configured|assigned|allocated|registered|documented|full] {span} "
+    "[value|rating|details|allocation]",
 )
 def _field(context: Context, span: Span) -> Iterator[Fact]:
     def fact(things: Things) -> list[str]:
@@ -122,7 +124,8 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
 @frame(
     "question",
     "<how_much> <amounts> (<do> {things} (have|use|take|take up|occupy)|(has|have) {things} [got]|{things} (has|uses)|"
-    "[<be>] [<is_set>|there] (on|to|for|in) {things:named}|is {things} rated (for|at)) [<in_units>] <also>*",
+    "[<be>] [allocated|assigned|configured|there] (on|to|for|in) {things:named}|is {things} rated (for|at)) "
+    "[<in_units>] <also>*",
     "{things:named} [has|got|has got] <how_much> <amounts>",
     named={"amounts": "{+facts:quantity} (and {+facts:quantity})*"},
 )
@@ -164,6 +167,9 @@ def _of_the_topic(context: Context, facts: tuple[Fact, ...], whose: str = "") ->
     ):
         return  # "and vCPUs?" after a total or a ranking asks for another of those
     ends_in_a_plural = any(span.noun and span.plural for span in sentence.ending_at(len(sentence.tokens)))
+    goes_on = sentence.says("and", "about", "same") and not whose and not sentence.says("with", "which", "what is")
+    if goes_on and isinstance(last, Query) and last.form.get("show") not in (None, "one"):
+        return  # after a count or a grouping, that asks for another figure
     if ends_in_a_plural and not whose and not sentence.says("with"):
         return  # "and racks?" asks for racks
     is_about_a_list = those is not None and (it is None or those.type not in it.types)
@@ -216,12 +222,13 @@ def _through(context: Context, owner: Span, facts: tuple[Fact, ...], things: Thi
     "(<expire>|terminate)",
     "when (<do>|will) {things} (go|run) out of {term}",
     "<when> (<do>|will|did) {term} <expire> (on|for) {things}",
+    "how many (u|units|rack units|ru) (does {things:named} have|is {things:named} [tall|high]) {term=u_height}",
     "when was {things:named} (created|added) {term=created}",
-    "until when is {things} (under|in) {term}",
+    "until when (is {things} (under|in) {term}|do we have {term} (on|for) {things})",
     "when was {things} installed {term=install_date}",
     "what <be> {things} (running {term=platform}|(called|named) {term=name})",
-    "what ((kind|sort) of|kinda) "
-    "((device|box|switch|router|server|firewall) {term=device_type}|(circuit|cable) {term=type}) is {things}",
+    "what (sort of|kinda) ((device|box|switch|router|server|firewall) {term=device_type}|(circuit|cable) {term=type}) "
+    "is {things}",
 )
 def _by_a_verb(context: Context, things: Things | None = None, term: str | None = None) -> Iterator[Query]:
     fields = [term] if term else ["termination_date", *vocabulary_of(context.schema).terms.values()]
@@ -235,12 +242,13 @@ def _by_a_verb(context: Context, things: Things | None = None, term: str | None 
 @frame(
     "question",
     "[more|some|full|all] (details|detail|deets|info|information|specs|card|record|lowdown|everything) "
-    "(about|on|of|for|regarding) {things}",
+    "((about|on|of|for|regarding) {things}|{things:named})",
     "(describe|tell me [more] about|what do (we|you) (know|have) (about|on)|what can you tell me about|about) {things}",
     "{things:named} (details|info|specs)",
     "<which> {kind:cue} (is|has|have|got) {things:named}",
     "(who|what) (has|is) {things:named} {by_code=true}",
-    "what {kind:cue} {things:named} is",
+    "<which> {kind:cue} {things:named} is",
+    "{things:named} belongs to <which> {kind:cue} {by_code=true}",
     "is there (a|an) {things:named}",
     "(is|locate) {things:named} {by_name=true}",
     "(do we have|does) [a|an] {things:named} [exist]",

@@ -35,13 +35,12 @@ GRAMMAR.name(
     "(any chance|reckon) you (can|could)|request you to",
     ask="[<could_you>] [help [me] [to]] <show> [me|us] [with]|would you mind (checking|telling me|listing|showing me)|"
     "[i|we] [just|also] (need|want|wanted|would like|require|am trying|am looking) [to (know|see|check|find|find out|"
-    "confirm|verify|get)]|(can|could|may) (i|we) (see|get|have|know|check|grab)|(do you|do you happen to|do we|"
-    "does anyone|anyone|anybody) know|any idea|anyone got|[i am] looking for|i would be grateful for|i search|"
-    "[i was] wondering|(what|which) (<be>|would be)",
+    "confirm|verify|get)]|(can|could|may) (i|we) (see|get|have|know|check|grab)|(do you|do you happen to|"
+    "would you happen to|do we|does anyone|anyone|anybody) know|any idea|anyone got|[i am] looking for|"
+    "i would be grateful for|i search|[i was] wondering|(what|which) (<be>|would be)",
     # Says only that the things are on record.
-    exist="(do we|we|do you) [even] (have|own|operate|run|use|maintain|hold)|(have we|we have|we|do we) got|"
-    "are we having|<be> there|there <be>|[even] (exist|exists)|are existing|"
-    "<be> (recorded|documented|registered|defined|configured|present|listed)",
+    exist="(do we|we|do you) [even] (have|own)|(have we|we have|we|do we) got|are we having|<be> there|there <be>|"
+    "[even] (exist|exists)|are existing|<be> (recorded|documented|registered|defined|listed)",
     located="located|installed|deployed|hosted|mounted|racked|situated|housed|sitting|based|defined|configured|"
     "recorded|registered|present|placed|held|contained|provisioned|set up",
     marked="(marked|flagged|recorded|listed|showing|shown|classified|classed) [as]|set to",
@@ -64,7 +63,7 @@ GRAMMAR.name(
     extreme="(<most> {order=-}|<least> {order=})",
     is_set="set|assigned|allocated|attached|associated|recorded|registered|configured|defined|filled in|filled|put in|"
     "populated|entered|listed|documented|specified",
-    linked="connected|plugged|plugged in|cabled|patched|wired|linked|attached|hooked up|uplinked",
+    linked="connected|plugged|plugged in|cabled|patched|wired|linked|attached|hooked up",
     # Work that takes something out of service.
     work="reboot|restart|reload|patch|upgrade|replace|swap|unplug|pull|lose|shut|shut down|shut off|power off|"
     "power down|turn off|switch off|take down|take out|decommission|cut|power cycle|bounce",
@@ -72,6 +71,7 @@ GRAMMAR.name(
     "shutting down|powering off|powering down|turning off|taking down|decommissioning",
     and_now="and|and also|also|and now|now|then|and then|[and|now] (what|how) (about|abt|bout)|wbu|"
     "[and|now] [do] same [thing|question|again|list] (for|but|with)",
+    correction="no ,|[no ,] i (mean|meant)",
     soon="tonight|today|tomorrow|now|later|this weekend|next week|"
     "[on] (monday|tuesday|wednesday|thursday|friday|saturday|sunday)",
 )

@@ -1,6 +1,8 @@
 """A whole message: how a question is opened and closed, and a remark before it that only names its subject."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from orchestration.understand.context import Context, Topic
 from orchestration.understand.frames.grammar import GRAMMAR, frame
@@ -8,6 +10,8 @@ from orchestration.understand.inheriting import in_thread
 from orchestration.understand.meanings import Name, Query, Run
 from orchestration.understand.words.spans import Span
 
+_MEASURABLE = {"memory", "vcpus", "disk", "commit_rate", "speed"}
+_NOW = re.compile(r"\b(now|rn|atm|moment|present|presently|current|currently)\b", re.IGNORECASE)
 _KINDS = {"dcim.manufacturer", "dcim.devicetype", "dcim.platform", "extras.tag"}
 
 GRAMMAR.name(
@@ -17,17 +21,20 @@ GRAMMAR.name(
     aside="lol|lmao|haha|tbh|ngl|fr|bro|bruh|dude|fam|bud|buddy|man|guys|yall|team|sir|maam|ah|lah|eh|then",
     opener="((ok|okay|k|so|right|righto|alright|great|cool|nice|sweet|bet|perfect|well|oh|ooh|oi|wait|ugh|noted|got it|"
     "morning|afternoon|evening|gday|dear|<aside>|question|(one|a) (quick|small|more|dumb|silly) (question|doubt|query)|"
-    "(dumb|silly|stupid|newbie) question [but]|(to|for) (bother|bothering|disturb|disturbing) [you] [but]|"
-    "just checking|just curious|just wondering|out of curiosity|"
+    "(dumb|silly|stupid|newbie) question [but]|for [basic|silly|dumb] question [,] [but]|(to|for) "
+    "(bother|bothering|disturb|disturbing) [you] [but]|just checking|just curious|just wondering|out of curiosity|"
     "(for|doing|i am doing|i am working on|i am preparing) <paperwork> [purposes]|[quick] sanity check) [,])*",
-    closer="([,] (again|though|tho|now|at all|if any|or not|yes or no|if you can|would (you|ya)|will (you|ya)|"
-    "when you get a chance|just curious|<aside>)|(, it is|, this is|,) for <paperwork>|"
+    closer="([,] (again|though|tho|now|at all|if any|or not|yes or no|if you can|if you do not mind|do you know|"
+    "would (you|ya)|will (you|ya)|when you get a chance|just curious|<aside>)|(, it is|, this is|,) for <paperwork>|"
     ", [i am|we are|i|we] (need|want|about|going|planning) to <work> it [<soon>])+",
     at_hand="[i am|we are] (at|in|on site at|onsite at|standing (at|in front of|by|next to)|in front of|looking at|"
-    "working (on|at|in)|heading (to|over to|out to)|going to|out at|over at)|for|re|re ,|regarding|about|on",
+    "working (on|at|in)|visiting|heading (to|over to|out to)|going to|out at|over at)|for|re|re ,|regarding|about|on",
     about_to="[i am|we are] <working>|[i am|we are|i|we] (need|want|about|going|planning|have) to <work>",
     asked_about="(vendor|carrier|support|tac|someone) (is asking|asks|asked) about|"
     "(sticker|label|ticket|invoice) (says|mentions)",
+    in_trouble="[just] [is|went|seems|looks|keeps] "
+    "(down|unreachable|dead|flapping|slow|timing out|alerting|not responding)|tripped|died|failed",
+    paged="[getting|got] (paged|alerts|an alert|alert|alert firing|errors|crc errors) (for|on|from)",
     sighted="in [my] [arp|mac|firewall|dhcp] (table|log|logs|cache)",
 )
 
@@ -46,7 +53,18 @@ def _question(context: Context, reading: Query | Run) -> Iterator[Query | Run]:
 def _finished(context: Context, reading: Query | Run) -> list[Query | Run]:
     # Free ports as such are for their report, which knows about outlets and panels too.
     fields = {test.field for test in reading.things.tests} if isinstance(reading, Query) else set()
-    return [] if "occupied" in fields and "type" not in fields else in_thread(context, reading)
+    if "occupied" in fields and "type" not in fields:
+        return []
+    return in_thread(context, replace(reading, doubtful=True) if _may_ask_for_live_data(context, reading) else reading)
+
+
+def _may_ask_for_live_data(context: Context, reading: Query | Run) -> bool:
+    """NetBox has what was allocated, and not what is in use right now."""
+    if isinstance(reading, Run):
+        return reading.args.get("measure") == "power" and bool(_NOW.search(context.sentence.text))
+    shown = {*reading.form.get("fields", ()), *(key.lstrip("-") for key in reading.form.get("order", ()))}
+    is_about_use = _NOW.search(context.sentence.text) or context.sentence.says("use", "uses", "using", "used", "cpu")
+    return bool(shown & _MEASURABLE and is_about_use and not context.sentence.says("how many", "allocated"))
 
 
 @frame("message", "<opener> {reading:bare} [<closer>]", "<opener> <and_now> {reading:bare} {goes_on=true}")
@@ -66,8 +84,8 @@ def _statement_as_a_question(context: Context, reading: Query | Run) -> Iterator
 
 @frame(
     "remark",
-    "<opener> (<at_hand>|<about_to>|<asked_about>) {name} [<soon>] [,]",
-    "<opener> {name} [[is|went|seems|looks] (down|unreachable|dead|flapping|not responding)|tripped|died|failed] ,",
+    "<opener> (<at_hand>|<about_to>|<asked_about>|<paged>) {name} [<soon>] [,]",
+    "<opener> {name} [<in_trouble>] ,",
     "<opener> ([i am|we are] seeing|i see|[i] found|[i have] got) {name} [<sighted>] ,",
 )
 def _about_a_name(context: Context, name: Name) -> Iterator[Topic]:
@@ -77,7 +95,8 @@ def _about_a_name(context: Context, name: Name) -> Iterator[Topic]:
 
 @frame(
     "remark",
-    "<opener> [[i am|we are] seeing|i see|[i] found|[i have] got] [ip|mac|mac address] {span} [<sighted>] ,",
+    "<opener> [[i am|we are] seeing|i see|[i] found|[i have] got|<paged>] [ip|mac|mac address] {span} "
+    "[<sighted>|<in_trouble>] ,",
     "<opener> [ip|mac] {span} (showed up|shows up|is showing up|keeps showing up|popped up) <sighted> ,",
 )
 def _about_an_address(context: Context, span: Span) -> Iterator[Topic]:

@@ -30,7 +30,7 @@ from orchestration.text.ports import PORT_TYPES, looks_like_port
 from orchestration.text.wording import listed
 from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, frame
-from orchestration.understand.meanings import Name, Run
+from orchestration.understand.meanings import Name, Query, Run
 from orchestration.understand.words.spans import LITERALS, Span
 from orchestration.understand.words.tokens import phrase_key
 
@@ -293,8 +293,10 @@ def _there(context: Context) -> Iterator[Name]:
         return  # the offered block, or the one around it
     if topic.it and (kinds := [kind for kind in topic.it.types if kind in holders]):
         yield from (topic.it.of_type(kind) for kind in kinds)
-    else:
-        yield from _pointed_at([entry for entry in topic.nearby if entry.type == SITE][:1])
+        return
+    was_given = isinstance(topic.last, Query) and "rack" in topic.last.form.get("fields", ())
+    for kind in (RACK, SITE) if was_given else (SITE,):
+        yield from _pointed_at([entry for entry in topic.nearby if entry.type == kind][:1])
 
 
 def _pointed_at(entries: list[Entry]) -> Iterator[Name]:

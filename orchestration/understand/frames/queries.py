@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from orchestration.objects.attributes import paths_of, spec_of
@@ -13,6 +14,7 @@ from orchestration.objects.type_names import (
     DEVICE,
     INTERFACE,
     PREFIX,
+    RACK,
     VLAN,
     VLAN_GROUP,
     VM,
@@ -22,6 +24,7 @@ from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
+from orchestration.understand.inheriting import is_scope
 from orchestration.understand.meanings import Name, Query, Test, Things, name_of
 from orchestration.understand.relating import INSIDE, Condition, all_of, by_name, column_pointing_at, is_place, narrowed
 from orchestration.understand.words.amounts import UNIT_VARIES, Amount
@@ -87,7 +90,7 @@ def _may_be_a_wish(things: Things) -> bool:
     "(<be> there|there <be>|do we have|have we got|we got|got) {things:set}",
     "[<be>|<do>] any {things:set}",
     "(whether|if) (we have|there <be>) {things:set}",
-    "{things:set} , any",
+    "{things:set} , (any|which ones [are those])",
 )
 def _which(context: Context, things: Things) -> Iterator[Query]:
     if things.tests or things.plural or things.named:
@@ -133,12 +136,19 @@ def _contents(
         for things in narrowed(context, Things(_CONTENTS[kind]), [inside, *after]):
             known = [entry.ref for entry in context.topic.nearby[:1] if entry.type == things.type]
             if not others or after:  # "what else, besides the router" says itself what to leave out
-                yield Query(things)
+                # A site holds more than devices.
+                yield Query(
+                    things, doubtful=kind != RACK and context.sentence.says("anything", "everything") and not after
+                )
+                if kind == PREFIX and members[0].entries and not after:
+                    yield Query(Things(PREFIX, (Test("within", (members[0].entries[0].ref.label,), checked=True),)))
             elif known:
                 yield Query(things.also(Test("id", (name_of(*known),), negate=True)))
 
 
-@frame("question", "[what] (is|do we have) [running|hosted] on {host:name}", "what (runs|lives) on {host:name}")
+@frame(
+    "question", "[what] (is|do we have) [running|hosted] on {host:name}", "what (runs|lives|was running) on {host:name}"
+)
 @frame("question", "what does {host:name} host")
 def _guests(context: Context, host: Name) -> Iterator[Query]:
     """Only of a host that has VMs. What is "on" a PDU is for a report to say."""
@@ -154,6 +164,12 @@ def _guests(context: Context, host: Name) -> Iterator[Query]:
 def _count(context: Context, things: Things, after: tuple[Condition, ...] = ()) -> Iterator[Query]:
     if is_a_set(things):
         yield from (Query(each, {"show": "count"}) for each in narrowed(context, replace(things, plural=True), after))
+
+
+@frame("question", "which ones [are they|they are|are those]")
+def _list_those(context: Context) -> Iterator[Query]:
+    if context.topic.those:
+        yield Query(context.topic.those)
 
 
 @frame("question", "how many [<exist>] [of them|of those] [is that|are there]", "count")
@@ -173,7 +189,7 @@ def _count_those(context: Context) -> Iterator[Query]:
     "[a] (count|breakdown) (per|by) {by:span} (of|for) {things}",
     "{things} (count|counts|breakdown|totals) {+after}* <per> {by:span} {+after}*",
     "(break ({things}|that|it) down|(split|group) (that|it)) by {by:span}",
-    "{by:span} (breakdown|distribution|split) (of|for) {things}",
+    "[a] {by:span} (breakdown|distribution|split) (of|for) {things}",
     "[how many|count|break down] <per> {by:span} {+after}*",
 )
 def _group(
@@ -186,8 +202,6 @@ def _group(
 
 
 def _dimensions(context: Context, things: Things, word: Span) -> list[str]:
-    if word.key in ("state", "states") and paths_of(context.type_of(things), "region"):
-        return []  # a region as well as a status
     fields = _of_kinds(context, things, word, "object", "objects", "choice", "boolean", "json")
     return fields + [name for name in _of_kinds(context, things, word, "text") if name.startswith("cf_")]
 
@@ -248,8 +262,8 @@ def _average_count(context: Context, things: Things, by: Span) -> Iterator[Query
 
 @frame(
     "ranked",
-    "[<which>] [top] [{limit:integer}] {things} [<be>] (<have>|with|use|uses|holds|hosts|owns|is having) <extreme> "
-    "[amount of|number of]",
+    "[<which> [of]] [top] [{limit:integer}] {things} [<be>] (<have>|with|use|uses|holds|hosts|owns|is having) "
+    "<extreme> [amount of|number of]",
 )
 @frame("ranked", "(top {order=-}|bottom {order=}|<extreme>) [{limit:integer}] {things} by [number of]")
 @frame("ranked", "{limit:integer} <extreme> {things} by [number of]")
@@ -340,6 +354,10 @@ def _part_of_a_whole(context: Context, things: Things, show: str, said: tuple[Co
     for tests in all_of(context, said)(things) if is_a_whole else ():
         if tests and not (show == "all" and any(test.negate and test.op != "empty" for test in tests)):
             yield Query(Things(things.type, tests), {"show": show}, among=things)
+            # In "are all switches active in Lisbon", the place may say which switches.
+            scopes, said_of_them = tuple(filter(is_scope, tests)), tuple(filterfalse(is_scope, tests))
+            if scopes and said_of_them:
+                yield Query(Things(things.type, said_of_them), {"show": show}, among=things.also(*scopes))
 
 
 @frame("question", "<be> {things} {+said:state} {+said:joined}*", "<do> {things} {+said:verb} {+said:joined}*")

@@ -15,7 +15,7 @@ from orchestration.understand.context import SCOPE_TYPES, Context
 from orchestration.understand.frames.facts import as_things
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, frame
 from orchestration.understand.frames.things import is_only_a_kind
-from orchestration.understand.frames.values import Bound, is_in_the_change_log
+from orchestration.understand.frames.values import Bound
 from orchestration.understand.meanings import ANYWHERE, Evidence, Name, Run, Test, Things
 from orchestration.understand.relating import Condition, by_name, narrowed
 from orchestration.understand.words.amounts import RACK_UNITS, WATTS, Amount
@@ -142,12 +142,6 @@ def _past(context: Context, period: Period) -> Iterator[dict[str, Any]]:
     if period.start is None or period.start < now:
         until = period.end if period.end and period.end < now else None
         yield {"since": period.start and period.start.isoformat(), "until": until and until.isoformat()}
-
-
-@frame("lately", "{period}")
-def _lately(context: Context, period: Period) -> Iterator[dict[str, Any]]:
-    if is_in_the_change_log(context, period):
-        yield from _past(context, period)
 
 
 @frame("field_of_subject", "{span}")

@@ -1,5 +1,6 @@
 """Noun phrases: a noun with the conditions before and after it, named objects, and "those"."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -41,6 +42,8 @@ def _roles_or_kinds(context: Context, spans: tuple[Span, ...], joined: str = "or
     if all(span.roles for span in spans):
         names = tuple(Name(span.text, span.roles, together=True) for span in spans)
         yield Things(DEVICE, (Test("role", names, with_and=joined == "and"),), plural=plural, word=spans[-1])
+        if len(spans) == 1 and re.search(r" servers?$", spans[0].key):  # "database servers" are as often VMs
+            yield Things(VM, (Test("role", names, checked=True),), plural=plural, word=spans[-1])
     elif not any(span.is_vocabulary for span in spans):
         members = [Name(span.text, span.entries, span.partial) for span in spans]
         for kind, of_type in _KINDS.items():
@@ -57,11 +60,7 @@ def _addresses_of_a_family(context: Context, family: int) -> Iterator[Things]:
 def _those(context: Context, head: Things | None = None) -> Iterator[Things]:
     those = context.topic.those
     if those and (head is None or (head.type == those.type and head.plural)):
-        yield those.also(*(test for test in (head.tests if head else ()) if not _has_roles(those)))
-
-
-def _has_roles(things: Things) -> bool:
-    return any(test.field == "role" and not test.negate for test in things.tests)
+        yield those.also(*(test for test in (head.tests if head else ()) if test not in those.tests))
 
 
 @frame(
@@ -78,6 +77,8 @@ def _described(
     article: str = "",
 ) -> Iterator[Things]:
     plural = head.plural or article in ("any", "all")
+    if before and any(len(test.values) > 1 for test in head.tests):  # "Cisco routers and switches": both Cisco's?
+        head = replace(head, tests=tuple(replace(test, doubtful=True) for test in head.tests))
     start = replace(head, tests=() if before else head.tests, article=article, plural=plural)
     own: list[Condition] = [lambda _: [head.tests]] if before else []
     yield from narrowed(context, start, [*before, *own, *after])

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 
 from orchestration.netbox.schema.types import FieldSpec, ObjectType
 from orchestration.objects.attributes import spec_of
-from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, PREFIX, RACK, name_field
+from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, PREFIX, RACK, VLAN, name_field
 from orchestration.steps import Operator
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, GRAMMAR, frame
@@ -23,7 +23,6 @@ Value = Callable[[Things, str, FieldSpec], Iterable[Tests]]  # each way in which
 
 # The field that an amount is about when none is named: "48U racks", "circuits over 5 Gbps".
 _MEASURED_BY = {RACK: "u_height", DEVICE: "u_height", "dcim.devicetype": "u_height", CIRCUIT: "commit_rate"}
-_IN_THE_CHANGE_LOG = timedelta(days=90)  # NetBox's default
 
 GRAMMAR.name(
     equals="is|are|=|,|of|set to|is set to|equal to|equals",
@@ -128,7 +127,8 @@ def _choices(context: Context, spans: tuple[Span, ...]) -> Iterator[tuple[str, .
     in_doubt = (
         len(spans) > 1 and context.sentence.tokens[spans[-1].start - 1].key == "and" and _is_held(context, spans[0])
     )
-    if all(span.choice for span in spans) and not in_doubt:
+    is_a_verb = spans[0].key == "live" and context.sentence.says("live on", "live in", "live at")
+    if all(span.choice for span in spans) and not in_doubt and (not is_a_verb or context.sentence.says("are live")):
         yield tuple(span.key for span in spans)
 
 
@@ -145,7 +145,7 @@ def _bare_choice(context: Context, choices: tuple[str, ...]) -> Iterator[Conditi
         object_type = context.type_of(things)
         fields = [*BARE_CHOICES, *(f"cf_{name}" for name in object_type.custom_fields)]
         yield from (tests for field in fields for tests in _chosen(object_type, field, choices))
-        is_about_vlans = choices == ("untagged",) and "mode" in object_type.fields
+        is_about_vlans = choices == ("untagged",) and ("mode" in object_type.fields or things.type == VLAN)
         if len(choices) == 1 and choices[0] in FLAGS and FLAGS[choices[0]][0] != "status" and not is_about_vlans:
             yield from _flag(object_type, *FLAGS[choices[0]])
 
@@ -365,7 +365,8 @@ def _date(context: Context, span: Span) -> Iterator[Value]:
 
 @frame("term", "[vendor] {span} [contract|cover|coverage]")
 def _term(context: Context, span: Span) -> Iterator[str]:
-    if field := vocabulary_of(context.schema).terms.get(span.key):
+    terms = vocabulary_of(context.schema).terms
+    if field := terms.get(span.key) or next((name for name in span.fields if name in terms.values()), None):
         yield field
 
 
@@ -374,9 +375,16 @@ def _term(context: Context, span: Span) -> Iterator[str]:
     "(expiring|ending|terminating) {period:coming_period}",
     "(going|running) out of {term} {period:coming_period}",
 )
-@frame("phrase", "expired [{period}] {past=true}", "(out of|past) {term} {past=true}", "(under|in) {term} {past=}")
+@frame(
+    "phrase",
+    "expired [{period}] {past=true}",
+    "[already] (out of|past [their|its]) {term} {past=true}",
+    "(under|in) {term} {past=}",
+)
 @frame("before", "expired {past=true}")
-@frame("verb", "(<expire>|terminate|terminates|(go|goes|run|runs) out of {term}) {period:coming_period}")
+@frame(
+    "verb", "(<expire>|terminate|terminates|((go|goes|run|runs) out of|reach|reaches) {term}) {period:coming_period}"
+)
 @frame("verb", "[has|have] <expired> [{period}] {past=true}")
 @frame(
     "valued",
@@ -404,15 +412,10 @@ def _ending(
 
 
 @frame("phrase", "(created|added) {field=created} {period}", "installed {field=install_date} {period}")
-@frame("verb", "(was|were) ((created|added) {field=created}|installed {field=install_date}) {period}")
+@frame("verb", "(was|were|got|<have> been) ((created|added) {field=created}|installed {field=install_date}) {period}")
 def _begun(context: Context, field: str, period: Period) -> Iterator[Condition]:
     def condition(things: Things) -> Iterator[Tests]:
         if spec := spec_of(context.schema, context.type_of(things), field):
             yield from _dated(field, spec, period)
 
-    if field != "created" or not is_in_the_change_log(context, period):  # which also says who created them
-        yield condition
-
-
-def is_in_the_change_log(context: Context, period: Period) -> bool:
-    return period.start is not None and context.turn.now - period.start <= _IN_THE_CHANGE_LOG + timedelta(minutes=1)
+    yield condition

@@ -212,7 +212,7 @@ class _Pieces:
         }
         after_a_noun = {span.end for span in spans if span.noun}  # "VLAN 99" is no amount
         self._by_blank["number"] = [each for each in self._by_blank["number"] if min(each.covered) not in after_a_noun]
-        self._by_blank["user"] = [each for each in self._by_blank["user"] if self._is_unknown(each)]
+        self._by_blank["user"] = [each for each in self._by_blank["user"] if self._could_be_a_person(each)]
 
     def filling(self, templates: Mapping[str, str], fitting: set[str] | None) -> Iterator[Piece]:
         for template, cues in templates.items():
@@ -257,8 +257,9 @@ class _Pieces:
         found = enumerate(self._sentence.phrases)
         return {i for start, ends in found for phrase in phrases if phrase in ends for i in range(start, ends[phrase])}
 
-    def _is_unknown(self, piece: Piece) -> bool:
-        return piece.covered <= {span.start for span in self._sentence.unknown}
+    def _could_be_a_person(self, piece: Piece) -> bool:
+        """A person may share a name with a tag or a site, but not with a word of the grammar."""
+        return not any(self._sentence.is_ordinary(span) for span in self._sentence.starting_at[min(piece.covered)])
 
     def _everywhere(self, *rules: str) -> list[tuple[range, object]]:
         """Longest first."""

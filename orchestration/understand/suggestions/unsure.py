@@ -29,7 +29,8 @@ _POINTING_BACK = ("it", "its", "that", "those", "them", "they", "their", "ones",
 
 def several_readings(turn: Turn, planned: Sequence[Planned]) -> Unsure:
     buttons = [suggestion(_label(turn, each, planned), each.plan) for each in planned[:MOST_SUGGESTIONS]]
-    headline = "I can't tell: that can be read in more than one way, with different answers. Which do you mean?"
+    question = "Which do you mean?" if buttons[1:] else "Did you mean this?"
+    headline = f"I can't tell: that can be read in more than one way, with different answers. {question}"
     return Unsure(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus=True)
 
 
@@ -66,7 +67,7 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
 
     words = (
         [span.text for span in fixes]
-        if best and len(best.covered) == len(meant.tokens)
+        if fixes and best and len(best.covered) == len(meant.tokens)
         else _left_out(sentence, meant, best)
     )
     quoted = listed((f"“{shortened(word, 40)}”" for word in words), most=5)
@@ -93,7 +94,7 @@ async def _buttons(turn: Turn, text: str, focus: Focus) -> list[Action]:
         return [suggestion(text)]
     except (Refused, OverLimit):
         return []
-    if len(planned) == 1:
+    if len(planned) == 1 and not planned[0].is_a_guess:
         inherits = '"inherited":true' in planned[0].plan.model_dump_json() and isinstance(planned[0].reading, Query)
         return [suggestion(label_of(turn, planned[0].reading) if inherits else text, planned[0].plan)]
     return [suggestion(_label(turn, each, planned), each.plan) for each in planned]

@@ -60,6 +60,7 @@ def periods_of(words: str, now: datetime, *, rolling: bool) -> list[Period]:
     `rolling` says whether a bare "last week" is the past seven days, or the calendar's.
     """
     now = now.replace(second=0, microsecond=0)
+    words = words.replace("couple of ", "2 ")
     first, _, rest = words.partition(" ")
     if first in ("within", "in") and rest[:1].isdigit() and (length := _length(rest)):
         return [Period(_moved(now, length, -1), None), Period(now, _moved(now, length, 1))]
