@@ -139,6 +139,14 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     if not any(map(str.isdigit, span.key)) and span.key in _IN_MANY_MODELS:
         exact_types.add(DEVICE_TYPE)
     partial = directory.partial(span.text, [name for name in types if name not in exact_types])
+    if not (span.entries or partial) and span.shape == "identifier":  # "PA3410" for the model PA-3410
+        typed = "".join(words_of(span.text))
+        partial = [
+            entry
+            for entry in directory.entries(DEVICE_TYPE)
+            if "".join(entry.words) in (typed, typed.removesuffix("s"))
+        ]
+        span = replace(span, plural=bool(partial) and typed != "".join(partial[0].words))
     if not (span.entries or span.roles or partial or marks) and span.key.endswith("s"):  # "junipers", "MX204s", "leafs"
         singular = span.text[:-1]
         by_model = directory.partial(singular, [DEVICE_TYPE]) if singular[-1:].isdigit() else []
