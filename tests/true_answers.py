@@ -120,6 +120,15 @@ LISTS = {
     "IP addresses in 10.20.10.0/24": Truth(objects=[f"10.20.10.{host}/24" for host in (1, 1, 11, 12, 13, 14)]),
     "IP addresses of ams-db-01": Truth(objects=["10.20.0.23/24", "10.20.10.11/24", "2001:db8:20:10::11/64"]),
     "IP addresses in Montréal": Truth(objects=[*(f"10.22.0.{host}/24" for host in range(11, 16)), "192.168.50.1/24"]),
+    "racks with more than 5 devices": Truth(objects=["R101", "R102", "R103", "R201", "CAB1"]),
+    "sites with firewalls and routers": Truth(objects=["Amsterdam", "Chicago"]),
+    "firewalls with their serial and rack": Truth(objects=FIREWALLS, shows=["FO2BD5A104", "R101", "R201"]),
+    "circuits over 5 Gbps": Truth(objects=["BF-IPT-7730", "KF-WAVE-2208", "NL-IPT-10041"]),
+    "vms with 16 GB ram": Truth(objects=[*TRACKING_APIS, "payroll-01"]),
+    "which vm has the most ram?": Truth(headline=["metrics-01"], never=["billing-01"]),
+    # Four share third place.
+    "top 3 vms by ram": Truth(objects=["metrics-01", "billing-01", "payroll-01", *TRACKING_APIS]),
+    "vms sorted by ram descending": Truth(total=12),
     # The gateway, 8 management addresses, chi-db-01 and 3 VMs.
     "10.21.*.*": Truth(total=13, shows=["10.21.0.1/24", "10.21.10.11/24", "10.21.20.53/24"]),
 }
@@ -148,6 +157,10 @@ COUNTS = {
         | {"Eaton": 2, "NetApp": 1, "Opengear": 1}
     ),
     "which site has the most devices?": Truth(headline=["Amsterdam", "30"]),
+    "which site has the fewest devices?": Truth(groups={"Lisbon": 0}),
+    "average ram of vms": Truth(headline=["16,725.33"]),
+    "are all firewalls active?": Truth(headline=["Yes", "3"]),
+    "what percentage of devices are in Amsterdam?": Truth(headline=["50%", "30", "60"]),
     "total vcpus of the vms in ams-compute": Truth(headline=["46"]),
     "total memory of VMs in ams-compute": Truth(headline=["167,936"]),  # 164 x 1,024 MB
 }
@@ -167,6 +180,7 @@ FOLLOW_UPS = {
     "ups-01 > Malmö": Truth(shows=["Malmö", "EAF4F4439C"], never=["Montréal"]),
     "list devices in montreal > only the access points": Truth(objects=MONTREAL_APS),
     "list devices in montreal > only the access points > how many of those are offline?": Truth(total=1),
+    "ams-esx-01 > how many vms?": Truth(total=2),
     "ams-esx-01 > which rack is it in?": Truth(headline=["R102"]),
     "ams-esx-01 > which rack is it in? > what is in that rack?": Truth(objects=IN_R102),
 }

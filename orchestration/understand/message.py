@@ -13,6 +13,7 @@ from orchestration.text.alerts import looks_like_alert, split_question
 from orchestration.understand.context import PLACE_TYPES
 from orchestration.understand.meanings import Name, Run, parts
 from orchestration.understand.missing import with_the_name_settled
+from orchestration.understand.patterns import TOO_MUCH
 from orchestration.understand.readings import plans_of, readings_of, sentence_of
 from orchestration.understand.refusing import is_an_order, refusal_of_order, refusal_of_request
 from orchestration.understand.suggestions.unsure import no_reading, several_readings
@@ -21,7 +22,6 @@ from orchestration.understand.words.spans import Sentence
 from orchestration.understand.words.tokens import PAUSE, tokenise
 
 _MOST_TOKENS = 120
-_TOO_LONG = "That is more than I can read as one question. Please ask it in a sentence or two."
 # Whole messages that are not about any object, without case or punctuation.
 _GREETING = re.compile(r"((hi|hello|hey|yo|good \w+|morning)( there| bot| all| team)?)?")
 _THANKS = re.compile(r"((ok|okay|great|cool|nice|perfect|many|got it) ?)*(thanks|thank you|thx|ty|ta|cheers)?( a lot)?")
@@ -54,7 +54,7 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
     if pasted := looks_like_alert(text):
         text, quoted = split_question(text)
     if len(tokenise(text)) > _MOST_TOKENS:
-        raise Unsure(Reply(kind="unsure", headline=_TOO_LONG), keeps_focus=True)
+        raise Unsure(Reply(kind="unsure", headline=TOO_MUCH), keeps_focus=True)
     plain = _plain(text)
     if quoted and _ABOUT_AN_ALERT.fullmatch(plain):
         return report_plan("triage", text=quoted)

@@ -27,7 +27,11 @@ Builder = Callable[..., Iterable[Any]]  # yields each meaning; none if the slots
 B = TypeVar("B", bound=Builder)
 
 _PIECE = re.compile(r"\{[^}]+\}|<[a-z_]+>|[()\[\]|*+]|[^\s()\[\]|*+{}]+")
+# A real question stays far below these. They end a pasted list or a deep nest of clauses within a second.
 _MOST_STEPS = 200_000
+_MOST_MEANINGS = 3_000
+_DEEPEST_RULE = 40
+TOO_MUCH = "That is more than I can read as one question. Please ask it in a sentence or two."
 
 
 @dataclass(frozen=True)
@@ -91,9 +95,27 @@ class _Fixed:
 _Node = _Words | _Series | _OneOf | _Repeated | _Slot | _Fixed
 
 
+@dataclass(frozen=True)
+class _Frame:
+    pattern: _Node
+    builder: Builder
+    needs: list[frozenset[str]]
+
+
+def _needs(node: _Node) -> list[frozenset[str]]:
+    """Groups of phrases. A sentence that lacks all of one group cannot match, so the pattern is not tried on it."""
+    if isinstance(node, _Words):
+        return [node.phrases]
+    if isinstance(node, _Series):
+        return [group for part in node.nodes for group in _needs(part)]
+    if isinstance(node, _OneOf) and all(branches := [_needs(branch) for branch in node.nodes]):
+        return [frozenset(phrase for groups in branches for phrase in groups[-1])]
+    return []
+
+
 class Grammar:
     def __init__(self) -> None:
-        self.rules: dict[str, list[tuple[_Node, Builder]]] = defaultdict(list)
+        self.rules: dict[str, list[_Frame]] = defaultdict(list)
         self.words: set[str] = set()  # every word that some frame names
         self._named: dict[str, str] = {}
 
@@ -104,7 +126,8 @@ class Grammar:
         """Registers a builder for these patterns. It gets the parser's context, and the slots by name."""
 
         def register(builder: B) -> B:
-            self.rules[rule] += [(self._compiled(pattern, named or {}), builder) for pattern in patterns]
+            compiled = [self._compiled(pattern, named or {}) for pattern in patterns]
+            self.rules[rule] += [_Frame(node, builder, _needs(node)) for node in compiled]
             return builder
 
         return register
@@ -159,7 +182,9 @@ class Parser:
         self._grammar = grammar
         self._context = context
         self._found: dict[tuple[str, int], list[tuple[int, Any]]] = {}
-        self._steps = 0
+        self._phrases = {phrase for phrases in sentence.phrases for phrase in phrases}
+        self._possible: dict[str, list[_Frame]] = {}
+        self._steps = self._meanings = self._depth = 0
 
     def whole(self, rule: str, start: int = 0) -> list[Any]:
         """The meanings that account for every token from `start` on."""
@@ -168,25 +193,40 @@ class Parser:
     def read(self, rule: str, at: int) -> list[tuple[int, Any]]:
         """Each distinct meaning that starts here, with where it ends."""
         if (rule, at) not in self._found:
+            self._depth += 1
             self._found[rule, at] = self._all_frames(rule, at) if at < len(self.sentence.tokens) else []
+            self._depth -= 1
         return self._found[rule, at]
 
     def continued(self, matches: list[Match], node: _Node) -> list[Match]:
         self._steps += len(matches)
-        if self._steps > _MOST_STEPS:
-            raise OverLimit("That is more than I can read as one question. Please ask it in a sentence or two.")
+        self._check_limits()
         return [(end, before + after) for at, before in matches for end, after in node.match(self, at)]
 
     def _all_frames(self, rule: str, at: int) -> list[tuple[int, Any]]:
         if rule == "span":
             return [(span.end, span) for span in self.sentence.starting_at[at]]
         found: list[tuple[int, Any]] = []
-        for pattern, builder in self._grammar.rules[rule]:
-            distinct = {(end, *((n, id(v)) for n, v in slots)): (end, slots) for end, slots in pattern.match(self, at)}
+        for frame in self._possible_frames(rule):
+            matches = frame.pattern.match(self, at)
+            distinct = {(end, *((n, id(v)) for n, v in slots)): (end, slots) for end, slots in matches}
             for end, captures in distinct.values():
                 if end > at and (slots := _by_name(captures)) is not None:
-                    found += [(end, value) for value in builder(self._context, **slots) if (end, value) not in found]
+                    self._meanings += 1
+                    self._check_limits()
+                    built = frame.builder(self._context, **slots)
+                    found += [(end, value) for value in built if (end, value) not in found]
         return found
+
+    def _possible_frames(self, rule: str) -> list[_Frame]:
+        if rule not in self._possible:
+            frames = self._grammar.rules[rule]
+            self._possible[rule] = [each for each in frames if not any(map(self._phrases.isdisjoint, each.needs))]
+        return self._possible[rule]
+
+    def _check_limits(self) -> None:
+        if self._steps > _MOST_STEPS or self._meanings > _MOST_MEANINGS or self._depth > _DEEPEST_RULE:
+            raise OverLimit(TOO_MUCH)
 
 
 def _by_name(captures: Captures) -> dict[str, Any] | None:
