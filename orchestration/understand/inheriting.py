@@ -1,5 +1,6 @@
 """A short follow-up is about the thread's subject, unless it says otherwise."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,7 @@ from orchestration.understand.relating import (
 
 _LONGEST_FOLLOW_UP = 9  # tokens
 _LONGEST_CLIPPED = 4  # "which sites?", "any offline firewalls?"
+_AFRESH = re.compile(r"\b(we|our|netbox|total)\b", re.IGNORECASE)
 _WIDER_THAN = {SITE: ("region", "site_group"), LOCATION: ("region", "site"), RACK: ("region", "site", "location")}
 
 Form = Mapping[str, Any]
@@ -54,9 +56,9 @@ def _inheriting(context: Context, things: Things, form: Form) -> list[Things]:
         return [things]
     asked_of = topic.last.subjects[0] if isinstance(topic.last, Run) and topic.last.subjects else None
     scoped = within_scope(context, things, topic.those or asked_of, form)
-    # "All firewalls", "do we have" or a whole sentence may start afresh.
-    if things.article == "all" or sentence.says("we have", "we got") or len(sentence.tokens) > _LONGEST_FOLLOW_UP:
-        return [*scoped, things]
+    # "All firewalls", "do we own" or a whole sentence may start afresh.
+    if things.article == "all" or _AFRESH.search(sentence.text) or len(sentence.tokens) > _LONGEST_FOLLOW_UP:
+        return [*scoped, things, *_their_parts(context, things)]
     is_clipped = len(sentence.tokens) <= _LONGEST_CLIPPED and sentence.says("which", "what", "any", "how many")
     is_definite = len(sentence.tokens) <= _LONGEST_CLIPPED and "the" in sentence.text.lower().split()
     of_those = _of_those(context, things) if (is_clipped or is_definite) and form.get("group_by") is None else []
@@ -66,7 +68,7 @@ def _inheriting(context: Context, things: Things, form: Form) -> list[Things]:
     is_about_the_answer = isinstance(topic.last, Run) or (topic.those is None and not sentence.says("how many"))
     if is_clipped and scoped == [things] and is_about_the_answer and not of_those:
         return []
-    return [*of_those, *scoped]
+    return [*(of_those or _their_parts(context, things)), *scoped]
 
 
 def _of_those(context: Context, things: Things) -> list[Things]:
@@ -77,11 +79,22 @@ def _of_those(context: Context, things: Things) -> list[Things]:
     if those.type == things.type:
         is_another_kind = {test.field for test in things.tests} & {test.field for test in those.tests}
         return [those.also(*things.tests)] if things.tests and not is_another_kind else []
-    is_their_part = (
-        link_field(context.schema, context.type_of(things), those.type) in context.type_of(things).fields
-        or things.type in INSIDE
-    )
-    return narrowed(context, things, [(belonging_to if is_their_part else holding)(context, those)])
+    link = belonging_to if _is_their_part(context, things, those) else holding
+    return narrowed(context, things, [link(context, those)])
+
+
+def _their_parts(context: Context, things: Things) -> list[Things]:
+    """After a list of firewalls, any question about interfaces may be about theirs, if they have some."""
+    those = context.topic.those
+    if those is None or those.type == things.type or not _is_their_part(context, things, those):
+        return []
+    found = _of_those(context, things)
+    return [replace(each, tests=(*each.tests[:-1], replace(each.tests[-1], checked=True))) for each in found]
+
+
+def _is_their_part(context: Context, things: Things, those: Things) -> bool:
+    object_type = context.type_of(things)
+    return link_field(context.schema, object_type, those.type) in object_type.fields or things.type in INSIDE
 
 
 def within_scope(context: Context, things: Things, source: Things | None, form: Form) -> list[Things]:

@@ -92,6 +92,7 @@ class Things:
     article: str = field(default="", compare=False)  # "a", "any" or "all"
     joined: str = field(default="", compare=False)  # "and", "or" or "both", between its names
     word: Span | None = field(default=None, compare=False)  # its noun
+    doubtful: bool = False  # the words may well mean other things
 
     def also(self, *tests: Test) -> "Things":
         return replace(self, tests=(*self.tests, *tests))
@@ -121,7 +122,11 @@ class Run:
 
 def is_a_guess(reading: Query | Run) -> bool:
     """Whether it may only be offered as a button, even if it is the only reading."""
-    return reading.doubtful or any(test.doubtful for test in parts(reading, Test))
+    return (
+        reading.doubtful
+        or any(part.doubtful for part in parts(reading, Test))
+        or any(part.doubtful for part in parts(reading, Things))
+    )
 
 
 def parts(meaning: object, kind: type[T]) -> Iterator[T]:

@@ -14,7 +14,7 @@ from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context, Topic, related_topic, topics_of
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.lookups import look_up, look_up_addresses
-from orchestration.understand.meanings import Name, Query, Run, Things, is_a_guess, parts
+from orchestration.understand.meanings import Linked, Name, Query, Run, Things, is_a_guess, parts
 from orchestration.understand.patterns import Parser
 from orchestration.understand.planning import RuledOut, found_by, plan_of
 from orchestration.understand.tagger import tag
@@ -104,9 +104,18 @@ async def plans_of(turn: Turn, readings: Sequence[Query | Run]) -> list[Planned]
         except RuledOut:
             continue
         if all(_unordered(plan) != _unordered(other.plan) for other in planned):
-            planned.append(Planned(reading, plan, is_a_guess(reading)))
+            planned.append(Planned(reading, plan, is_a_guess(reading) or await _links_nothing(turn, reading, plan)))
     is_one_answer = len(planned) > 1 and await _select_the_same(turn, [each.plan for each in planned])
     return [max(planned, key=lambda each: each.is_a_guess)] if is_one_answer else planned
+
+
+async def _links_nothing(turn: Turn, reading: Query | Run, plan: Plan) -> bool:
+    """Two nouns that are linked in the wrong way find nothing, and people act on "none". So that costs a click."""
+    if not isinstance(reading, Query) or reading.among:
+        return False
+    links = [value for test in reading.things.tests if not test.negate for value in test.values]
+    is_linked = any(isinstance(link, Linked) and link.things.origin == "noun" for link in links)
+    return is_linked and not (await found_by(turn, plan.steps))[0]
 
 
 def _of_one_type(turn: Turn, readings: Sequence[Query | Run]) -> Sequence[Query | Run]:

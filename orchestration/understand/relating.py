@@ -11,12 +11,14 @@ from orchestration.objects.type_names import (
     ADDRESS,
     AGGREGATE,
     CIRCUIT,
+    CLUSTER,
     CONSOLE_PORT,
     DEVICE,
     DEVICE_TYPE,
     INTERFACE,
     PREFIX,
     PROVIDER,
+    RACK,
     RANGE,
     ROLE,
     SITE,
@@ -35,6 +37,7 @@ INSIDE = {ADDRESS: "parent", RANGE: "parent", PREFIX: "within"}
 # Several of these matching one word are a family, not a doubt: "switches", "Ubuntu".
 _FAMILIES = (ROLE, "dcim.platform", DEVICE_TYPE)
 _KINDS_OF_DEVICE = (*_FAMILIES, "dcim.manufacturer")
+_OF_DEVICES_TOO = ("dcim.manufacturer", "extras.tag", TENANT)
 # An object points only at its nearest region or location, which would leave the parents out.
 _HIERARCHIES = ("dcim.region", "dcim.sitegroup", "dcim.location", "tenancy.tenantgroup")
 _PLACED_BY = {
@@ -56,14 +59,62 @@ def narrowed(context: Context, things: Things, conditions: Sequence[Condition]) 
 def _narrowed(context: Context, things: Things, conditions: Sequence[Condition]) -> list[Things]:
     found = [things]
     for condition in conditions:
-        found = [each.also(*tests) for each in found for tests in condition(each) if _may_follow(context, each, tests)]
+        found = [
+            _with(context, things, each, tests)
+            for each in found
+            for tests in condition(each)
+            if _may_follow(context, each, tests)
+        ]
     return found
 
 
+def _with(context: Context, start: Things, things: Things, tests: Tests) -> Things:
+    """ "How many are offline?" after the active ones asks for others. "Of those" does not, and would find none."""
+    dropped = [old for old in things.tests if any(excludes(things.type, old, new) for new in tests)]
+    is_in_doubt = context.sentence.says("those", "them", "these") or any(old not in start.tests for old in dropped)
+    kept = tuple(old for old in things.tests if old not in dropped)
+    return replace(things, tests=(*kept, *tests), doubtful=things.doubtful or (bool(dropped) and is_in_doubt))
+
+
+def excludes(kind: str, one: Test, other: Test) -> bool:
+    """Whether no object can pass both."""
+    if one.field != other.field or not one.field:
+        return False
+    if one.negate != other.negate:
+        wanted, barred = (other, one) if one.negate else (one, other)
+        return one.op == other.op and all(value in _members(barred) for value in _members(wanted))
+    holds_many = one.field in ("id", "tag", "contact") or (kind in (CIRCUIT, PROVIDER) and one.field in PLACES)
+    if one.negate or holds_many or any(isinstance(value, Linked) for value in (*one.values, *other.values)):
+        return False
+    if "empty" in (one.op, other.op):
+        return one.op != other.op
+    if one.op == other.op == "is":
+        return not any(value in _members(other) for value in _members(one))
+    return _is_above(one, other) or _is_above(other, one)
+
+
+def _members(test: Test) -> list[object]:
+    return [*(entry.ref for entry in _entries(test)), *(each for each in test.values if not isinstance(each, Name))]
+
+
+def _is_above(one: Test, other: Test) -> bool:
+    """Whether all that one comparison allows is above all that the other does."""
+    if one.op not in ("gt", "gte", "is") or other.op not in ("lt", "lte", "is"):
+        return False
+    is_strict = one.op == "gt" or other.op == "lt"
+    match one.values[0], other.values[0]:
+        case (int() | float() as low, int() | float() as high):
+            return low > high or (is_strict and low == high)
+        case (str(first), str(last)):  # dates
+            return first > last or (is_strict and first == last)
+    return False
+
+
 def _may_follow(context: Context, things: Things, tests: Tests) -> bool:
-    if things.origin != "thread" and any(_clash(old, new) for old in things.tests for new in tests):
+    pairs = [(old, new) for old in things.tests for new in tests]
+    if things.origin != "thread" and any(_clash(*pair) or excludes(things.type, *pair) for pair in pairs):
         return False  # two values for one field are two questions: "Cisco routers and Arista switches"
-    if things.type != CIRCUIT and any(_compares(old, new) for old in things.tests for new in tests):
+    if things.type != CIRCUIT and any(_compares(*pair) and not excludes(things.type, *pair) for pair in pairs):
         return False
     if not things.tests or things.origin == "thread" or len(tests) != 1 or not is_place(tests[0]):
         return True
@@ -199,7 +250,9 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     is_a_port = things.word is not None and "port" in things.word.key and things.type in (INTERFACE, CONSOLE_PORT)
     if kind == "circuits.circuittype" and names[0].doubt:  # "fibre circuits" are more than those of type Dark Fibre
         return Test(field, names, doubtful=True)
-    return Test(field, names, checked=is_a_loose_word or (is_a_port and kind == DEVICE))
+    # "Dell racks" and "sites with pci" are more likely about what these hold.
+    is_of_its_contents = is_bare and things.type in (SITE, RACK, CLUSTER) and kind in _OF_DEVICES_TOO
+    return Test(field, names, checked=is_a_loose_word or is_of_its_contents or (is_a_port and kind == DEVICE))
 
 
 def _through_devices(
@@ -249,7 +302,10 @@ def holding(context: Context, inner: Things, at_least: int = 1) -> Condition:
         if held.type == things.type:
             return
         column = column_pointing_at(context.schema, held.type, things.type)
-        if column and things.type not in _HIERARCHIES and not _points_at(context.schema, object_type, held.type):
+        if things.type == VLAN and held.type in (INTERFACE, VM_INTERFACE):
+            both_ways = (Linked(held, "untagged_vlan"), Linked(held, "tagged_vlans"))
+            yield from [(Test("id", both_ways),)] if at_least == 1 else []
+        elif column and things.type not in _HIERARCHIES and not _points_at(context.schema, object_type, held.type):
             yield (Test("id", (Linked(held, column, at_least),)),)
         elif at_least == 1:
             yield from belonging_to(context, inner)(things)
@@ -264,6 +320,8 @@ def _points_at(schema: Schema, object_type: ObjectType, target: str) -> bool:
 def column_pointing_at(schema: Schema, source: str, target: str) -> str | None:
     if source == ADDRESS and target in (INTERFACE, VM_INTERFACE):
         return "interface"
+    if source in (INTERFACE, VM_INTERFACE) and target == VLAN:
+        return None  # there are two: untagged and tagged
     object_type = schema.types[source]
     names = [*object_type.fields, *(name for name in FILTER_TYPES if paths_of(object_type, name))]
     specs = ((name, spec_of(schema, object_type, name)) for name in names)

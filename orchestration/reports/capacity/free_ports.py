@@ -10,7 +10,7 @@ from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.capacity import port_use
 from orchestration.reports.capacity.gauges import Gauge, Unit
 from orchestration.reports.kit.offers import NOT_RESERVED
-from orchestration.reports.kit.phrasing import Button, Phrasing
+from orchestration.reports.kit.phrasing import Arguments, Button, Phrasing, Situation
 from orchestration.reports.kit.reader import Reader, link_to, none_match, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import report_plan
@@ -62,6 +62,11 @@ async def _free_ports(turn: Turn, selections: list[Selection], args: FreePortArg
     return reader.finished(reply)
 
 
+def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
+    # The switch ports at a site are not those of all its devices.
+    return None if args.pop("of_one", False) and situation.is_plural else args
+
+
 FREE_PORTS = ReportSpec(
     name="free_ports",
     summary="The uncabled physical interfaces, power outlets, console ports or front ports of devices.",
@@ -72,7 +77,8 @@ FREE_PORTS = ReportSpec(
     phrasing=Phrasing(
         title="free ports on",
         words={
-            "ports": "[switch|network|physical] (ports|port|interfaces|interface|switchports)|"
+            "ports": "[network|physical] (ports|port|interfaces|interface)|"
+            "(switch ports|switch port|switchports) {of_one=true}|"
             "[power] (outlets|outlet|sockets) {port=outlet}|console [server] (ports|port) {port=console}|"
             "front (ports|port) {port=front}",
             "on": "[(on|in|at|of|for) {subject}|{subject:object}]",
@@ -96,5 +102,6 @@ FREE_PORTS = ReportSpec(
         },
         examples=["free ports on {device}"],
         stand_ins={SITE: DEVICE, RACK: DEVICE},
+        finish=_as_arguments,
     ),
 )

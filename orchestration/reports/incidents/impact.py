@@ -326,7 +326,9 @@ def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
     if args.pop("of_power", False) and situation.subject_type not in (FEED, PANEL):
         return None
     # The report lists every device or site that is affected, and not only those that go down.
-    if args.pop("go_down", False) and situation.row_type != VM:
+    if args.pop("go_down", False) and situation.row_type not in (None, VM):
+        return None
+    if "loses" in args and situation.row_type not in (None, DEVICE, VM):
         return None
     if situation.row_type is None:
         return args
@@ -358,8 +360,8 @@ IMPACT = ReportSpec(
             "what": "what [else|all]|<which> {rows:things}|how many {rows:things}",
             "will": "[would|will|do|does]",
             "hit": "(<be>|would be|will be|get|gets) (affected|impacted|hit|at risk)|<will> be affected|"
-            "<will> take a hit|takes a hit|do we lose|"
-            "<will> (lose power|loses power|go dark|goes dark|go off|goes off) {loses=power}",
+            "<will> take a hit|takes a hit|do we lose {go_down=true}|"
+            "<will> (lose power|loses power) {loses=power}|<will> (go dark|goes dark|go off|goes off) {go_down=true}",
             "effect": "<what> <hit>|what <will> (breaks|break|happens|happen|do we lose|(goes|go) down)|"
             "<which> {rows:things} <will> (go down|die) [with it] {go_down=true}|what goes with it|"
             "who is (affected|impacted)|what is impact|impact",

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from orchestration.netbox.schema.types import FieldSpec
+from orchestration.objects.relations import link_field
 from orchestration.objects.type_names import (
     AGGREGATE,
     CIRCUIT,
@@ -15,6 +16,7 @@ from orchestration.objects.type_names import (
     DEVICE,
     DEVICE_TYPE,
     FEED,
+    INTERFACE,
     PANEL,
     PREFIX,
     PROVIDER,
@@ -32,7 +34,7 @@ from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
-from orchestration.understand.frames.values import Bound
+from orchestration.understand.frames.values import SPACE, Bound
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
 from orchestration.understand.relating import (
     INSIDE,
@@ -222,7 +224,24 @@ def _holding(context: Context, inner: Things) -> Iterator[Condition]:
 
     asks_for_columns = context.sentence.says("with their", "with its")
     if is_a_set(inner) and inner.article != "all" and not asks_for_columns:
-        yield condition
+        yield _doubted_if_loose(context, condition, inner)
+
+
+def _doubted_if_loose(context: Context, held: Condition, inner: Things) -> Condition:
+    return lambda things: (doubted(held) if _is_held_loosely(context, things, inner) else held)(things)
+
+
+def _is_held_loosely(context: Context, things: Things, inner: Things) -> bool:
+    sentence = context.sentence
+    # The "ports" of a panel or a PDU are no interfaces.
+    are_any_ports = inner.word and "port" in inner.word.key and inner.type == INTERFACE and things.type == DEVICE
+    if are_any_ports and not (things.word and "switch" in things.word.key):
+        return True
+    if things.type in PORT_TYPES and sentence.says("used by"):  # its own ports, or those that it is plugged into
+        return True
+    # "Sites with switches in all racks" says more than a link does.
+    later = sentence.tokens[inner.word.end :] if inner.word else []
+    return any(token.key in ("all", "every", "each") for token in later[:-1])
 
 
 def _each_of(inner: Things) -> list[Things]:
@@ -244,8 +263,11 @@ def _holding_so_many(context: Context, bound: Bound, inner: Things) -> Iterator[
     least, most = limits
     conditions = [holding(context, inner, least)] if least > 0 else []
     conditions += [negated(holding(context, inner, most + 1))] if most is not None else []
-    if conditions:
-        yield all_of(context, conditions)
+    readings = [all_of(context, conditions)] if conditions else []
+    if least == most and least > 1 and "exactly" not in context.sentence.text.lower():  # "has ten free ports"
+        readings.append(holding(context, inner, least))
+    for each in readings:
+        yield _doubted_if_loose(context, each, inner)
 
 
 @frame("having", "[a|an|any] {field:span} [<is_set>]", "[a|an] (empty|blank|missing|unset) {field:span} {empty=true}")
@@ -253,7 +275,7 @@ def _with_a_value(context: Context, field: Span, empty: bool = False) -> Iterato
     # A VM can have IPv6 without a primary address of that family.
     has_a_value = any(span.amount or span.choice or span.periods for span in context.sentence.starting_at[field.end])
     has_a_value &= not any(span.key in ("assigned", "configured") for span in context.sentence.starting_at[field.end])
-    if field.fields and not field.key.startswith(("ipv", "v4", "v6")) and not has_a_value:
+    if field.fields and not field.key.startswith(("ipv", "v4", "v6")) and not has_a_value and field.key not in SPACE:
         yield lambda things: [
             (Test(name, op="empty", negate=not empty),) for name in context.fields_named(things, field)
         ]
@@ -293,7 +315,13 @@ def _in_service(context: Context) -> Iterator[Condition]:
 
 @frame("phrase", "<anywhere>")
 def _anywhere(context: Context) -> Iterator[Condition]:
-    yield lambda _: [(ANYWHERE,)]
+    def condition(things: Things) -> Iterator[Tests]:
+        # A device is at one site, but a vendor or a VLAN that is "everywhere" is at each.
+        is_at_one = things.type != VLAN and link_field(context.schema, context.type_of(things), SITE)
+        if is_at_one or not context.sentence.says("everywhere", "all sites"):
+            yield (ANYWHERE,)
+
+    yield condition
 
 
 @frame("phrase", "(with|having) {condition:having}", "[with|where|whose] {condition:valued}", "{condition:adjective}")
@@ -369,15 +397,16 @@ def _of_a_kind(context: Context, kind: Things) -> Iterator[Condition]:
 
 @frame(
     "fragment",
-    "({+before} [,|and])+ [ones|one]",
-    "[({+before} [,|and])* (ones|one|those|any)] {+after:phrase} ({+after}|{+after:joined})*",
-    "({+before} [,|and])* (ones|one|those|any) (that|which) {+after:predicate}",
+    "<modifiers> {+before} [,] [ones|one]",
+    "[<modifiers> (ones|one|those|any)] {+after:phrase} ({+after}|{+after:joined})*",
+    "<modifiers> (ones|one|those|any) (that|which) {+after:predicate}",
 )
 def _fragment(
-    context: Context, before: tuple[Condition, ...] = (), after: tuple[Condition, ...] = ()
+    context: Context, before: tuple[Condition, ...] = (), after: tuple[Condition, ...] = (), either: bool = False
 ) -> Iterator[Condition]:
     """Conditions without their noun: `the offline ones`, `in Lisbon`."""
-    yield all_of(context, [*before, *after])
+    condition = all_of(context, [*before, *after])
+    yield doubted(condition) if either else condition
 
 
 @frame("after", "[,] <other_than> {exception}", ", <leave_out> {exception}", ", {exception} (excluded|aside)")
@@ -392,14 +421,14 @@ def _only(context: Context, exception: Condition) -> Iterator[Condition]:
     yield exception
 
 
-@frame("joined", "[,] (and|but|yet) [also] ([that|which] {condition:predicate}|{condition:phrase})")
-def _joined(context: Context, condition: Condition) -> Iterator[Condition]:
+@frame("joined", "[,] (and|but|yet) [also] ([that|which {asks=true}] {condition:predicate}|{condition:phrase})")
+def _joined(context: Context, condition: Condition, asks: bool = False) -> Iterator[Condition]:
     def further(things: Things) -> Iterator[Tests]:
         # "In Lisbon and in rack A01" may mean either place.
         placed = any(map(is_place, things.tests))
         yield from (tests for tests in condition(things) if not (placed and any(map(is_place, tests))))
 
-    yield further
+    yield doubted(further) if asks else further  # "and which" may open a second question
 
 
 @frame("clause", "{things} [<exist> {+after}*] [{+after:predicate} ({+after}|{+after:joined})*] [<exist>]")

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from orchestration.objects.attributes import paths_of
 from orchestration.objects.relations import PLACES
+from orchestration.objects.type_names import DEVICE
 from orchestration.reports.catalog import REPORTS
 from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.facts import is_a_figure
@@ -17,7 +18,7 @@ from orchestration.understand.frames.reports import subjects_for
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
 from orchestration.understand.inheriting import has_own_scope, is_scope, within_scope
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things
-from orchestration.understand.relating import Condition, Tests, holding, narrowed, negated
+from orchestration.understand.relating import Condition, Tests, excludes, holding, narrowed, negated
 from orchestration.understand.words.spans import Span
 
 _KINDS = ("role", "type", "device_type", "manufacturer", "platform")
@@ -64,14 +65,16 @@ def _of_another(context: Context, things: Things, narrows: bool = False) -> Iter
         is_another_kind = before is not None and before.type != things.type
         if is_another_kind and things.type in PLACE_TYPES and _namesakes_in(context, things.named[0]):
             return
+        # After a question about two devices, the new one may stand in for either.
+        if isinstance(last, Run) and "peer" in last.args and things.type == DEVICE:
+            yield replace(last, args={**last.args, "peer": things.named[0]}, doubtful=True)
         yield from _again(context, replace(last, doubtful=is_another_kind), things)
 
 
-@frame("follow_up", "[<and_now>|<correction>] [one] [in|at|for] {place:name}")
+@frame("follow_up", "((<and_now>|<correction>) [one] [in|at|for]|[one] (in|at|for)) {place:name}")
 def _of_a_namesake(context: Context, place: Name) -> Iterator[Query | Run]:
     last, before = context.topic.last, _asked_of(context.topic.last)
-    is_a_lone_name = any(span.end == len(context.sentence.tokens) for span in context.sentence.starting_at[0])
-    if last and before and not is_a_lone_name and (there := _namesakes_in(context, place)):
+    if last and before and (there := _namesakes_in(context, place)):
         yield from _again(context, last, replace(before, named=(there,)))
 
 
@@ -111,9 +114,11 @@ def _with_a_lone_condition(context: Context, fragment: Condition) -> Iterator[Qu
 @frame("follow_up", "[<and_now>] how many {fragment}")
 def _counted_elsewhere(context: Context, fragment: Condition) -> Iterator[Query | Run]:
     ends_in_a_noun = any(span.noun or span.roles for span in context.sentence.ending_at(len(context.sentence.tokens)))
+    adds_up = context.sentence.says("total", "altogether", "all")  # perhaps just what the thread has counted
     if (those := context.topic.those) and not those.named and not ends_in_a_noun:
         for tests in fragment(those):
-            yield from _with_tests(context, Query(those, {"show": "count"}), those, tests)
+            for reading in _with_tests(context, Query(those, {"show": "count"}), those, tests):
+                yield replace(reading, doubtful=reading.doubtful or adds_up)
 
 
 def _with_tests(
@@ -207,14 +212,9 @@ def _narrowed(context: Context, exception: Condition) -> Iterator[Query | Run]:
     # The offline ones among the top three are not the top three of the offline ones.
     is_ranked = "limit" in (last.form if isinstance(last, Query) else last.args)
     for tests in exception(before):
-        kept = tuple(old for old in before.tests if not any(_supersedes(new, old) for new in tests))
+        kept = tuple(old for old in before.tests if not any(excludes(before.type, old, new) for new in tests))
         doubted = replace(last, doubtful=is_ranked and not all(map(is_scope, tests)))
         yield from _again(context, doubted, replace(before, tests=(*kept, *tests)))
-
-
-def _supersedes(new: Test, old: Test) -> bool:
-    """ "Only in Porto" after a list at Lisbon means Porto, and not what is at both."""
-    return new.field == old.field and new.field in PLACES and not (new.negate or old.negate)
 
 
 @frame("follow_up", "[ok|and|now|but] (<leave_out>|remove|without|not) {exception} [too|as well]")

@@ -10,7 +10,7 @@ from orchestration.understand.inheriting import in_thread
 from orchestration.understand.meanings import Name, Query, Run
 from orchestration.understand.words.spans import Span
 
-_MEASURABLE = {"memory", "vcpus", "disk", "commit_rate", "speed"}
+_MEASURABLE = {"memory", "vcpus", "disk", "commit_rate", "speed", "amperage", "voltage"}
 _NOW = re.compile(r"\b(now|rn|atm|moment|present|presently|current|currently)\b", re.IGNORECASE)
 _KINDS = {"dcim.manufacturer", "dcim.devicetype", "dcim.platform", "extras.tag"}
 
@@ -63,8 +63,9 @@ def _may_ask_for_live_data(context: Context, reading: Query | Run) -> bool:
     if isinstance(reading, Run):
         return reading.args.get("measure") == "power" and bool(_NOW.search(context.sentence.text))
     shown = {*reading.form.get("fields", ()), *(key.lstrip("-") for key in reading.form.get("order", ()))}
-    is_about_use = _NOW.search(context.sentence.text) or context.sentence.says("use", "uses", "using", "used", "cpu")
-    return bool(shown & _MEASURABLE and is_about_use and not context.sentence.says("how many", "allocated"))
+    is_about_use = context.sentence.says("use", "uses", "using", "used", "draw", "draws", "cpu")
+    is_about_use &= not context.sentence.says("how many cpu", "how many vcpus", "how many cpus", "allocated")
+    return bool(shown & _MEASURABLE and (is_about_use or _NOW.search(context.sentence.text)))
 
 
 @frame("message", "<opener> {reading:bare} [<closer>]", "<opener> <and_now> {reading:bare} {goes_on=true}")

@@ -39,6 +39,7 @@ _CONTENTS = {
     VLAN_GROUP: VLAN,
     VRF: PREFIX,
 }
+_HOSTS = Things(DEVICE, (Test("cluster", op="empty", negate=True),))
 _CAN_BE_HAD = (ADDRESS, PREFIX, VLAN, INTERFACE)
 
 GRAMMAR.name(
@@ -133,7 +134,9 @@ def _contents(
     members = names.members if names else [there] if there else []
     for kind in (kind for kind in members[0].types if kind in _CONTENTS):
         inside = by_name(context, members, "or", [kind])
-        for things in narrowed(context, Things(_CONTENTS[kind]), [inside, *after]):
+        is_racked = kind != RACK and context.sentence.says("racked", "mounted")
+        contents = Things(_CONTENTS[kind], (Test("rack", op="empty", negate=True),) if is_racked else ())
+        for things in narrowed(context, contents, [inside, *after]) if contents.type == DEVICE or not is_racked else ():
             known = [entry.ref for entry in context.topic.nearby[:1] if entry.type == things.type]
             if not others or after:  # "what else, besides the router" says itself what to leave out
                 # A site holds more than devices.
@@ -162,8 +165,11 @@ def _guests(context: Context, host: Name) -> Iterator[Query]:
     "question", "[total] {things} (count|total) {+after}*", "{things} , how many", "how many {things} total {+after}*"
 )
 def _count(context: Context, things: Things, after: tuple[Condition, ...] = ()) -> Iterator[Query]:
+    word = things.word
+    is_an_amount = bool(word and word.roles and word.fields and not word.plural)  # "total storage"
     if is_a_set(things):
-        yield from (Query(each, {"show": "count"}) for each in narrowed(context, replace(things, plural=True), after))
+        for each in narrowed(context, replace(things, plural=True), after):
+            yield Query(each, {"show": "count"}, doubtful=is_an_amount)
 
 
 @frame("question", "which ones [are they|they are|are those]")
@@ -196,9 +202,15 @@ def _group(
     context: Context, by: Span, things: Things | None = None, after: tuple[Condition, ...] = ()
 ) -> Iterator[Query]:
     implied = context.topic.those or (Things(DEVICE) if by.noun and by.noun not in PLACE_TYPES else None)
+    form: dict[str, Any] = {"show": "group"}
+    last = context.topic.last
+    goes_on = things is None and not context.sentence.says("how many", "count")
+    if goes_on and isinstance(last, Query) and last.form.get("show") in ("sum", "group"):
+        # "And per site?" after a total breaks that total down.
+        form |= {name: value for name, value in last.form.items() if name in ("fields", "average")}
     if (things := things or implied) and is_a_set(things):
         for each in narrowed(context, replace(things, plural=True), after):
-            yield from (Query(each, {"show": "group", "group_by": field}) for field in _dimensions(context, each, by))
+            yield from (Query(each, form | {"group_by": field}) for field in _dimensions(context, each, by))
 
 
 def _dimensions(context: Context, things: Things, word: Span) -> list[str]:
@@ -257,7 +269,9 @@ def _sum(
 @frame("question", "(average|avg|mean) [number of] {things:set} per {by:span}")
 def _average_count(context: Context, things: Things, by: Span) -> Iterator[Query]:
     for field in _of_kinds(context, things, by, "object"):
-        yield Query(things, {"show": "sum", "average": True, "group_by": field})
+        among = _HOSTS if (things.type, field) == (VM, "device") else None
+        # "Per switch" is not per device.
+        yield Query(things, {"show": "sum", "average": True, "group_by": field}, among, doubtful=bool(by.roles))
 
 
 @frame(
@@ -272,7 +286,11 @@ def _ranked(
     context: Context, order: str, things: Things | None = None, limit: int | None = None
 ) -> Iterator[tuple[Things, str, int]]:
     """The things to rank, `-` for the highest first, and how many to keep."""
-    things = things or context.topic.those
+    last = context.topic.last
+    if things is None and isinstance(last, Query) and "limit" in last.form:  # the last ranking's field, not its winner
+        things = last.things if "order" in last.form else None
+    else:
+        things = things or context.topic.those
     if things and is_a_set(things) and things.article != "a":
         lists_several = context.sentence.tokens[0].key in ("top", "bottom") or (
             things.plural and things.origin != "thread"
@@ -313,6 +331,8 @@ def _rank_by_a_count(context: Context, ranked: tuple[Things, str, int], counted:
         return
     if groups.type in ("dcim.region", "dcim.sitegroup", "dcim.location"):
         return  # each would be ranked without what lies in its children
+    if (counted.type, groups) == (VM, Things(DEVICE)):
+        groups = _HOSTS
     # In "which rack has the fewest devices in Lisbon", racks elsewhere take no part.
     for place in filter(is_place, counted.tests):
         names = [value for value in place.values if isinstance(value, Name)]
@@ -327,7 +347,8 @@ def _rank_by_a_count(context: Context, ranked: tuple[Things, str, int], counted:
     "<which> {by:span} (do we have most [{things}] (of|from|with)|is most common) {order=-} [[,] and how many]",
 )
 def _commonest(context: Context, order: str, by: Span, things: Things | None = None) -> Iterator[Query]:
-    things = things or Things(DEVICE)
+    those = context.topic.those
+    things = things or (those if those and _dimensions(context, those, by) else Things(DEVICE))
     for field in _dimensions(context, things, by) if by.noun not in PLACE_TYPES else ():
         yield Query(things, {"show": "group", "group_by": field, "limit": 1} | ({} if order else {"fewest": True}))
 

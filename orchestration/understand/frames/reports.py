@@ -38,6 +38,7 @@ def _subject(context: Context, things: Things) -> Iterator[Subjects]:
     is_definite = things.named or things.tests or things.plural
     # A report takes its subjects together, which is neither "either of them" nor "what both share".
     is_a_plain_list = things.joined in ("", "and")
+    is_a_plain_list &= not (things.article == "all" and context.sentence.says("if each", "when each"))
     if is_definite and is_a_plain_list and things.article not in ("a", "any") and not is_only_a_kind(things):
         yield (things,)
 
@@ -239,7 +240,15 @@ def _runs(context: Context, spec: ReportSpec, slots: dict[str, Any], earlier: Ru
                 continue
             subjects = (found[0],)
         if (fitting := subjects_for(context, spec, subjects)) is not None:
-            yield from _with_arguments(spec, Run(spec.name, fitting, slots, rows), earlier)
+            for run in _with_arguments(spec, Run(spec.name, fitting, slots, rows), earlier):
+                yield replace(run, doubtful=not typed and _may_want_one_more(context, run))
+
+
+def _may_want_one_more(context: Context, run: Run) -> bool:
+    """ "And the next one?" asks for the one after the last answer, which NetBox still has as free."""
+    last = context.topic.last
+    is_repeated = isinstance(last, Run) and last.report == run.report and run.args.get("count", 1) == 1
+    return is_repeated and context.sentence.says("next")
 
 
 def _or_implied(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from orchestration.objects.attributes import spec_of
 from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, DEVICE_TYPE, ROLE, VM
 from orchestration.understand.context import Context
-from orchestration.understand.frames.grammar import frame
+from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.meanings import Linked, Name, Test, Things
 from orchestration.understand.relating import Condition, by_name, narrowed
@@ -19,6 +19,17 @@ from orchestration.understand.words.vocabulary import vocabulary_of
 _KINDS = {"dcim.manufacturer": DEVICE, DEVICE_TYPE: DEVICE, "circuits.circuittype": CIRCUIT}
 # Their names are ordinary words, so only a noun makes one of these the subject: "the role firewall".
 _NEED_THEIR_NOUN = (ROLE, "ipam.role", "dcim.rackrole", "tenancy.contactrole", "circuits.circuittype")
+# Nouns that say more than their type does, each with the fields whose test makes up for that.
+_LOOSE_NOUNS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(["network device", "network equipment", "network gear"], ("role",)),
+    **dict.fromkeys(["switch port", "switchport"], ("device",)),
+    **dict.fromkeys(["child prefix", "child prefixes"], ("within",)),
+    "disk": ("virtual_machine", "id"),
+    "socket": (),
+}
+
+# "Failed and unracked devices" may be those that are either.
+GRAMMAR.name(modifiers="({+before} [,|and {either=true}])*")
 
 
 @frame("head", "{span}")
@@ -27,7 +38,7 @@ def _noun(context: Context, span: Span) -> Iterator[Things]:
         yield Things(span.noun, plural=span.plural, word=span)
     # "Hosts" may also be VMs, or just the devices that run those.
     if span.key in ("machines", "hosts") and not _follows_on(context, span):
-        yield Things(VM, word=span)
+        yield Things(VM, word=span, doubtful=True)
         yield Things(DEVICE, (Test("cluster", op="empty", negate=True),), word=span)
 
 
@@ -65,7 +76,7 @@ def _those(context: Context, head: Things | None = None) -> Iterator[Things]:
 
 @frame(
     "things",
-    "[(a|an) {article=a}|(any|some) {article=any}|(all [of]|every|each) {article=all}] ({+before} [,|and])* {head} "
+    "[(a|an) {article=a}|(any|some) {article=any}|(all [of]|every|each) {article=all}] <modifiers> {head} "
     "({+after} ({+after}|{+after:joined})*|)",
     "[all [of]] {head:those} {+after}*",
 )
@@ -75,13 +86,21 @@ def _described(
     before: tuple[Condition, ...] = (),
     after: tuple[Condition, ...] = (),
     article: str = "",
+    either: bool = False,
 ) -> Iterator[Things]:
     plural = head.plural or article in ("any", "all")
     if before and any(len(test.values) > 1 for test in head.tests):  # "Cisco routers and switches": both Cisco's?
         head = replace(head, tests=tuple(replace(test, doubtful=True) for test in head.tests))
     start = replace(head, tests=() if before else head.tests, article=article, plural=plural)
     own: list[Condition] = [lambda _: [head.tests]] if before else []
-    yield from narrowed(context, start, [*before, *own, *after])
+    for things in narrowed(context, start, [*before, *own, *after]):
+        yield replace(things, doubtful=things.doubtful or either or _is_loosely_named(things))
+
+
+def _is_loosely_named(things: Things) -> bool:
+    noun = things.word.key if things.word else ""
+    settling = _LOOSE_NOUNS.get(noun, _LOOSE_NOUNS.get(noun.removesuffix("s")))
+    return settling is not None and not any(test.field in settling for test in things.tests)
 
 
 @frame("things", "{things:named}", "lparen {things} rparen")

@@ -21,6 +21,8 @@ from orchestration.understand.words.vocabulary import BARE_CHOICES, FLAGS, choic
 
 Value = Callable[[Things, str, FieldSpec], Iterable[Tests]]  # each way in which its words are a value of that field
 
+# After a number or "empty", these are an amount of space and no position.
+SPACE = ("u", "unit", "units", "ru", "rack unit", "rack units", "slot", "slots")
 # The field that an amount is about when none is named: "48U racks", "circuits over 5 Gbps".
 _MEASURED_BY = {RACK: "u_height", DEVICE: "u_height", "dcim.devicetype": "u_height", CIRCUIT: "commit_rate"}
 
@@ -99,8 +101,8 @@ def _number(context: Context, bound: Bound) -> Iterator[Value]:
 @frame("having", "{bound} [of] {field:span} [(or more) {op=gte}|(or less|or fewer) {op=lte}]")
 @frame("before", "{bound} {field:span}")
 def _number_then_field(context: Context, bound: Bound, field: Span, op: Operator = "is") -> Iterator[Condition]:
-    if field.key in ("u", "unit", "units", "ru", "rack unit", "rack units", "slot", "slots"):
-        return  # an amount of space, and no position
+    if field.key in SPACE:
+        return
     if op == "is" or [limit for limit, _ in bound.limits] == ["is"]:
         [value] = _number(context, bound if op == "is" else Bound(((op, bound.limits[0][1]),)))
         yield from _field_and_value(context, field, value)
@@ -133,7 +135,9 @@ def _choices(context: Context, spans: tuple[Span, ...]) -> Iterator[tuple[str, .
 
 
 def _is_held(context: Context, first: Span) -> bool:
-    return first.start > 1 and context.sentence.tokens[first.start - 1].key in ("with", "has", "have", "both")
+    """Whether the choices stand between two nouns."""
+    nouns = [span for span in context.sentence.spans if span.noun or span.roles]
+    return any(span.end <= first.start for span in nouns) and any(span.start >= first.end for span in nouns)
 
 
 @frame("before", "{choices}")
@@ -409,6 +413,15 @@ def _ending(
                 yield from _dated(field, spec, when)
 
     yield condition
+
+
+@frame("having", "[a|an] {term}")
+def _covered(context: Context, term: str) -> Iterator[Condition]:
+    """ "With a warranty" may mean one that still runs, besides one that is recorded."""
+    if not any(
+        term in span.fields and span.key not in vocabulary_of(context.schema).terms for span in context.sentence.spans
+    ):
+        yield from _ending(context, term)
 
 
 @frame("phrase", "(created|added) {field=created} {period}", "installed {field=install_date} {period}")
