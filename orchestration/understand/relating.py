@@ -246,7 +246,7 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     if not field or (guessed and not filter_name(object_type, field)) or (kind == ADDRESS and things.type != ADDRESS):
         return None
     # "Management VLANs" need not mean an IPAM role that no VLAN has.
-    is_a_loose_word = is_bare and kind == "ipam.role"
+    is_a_loose_word = is_bare and kind in ("ipam.role", "virtualization.clustertype")
     is_a_port = things.word is not None and "port" in things.word.key and things.type in (INTERFACE, CONSOLE_PORT)
     if kind == "circuits.circuittype" and names[0].doubt:  # "fibre circuits" are more than those of type Dark Fibre
         return Test(field, names, doubtful=True)

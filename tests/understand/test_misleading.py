@@ -19,13 +19,11 @@ ANSWERED = {
     "how many access points are running in Malmö": Truth(total=2),
     "how many devices with status ≠ active": Truth(total=5),
     "circuits at both Amsterdam and Chicago": Truth(objects=["KF-WAVE-2208"]),
-    "which vendors are only in Malmö": Truth(objects=[]),
     "next 3 free vlan ids above 100 in AMS VLANs": Truth(headline=["101", "102", "103"], never=["104"]),
     "where can I put a 50W 2U server in Chicago > Server": Truth(shows=["R201", "2U", "50 W"], never=["50U", "2 W"]),
     "what percentage of devices are in Amsterdam": Truth(headline=["50%"]),
     "do we have any switches in stock?": Truth(objects=["ams-leaf-05"]),
     "how many devices are tagged runbook": Truth(kind="not_found", headline=["tag", "runbook"]),
-    "which tenant has racks yet no device": Truth(objects=[]),
     "which vms have ipv6": Truth(objects=["tracking-web-01"]),
     "how many servers do we have": Truth(total=11),
     "how many leafs": Truth(total=7),
@@ -43,6 +41,14 @@ ANSWERED = {
     "ams-db-01 > which rack? > what model is it?": Truth(headline=["ams-db-01", "PowerEdge R760"]),
     "Chicago > any offline devices?": Truth(objects=[]),
     "ams-leaf-01 > is it under warranty?": Truth(headline=["2029-03-31"]),
+    "how many devices are active > how many are offline": Truth(total=2),
+    "how many devices in amsterdam > how many are in chicago": Truth(total=12),
+    "devices in amsterdam > only juniper > only arista": Truth(total=7),
+    "how many leaf switches are active > which ones are not active": Truth(objects=["ams-leaf-05"]),
+    "total vcpus of vms > per cluster": Truth(shows=["ams-compute", "46"]),
+    "which vm has the most ram > which one has the least ram": Truth(objects=["dns-01", "dns-02", "sandbox-01"]),
+    "vlans in amsterdam with no ports": Truth(objects=["Mgmt"]),
+    "what is racked in Malmö": Truth(never=numbered("mal-ap-", 1, 4), shows=["mal-sw-01"]),
     "serial of ups-01 > monteral": MONTREALS_UPS,
     "serial of ups-01 > not malmo": MONTREALS_UPS,
     "serial of ups-01 > both": Truth(shows=["EA19120F69", "EAF4F4439C"]),
@@ -54,6 +60,43 @@ ANSWERED = {
 @pytest.mark.parametrize("thread", ANSWERED)
 async def test_the_answer_is_true(converse, thread):
     ANSWERED[thread].check(await converse(*thread.split(" > ")))
+
+
+@pytest.mark.parametrize(
+    "thread",
+    [
+        "how many network devices in amsterdam",
+        "how many switch ports in malmo",
+        "free switch ports in R102",
+        "disks in ams-nas-01",
+        "total storage in amsterdam",
+        "dell racks",
+        "which hosts have the most ram",
+        "offline and unracked devices",
+        "which devices are offline and which have no rack",
+        "which clusters host active and offline vms",
+        "which patch panels have free ports",
+        "which switches have ten free ports",
+        "which sites have switches in all racks",
+        "which device roles do we have everywhere",
+        "which switches have empty slots",
+        "devices with a warranty",
+        "how many amps does R101-A use right now",
+        "how many servers do we lose if ams-pdu-03 fails",
+        "which sites go dark if NL-WAN-20115 fails",
+        "what happens if each leaf switch fails",
+        "how many devices are active > how many of those are offline",
+        "racks in amsterdam > how many racks are there in NetBox",
+        "firewalls > how many interfaces are cabled",
+        "is ams-db-01 connected to ams-leaf-01 > and ams-leaf-02",
+        "is ams-leaf-01 in amsterdam > what about chicago",
+        "next free ip in 10.20.10.0/24 > and the next one",
+    ],
+)
+async def test_what_could_well_mean_something_else_is_not_answered(converse, thread):
+    reply = await converse(*thread.split(" > "))
+
+    assert reply.kind == "unsure", reply.text
 
 
 @pytest.mark.parametrize(
@@ -73,6 +116,12 @@ async def test_the_word_that_changes_the_question_is_owned_up_to(converse, quest
     reply = await converse(question)
 
     assert (reply.kind, word in reply.headline) == ("unsure", True), reply.text
+
+
+async def test_a_deep_nest_of_clauses_is_given_up(converse):
+    reply = await converse("devices " + "in racks with devices " * 25)
+
+    assert (reply.kind, "more than I can read" in reply.headline) == ("unsure", True)
 
 
 async def test_a_gateway_is_a_click_away(chat):

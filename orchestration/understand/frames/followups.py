@@ -68,7 +68,8 @@ def _of_another(context: Context, things: Things, narrows: bool = False) -> Iter
         # After a question about two devices, the new one may stand in for either.
         if isinstance(last, Run) and "peer" in last.args and things.type == DEVICE:
             yield replace(last, args={**last.args, "peer": things.named[0]}, doubtful=True)
-        yield from _again(context, replace(last, doubtful=is_another_kind), things)
+        else:
+            yield from _again(context, replace(last, doubtful=is_another_kind), things)
 
 
 @frame("follow_up", "((<and_now>|<correction>) [one] [in|at|for]|[one] (in|at|for)) {place:name}")

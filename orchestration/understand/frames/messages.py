@@ -55,7 +55,14 @@ def _finished(context: Context, reading: Query | Run) -> list[Query | Run]:
     fields = {test.field for test in reading.things.tests} if isinstance(reading, Query) else set()
     if "occupied" in fields and "type" not in fields:
         return []
-    return in_thread(context, replace(reading, doubtful=True) if _may_ask_for_live_data(context, reading) else reading)
+    is_in_doubt = _may_ask_for_live_data(context, reading) or _may_go_on_from_a_fact(context, reading)
+    return in_thread(context, replace(reading, doubtful=True) if is_in_doubt else reading)
+
+
+def _may_go_on_from_a_fact(context: Context, reading: Query | Run) -> bool:
+    """ "What about Porto?" after "is sw01 in Lisbon?" does not ask for Porto's card."""
+    last, is_a_card = context.topic.last, isinstance(reading, Query) and reading.form == {"show": "one"}
+    return is_a_card and isinstance(last, Query) and "fields" in last.form and context.sentence.says("what about")
 
 
 def _may_ask_for_live_data(context: Context, reading: Query | Run) -> bool:

@@ -402,7 +402,9 @@ def _ending(
     """With no term named, each date on which something ends is a reading."""
     today = datetime.combine(context.turn.now.date(), time(), context.turn.now.tzinfo)
     when = period or (Period(None, today) if past else Period(today, None))
-    if past and period and period.end and period.end > context.turn.now:  # "expired this year" has happened already
+    if (
+        past and period and (period.end is None or period.end > context.turn.now)
+    ):  # "expired this year" has happened already
         when = replace(period, end=today)
 
     def condition(things: Things) -> Iterator[Tests]:
@@ -418,9 +420,9 @@ def _ending(
 @frame("having", "[a|an] {term}")
 def _covered(context: Context, term: str) -> Iterator[Condition]:
     """ "With a warranty" may mean one that still runs, besides one that is recorded."""
-    if not any(
-        term in span.fields and span.key not in vocabulary_of(context.schema).terms for span in context.sentence.spans
-    ):
+    terms = vocabulary_of(context.schema).terms
+    names_the_date = any(term in span.fields and span.key not in terms for span in context.sentence.spans)
+    if not names_the_date:
         yield from _ending(context, term)
 
 

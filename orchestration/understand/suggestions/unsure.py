@@ -29,8 +29,9 @@ _POINTING_BACK = ("it", "its", "that", "those", "them", "they", "their", "ones",
 
 def several_readings(turn: Turn, planned: Sequence[Planned]) -> Unsure:
     buttons = [suggestion(_label(turn, each, planned), each.plan) for each in planned[:MOST_SUGGESTIONS]]
-    question = "Which do you mean?" if buttons[1:] else "Did you mean this?"
-    headline = f"I can't tell: that can be read in more than one way, with different answers. {question}"
+    headline = "I can't tell for certain what that asks. Did you mean this?"
+    if buttons[1:]:
+        headline = "I can't tell: that can be read in more than one way, with different answers. Which do you mean?"
     return Unsure(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus=True)
 
 
