@@ -2,8 +2,10 @@
 
 from orchestration.understand.frames import (  # noqa: F401
     conditions,
+    dates,
     facts,
     followups,
+    links,
     messages,
     names,
     queries,

@@ -262,6 +262,8 @@ def _card(
         return  # a report says whose it is
     if by_code and not things.named[0].code:
         return
+    if by_name and context.sentence.says("is") and context.sentence.says("in", "at", "on"):
+        return  # that asks whether it is there
     if things.origin == "name":
         yield Query(things, {"show": "one"} if not things.plural else {})
     elif not is_only_a_kind(things) and things.tests and things.article != "a":

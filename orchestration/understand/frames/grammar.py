@@ -43,6 +43,10 @@ GRAMMAR.name(
     "[even] (exist|exists)|are existing|<be> (recorded|documented|registered|defined|listed)",
     located="located|installed|deployed|hosted|mounted|racked|situated|housed|sitting|based|defined|configured|"
     "recorded|registered|present|placed|held|contained|provisioned|set up",
+    present="located|hosted|situated|housed|sitting|based|defined|configured|recorded|registered|present|held|"
+    "contained",
+    expire="expire|expires|expiring|end|ends|ending|run out|runs out|running out|lapse|lapses",
+    expired="expired|ended|lapsed|ran out|run out",
     marked="(marked|flagged|recorded|listed|showing|shown|classified|classed) [as]|set to",
     anywhere="anywhere|everywhere|in total|in all|all told|overall|altogether|all together|all up|globally|worldwide|"
     "company wide|across all sites|at all sites|in all sites|(in|across) [whole|entire] (estate|company|network|fleet)|"

@@ -29,10 +29,9 @@ _UNITS = {"memory": " MB", "disk": " MB", "commit_rate": " kbps", "speed": " kbp
 def label_of(turn: Turn, reading: Query | Run) -> str:
     if isinstance(reading, Run):
         subjects = listed(say(turn, things) for things in reading.subjects) or "anywhere"
-        said = {name: value.text if isinstance(value, Name) else value for name, value in reading.args.items()}
-        given = ", ".join(
-            f"{name} {said[name]}" for name in said if isinstance(said[name], str | int) and name != "lead"
-        )
+        args = {name: value.text if isinstance(value, Name) else value for name, value in reading.args.items()}
+        args.pop("lead", None)  # it only words the headline
+        given = ", ".join(f"{name} {value}" for name, value in args.items() if isinstance(value, str | int))
         question = f"{REPORTS[reading.report].phrasing.title or reading.report.replace('_', ' ')} {subjects}"
         return f"{question} ({given})" if given else question
     form, things = reading.form, say(turn, reading.things)
