@@ -30,6 +30,8 @@ _ALSO_MEANS = {
     **{(kind, word): "region" for kind in (SITE, DEVICE, RACK) for word in ("state", "states")},
     **{(kind, word): "site" for kind in (DEVICE, RACK) for word in ("location", "locations")},
 }
+# A port has a type and a device, but not a "cable type" or a "host".
+_ONLY_OF = {"cable type": "dcim.cable", "circuit type": "circuits.circuit", "host": VM, "hypervisor": VM}
 _PARTS = (*PORT_TYPES, VM_INTERFACE, ADDRESS, "dcim.macaddress")
 
 
@@ -62,6 +64,10 @@ class Context:
         """The fields of these things that a word can stand for."""
         object_type = self.type_of(things)
         found = [name for name in word.fields if paths_of(object_type, name)]
+        if things.type != _ONLY_OF.get(word.key, things.type):
+            return []
+        if things.type == ADDRESS and not {"rack", "position", "location"}.isdisjoint(found):
+            return []  # those of the device or VM that has it
         if things.type == RACK and word.key in _UNITS:
             return []  # its units are more often the used or the free ones than its height
         if (also := _ALSO_MEANS.get((things.type, word.key))) and paths_of(object_type, also):

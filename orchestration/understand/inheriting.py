@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from orchestration.objects.relations import link_field
+from orchestration.objects.relations import PLACES, link_field
 from orchestration.objects.type_names import DEVICE, LOCATION, RACK, SITE, VM
 from orchestration.understand.context import PLACE_TYPES, SCOPE_TYPES, Context
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things, parts
@@ -95,6 +95,21 @@ def _their_parts(context: Context, things: Things) -> list[Things]:
 def _is_their_part(context: Context, things: Things, those: Things) -> bool:
     object_type = context.type_of(things)
     return link_field(context.schema, object_type, those.type) in object_type.fields or things.type in INSIDE
+
+
+def in_place_of_a_test(context: Context, before: Things, after: Things) -> list[Things]:
+    """ "How many are Cisco?" may narrow the last count, or take the place of one of its conditions."""
+    new = [test for test in after.tests if test not in before.tests]
+    replaced = [old for old in before.tests if _slot(old) in map(_slot, new)]
+    was_a_count = isinstance(context.topic.last, Query) and context.topic.last.form.get("show") == "count"
+    if not replaced and was_a_count and before.tests[1:] and not is_scope(before.tests[-1]):
+        replaced = [before.tests[-1]]
+    kept = [test for test in after.tests if test not in replaced or after.tests.count(test) > 1]
+    return [replace(after, tests=tuple(kept))] if len(kept) < len(after.tests) else []
+
+
+def _slot(test: Test) -> str:
+    return "place" if test.field in PLACES else test.field
 
 
 def within_scope(context: Context, things: Things, source: Things | None, form: Form) -> list[Things]:

@@ -29,7 +29,7 @@ B = TypeVar("B", bound=Builder)
 _PIECE = re.compile(r"\{[^}]+\}|<[a-z_]+>|[()\[\]|*+]|[^\s()\[\]|*+{}]+")
 # A real question stays far below these. They end a pasted list or a deep nest of clauses within a second.
 _MOST_STEPS = 200_000
-_MOST_MEANINGS = 3_000
+_MOST_MEANINGS = 20_000
 _DEEPEST_RULE = 40
 TOO_MUCH = "That is more than I can read as one question. Please ask it in a sentence or two."
 

@@ -8,7 +8,7 @@ from orchestration.conversation.choosing import pick_one
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import Turn
 from orchestration.objects.relations import PLACES
-from orchestration.objects.type_names import DEVICE
+from orchestration.objects.type_names import DEVICE, SITE, TENANT
 from orchestration.steps import Fetch, Plan
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context, Topic, related_topic, topics_of
@@ -104,18 +104,21 @@ async def plans_of(turn: Turn, readings: Sequence[Query | Run]) -> list[Planned]
         except RuledOut:
             continue
         if all(_unordered(plan) != _unordered(other.plan) for other in planned):
-            planned.append(Planned(reading, plan, is_a_guess(reading) or await _links_nothing(turn, reading, plan)))
+            planned.append(
+                Planned(reading, plan, is_a_guess(reading) or await _is_a_doubtful_none(turn, reading, plan))
+            )
     is_one_answer = len(planned) > 1 and await _select_the_same(turn, [each.plan for each in planned])
     return [max(planned, key=lambda each: each.is_a_guess)] if is_one_answer else planned
 
 
-async def _links_nothing(turn: Turn, reading: Query | Run, plan: Plan) -> bool:
-    """Two nouns that are linked in the wrong way find nothing, and people act on "none". So that costs a click."""
+async def _is_a_doubtful_none(turn: Turn, reading: Query | Run, plan: Plan) -> bool:
+    """A misread link or part of a name finds nothing, and people act on "none". So that costs a click."""
     if not isinstance(reading, Query) or reading.among:
         return False
-    links = [value for test in reading.things.tests if not test.negate for value in test.values]
-    is_linked = any(isinstance(link, Linked) and link.things.origin == "noun" for link in links)
-    return is_linked and not (await found_by(turn, plan.steps))[0]
+    values = [value for test in reading.things.tests if not test.negate for value in test.values]
+    is_linked = any(isinstance(each, Linked) and each.things.origin == "noun" for each in values)
+    is_partial = any(isinstance(each, Name) and each.doubt and each.types[0] not in (SITE, TENANT) for each in values)
+    return (is_linked or is_partial) and not (await found_by(turn, plan.steps))[0]
 
 
 def _of_one_type(turn: Turn, readings: Sequence[Query | Run]) -> Sequence[Query | Run]:

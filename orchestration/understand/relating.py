@@ -12,7 +12,6 @@ from orchestration.objects.type_names import (
     AGGREGATE,
     CIRCUIT,
     CLUSTER,
-    CONSOLE_PORT,
     DEVICE,
     DEVICE_TYPE,
     INTERFACE,
@@ -27,6 +26,7 @@ from orchestration.objects.type_names import (
     VM,
     VM_INTERFACE,
 )
+from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
 
@@ -247,7 +247,9 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
         return None
     # "Management VLANs" need not mean an IPAM role that no VLAN has.
     is_a_loose_word = is_bare and kind in ("ipam.role", "virtualization.clustertype")
-    is_a_port = things.word is not None and "port" in things.word.key and things.type in (INTERFACE, CONSOLE_PORT)
+    # A server's "outlets" are those that it is plugged into.
+    is_a_port = things.word is not None and things.type in PORT_TYPES
+    is_a_port &= things.type != INTERFACE or "port" in (things.word.key if things.word else "")
     if kind == "circuits.circuittype" and names[0].doubt:  # "fibre circuits" are more than those of type Dark Fibre
         return Test(field, names, doubtful=True)
     # "Dell racks" and "sites with pci" are more likely about what these hold.

@@ -222,5 +222,7 @@ NEIGHBOURS = ReportSpec(
             "what powers {named}": "power|powers|powered|pdu|pdus|outlet|fed|feeds|feeding",
         },
         examples=["what is connected to {device}?", "what powers {device}?"],
+        # "Which switch, then?" after a question about one peer is no longer about that peer.
+        finish=lambda args, situation: None if "peer" in situation.earlier else args,
     ),
 )

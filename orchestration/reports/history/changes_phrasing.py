@@ -16,7 +16,9 @@ def _if_the_log_can_tell(args: Arguments, situation: Situation) -> Arguments | N
     if args.get("action") in ("create", "delete") and situation.subject_type == RACK:
         return None
     replaces_an_exception = any(name.startswith("except_") and name in situation.earlier for name in args)
-    return None if replaces_an_exception else args
+    together = {*args, *situation.earlier}
+    contradicts_itself = any({name, f"except_{name}"} <= together for name in ("user", "action"))
+    return None if replaces_an_exception or contradicts_itself else args
 
 
 _CUES = (

@@ -121,8 +121,9 @@ def _its(context: Context) -> Iterator[Condition]:
 
 @frame("predicate", "do they (have|own|use|run|host|contain)")
 def _they_have(context: Context) -> Iterator[Condition]:
-    if context.topic.those:
-        yield belonging_to(context, context.topic.those)
+    if those := context.topic.those:
+        may_be_their_owner = any(test.field in ("tenant", "provider") for test in those.tests)
+        yield doubted(belonging_to(context, those)) if may_be_their_owner else belonging_to(context, those)
     elif context.topic.it and set(context.topic.it.types) <= {TENANT, PROVIDER, SITE}:
         yield by_name(context, [context.topic.it])
 
@@ -241,8 +242,7 @@ def _in_service(context: Context) -> Iterator[Condition]:
 def _anywhere(context: Context) -> Iterator[Condition]:
     def condition(things: Things) -> Iterator[Tests]:
         # A device is at one site, but a vendor or a VLAN that is "everywhere" is at each.
-        is_at_one = things.type != VLAN and link_field(context.schema, context.type_of(things), SITE)
-        if is_at_one or not context.sentence.says("everywhere", "all sites"):
+        if _is_in_one_place(context, things) or not context.sentence.says("everywhere", "all sites"):
             yield (ANYWHERE,)
 
     yield condition
@@ -301,7 +301,14 @@ def _never_given(context: Context, condition: Condition) -> Iterator[Condition]:
 
 @frame("phrase", "outside [of] {names}")
 def _outside(context: Context, names: Names) -> Iterator[Condition]:
-    yield negated(by_name(context, names.members, "or", _GOES_WITH["in"]))
+    not_there = negated(by_name(context, names.members, "or", _GOES_WITH["in"]))
+    # A carrier "outside Lisbon" has circuits elsewhere, and may have some there too.
+    yield lambda things: (not_there if _is_in_one_place(context, things) else doubted(not_there))(things)
+
+
+def _is_in_one_place(context: Context, things: Things) -> bool:
+    has_a_site = things.type == SITE or link_field(context.schema, context.type_of(things), SITE)
+    return bool(has_a_site) and things.type not in (VLAN, PROVIDER)
 
 
 @frame("noun_state", "{kind:things}")

@@ -43,6 +43,8 @@ def _date(context: Context, span: Span) -> Iterator[Value]:
 
     def value(_: Things, field: str, spec: FieldSpec) -> Iterator[Tests]:
         is_an_end = field in ("termination_date", *vocabulary_of(context.schema).terms.values())
+        if _names_only_the_term(context, field):
+            return  # "has support in May" is not "support ends in May"
         for period in _period(context, span, -1 if is_an_end else 0):
             yield from _dated(field, spec, period)
 
@@ -103,10 +105,15 @@ def _ending(
 @frame("having", "[a|an] {term}")
 def _covered(context: Context, term: str) -> Iterator[Condition]:
     """ "With a warranty" may mean one that still runs, besides one that is recorded."""
-    terms = vocabulary_of(context.schema).terms
-    names_the_date = any(term in span.fields and span.key not in terms for span in context.sentence.spans)
-    if not names_the_date:
+    if _names_only_the_term(context, term):
         yield from _ending(context, term)
+
+
+def _names_only_the_term(context: Context, field: str) -> bool:
+    """Whether the sentence says "warranty", and not "warranty end"."""
+    terms = vocabulary_of(context.schema).terms
+    names_the_date = any(field in span.fields and span.key not in terms for span in context.sentence.spans)
+    return field in terms.values() and not names_the_date
 
 
 @frame("phrase", "(created|added) {field=created} {period}", "installed {field=install_date} {period}")

@@ -17,6 +17,7 @@ from orchestration.understand.words.vocabulary import vocabulary_of
 Fact = Callable[[Things], list[str]]  # the fields that its words ask of these things; none if they have no such
 
 _WHERE = {SITE: ["region", "physical_address"], VM: ["site", "cluster", "device", "rack"]}
+_OWNERS = frozenset({"device", "virtual_machine", "cluster", "rack", "site", "location", "cable", "tenant", "provider"})
 _FACT_BEHIND = {"tag": "tags", "cabled": "cable"}
 
 GRAMMAR.name(
@@ -104,7 +105,7 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
     "(what|who) <facts> (of|for|on) {things} <be>",
     "<facts> [,] {things:named}",
     "<facts> (to|in|on|at|under) which {things} (belongs|runs|resides|sits|falls|is [<located>|assigned])",
-    "{things:named} [,] {+facts:fact} ([,|[,] and|/] {+facts:fact})*",
+    "{things:named} [,] {+facts:fact} ((,|[,] and|/|{run_on=true}) {+facts:fact})*",
     "{things} [,] ((with|including|showing|along with|together with) [their|its]|and (their|its)) <facts>",
     "<which> <facts> (<be> {things} [even] <stands>|<do> {things} <does>|has {things:named} [got]) <also>*",
     "<which> <facts> {things} (<be> <stands>|has|uses|runs|runs on|belongs to|sits in|lives (in|on))",
@@ -129,8 +130,11 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
     "{things:named} [has|got|has got] <how_much> <amounts>",
     named={"amounts": "{+facts:quantity} (and {+facts:quantity})*"},
 )
-def _facts(context: Context, things: Things, facts: tuple[Fact, ...]) -> Iterator[Query]:
-    yield from _with_fields(things, _fields(things, facts))
+def _facts(context: Context, things: Things, facts: tuple[Fact, ...], run_on: bool = False) -> Iterator[Query]:
+    fields = _fields(things, facts)
+    # "web01 host ip" may ask for the host's address.
+    is_a_path = run_on and not _OWNERS.isdisjoint(fields[:-1])
+    yield from (replace(query, doubtful=is_a_path) for query in _with_fields(things, fields))
 
 
 @frame("quantity", "{fact}")

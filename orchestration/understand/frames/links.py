@@ -53,9 +53,9 @@ def _is_held_loosely(context: Context, things: Things, inner: Things) -> bool:
         return True
     if things.type in PORT_TYPES and sentence.says("used by"):  # its own ports, or those that it is plugged into
         return True
-    # "Sites with switches in all racks" says more than a link does.
+    # "Sites with switches in all racks" and "tenants with sites in Spain but not Portugal" say more than a link does.
     later = sentence.tokens[inner.word.end :] if inner.word else []
-    return any(token.key in ("all", "every", "each") for token in later[:-1])
+    return any(token.key in ("all", "every", "each", "but") for token in later[:-1])
 
 
 def _each_of(inner: Things) -> list[Things]:

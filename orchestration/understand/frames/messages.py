@@ -56,6 +56,8 @@ def _finished(context: Context, reading: Query | Run) -> list[Query | Run]:
     if "occupied" in fields and "type" not in fields:
         return []
     is_in_doubt = _may_ask_for_live_data(context, reading) or _may_go_on_from_a_fact(context, reading)
+    # NetBox also has models and vendors of which nobody owns a device.
+    is_in_doubt |= isinstance(reading, Query) and reading.things.type in _KINDS and context.sentence.says("we own")
     return in_thread(context, replace(reading, doubtful=True) if is_in_doubt else reading)
 
 
@@ -79,7 +81,7 @@ def _may_ask_for_live_data(context: Context, reading: Query | Run) -> bool:
 def _bare(context: Context, reading: Query, goes_on: bool = False) -> Iterator[Query | Run]:
     """After a list, a lone vendor or tag narrows it, and "and …" always builds on the last question."""
     narrows = context.topic.those is not None and reading.things.type in _KINDS and bool(reading.things.named)
-    if not narrows and not (goes_on and context.topic.last):
+    if not narrows and not (goes_on and (context.topic.last or context.topic.nearby or context.topic.those)):
         yield from _finished(context, reading)
 
 

@@ -272,6 +272,8 @@ def _that(context: Context, cue: str = DEVICE, role: Span | None = None, owned: 
     topic = context.topic
     if role and (not role.roles or role.plural):
         return
+    if role and isinstance(topic.last, Run) and topic.last.report in ("neighbours", "trace"):
+        return  # either end could be "that switch", and the thread does not keep their roles
     own = topic.it.found if topic.it else ()
     if owned:  # "what is in its rack"
         owners = [context.turn.directory.entry(ref) for entry in own for ref in entry.context.values()]

@@ -24,7 +24,7 @@ from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
-from orchestration.understand.inheriting import is_scope
+from orchestration.understand.inheriting import in_place_of_a_test, is_scope
 from orchestration.understand.meanings import Name, Query, Test, Things, name_of
 from orchestration.understand.relating import INSIDE, Condition, all_of, by_name, column_pointing_at, is_place, narrowed
 from orchestration.understand.words.amounts import UNIT_VARIES, Amount
@@ -66,15 +66,20 @@ def _set(context: Context, things: Things) -> Iterator[Things]:
 @frame("set", "[ones|one] {+said:predicate} ({+said:after}|{+said:joined})*")
 def _of_those(context: Context, things: Things | None = None, said: tuple[Condition, ...] = ()) -> Iterator[Things]:
     """`which of those are offline`, `how many are offline`."""
-    if things := things or context.topic.those:
+    if things:
         yield from narrowed(context, things, said)
+    elif those := context.topic.those:
+        for each in narrowed(context, those, said):
+            yield each
+            yield from in_place_of_a_test(context, those, each)
 
 
-@frame("bare", "[<a_list>] {things} [list]")
-def _bare(context: Context, things: Things) -> Iterator[Query]:
+@frame("bare", "[<a_list> {listed=true}] {things} [list {listed=true}]")
+def _bare(context: Context, things: Things, listed: bool = False) -> Iterator[Query]:
     """A noun phrase by itself is a list, and a name is its card."""
     if things.origin == "name":
-        yield Query(things, {"show": "one"} if not things.plural else {})
+        if things.plural or not listed:  # "an inventory of Lisbon" is no card
+            yield Query(things, {"show": "one"} if not things.plural else {})
     elif is_a_set(things) and not is_only_a_kind(things) and things.article != "a" and not _may_be_a_wish(things):
         yield from [Query(things)] if things.plural or things.tests else []
 
@@ -140,9 +145,9 @@ def _contents(
             known = [entry.ref for entry in context.topic.nearby[:1] if entry.type == things.type]
             if not others or after:  # "what else, besides the router" says itself what to leave out
                 # A site holds more than devices.
-                yield Query(
-                    things, doubtful=kind != RACK and context.sentence.says("anything", "everything") and not after
-                )
+                is_loose = context.sentence.says("anything", "everything") and not after
+                is_loose |= context.sentence.says("deployed", "installed")  # what is in stock there is not
+                yield Query(things, doubtful=kind != RACK and is_loose)
                 if kind == PREFIX and members[0].entries and not after:
                     yield Query(Things(PREFIX, (Test("within", (members[0].entries[0].ref.label,), checked=True),)))
             elif known:

@@ -67,7 +67,10 @@ def periods_of(words: str, now: datetime, *, rolling: bool) -> list[Period]:
     if span := _from_now(words, now, rolling):
         return [span]
     if between := re.fullmatch(r"(?:between|from) (.+) (?:and|to|until) (.+)", words):
-        pairs = zip(_named(between[1], now), _named(between[2], now), strict=False)
+        opening, year = between[1], re.search(rf" {_YEAR}$", between[2])
+        if year and not re.search(r"\d{4}", opening):  # "between March and June 2028"
+            opening += year[0]
+        pairs = zip(_named(opening, now), _named(between[2], now), strict=False)
         return [Period(start, end) for (start, _), (_, end) in pairs if start < end]
     if ago := re.fullmatch(r"(since|more than|over) (.+) ago", words):
         if not (length := _length(ago[2])):
