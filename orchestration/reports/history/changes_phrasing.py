@@ -77,6 +77,7 @@ CHANGES_PHRASING = Phrasing(
         "(was {subject:object}|{subject:object} was) (set|marked) [to|as]) {state:state_of_subject}",
         "[what was] (previous|old|former) {field:field_of_subject} (of|on|for) {subject:object} {last=1}",
         "(<who> [has] (deleted|removed) {name:gone}|when was {name:gone} (deleted|removed)) {action=delete}",
+        "(<who> [has] (added|created) {name:gone}|when was {name:gone} (added|created)) {action=create}",
         "(what happened to|<changes> (of|for|to)) {name:gone}",
     ],
     follow_ups=[

@@ -77,11 +77,10 @@ def _may_ask_for_live_data(context: Context, reading: Query | Run) -> bool:
     return bool(shown & _MEASURABLE and (is_about_use or _NOW.search(context.sentence.text)))
 
 
-@frame("message", "<opener> {reading:bare} [<closer>]", "<opener> <and_now> {reading:bare} {goes_on=true}")
-def _bare(context: Context, reading: Query, goes_on: bool = False) -> Iterator[Query | Run]:
-    """After a list, a lone vendor or tag narrows it, and "and …" always builds on the last question."""
-    narrows = context.topic.those is not None and reading.things.type in _KINDS and bool(reading.things.named)
-    if not narrows and not (goes_on and (context.topic.last or context.topic.nearby or context.topic.those)):
+@frame("message", "<opener> {reading:bare} [<closer>]")
+def _bare(context: Context, reading: Query) -> Iterator[Query | Run]:
+    """After a list, a lone vendor or tag narrows it."""
+    if not (context.topic.those and reading.things.type in _KINDS and reading.things.named):
         yield from _finished(context, reading)
 
 

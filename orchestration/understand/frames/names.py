@@ -283,7 +283,7 @@ def _that(context: Context, cue: str = DEVICE, role: Span | None = None, owned: 
         if topic.it and kind in topic.it.types:
             yield topic.it.of_type(kind)
             return
-        if found := [entry for entry in topic.nearby if entry.type == kind]:
+        if not role and (found := [entry for entry in topic.nearby if entry.type == kind]):
             yield from _pointed_at(found[:1])
             return
 
