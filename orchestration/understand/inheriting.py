@@ -167,4 +167,5 @@ def is_scope(test: Test) -> bool:
 def has_own_scope(things: Things) -> bool:
     recalls = any(link.things.origin == "thread" for link in parts(things, Linked))
     names_one = any(set(name.types) & set(SCOPE_TYPES) for name in parts(things, Name))
-    return recalls or names_one or any(test == ANYWHERE or is_scope(test) for test in parts(things, Test))
+    is_nowhere = any(test.op == "empty" and test.field in ("site", "scope") for test in things.tests)
+    return recalls or names_one or is_nowhere or any(test == ANYWHERE or is_scope(test) for test in parts(things, Test))

@@ -69,6 +69,8 @@ class _Planner:
             form = {**form, "show": "list"} if len(refs) > 1 and form.get("show") == "one" else form
             filters.append(Filter(field="id", values=[*dict.fromkeys(refs)]))
         plain = [await self._filters(things.type, test, hints) for test in tests if not test.rivals]
+        if any(test.field == "vrf" for test in tests):  # that overrides the VRF of a named block
+            plain = [found[:1] for found in plain]
         for test in tests:
             others = [*filters, *(each for found in plain for each in found)]
             filters += await self._among_rivals(things.type, test, hints, others) if test.rivals else plain.pop(0)

@@ -304,9 +304,9 @@ def holding(context: Context, inner: Things, at_least: int = 1) -> Condition:
         if held.type == things.type:
             return
         column = column_pointing_at(context.schema, held.type, things.type)
-        if things.type == VLAN and held.type in (INTERFACE, VM_INTERFACE):
-            both_ways = (Linked(held, "untagged_vlan"), Linked(held, "tagged_vlans"))
-            yield from [(Test("id", both_ways),)] if at_least == 1 else []
+        if len(columns := _fields_pointing_at(context.schema, held.type, things.type)) > 1:
+            # A port holds a VLAN whether it is tagged or not.
+            yield from [(Test("id", tuple(Linked(held, each) for each in columns)),)] if at_least == 1 else []
         elif column and things.type not in _HIERARCHIES and not _points_at(context.schema, object_type, held.type):
             yield (Test("id", (Linked(held, column, at_least),)),)
         elif at_least == 1:
@@ -319,11 +319,15 @@ def _points_at(schema: Schema, object_type: ObjectType, target: str) -> bool:
     return target != ADDRESS and link_field(schema, object_type, target) in object_type.fields
 
 
+def _fields_pointing_at(schema: Schema, source: str, target: str) -> list[str]:
+    return [name for name, spec in schema.types[source].fields.items() if spec.related == target]
+
+
 def column_pointing_at(schema: Schema, source: str, target: str) -> str | None:
     if source == ADDRESS and target in (INTERFACE, VM_INTERFACE):
         return "interface"
-    if source in (INTERFACE, VM_INTERFACE) and target == VLAN:
-        return None  # there are two: untagged and tagged
+    if len(_fields_pointing_at(schema, source, target)) > 1:
+        return None
     object_type = schema.types[source]
     names = [*object_type.fields, *(name for name in FILTER_TYPES if paths_of(object_type, name))]
     specs = ((name, spec_of(schema, object_type, name)) for name in names)

@@ -7,6 +7,7 @@ having     a serial, no devices, over 8 GB of RAM  predicate  are offline, have 
 from collections.abc import Iterator
 from dataclasses import replace
 
+from orchestration.objects.attributes import spec_of
 from orchestration.objects.relations import link_field
 from orchestration.objects.type_names import (
     AGGREGATE,
@@ -26,6 +27,7 @@ from orchestration.objects.type_names import (
     VM,
     VM_INTERFACE,
     VRF,
+    name_field,
 )
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import PLACE_TYPES, Context
@@ -197,13 +199,19 @@ def _inside(context: Context, block: Span, or_itself: bool = False) -> Iterator[
 
 @frame("having", "[a|an|any] {field:span} [<is_set>]", "[a|an] (empty|blank|missing|unset) {field:span} {empty=true}")
 def _with_a_value(context: Context, field: Span, empty: bool = False) -> Iterator[Condition]:
+    def condition(things: Things) -> Iterator[Tests]:
+        for name in context.fields_named(things, field):
+            spec = spec_of(context.schema, context.type_of(things), name)
+            if spec and spec.kind == "boolean":  # it is never empty, but may be false
+                yield from [] if empty else [(Test(name, (True,), doubtful=name.startswith("cf_")),)]
+            elif not (field.noun and name == name_field(things.type)):  # an aggregate's "prefixes" are those in it
+                yield (Test(name, op="empty", negate=not empty),)
+
     # A VM can have IPv6 without a primary address of that family.
     has_a_value = any(span.amount or span.choice or span.periods for span in context.sentence.starting_at[field.end])
     has_a_value &= not any(span.key in ("assigned", "configured") for span in context.sentence.starting_at[field.end])
     if field.fields and not field.key.startswith(("ipv", "v4", "v6")) and not has_a_value and field.key not in SPACE:
-        yield lambda things: [
-            (Test(name, op="empty", negate=not empty),) for name in context.fields_named(things, field)
-        ]
+        yield condition
 
 
 @frame("before", "empty")
@@ -236,6 +244,11 @@ def _in_service(context: Context) -> Iterator[Condition]:
             yield from [(), (Test("status", waiting, negate=True),)]
 
     yield condition
+
+
+@frame("phrase", "in (vrf global|global vrf|global [routing] table)")
+def _in_no_vrf(context: Context) -> Iterator[Condition]:
+    yield lambda things: [(Test("vrf", op="empty"),)] if "vrf" in context.type_of(things).fields else []
 
 
 @frame("phrase", "<anywhere>")

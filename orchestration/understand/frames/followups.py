@@ -155,8 +155,10 @@ def _making_room(context: Context, old: Tests, new: Tests, replaces: bool) -> It
         return
     # The new condition may be added, or may stand in for an old one. Only the noun and the place surely stay.
     adds_a_place = fields <= PLACES
-    optional = [test for test in old if test.field not in (*PLACES, "role") and not adds_a_place]
-    if is_scope(new[0]) and not adds_a_place:
+    optional = [test for test in old if test.field not in (*PLACES, "role")]
+    if adds_a_place:  # but a block, a VLAN group or a tenant is often at one site only
+        optional = [test for test in old if is_scope(test)]
+    elif is_scope(new[0]):
         optional = [test for test in old if test.field != "role"]
     yield old, replaces
     for test in optional:

@@ -272,7 +272,8 @@ def _that(context: Context, cue: str = DEVICE, role: Span | None = None, owned: 
     topic = context.topic
     if role and (not role.roles or role.plural):
         return
-    if role and isinstance(topic.last, Run) and topic.last.report in ("neighbours", "trace"):
+    is_about_a_link = isinstance(topic.last, Run) and topic.last.report in ("neighbours", "trace")
+    if role and (is_about_a_link or any(entry.type in PORT_TYPES for entry in topic.nearby[:1])):
         return  # either end could be "that switch", and the thread does not keep their roles
     own = topic.it.found if topic.it else ()
     if owned:  # "what is in its rack"

@@ -100,7 +100,8 @@ def _block_with_its_mask(context: Context, address: Span, mask: Span) -> Iterato
 
 @frame("bare_length", "[a|an] {span}")
 def _bare_length(context: Context, span: Span) -> Iterator[str]:
-    if span.shape == "length" and not span.text.endswith("s"):
+    goes_on = isinstance(context.topic.last, Run) and context.topic.last.report == "free_prefixes"
+    if span.shape == "length" and not span.text.endswith("s") and not goes_on:
         yield span.text
 
 
