@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from orchestration.objects.relations import PLACES, link_field
-from orchestration.objects.type_names import DEVICE, LOCATION, RACK, SITE, VM
+from orchestration.objects.type_names import DEVICE, LOCATION, RACK, SITE
 from orchestration.understand.context import PLACE_TYPES, SCOPE_TYPES, Context
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things, parts
 from orchestration.understand.relating import (
@@ -57,7 +57,13 @@ def _inheriting(context: Context, things: Things, form: Form) -> list[Things]:
     asked_of = topic.last.subjects[0] if isinstance(topic.last, Run) and topic.last.subjects else None
     scoped = within_scope(context, things, topic.those or asked_of, form)
     # "All firewalls", "do we own" or a whole sentence may start afresh.
-    if things.article == "all" or _AFRESH.search(sentence.text) or len(sentence.tokens) > _LONGEST_FOLLOW_UP:
+    ranks_groups = "limit" in form and "group_by" in form  # and so may "which site has the most VMs?"
+    if (
+        ranks_groups
+        or things.article == "all"
+        or _AFRESH.search(sentence.text)
+        or len(sentence.tokens) > _LONGEST_FOLLOW_UP
+    ):
         return [*scoped, things, *_their_parts(context, things)]
     is_clipped = len(sentence.tokens) <= _LONGEST_CLIPPED and sentence.says("which", "what", "any", "how many")
     is_definite = len(sentence.tokens) <= _LONGEST_CLIPPED and "the" in sentence.text.lower().split()
@@ -148,11 +154,8 @@ def _scopes(context: Context, source: Things | None, form: Form) -> list[Test]:
 
 def _marked(condition: Condition) -> Condition:
     def inherited(things: Things) -> list[Tests]:
-        # Only a device that has VMs is a host, so "which VMs?" after a switch means something else.
-        needs_a_host = things.type == VM
         return [
-            tuple(replace(test, inherited=True, checked=needs_a_host and test.field == "device") for test in tests)
-            for tests in condition(replace(things, word=None))
+            tuple(replace(test, inherited=True) for test in tests) for tests in condition(replace(things, word=None))
         ]
 
     return inherited

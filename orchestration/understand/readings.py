@@ -112,13 +112,15 @@ async def plans_of(turn: Turn, readings: Sequence[Query | Run]) -> list[Planned]
 
 
 async def _is_a_doubtful_none(turn: Turn, reading: Query | Run, plan: Plan) -> bool:
-    """A misread link or part of a name finds nothing, and people act on "none". So that costs a click."""
+    """A misread link, partial name or thread subject finds nothing, and people act on "none". So that costs a click."""
     if not isinstance(reading, Query) or reading.among:
         return False
     values = [value for test in reading.things.tests if not test.negate for value in test.values]
     is_linked = any(isinstance(each, Linked) and each.things.origin == "noun" for each in values)
     is_partial = any(isinstance(each, Name) and each.doubt and each.types[0] not in (SITE, TENANT) for each in values)
-    return (is_linked or is_partial) and not (await found_by(turn, plan.steps))[0]
+    typed = {test.field for test in reading.things.tests if not test.inherited} - {"", "status", "role"}
+    may_be_elsewhere = bool(typed) and any(test.inherited for test in reading.things.tests)
+    return (is_linked or is_partial or may_be_elsewhere) and not (await found_by(turn, plan.steps))[0]
 
 
 def _of_one_type(turn: Turn, readings: Sequence[Query | Run]) -> Sequence[Query | Run]:

@@ -254,7 +254,8 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
         return Test(field, names, doubtful=True)
     # "Dell racks" and "sites with pci" are more likely about what these hold.
     is_of_its_contents = is_bare and things.type in (SITE, RACK, CLUSTER) and kind in _OF_DEVICES_TOO
-    return Test(field, names, checked=is_a_loose_word or is_of_its_contents or (is_a_port and kind == DEVICE))
+    needs_a_device_with_some = kind == DEVICE and (is_a_port or things.type == VM)  # "VMs on" a PDU are not its guests
+    return Test(field, names, checked=is_a_loose_word or is_of_its_contents or needs_a_device_with_some)
 
 
 def _through_devices(

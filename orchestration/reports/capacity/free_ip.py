@@ -279,6 +279,7 @@ FREE_PREFIXES = ReportSpec(
             "(i need|need|we need|give me|find me) (a|an|{count:integer}) [new] {length} (in|from|out of) {subject} "
             "[, [<which> is] (first|next) <free> [one]]",
         ],
+        follow_ups=["[a] {length}"],
         guesses={
             "next [{number}] free {length} in {named}": "",
             "free prefixes in {named}": "free|available|unused|gaps|unallocated & prefix|prefixes|subnet|subnets|block|"

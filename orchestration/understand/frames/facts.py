@@ -9,7 +9,7 @@ from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, SITE, VM
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind, reached_by
-from orchestration.understand.meanings import ANYWHERE, Name, Query, Test, Things
+from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Test, Things, parts
 from orchestration.understand.relating import Condition, all_of, by_name, narrowed
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.vocabulary import vocabulary_of
@@ -52,11 +52,11 @@ def _field(context: Context, span: Span) -> Iterator[Fact]:
     if span.fields:
         yield fact
     elif "/" in span.key and all(part in vocabulary_of(context.schema).fields for part in span.key.split("/")):
-        parts = [
+        halves = [
             replace(span, key=key, fields=tuple(vocabulary_of(context.schema).fields[key]))
             for key in span.key.split("/")
         ]
-        yield lambda things: _fields(things, [each for part in parts for each in _field(context, part)])
+        yield lambda things: _fields(things, [each for half in halves for each in _field(context, half)])
 
 
 def _where(context: Context, things: Things) -> list[str]:
@@ -178,7 +178,9 @@ def _of_the_topic(context: Context, facts: tuple[Fact, ...], whose: str = "") ->
         return  # "and racks?" asks for racks
     is_about_a_list = those is not None and (it is None or those.type not in it.types)
     if those and (whose == "their" or (not whose and is_about_a_list)):
-        yield from _facts(context, those, facts)
+        # After the hosts of some VMs, "their serials" may be either's.
+        named_owners = isinstance(last, Query) and last.form.get("fields") in (["device"], ["rack"], ["cluster"])
+        yield from (replace(query, doubtful=named_owners) for query in _facts(context, those, facts))
     elif it and whose != "their":
         for things in as_things(it):
             yield from _facts(context, things, facts)
@@ -297,7 +299,8 @@ def _whether(context: Context, things: Things, said: tuple[Condition, ...]) -> I
         names = [_FACT_BEHIND.get(test.field, test.field) for test in tests]
         # A region's children are in it too, and a device can have other addresses than its primary one.
         specs = [spec_of(context.schema, object_type, name) if name not in ("id", "region") else None for name in names]
-        if tests and ANYWHERE not in tests and all(specs):
+        compares = any(parts(tuple(tests), Linked))  # "in the same rack as sw02" needs both racks
+        if tests and ANYWHERE not in tests and all(specs) and not compares:
             yield from _with_fields(things, list(dict.fromkeys(names)))
-        elif tests and ANYWHERE not in tests and "region" in names:
+        elif tests and ANYWHERE not in tests and ("region" in names or (compares and all(specs))):
             yield Query(Things(things.type, tests), {"show": "all"}, among=things)

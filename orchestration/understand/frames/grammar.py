@@ -10,7 +10,7 @@ _COURTESIES = (
     "the|our|please|pls|plz|kindly|thanks|thank you|thx|ty|ta|cheers|many thanks|thanks a lot|thanks in advance|hi|hey|"
     "hello|hiya|yo|good morning|good afternoon|good evening|good day|hi there|hey there|hi all|hi team|hey team|hi bot|"
     "hey bot|folks|mate|sorry|excuse me|um|hmm|btw|asap|quick question|quick one|quick q|quickly|real quick|exactly|"
-    "currently|presently|right now|rn|at the moment|at present|atm|in netbox|from netbox|according to netbox|"
+    "currently|presently|right now|rn|at the moment|at present|in netbox|from netbox|according to netbox|"
     "as per netbox|on record|on file|for me|if possible|by any chance"
 )
 COURTESIES = frozenset(_COURTESIES.split("|"))

@@ -24,7 +24,7 @@ GRAMMAR.name(
     "(dumb|silly|stupid|newbie) question [but]|for [basic|silly|dumb] question [,] [but]|(to|for) "
     "(bother|bothering|disturb|disturbing) [you] [but]|just checking|just curious|just wondering|out of curiosity|"
     "(for|doing|i am doing|i am working on|i am preparing) <paperwork> [purposes]|[quick] sanity check) [,])*",
-    closer="([,] (again|though|tho|now|at all|if any|or not|yes or no|if you can|if you do not mind|do you know|"
+    closer="([,] (again|though|tho|now|atm|at all|if any|or not|yes or no|if you can|if you do not mind|do you know|"
     "would (you|ya)|will (you|ya)|when you get a chance|just curious|<aside>)|(, it is|, this is|,) for <paperwork>|"
     ", [i am|we are|i|we] (need|want|about|going|planning) to <work> it [<soon>])+",
     at_hand="[i am|we are] (at|in|on site at|onsite at|standing (at|in front of|by|next to)|in front of|looking at|"
@@ -56,6 +56,8 @@ def _finished(context: Context, reading: Query | Run) -> list[Query | Run]:
     if "occupied" in fields and "type" not in fields:
         return []
     is_in_doubt = _may_ask_for_live_data(context, reading) or _may_go_on_from_a_fact(context, reading)
+    if isinstance(reading, Query) and not reading.things.named and not reading.among:
+        is_in_doubt |= context.sentence.says("or not")  # "VMs, running or not" are all of them
     # NetBox also has models and vendors of which nobody owns a device.
     is_in_doubt |= isinstance(reading, Query) and reading.things.type in _KINDS and context.sentence.says("we own")
     return in_thread(context, replace(reading, doubtful=True) if is_in_doubt else reading)

@@ -270,8 +270,8 @@ def _offered_something(context: Context) -> bool:
 @frame("plain_name", "(that|this|same|said) {cue}", "(that|this|same) {role:span}", "its {cue} {owned=true}")
 def _that(context: Context, cue: str = DEVICE, role: Span | None = None, owned: bool = False) -> Iterator[Name]:
     topic = context.topic
-    if role and (not role.roles or role.plural):
-        return
+    if (role and (not role.roles or role.plural)) or (context.sentence.says("all") and context.sentence.says("same")):
+        return  # things that are "all in the same rack" share any one rack
     is_about_a_link = isinstance(topic.last, Run) and topic.last.report in ("neighbours", "trace")
     if role and (is_about_a_link or any(entry.type in PORT_TYPES for entry in topic.nearby[:1])):
         return  # either end could be "that switch", and the thread does not keep their roles

@@ -39,7 +39,6 @@ _CONTENTS = {
     VLAN_GROUP: VLAN,
     VRF: PREFIX,
 }
-_HOSTS = Things(DEVICE, (Test("cluster", op="empty", negate=True),))
 _CAN_BE_HAD = (ADDRESS, PREFIX, VLAN, INTERFACE)
 
 GRAMMAR.name(
@@ -274,7 +273,7 @@ def _sum(
 @frame("question", "(average|avg|mean) [number of] {things:set} per {by:span}")
 def _average_count(context: Context, things: Things, by: Span) -> Iterator[Query]:
     for field in _of_kinds(context, things, by, "object"):
-        among = _HOSTS if (things.type, field) == (VM, "device") else None
+        among = _hosts(Things(DEVICE), things) if (things.type, field) == (VM, "device") else None
         # "Per switch" is not per device.
         yield Query(things, {"show": "sum", "average": True, "group_by": field}, among, doubtful=bool(by.roles))
 
@@ -336,14 +335,20 @@ def _rank_by_a_count(context: Context, ranked: tuple[Things, str, int], counted:
         return
     if groups.type in ("dcim.region", "dcim.sitegroup", "dcim.location"):
         return  # each would be ranked without what lies in its children
-    if (counted.type, groups) == (VM, Things(DEVICE)):
-        groups = _HOSTS
+    if (counted.type, groups.type) == (VM, DEVICE):
+        groups = _hosts(groups, counted)
     # In "which rack has the fewest devices in Lisbon", racks elsewhere take no part.
     for place in filter(is_place, counted.tests):
         names = [value for value in place.values if isinstance(value, Name)]
         groups = next(iter(narrowed(context, groups, [by_name(context, names, "or", PLACE_TYPES)])), groups)
     form = {"show": "group", "group_by": column, "limit": limit} | ({} if order else {"fewest": True})
     yield Query(replace(counted, plural=True), form, groups if groups.tests or groups.named else None)
+
+
+def _hosts(devices: Things, guests: Things) -> Things:
+    """Only the devices that could run these VMs take part in a ranking or an average."""
+    in_their_cluster = [test for test in guests.tests if test.field == "cluster"]
+    return devices.also(*(in_their_cluster or [Test("cluster", op="empty", negate=True)]))
 
 
 @frame("question", "(most {order=-}|least {order=}) (common|used|popular) {by:span} [(of|among|for) {things:set}]")

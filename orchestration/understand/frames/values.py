@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from orchestration.netbox.schema.types import FieldSpec, ObjectType
 from orchestration.objects.attributes import spec_of
-from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, PREFIX, RACK, VLAN, name_field
+from orchestration.objects.type_names import ADDRESS, CABLE, CIRCUIT, DEVICE, PREFIX, RACK, VLAN, name_field
 from orchestration.steps import Operator
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, GRAMMAR, frame
@@ -125,9 +125,17 @@ def _choices(context: Context, spans: tuple[Span, ...]) -> Iterator[tuple[str, .
     in_doubt = (
         len(spans) > 1 and context.sentence.tokens[spans[-1].start - 1].key == "and" and _is_held(context, spans[0])
     )
-    is_a_verb = spans[0].key == "live" and context.sentence.says("live on", "live in", "live at")
-    if all(span.choice for span in spans) and not in_doubt and (not is_a_verb or context.sentence.says("are live")):
+    if all(span.choice for span in spans) and not in_doubt and not _is_an_ordinary_word(context, spans[0]):
         yield tuple(span.key for span in spans)
+
+
+def _is_an_ordinary_word(context: Context, span: Span) -> bool:
+    """ "VMs live in Lisbon", "pull the VMs up", "the firewall down in Porto", "other ports"."""
+    sentence = context.sentence
+    follows_a_noun = any(each.noun or each.roles for each in sentence.ending_at(span.start))
+    if span.key == "down":
+        return follows_a_noun and sentence.says("down in", "down at") and "the" in sentence.text.lower().split()
+    return (span.key in ("live", "up") and follows_a_noun) or (span.key == "other" and not sentence.says("type"))
 
 
 def _is_held(context: Context, first: Span) -> bool:
@@ -162,7 +170,9 @@ def _chosen(object_type: ObjectType, field: str, keys: tuple[str, ...]) -> Itera
                 yield (Test(field, tuple(stored[index]), negate=True),)
                 return
     if all(stored):
-        yield (Test(field, tuple(dict.fromkeys(value for each in stored for value in each))),)
+        # A type is often left blank, so "power cables" need not be those of type Power.
+        chosen = tuple(dict.fromkeys(value for each in stored for value in each))
+        yield (Test(field, chosen, checked=(object_type.name, field) == (CABLE, "type")),)
 
 
 def _flag(object_type: ObjectType, field: str, values: tuple[str | bool, ...] | None, negate: bool) -> Iterator[Tests]:

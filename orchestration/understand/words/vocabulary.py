@@ -17,7 +17,7 @@ _TYPE_WORDS = {
     VM: "vm|guest|virtual server",
     ADDRESS: "ip|address|addr|ip addr|addy",
     "dcim.interface": "port|iface|intf|int|nic|switch port|switchport|device interface|network port",
-    "virtualization.vminterface": "vm interface|vm nic|virtual machine interface",
+    "virtualization.vminterface": "vm interface|vm nic|virtual nic|vnic|virtual machine interface",
     "virtualization.virtualdisk": "disks*",
     "dcim.poweroutlet": "outlet|socket",
     "dcim.powerport": "psu|power supply|power inlet",
