@@ -268,9 +268,9 @@ def _devices(netbox: NetBox, ports: list[Node]) -> list[Ref]:
     return list(dict.fromkeys(device for device in devices if device))
 
 
-def _unless_its_site_is_meant(args: Arguments, situation: Situation) -> Arguments | None:
-    """Where a circuit lands is its site."""
-    return None if args.get("of_a_port") and situation.subject_type == CIRCUIT else {}
+def _unless_more_is_meant(args: Arguments, situation: Situation) -> Arguments | None:
+    """Where a circuit lands is its site, and what is on a feed is all that it powers."""
+    return None if args.get("of_a_port") and situation.subject_type in (CIRCUIT, FEED) else {}
 
 
 TRACE = ReportSpec(
@@ -303,6 +303,7 @@ TRACE = ReportSpec(
             "{subject:object} (lands|terminates) on <far>",
             "<far> (is <linked>|connects|plugs) (to|into|on|in) {subject}",
             "<which> <far_noun> is on {subject}",
+            "what is on {subject:object} {of_a_port=true}",
             "<which> <far_noun> [(and|/) <far_noun>] does {subject} (land|terminate) on",
             "where does {subject} (land|terminate) {of_a_port=true}",
             "{subject:object} (goes|connects|connect|is <linked>) [to|into] <far>",
@@ -313,6 +314,6 @@ TRACE = ReportSpec(
             "end|side|peer|link|linked|hooked|wired|lands|land|terminate|terminates|attached|lead|leads|neighbor|neighbour|follow|port"
         },
         examples=["trace {port}", "what's on the other end of {port}?"],
-        finish=_unless_its_site_is_meant,
+        finish=_unless_more_is_meant,
     ),
 )

@@ -238,7 +238,8 @@ FREE_ADDRESSES = ReportSpec(
             "<which> <ip> (<be> <free>|(can|should|could) (i|we) (use|take|assign)) <within>",
             "((<be> there|do we have) [any|a|an] <free> <ip>|[<be> there|do we have] [any] <ip> <free>) <within> "
             "{lead=count}",
-            "<count> (<free> <ip> [<exist>|<be>]|[<ip>] [<be>|<exist>] (<free>|remain)) <within> {lead=count}",
+            "<count> (<free> <ip> [<exist>|<be>|[<be>] left]|[<ip>] [<be>|<exist>] (<free>|remain)) <within> "
+            "{lead=count}",
             "<count> (<free> <ip> does {subject} have|<ip> does {subject} have <free>|<ip> in {subject} are <free>) "
             "{lead=count}",
             "{subject:object} [,] next [<free>] <ip>",

@@ -351,7 +351,7 @@ UTILISATION = ReportSpec(
             "how is [<measure>] <use> (of|in|on) {subject}",
             "<percent> of (<space>|<power>) [that is|is] <used> (in|on|of) {subject}",
             "is {subject:object} (full|nearly full|almost full)",
-            "(what <percent>|how much) of {subject} is (<used>|<free> {lead=free})",
+            "(what <percent>|how much) of [(<space>|<power>) (in|of)] {subject} is (<used>|<free> {lead=free})",
             "(how much|how many) (<space>|<power>) [<be>|<exist>] (<used>|<free> {lead=free}) <of>",
             "(how much|how many) <free> (<space>|<power>) [<be>|<exist>|<be> left] <of> {lead=free}",
             "(how much|how many) (<free> (<space>|<power>) does {subject} have|"

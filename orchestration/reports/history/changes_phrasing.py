@@ -45,16 +45,16 @@ CHANGES_PHRASING = Phrasing(
     },
     frames=[
         "[were there|have there been|are there|got|<which>] <changes> "
-        "[[that] (were|have been) (made|done|recorded)|happened|made|done] <part>*",
+        "[[that] (were|have been) (made|done|recorded)|happened|made|done|recorded|logged] <part>*",
         "({subject:object} <changes>|<changes> {subject:object}|<changes> {user}) <when>",
         "everything {user} <changed> <part>*",
         "{user} <changes> <part>*",
         "(last|latest|most recent|newest) ({last:integer} changes|change {last=1}|changes) <part>*",
-        "<count> <changes> [(were|have been) (made|logged|recorded)|were there|made] <part>* {count=true}",
+        "<count> <changes> [(were|have been) (made|done|logged|recorded)|were there|made] <part>* {count=true}",
         "[<count>] <changes> <part>* (per|by) (user {group_by=user}|action {group_by=action}) <part>*",
         "(what|anything|(has|did|was) anything) [has|is|was|were|got|has been|been] (<changed>|happened|change) "
         "<part>*",
-        "(what did {user} <change>|what has {user} (<changed>|been up to|done)|"
+        "(what did {user} <change>|what (has|is) {user} (<changed>|been up to|done)|"
         "<which> changes (did|has) {user} (make|made)) <part>*",
         "(did {user} (<change> anything|make any changes)|has {user} <changed> anything) <part>*",
         "[<which>|any|were any] {subject} [were|was|have been|got|have] <changed> [by {user}] {past} [by {user}] "

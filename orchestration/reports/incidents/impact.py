@@ -355,7 +355,7 @@ IMPACT = ReportSpec(
             "fails": "fails|fail|were to fail|trip|crashes|dies|die|died|failed|(goes|go|went|is|are) (down|offline)|"
             "trips|reboots|restarts|drops|loses power|(is|are|gets|get) (rebooted|restarted|reloaded|unplugged|cut|"
             "shut down|switched off|turned off|taken down|powered off|replaced|pulled)",
-            "event": "(if|when) ([both] {subject} <fails>|"
+            "event": "(if|when|in event that|in case) ([both] {subject} <fails>|"
             "(i|we|you|someone) ((<work>|rebooted|restarted|retire) {subject}|take {subject} (down|offline))) [<soon>]",
             "what": "what [else|all]|<which> {rows:things}|how many {rows:things}",
             "will": "[would|will|do|does]",
@@ -364,7 +364,7 @@ IMPACT = ReportSpec(
             "<will> (lose power|loses power) {loses=power}|<will> (go dark|goes dark|go off|goes off) {go_down=true}",
             "effect": "<what> <hit>|what <will> (breaks|break|happens|happen|do we lose|(goes|go) down)|"
             "<which> {rows:things} <will> (go down|die) [with it] {go_down=true}|what goes with it|"
-            "who is (affected|impacted)|what is impact|impact",
+            "who is (affected|impacted)|[what is] (impact|blast radius)",
         },
         frames=[
             "<effect> [[,] <event>]",

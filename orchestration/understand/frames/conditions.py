@@ -70,7 +70,7 @@ _GOES_WITH = {
 _CONTENTS = {RACK: DEVICE, SITE: DEVICE, CLUSTER: VM}
 
 GRAMMAR.name(
-    preposition="[<present>] (in|at|inside|inside of|within|over in|over at|across) {preposition=in}|"
+    preposition="[<present>] (in|at|inside|inside of|within|over in|over at|out at|out in|across) {preposition=in}|"
     "[<present>|running] on {preposition=on}|(of|for|under|assigned to|allocated to|part of|associated with) "
     "{preposition=of}|(from|by|made by|manufactured by|provided by|supplied by) {preposition=from}|"
     "(owned by|belonging to|used by) {preposition=owned}",
@@ -261,7 +261,12 @@ def _anywhere(context: Context) -> Iterator[Condition]:
     yield condition
 
 
-@frame("phrase", "(with|having) {condition:having}", "[with|where|whose] {condition:valued}", "{condition:adjective}")
+@frame(
+    "phrase",
+    "(with|having) {condition:having}",
+    "[with|where|whose|for which] {condition:valued}",
+    "{condition:adjective}",
+)
 @frame("having", "[a|an] {condition:valued}")
 @frame("verb", "([do|does] <have>|<be> having) {condition:having}")
 @frame("verb", "(carry|carries|bear|bears) {condition:tag_phrase}")
@@ -273,7 +278,7 @@ def _anywhere(context: Context) -> Iterator[Condition]:
     "(<be>|<have> been) [still] [<marked>] {condition:state}",
 )
 @frame("state", "{condition:phrase}", "{condition:noun_state}")
-@frame("noun_state", "{condition:before}")
+@frame("noun_state", "{condition:before} [ones]")
 @frame("exception", "{condition:fragment}")
 @frame(
     "after",
@@ -298,7 +303,7 @@ def _plainly(context: Context, condition: Condition) -> Iterator[Condition]:
 @frame("verb", "(lack|lacks) {condition:having}")
 @frame(
     "predicate",
-    "<do> not {condition:verb} [yet]",
+    "<do> not [even] {condition:verb} [yet]",
     "<be> not [yet] [<marked>] {condition:noun_state} [yet]",
     "(has|have) not got {condition:having}",
 )

@@ -78,7 +78,7 @@ def _term(context: Context, span: Span) -> Iterator[str]:
 @frame(
     "valued",
     "{term} [that|is] <expire> {period:coming_period}",
-    "{term} [has|is] [already] <expired> [{period}] {past=true}",
+    "{term} [that|which] [has|is] [already] <expired> [{period}] {past=true}",
 )
 @frame("valued", "expired {term} {past=true}")
 def _ending(

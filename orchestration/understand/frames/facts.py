@@ -23,7 +23,8 @@ _FACT_BEHIND = {"tag": "tags", "cabled": "cable"}
 GRAMMAR.name(
     facts="{+facts:fact} ((,|[,] (and|plus)|/) [its|their] {+facts:fact})*",
     # How an object stands to its own facts: "which rack is it in", "which OS does it run".
-    stands="[<located>|running|assigned|allocated|rated|set] [in|on|at|to|with|under|for|from|as]|using|part of|"
+    stands="[<located>|running|living|mapped|assigned|allocated|rated|set] [in|on|at|to|with|under|for|from|as]|using|"
+    "part of|"
     "a member of",
     does="have|use|run|(run|live|sit|reside) (on|in|at)|belong to|(fall|come) under|(land|terminate) (at|in)|go to|"
     "serve|carry",
@@ -113,8 +114,9 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
     "{things:named}",
     "(in|on|at|to|under) <which> <facts> (<be> {things} [<located>|running|assigned|allocated]|"
     "<do> {things} (run|live|sit|reside|fall|belong)|(runs|lives|sits|belongs|is (<located>|running)) {things})",
-    "<which> {+facts:fact} (hosts|holds|contains|owns|provides|supplies|runs|is hosting) {things:named}",
-    "{things:named} [,] [is|has|got|uses|lives|runs|sits|belongs|comes|falls] [<located>|running] [in|on|at|to|under] "
+    "<which> {+facts:fact} (hosts|holds|contains|owns|is owner of|provides|supplies|runs|is hosting) {things:named}",
+    "{things:named} [,] [is|has|got|uses|lives|runs|sits|belongs|comes|falls] [<located>|running|mapped|assigned] "
+    "[in|on|at|to|under|from] "
     "<which> <facts> <also>*",
     "<which> {+facts:fact} of (device|box|switch|router|server|firewall|cable|circuit) is {things:named}",
     "{+facts:asked} [<be>|<do>|(can|do|would) i find] {things} [physically] [<located>] "
@@ -287,6 +289,7 @@ def _card_of_the_topic(context: Context) -> Iterator[Query]:
     "<be> {things} [still|already|supposed to be|meant to be] [<marked>] {+said:state} {+said:joined}* [yet]",
     "<do> {things} [still] {+said:verb} {+said:joined}*",
     "(if|whether) {things} {+said:predicate}",
+    "{things:named} {+said:predicate} or not",
 )
 @frame("statement", "{things:named} {+said:predicate}")
 @frame("terse", "{things:named} [still] {+said:adjective} [already|yet]")

@@ -25,10 +25,11 @@ FUNCTION_WORDS = frozenset(
 GRAMMAR.name(
     be="is|are",
     do="do|does",
-    which="which|what",
+    which="which|what|which all",
     have="have|has|have got|has got|got",
     show="show|list|display|give|get|find|fetch|tell|say|send|print|pull|pull up|bring up|look up|lookup|search|"
-    "search for|check|verify|confirm|provide|supply|share|identify|remind|state|specify|advise|indicate|report|see|"
+    "search for|check|verify|confirm|provide|supply|share|identify|suggest|remind|state|specify|advise|indicate|report|"
+    "see|"
     "view|query|grab|dig out|dig up|list out|list down|enumerate|retrieve|produce|find out|let (me|us) (know|see|have)|"
     "(pass|shoot|flick|chuck|toss|drop|hit) (me|us)|(help|assist) [me] with|advise on",
     could_you="(can|could|would|will) [you|u|ya|someone|somebody|anyone] [also|just|possibly|be able to]|"
@@ -46,7 +47,7 @@ GRAMMAR.name(
     present="located|hosted|situated|housed|sitting|based|defined|configured|recorded|registered|present|held|"
     "contained",
     expire="expire|expires|expiring|end|ends|ending|run out|runs out|running out|lapse|lapses",
-    expired="expired|ended|lapsed|ran out|run out",
+    expired="expired|passed|ended|lapsed|ran out|run out",
     marked="(marked|flagged|recorded|listed|showing|shown|classified|classed) [as]|set to",
     anywhere="anywhere|everywhere|in total|in all|all told|overall|altogether|all together|all up|globally|worldwide|"
     "company wide|across all sites|at all sites|in all sites|(in|across) [whole|entire] (estate|company|network|fleet)|"

@@ -24,8 +24,10 @@ GRAMMAR.name(
     "(dumb|silly|stupid|newbie) question [but]|for [basic|silly|dumb] question [,] [but]|(to|for) "
     "(bother|bothering|disturb|disturbing) [you] [but]|just checking|just curious|just wondering|out of curiosity|"
     "(for|doing|i am doing|i am working on|i am preparing) <paperwork> [purposes]|[quick] sanity check) [,])*",
-    closer="([,] (again|though|tho|now|atm|at all|if any|or not|yes or no|if you can|if you do not mind|do you know|"
-    "would (you|ya)|will (you|ya)|when you get a chance|just curious|<aside>)|(, it is|, this is|,) for <paperwork>|"
+    closer="([,] (again|though|tho|now|atm|also|too|as well|at all|if any|or not|yes or no|if you can|"
+    "if you do not mind|do you know|"
+    "would (you|ya)|will (you|ya)|when you get a chance|just curious|<aside>)|"
+    ", (confirm|advise|check|check and revert)|(, it is|, this is|,) for <paperwork>|"
     ", [i am|we are|i|we] (need|want|about|going|planning) to <work> it [<soon>])+",
     at_hand="[i am|we are] (at|in|on site at|onsite at|standing (at|in front of|by|next to)|in front of|looking at|"
     "working (on|at|in)|visiting|heading (to|over to|out to)|going to|out at|over at)|for|re|re ,|regarding|about|on",

@@ -43,7 +43,8 @@ _CAN_BE_HAD = (ADDRESS, PREFIX, VLAN, INTERFACE)
 
 GRAMMAR.name(
     a_list="[a|an] [full|complete] (list|inventory) of",
-    per="by|per|for each|in each|at each|on each|of each|(grouped|broken down|split) by",
+    per="by|per|for each|in each|at each|on each|of each|(held|owned|supplied|provided) by each|"
+    "(grouped|broken down|split) by",
     direction="[,] [in] ((descending|desc|(highest|largest|biggest|most|newest|latest) first|high to low) {order=-}|"
     "(ascending|asc|(lowest|smallest|oldest|earliest) first|low to high) {order=}) [order]",
 )
@@ -96,6 +97,7 @@ def _may_be_a_wish(things: Things) -> bool:
     "[<be>|<do>] any {things:set}",
     "(whether|if) (we have|there <be>) {things:set}",
     "{things:set} , (any|which ones [are those])",
+    "(<be> there|do we have) {things:set} , [and] [if so [,]] which [ones]",
 )
 def _which(context: Context, things: Things) -> Iterator[Query]:
     if things.tests or things.plural or things.named:
@@ -246,7 +248,7 @@ def _measured(context: Context, things: Things) -> Iterator[Things]:
     "(average|avg|mean|on average [,] (how many|how much)) {average=true} [number of] {field:span} per {things:set}",
     "(how much|how many) {field:span} [in total] (<do> {things:measured} (have|use)|have {things:measured}|"
     "[<be>] [allocated|assigned] (to|in|across) {things:measured}) "
-    "[in total|altogether|all together|combined|together|on average {average=true}]",
+    "[total|in total|altogether|all together|combined|together|on average {average=true}]",
     "(how much|how many) {field:span} (is|are) (that|those) [in total|altogether]",
     "(total|(average|avg|mean) {average=true}) {field:span} [<per> {by:span}]",
 )

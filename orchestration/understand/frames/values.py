@@ -309,7 +309,7 @@ def _field_and_value(context: Context, field: Span, value: Value) -> Iterator[Co
         yield condition
 
 
-@frame("valued", "{field:span} (is not|are not|!=|not|other than|<do> not) {value}")
+@frame("valued", "{field:span} (is not|are not|!=|not|[is] [anything] other than|<do> not) {value}")
 def _field_and_not_value(context: Context, field: Span, value: Value) -> Iterator[Condition]:
     yield from map(negated, _field_and_value(context, field, value))
 
