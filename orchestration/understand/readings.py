@@ -120,7 +120,11 @@ async def _is_a_doubtful_none(turn: Turn, reading: Query | Run, plan: Plan) -> b
     is_partial = any(isinstance(each, Name) and each.doubt and each.types[0] not in (SITE, TENANT) for each in values)
     typed = {test.field for test in reading.things.tests if not test.inherited} - {"", "status", "role"}
     may_be_elsewhere = bool(typed) and any(test.inherited for test in reading.things.tests)
-    return (is_linked or is_partial or may_be_elsewhere) and not (await found_by(turn, plan.steps))[0]
+    # A tall device fills more units than its position, and "passive" need not be an airflow.
+    says_too_little = not typed.isdisjoint({"position", "airflow"})
+    return (is_linked or is_partial or may_be_elsewhere or says_too_little) and not (await found_by(turn, plan.steps))[
+        0
+    ]
 
 
 def _of_one_type(turn: Turn, readings: Sequence[Query | Run]) -> Sequence[Query | Run]:

@@ -113,6 +113,8 @@ async def test_the_answer_is_true(converse, thread):
         "ams-db-01 > are the Chicago devices all in the same rack",
         "vms in chi-compute > which site has the most vms",
         "vms in chi-compute > vms starting with payroll",
+        "which device is in rack R102 slot 6",
+        "passive devices in Amsterdam",
         "how many amps does R101-A use right now",
         "how many servers do we lose if ams-pdu-03 fails",
         "which sites go dark if NL-WAN-20115 fails",
