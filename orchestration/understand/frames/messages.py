@@ -74,6 +74,8 @@ def _may_go_on_from_a_fact(context: Context, reading: Query | Run) -> bool:
 def _may_ask_for_live_data(context: Context, reading: Query | Run) -> bool:
     """NetBox has what was allocated, and not what is in use right now."""
     if isinstance(reading, Run):
+        if context.sentence.says("open") and any(span.shape == "address" for span in context.sentence.spans):
+            return reading.report == "free_ports"  # an address has open TCP ports
         return reading.args.get("measure") == "power" and bool(_NOW.search(context.sentence.text))
     shown = {*reading.form.get("fields", ()), *(key.lstrip("-") for key in reading.form.get("order", ()))}
     is_about_use = context.sentence.says("use", "uses", "using", "used", "draw", "draws", "cpu")

@@ -186,8 +186,10 @@ def _list_those(context: Context) -> Iterator[Query]:
 
 @frame("question", "how many [<exist>] [of them|of those] [is that|are there]", "count")
 def _count_those(context: Context) -> Iterator[Query]:
+    last = context.topic.last
+    had_two_sets = isinstance(last, Query) and last.form.get("show") in ("all", "share")  # the whole, and a part
     if context.topic.those:
-        yield Query(context.topic.those, {"show": "count"})
+        yield Query(context.topic.those, {"show": "count"}, doubtful=had_two_sets)
 
 
 @frame(

@@ -317,7 +317,9 @@ def _register(spec: ReportSpec) -> None:
     def followed_up(context: Context, **slots: Any) -> Iterator[Run]:
         last = context.topic.last
         if isinstance(last, Run) and last.report == spec.name:
-            yield from _runs(context, spec, slots, last)
+            # "Only before May" narrows the last period, whereas "and in May" replaces it.
+            narrows_a_period = "past" in slots and last.args.get("since") and context.sentence.says("only", "just")
+            yield from [] if narrows_a_period else _runs(context, spec, slots, last)
 
 
 for _spec in REPORTS.values():

@@ -134,7 +134,8 @@ def _is_an_ordinary_word(context: Context, span: Span) -> bool:
     sentence = context.sentence
     follows_a_noun = any(each.noun or each.roles for each in sentence.ending_at(span.start))
     if span.key == "down":
-        return follows_a_noun and sentence.says("down in", "down at") and "the" in sentence.text.lower().split()
+        is_definite = not {"the", "our"}.isdisjoint(sentence.text.lower().split())
+        return follows_a_noun and sentence.says("down in", "down at") and is_definite
     return (span.key in ("live", "up") and follows_a_noun) or (span.key == "other" and not sentence.says("type"))
 
 
