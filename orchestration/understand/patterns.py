@@ -27,9 +27,9 @@ Builder = Callable[..., Iterable[Any]]  # yields each meaning; none if the slots
 B = TypeVar("B", bound=Builder)
 
 _PIECE = re.compile(r"\{[^}]+\}|<[a-z_]+>|[()\[\]|*+]|[^\s()\[\]|*+{}]+")
-# A real question stays far below these. They end a pasted list or a deep nest of clauses within a second.
+# These end a pasted list or a deep nest of clauses. A request that fills every field of a form stays below them.
 _MOST_STEPS = 200_000
-_MOST_MEANINGS = 20_000
+_MOST_MEANINGS = 100_000
 _DEEPEST_RULE = 40
 TOO_MUCH = "That is more than I can read as one question. Please ask it in a sentence or two."
 
