@@ -4,6 +4,7 @@ from orchestration.understand.frames import (  # noqa: F401
     conditions,
     dates,
     facts,
+    figures,
     followups,
     links,
     messages,
