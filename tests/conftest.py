@@ -6,11 +6,14 @@ import shutil
 import socket
 import subprocess
 import time
+from types import SimpleNamespace
 
 import pytest
+from cachetools import TTLCache, cached
 
 from benchmarks import redis_server
 from bot.sample import sample_netbox
+from bot.sample.recording import Recording
 from orchestration.assistant import open_assistant
 from orchestration.settings import Settings, variable
 
@@ -38,6 +41,15 @@ def clean_environment(monkeypatch, tmp_path):
         monkeypatch.delenv(name.lower(), raising=False)
     monkeypatch.setenv("NETBOX_BOT_STATE_DIR", str(tmp_path / "state"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_recording():
+    """Reading the recording is a third of a short test's time. Its clock may lag by half a minute."""
+    read = cached(TTLCache(maxsize=1, ttl=30), key=lambda _: "sample")(Recording.read)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bot.sample.server.Recording", SimpleNamespace(read=read))
+        yield
 
 
 @pytest.fixture(scope="session")

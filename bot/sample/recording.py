@@ -32,13 +32,13 @@ class Recording:
     replies: dict[str, Any]  # by path under /api/: the status, traces and the like
 
     @classmethod
-    def read(cls, root: str, now: datetime) -> Self:
+    def read(cls, now: datetime) -> Self:
         @cache
         def moment(seconds: str, layout: str) -> str:
             return (now - timedelta(seconds=int(seconds))).strftime(layout)
 
         text = gzip.decompress(FILE.read_bytes()).decode()
-        parts = json.loads(_AGE.sub(lambda age: moment(*age.groups()), text.replace(ROOT, root)))
+        parts = json.loads(_AGE.sub(lambda age: moment(*age.groups()), text))
         if parts.pop("format") != FORMAT:
             raise SettingsError("The sample estate was recorded for another version. Install netbox-bot again.")
         return cls(**parts)

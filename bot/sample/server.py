@@ -1,5 +1,6 @@
 """Serves the recording as NetBox's REST API, read-only."""
 
+import json
 import re
 import socket
 from collections.abc import AsyncIterator
@@ -14,7 +15,7 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from bot.sample.filters import CONTENT_TYPES, Unserved, matcher
-from bot.sample.recording import Recording
+from bot.sample.recording import ROOT, Recording
 from orchestration.netbox.client.guards import sortable
 from orchestration.netbox.schema.condensed import bundled_schema
 from orchestration.netbox.schema.types import Object, ObjectType
@@ -34,7 +35,7 @@ async def sample_netbox(base: Settings) -> AsyncIterator[Settings]:
     """Serve the sample estate on loopback, and yield `base` with it in place of the user's own NetBox."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         root = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        api = RecordedApi(Recording.read(root, datetime.now(UTC)))
+        api = RecordedApi(Recording.read(datetime.now(UTC)))
         app = web.Application()
         app.add_routes([web.get("/api/{path:.*}/", api.answer), web.get("/{page:.*}", _explain_link)])
         runner = web.AppRunner(app, access_log=None)
@@ -64,7 +65,7 @@ class RecordedApi:
     async def answer(self, request: web.Request) -> web.Response:
         path = request.match_info["path"]
         if path in self._recording.replies:
-            return web.json_response(self._recording.replies[path])
+            return _found(request, self._recording.replies[path])
         parts = path.split("/")
         endpoint, object_id, view = "/".join(parts[:2]), "".join(parts[2:3]), parts[3:]
         object_type = self._types.get(endpoint)
@@ -82,7 +83,7 @@ class RecordedApi:
             return _problem(404, detail="Not found.")
         if view:
             return _problem(400, detail=f"The sample estate does not record this view of {object_type.plural}.")
-        return web.json_response(self._shaped(request, object_type, found))
+        return _found(request, self._shaped(request, object_type, found))
 
     def _list(self, request: web.Request, object_type: ObjectType, objects: list[Object]) -> web.Response:
         query = request.query
@@ -104,13 +105,14 @@ class RecordedApi:
         def link(start: int) -> str:
             return str(request.url.update_query(limit=limit, offset=start))
 
-        return web.json_response(
+        return _found(
+            request,
             {
                 "count": len(objects),
                 "next": link(offset + limit) if offset + limit < len(objects) else None,
                 "previous": link(max(offset - limit, 0)) if offset else None,
                 "results": [self._shaped(request, object_type, item) for item in objects[offset : offset + limit]],
-            }
+            },
         )
 
     def _shaped(self, request: web.Request, object_type: ObjectType, item: Object) -> Object:
@@ -142,6 +144,10 @@ class RecordedApi:
             return (0, value)
 
         return sorted(objects, key=position, reverse=ordering.startswith("-"))
+
+
+def _found(request: web.Request, body: object) -> web.Response:
+    return web.json_response(text=json.dumps(body).replace(ROOT, str(request.url.origin())))
 
 
 def _problem(status: int, /, **reasons: str) -> web.Response:

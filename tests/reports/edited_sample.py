@@ -1,6 +1,7 @@
 """The sample estate with a change made to its recording, for cases that it does not hold."""
 
 from contextlib import AsyncExitStack
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,13 +16,13 @@ async def on_edited(open_reports, monkeypatch):
     async with AsyncExitStack() as stack:
 
         async def opened(*edits):
-            def read(root, now, original=Recording.read):
-                recording = original(root, now)
+            def read(now):
+                recording = Recording.read(now)
                 for edit in edits:
                     edit(recording)
                 return recording
 
-            monkeypatch.setattr(Recording, "read", read)
+            monkeypatch.setattr("bot.sample.server.Recording", SimpleNamespace(read=read))
             return await open_reports(await stack.enter_async_context(sample_netbox(Settings(http_port=0))))
 
         yield opened

@@ -148,7 +148,7 @@ async def test_chosen_requests_get_equal_replies(stand_in, real):
 
 async def test_any_filter_or_order_that_the_stand_in_accepts_acts_as_in_netbox(stand_in, real):
     chance = random.Random(1)
-    requests = list(generated_requests(Recording.read("", datetime.now(UTC)), chance))
+    requests = list(generated_requests(Recording.read(datetime.now(UTC)), chance))
     chance.shuffle(requests)
     accepted = []
     while requests and len(accepted) < REQUESTS:
@@ -164,7 +164,7 @@ async def test_the_recording_holds_what_the_loader_makes(stand_in, real):
         page = json.loads(reply.text.replace(str(http.base_url).removesuffix("api/"), "/"))
         return [{field: item[field] for field in item.keys() - {"request_id"}} for item in page["results"]]
 
-    for name, recorded in Recording.read("", datetime.now(UTC)).objects.items():
+    for name, recorded in Recording.read(datetime.now(UTC)).objects.items():
         endpoint = bundled_schema().types[name].endpoint
         if recorded:
             assert await objects(stand_in, endpoint) == await objects(real, endpoint), name

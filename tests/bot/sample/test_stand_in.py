@@ -96,7 +96,7 @@ async def test_a_link_in_a_reply_says_that_this_is_the_sample(assistant, stand_i
 
 def test_the_history_is_recent_on_any_day():
     now = datetime(2031, 3, 4, 12, tzinfo=UTC)
-    objects = Recording.read("", now).objects
+    objects = Recording.read(now).objects
     newest = datetime.fromisoformat(objects["core.objectchange"][0]["time"])
     assert newest.replace(microsecond=0) == now - timedelta(minutes=10)
     assert objects["extras.journalentry"][0]["display"] == "2031-03-04 11:35 (Danger)"
@@ -110,7 +110,7 @@ def test_the_recording_names_no_server_or_token():
 def test_a_recording_of_another_format_is_refused(monkeypatch):
     monkeypatch.setattr(recording, "FORMAT", recording.FORMAT + 1)
     with pytest.raises(SettingsError, match="another version"):
-        Recording.read("", datetime.now(UTC))
+        Recording.read(datetime.now(UTC))
 
 
 async def test_the_sample_replaces_the_users_netbox_and_keeps_their_runbooks(tmp_path):
