@@ -22,6 +22,7 @@ from orchestration.execution.csv_export import CsvFile
 from orchestration.execution.export import export_plan
 from orchestration.graph import Context
 from orchestration.llm.endpoint import Endpoint, Model
+from orchestration.names.aliases import read_aliases
 from orchestration.names.directory import Directory
 from orchestration.names.keeper import NameKeeper
 from orchestration.netbox.client.gateway import Gateway, open_gateway
@@ -59,6 +60,7 @@ class Assistant:
         self._ttl = settings.thread_days * _DAY
         self._threads = StoredThreads(store, self._ttl)
         self._names = NameKeeper(store if settings.cache_mb else None, gateway.scope_of(_LOCAL))
+        self._aliases = read_aliases(settings.aliases)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def ask(
@@ -240,7 +242,8 @@ class Assistant:
     async def _open(self, principal: Principal, progress: Progress | None) -> Turn:
         netbox = await self.gateway.open(principal, progress=progress)
         now = datetime.now(ZoneInfo(principal.timezone or self.settings.timezone))
-        turn = Turn(netbox, Directory(netbox, self._names), principal, self.settings, now, runbooks=self._runbooks)
+        directory = Directory(netbox, self._names, self._aliases)
+        turn = Turn(netbox, directory, principal, self.settings, now, runbooks=self._runbooks)
         if self.settings.has_model:
             turn.model = Model(self._endpoint, turn.usage)
         # A further server has one identity, which may see more than a channel's or a person's own token.

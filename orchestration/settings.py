@@ -124,6 +124,7 @@ class Settings(BaseSettings):
     export_rows: int = Field(100_000, gt=0)
     export_seconds: float = Field(300, gt=0)
 
+    aliases: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
     runbooks_dir: Folder | None = None
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     http_host: str = "127.0.0.1"

@@ -218,7 +218,7 @@ class Thread:
 
     async def _named(self, text: str) -> list[Ref]:
         await self.turn.directory.load()
-        return [entry.ref for entry in self.turn.directory.exact(text)]
+        return [entry.ref for entry in self.turn.directory.called(text)]
 
     async def _is_failed_answer(self, question: Question, text: str, quoted: str) -> bool:
         """Whether a message that settles nothing was meant to, and is no new question."""

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from bot.doctor.finding import Check, Finding
 from bot.doctor.model_checks import check_model_answers, check_model_key
+from bot.doctor.name_checks import check_names
 from bot.doctor.netbox_checks import check_further_servers, check_netbox, check_reading
 from bot.doctor.settings_checks import check_settings, check_store
 from bot.doctor.slack_checks import check_app_token, check_bot_token
@@ -37,6 +38,8 @@ async def examine(settings: Settings) -> Report:
     report = await _gather(settings, _ESSENTIALS | {"NetBox": check_netbox, "Model": check_model_answers})
     if not any(finding.state in _FAILED for finding in [*report["Store"], *report["NetBox"][:1]]):
         report |= await _gather(settings, {"MCP": check_reading})
+        if not any(finding.state in _FAILED for finding in [*report["Settings"], *report["MCP"]]):
+            report |= await _gather(settings, {"Names": check_names})
     return report | await _gather(settings, {"Other MCP": check_further_servers})
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from dotenv.parser import Binding, parse_stream
 
 from bot.doctor.finding import Check, Finding
+from orchestration.errors import SettingsError
+from orchestration.names.aliases import read_aliases
 from orchestration.settings import PREFIX, Settings, variable
 from orchestration.state.store import open_store
 from orchestration.state.vault import SHORTEST_KEY
@@ -68,4 +70,8 @@ def _conflicts(settings: Settings) -> list[Finding]:
         )
     if settings.runbooks_dir and not settings.runbooks_dir.is_dir():
         problems.append(f"{variable('runbooks_dir')} is not a folder: {settings.runbooks_dir}. Correct or unset it.")
+    try:
+        read_aliases(settings.aliases)
+    except SettingsError as error:
+        problems.append(str(error))
     return [Finding("broken", problem) for problem in problems]

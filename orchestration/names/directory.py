@@ -7,12 +7,15 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from orchestration.errors import Forbidden
+from orchestration.names.aliases import Aliases
 from orchestration.names.entries import Entry, entry_fields, entry_of
-from orchestration.names.index import TypeIndex, searchable_words
+from orchestration.names.index import HOSTS, TypeIndex, searchable_words
 from orchestration.names.keeper import NameKeeper
+from orchestration.names.roles import reaches, singulars_of
+from orchestration.names.spellings import short_host_names, squeezed
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import ObjectType, Params
-from orchestration.objects.type_names import name_field
+from orchestration.objects.type_names import ROLE, name_field
 from orchestration.steps import Ref
 from orchestration.text.wording import fold, words_of
 
@@ -21,8 +24,9 @@ _MOST_SUGGESTIONS = 5
 
 
 class Directory:
-    def __init__(self, netbox: NetBox, keeper: NameKeeper | None = None) -> None:
+    def __init__(self, netbox: NetBox, keeper: NameKeeper | None = None, aliases: Aliases | None = None) -> None:
         self._netbox = netbox
+        self._aliases = aliases or Aliases()
         self._keeper = keeper or NameKeeper()
         self._loaded: dict[str, TypeIndex] | None = None
 
@@ -60,6 +64,38 @@ class Directory:
                 found += [entry for entry in entries if fold(entry.ref.label) == typed] or entries
         return found
 
+    def called(self, text: str, types: Iterable[str] | None = None) -> list[Entry]:
+        """Indexed objects that people call this: by a team's alias, else exactly, else by a looser spelling."""
+        types = types if types is None else list(types)
+        return self.aliased(text, types) or self.exact(text, types) or self.loosely(text, types)
+
+    def aliased(self, text: str, types: Iterable[str] | None = None) -> list[Entry]:
+        kinds = (self._loaded or ()) if types is None else types
+        targets = [(kind, name) for kind in kinds for name in self._aliases.names_for(text, kind)]
+        found = (self.exact(name, [kind]) or self.loosely(name, [kind]) for kind, name in targets)
+        return list(dict.fromkeys(entry for entries in found for entry in entries))
+
+    def loosely(self, text: str, types: Iterable[str] | None = None) -> list[Entry]:
+        """Indexed objects with this name but for its punctuation, and hosts with this name before their domain."""
+        key = squeezed(text)
+        return [entry for index in self._of(types) for entry in index.by_loose_name.get(key, ())]
+
+    def roles(self, text: str) -> tuple[list[Entry], bool]:
+        """The roles that are a kind of `text`, and whether it is plural: "switches" are access and core switches."""
+        forms = singulars_of(text)
+        for phrase in forms:
+            if found := self._roles_by_alias(phrase):
+                return found, words_of(text)[-1].endswith("s")
+        for phrase in forms:
+            if found := [entry for entry in self.entries(ROLE) if reaches(phrase, entry.ref.label)]:
+                return found, phrase != forms[0]
+        return [], False
+
+    def _roles_by_alias(self, phrase: Sequence[str]) -> list[Entry]:
+        """The file may give the word in the plural."""
+        spellings = (" ".join(phrase) + ending for ending in ("", "s", "es"))
+        return next(filter(None, (self.aliased(each, [ROLE]) for each in spellings)), [])
+
     def partial(self, text: str, types: Iterable[str]) -> list[Entry]:
         """Indexed objects whose name holds all these whole words, in this order."""
         words = words_of(text)
@@ -72,19 +108,31 @@ class Directory:
     async def find_all(
         self, texts: Sequence[str], types: Sequence[str], also: Callable[[ObjectType], list[str]] = lambda _: []
     ) -> dict[str, list[Entry]]:
-        """Exact matches for each text, with at most one request for each type. It brings the fields `also` along."""
+        """What each text names, as `called` has it. A type too large for the index brings the fields `also` along."""
         indexes, known = await self.load(), self._netbox.schema.types
         held = [name for name in types if name in indexes and indexes[name].complete]
-        live = [name for name in types if name not in held and name in known and texts]
-        lookups = await asyncio.gather(
-            *(self.where(name, self._by_name(name, texts), also=also(known[name])) for name in live)
-        )
-        found = {text: self.exact(text, held) for text in texts}
-        for entry in (entry for entries in lookups for entry in entries):
-            for text in texts:
-                if fold(text) == fold(entry.ref.label):
-                    found[text].append(entry)
+        live = [name for name in types if name not in held and name in known]
+        found = {text: self.aliased(text, held) or self.exact(text, held) for text in texts}
+        for named in await asyncio.gather(*(self._named(name, texts, also(known[name])) for name in live)):
+            found = {text: [*entries, *named[text]] for text, entries in found.items()}
+        unnamed = [text for text, entries in found.items() if not entries]
+        searches = (self._hosts_starting(name, unnamed, also(known[name])) for name in live if name in HOSTS)
+        hosts = [entry for entries in await asyncio.gather(*searches) for entry in entries]
+        for text in unnamed:
+            in_a_domain = [entry for entry in hosts if fold(text) in short_host_names(fold(entry.ref.label))]
+            found[text] = [*self.loosely(text, held), *in_a_domain]
         return found
+
+    async def _named(self, object_type: str, texts: Sequence[str], also: Sequence[str]) -> dict[str, list[Entry]]:
+        names = {text: self._aliases.names_for(text, object_type) or (text,) for text in texts}
+        wanted = [name for each in names.values() for name in each]
+        entries = await self.where(object_type, self._by_name(object_type, wanted), also=also) if wanted else []
+        return {text: [one for one in entries if fold(one.ref.label) in map(fold, names[text])] for text in texts}
+
+    async def _hosts_starting(self, object_type: str, texts: Sequence[str], also: Sequence[str]) -> list[Entry]:
+        # A plain word is seldom a host, and each word that the bot does not know would cost this request.
+        starts = [f"{text}." for text in texts if not text.isalpha() and " " not in text]
+        return await self.where(object_type, {"name__isw": starts}, also=also) if starts else []
 
     async def by_ref(self, refs: Sequence[Ref]) -> list[Entry]:
         """The entry of each of these objects of one type, indexed or not."""

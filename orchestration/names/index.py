@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from orchestration.errors import Forbidden, TooManyRows
 from orchestration.names.entries import Entry, context_types, entry_fields, entry_of
+from orchestration.names.spellings import short_host_names, squeezed
 from orchestration.netbox.cache.changelog import AsOf
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object
@@ -49,6 +50,7 @@ THINGS = (
     "tenancy.contact",
     "wireless.wirelesslan",
 )
+HOSTS = ("dcim.device", "virtualization.virtualmachine")
 _MOST_CATEGORIES = 10_000
 _MOST_THINGS = 2_000
 
@@ -70,14 +72,22 @@ class TypeIndex:
     forbidden: bool
     entries: list[Entry] = field(default_factory=list)
     by_name: dict[tuple[str, ...], list[Entry]] = field(default_factory=lambda: defaultdict(list))
+    by_loose_name: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
     by_word: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
         for key in {words_of(name) for name in (entry.ref.label, *entry.aliases)}:
             self.by_name[key].append(entry)
+        for loose in loose_names(entry):
+            self.by_loose_name[loose].append(entry)
         for word in set(searchable_words(entry)):
             self.by_word[word].append(entry)
+
+
+def loose_names(entry: Entry) -> set[str]:
+    short = short_host_names(entry.ref.label) if entry.type in HOSTS else []
+    return {squeezed(name) for name in (entry.ref.label, *entry.aliases, *short)}
 
 
 def searchable_words(entry: Entry) -> list[str]:

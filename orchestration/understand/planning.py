@@ -101,7 +101,8 @@ class _Planner:
             fetch.filters = [Filter(field="id", values=[pick_one(self._turn, selection.reading, entries).ref])]
 
     def _entries(self, name: Name, hints: Sequence[Ref], *, allow_all: bool) -> list[Entry]:
-        if name.together:
+        is_a_teams_word = allow_all and bool(self._turn.directory.aliased(name.text))
+        if name.together or is_a_teams_word:
             return list(name.found)
         return pick(self._turn, name.text, narrowed(name.found, hints), allow_all=allow_all)
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from orchestration.conversation.turn import Turn
 from orchestration.names.entries import Entry
 from orchestration.objects.type_names import DEVICE_TYPE, PROVIDER, ROLE, SITE, TENANT, VLAN
-from orchestration.text.wording import fold, words_of
+from orchestration.text.wording import fold
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.frames.grammar import COURTESIES, FUNCTION_WORDS
 from orchestration.understand.words.amounts import amount_of
@@ -17,8 +16,6 @@ from orchestration.understand.words.tokens import PAUSE, Token, cleaned, tokenis
 from orchestration.understand.words.vocabulary import (
     FLAGS,
     GENERIC,
-    ROLE_KINDS,
-    ROLE_SHORTHAND,
     Vocabulary,
     is_choice,
     vocabulary_of,
@@ -91,8 +88,10 @@ def _read(turn: Turn, vocabulary: Vocabulary, tokens: Sequence[Token], start: in
         noun, plural = vocabulary.types.get(key, (None, False))
         # "Up" is not the singular of UPS.
         could_be_role = key not in FLAGS and (not noun or key.startswith("host")) and run[0].key not in FUNCTION_WORDS
+        if turn.directory.aliased(text, [ROLE]):  # a team's own word goes before the bot's
+            noun, could_be_role = None, True
         is_plain = all(token.shape != "mark" for token in run)
-        roles, many = _roles(turn, text) if could_be_role and is_plain else ([], False)
+        roles, many = turn.directory.roles(text) if could_be_role and is_plain else ([], False)
         fields = tuple(vocabulary.fields.get(key, ()))
         span = replace(
             span,
@@ -109,7 +108,11 @@ def _read(turn: Turn, vocabulary: Vocabulary, tokens: Sequence[Token], start: in
 
 def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[Token]) -> Span:
     directory = turn.directory
-    exact = directory.exact(span.text) or directory.exact(_ALSO_CALLED.get(span.text) or _ALSO_CALLED.get(span.key, ""))
+    exact = directory.aliased(span.text) or directory.exact(span.text)
+    exact = exact or directory.exact(_ALSO_CALLED.get(span.text) or _ALSO_CALLED.get(span.key, ""))
+    # The host dns.example.net must not take over the word "dns", nor the tenant ISP the words "is p".
+    if not (exact or span.is_vocabulary or span.amount or span.periods or _is_ordinary(run)):
+        exact = directory.loosely(span.text)
     # A name is found whatever its punctuation, which must not let it swallow a symbol: "Lisbon -pci".
     marks = [token.text for token in run if token.shape == "mark"]
     exact = [
@@ -139,20 +142,16 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     if not any(map(str.isdigit, span.key)) and span.key in _IN_MANY_MODELS:
         exact_types.add(DEVICE_TYPE)
     partial = directory.partial(span.text, [name for name in types if name not in exact_types])
-    if not (span.entries or partial) and span.shape == "identifier":  # "PA3410" for the model PA-3410
-        typed = "".join(words_of(span.text))
-        partial = [
-            entry
-            for entry in directory.entries(DEVICE_TYPE)
-            if "".join(entry.words) in (typed, typed.removesuffix("s"))
-        ]
-        span = replace(span, plural=bool(partial) and typed != "".join(partial[0].words))
     if not (span.entries or span.roles or partial or marks) and span.key.endswith("s"):  # "junipers", "MX204s", "leafs"
         singular = span.text[:-1]
         by_model = directory.partial(singular, [DEVICE_TYPE]) if singular[-1:].isdigit() else []
-        partial = directory.exact(singular, ["dcim.manufacturer", DEVICE_TYPE]) or by_model
+        partial = directory.called(singular, ["dcim.manufacturer", DEVICE_TYPE]) or by_model
         return replace(span, partial=tuple(partial), plural=span.plural or bool(partial))
     return replace(span, partial=tuple(partial))
+
+
+def _is_ordinary(run: Sequence[Token]) -> bool:
+    return all(token.key in _KNOWN for token in run) or any(token.key in FUNCTION_WORDS for token in run)
 
 
 def _unspaced(text: str) -> str:
@@ -162,31 +161,3 @@ def _unspaced(text: str) -> str:
 def _code_of(region: Entry) -> str:
     """`ny` for the slug `us-ny`."""
     return next((alias.rpartition("-")[2] for alias in region.aliases), "")
-
-
-def _roles(turn: Turn, text: str) -> tuple[list[Entry], bool]:
-    """The roles that are a kind of `text`, and whether it is plural: "switches" are access and core switches alike."""
-    *before, last = words_of(text) or ("",)
-    every = [(entry, _singular_words(entry.words)) for entry in turn.directory.entries(ROLE)]
-    for singular in dict.fromkeys([last, last.removesuffix("s"), last.removesuffix("es"), last.replace("ves", "f")]):
-        endings = [(*before, singular), *((kind,) for kind in ROLE_KINDS.get(singular, ()) if not before)]
-        # A leaf is a Leaf Switch.
-        endings += [(*before, singular, general) for general, kinds in ROLE_KINDS.items() if singular in kinds]
-        roles = [
-            entry
-            for entry, words in every
-            if any(words[-len(ending) :] == ending for ending in endings)
-            # A console server or a terminal server is no server.
-            and (before or words[-2:-1] not in (("console",), ("terminal",)))
-        ]
-        if roles:
-            return roles, singular != last
-    if in_full := ROLE_SHORTHAND.get(last.removesuffix("s")):
-        return _roles(turn, " ".join([*before, in_full]))[0], last.endswith("s")
-    return [], False
-
-
-@lru_cache(maxsize=1024)
-def _singular_words(words: tuple[str, ...]) -> tuple[str, ...]:
-    *before, last = words or ("",)
-    return (*before, last[:-2] if last.endswith("ches") else last if last.endswith("ss") else last.removesuffix("s"))

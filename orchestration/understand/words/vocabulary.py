@@ -125,9 +125,6 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
 }
 # Fields whose values are understood without the field's name: "offline devices".
 BARE_CHOICES = ("status", "type", "role", "mode", "face", "airflow", "auth_type")
-# Kinds of device that go by other names in a role: a hypervisor is a server.
-ROLE_KINDS = {"server": ("hypervisor", "compute"), "switch": ("leaf", "spine", "tor")}
-ROLE_SHORTHAND = {"fw": "firewall", "sw": "switch", "rtr": "router", "ap": "access point", "lb": "load balancer"}
 # Parts of site and company names that do not single one out: "edge routers" are not at a site called Lisbon Edge.
 GENERIC = frozenset(
     "edge lab labs core branch office hosting systems inc corp corporation company ltd llc gmbh state university dc "

@@ -84,7 +84,8 @@ async def only_warns_run(settings):
 
 async def test_a_sound_set_up_passes_without_taking_events_from_a_running_bot(sound, slack):
     lines = await printed(sound())
-    assert [line.split()[1] for line in lines[:-2]] == ["Settings", "Store", "Slack", "Slack", "NetBox", "Model", "MCP"]
+    subjects = ["Settings", "Store", "Slack", "Slack", "NetBox", "Model", "MCP", "Names"]
+    assert [line.split()[1] for line in lines[:-2]] == subjects
     assert all(line.startswith("ok") for line in lines[:-2])
     assert slack.sockets.opened == 0
     await require_ready(sound())
