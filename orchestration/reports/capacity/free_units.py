@@ -8,7 +8,7 @@ from orchestration.objects.cells import cell, number_cell, ref_cell
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import RACK, SITE
 from orchestration.reply import Action, Cell, Reply, Row
-from orchestration.reports.capacity.gauges import RACK_UNITS, space_gauge
+from orchestration.reports.capacity.gauges import RACK_UNITS, space_gauge, unplaced_notes
 from orchestration.reports.capacity.rack_space import RackSpace, measure_racks, rack_title, racks_of, units_text
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.offers import NOT_RESERVED, facts_section
@@ -68,16 +68,16 @@ def _many(netbox: NetBox, found: list[RackSpace], height: float | None) -> Reply
             object=space.ref,
             cells={
                 "Rack": ref_cell(netbox, space.ref),
-                "Site": cell(netbox, space.rack["site"]),
-                "Status": cell(netbox, space.rack["status"]),
                 "Free": number_cell(space.free, "U"),
                 "Longest run": number_cell(_longest(space), "U"),
                 "Where": Cell(text=_runs_text(space.fits(height or 0.5))),
+                "Site": cell(netbox, space.rack["site"]),
+                "Status": cell(netbox, space.rack["status"]),
             },
         )
         for space in sorted(shown, key=lambda space: -space.free)
     ]
-    return Reply(headline=headline, rows=rows, total=len(rows))
+    return Reply(headline=headline, rows=rows, total=len(rows), notes=unplaced_notes(shown))
 
 
 async def _free_units(turn: Turn, selections: list[Selection], args: FreeUnitArgs) -> Reply:
@@ -87,9 +87,10 @@ async def _free_units(turn: Turn, selections: list[Selection], args: FreeUnitArg
         reply = Reply(headline="There are no such racks.", total=0)
     else:
         reply = _one(found[0], args.height) if len(found) == 1 else _many(turn.netbox, found, args.height)
-        reply.notes.append(f"Free means empty on both faces and not reserved. {NOT_RESERVED}")
+        if args.height and any(space.fits(args.height) for space in found):
+            reply.notes.append(NOT_RESERVED)
     reply.reading = reading(
-        selections, "free units", f"{RACK_UNITS.amount(args.height)} in one run" if args.height else ""
+        selections, "units free on both faces", f"{RACK_UNITS.amount(args.height)} in one run" if args.height else ""
     )
     reply.link = link_to(turn.netbox, selections)
     return reader.finished(reply)

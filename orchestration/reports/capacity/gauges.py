@@ -16,7 +16,7 @@ from orchestration.reports.capacity.rack_space import RackSpace, measure_racks, 
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.reader import Reader, choice, ids
 from orchestration.steps import Ref
-from orchestration.text.wording import counted, figure
+from orchestration.text.wording import counted, figure, listed
 
 VLAN_GROUP_FIELDS = ("name", "scope", "vid_ranges", "min_vid", "max_vid")
 HUGE = 2**53  # only IPv6 gets here; past it, SQLite and JSON readers cannot be trusted with an integer
@@ -147,8 +147,22 @@ def space_gauge(space: RackSpace) -> Gauge:
             f"Another {RACK_UNITS.amount(passed_over)} holds device types that NetBox excludes from utilisation, "
             "and counts as neither used nor free."
         )
+    notes += unplaced_notes([space])
     about = {"Site": space.rack["site"]}
     return Gauge(space.ref, rack_title(space.rack), RACK_UNITS, space.used, space.units, space.free, about, notes)
+
+
+def unplaced_notes(spaces: Sequence[RackSpace]) -> list[str]:
+    """NetBox counts as free the units of a device whose position nobody has recorded."""
+    names = [
+        f"{label(one.device)} ({RACK_UNITS.amount(one.height)}{f', in {space.ref.label}' if spaces[1:] else ''})"
+        for space in spaces
+        for one in space.unplaced
+    ]
+    if not names:
+        return []
+    verb = "is" if len(names) == 1 else "are"
+    return [f"{listed(names, most=5)} {verb} racked with no position, and may take up units that count as free."]
 
 
 async def power_gauges(reader: Reader, racks: Sequence[Object]) -> list[Gauge]:
@@ -162,10 +176,11 @@ def rack_power_gauge(rack: Object, loads: Sequence[FeedLoad]) -> Gauge:
 
 
 async def feed_gauges(reader: Reader, feeds: Sequence[Object]) -> list[Gauge]:
-    return [
-        _power_gauge(ref(FEED, load.feed), label(load.feed), [load], {"Rack": load.feed["rack"]})
-        for load in await load_feeds(reader, feeds)
-    ]
+    return [feed_gauge(load) for load in await load_feeds(reader, feeds)]
+
+
+def feed_gauge(load: FeedLoad) -> Gauge:
+    return _power_gauge(ref(FEED, load.feed), label(load.feed), [load], {"Rack": load.feed["rack"]})
 
 
 def _power_gauge(target: Ref, title: str, loads: Sequence[FeedLoad], about: dict[str, Object | str | None]) -> Gauge:

@@ -9,7 +9,8 @@ from orchestration.objects.type_names import FEED, OUTLET, POWER_PORT
 from orchestration.reports.capacity.rack_space import around
 from orchestration.reports.kit.reader import Reader, choice, id_of, ids
 
-FEED_FIELDS = ("name", "rack", "status", "type", "phase", "voltage", "amperage", "max_utilization", "cable")
+_RATING = ("phase", "voltage", "amperage", "max_utilization")
+FEED_FIELDS = ("name", "rack", "power_panel", "status", "type", "cable", *_RATING)
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class FeedLoad:
         feed = self.feed
         power: float = abs(feed["voltage"]) * feed["amperage"] * (feed["max_utilization"] / 100)
         return round(power * 1.732 if choice(feed, "phase") == "three-phase" else power)
+
+    @property
+    def spare(self) -> int:
+        return max(self.capacity - self.allocated, 0)
 
 
 class _Wiring:

@@ -61,6 +61,7 @@ class RackSpace:
     mounted: list[Mounted] = field(default_factory=list)
     loose: list[Object] = field(default_factory=list)  # in the rack, at no position
     reservations: list[Object] = field(default_factory=list)
+    unplaced: list[Mounted] = field(default_factory=list)  # those of `loose` that take up units somewhere
 
     @property
     def ref(self) -> Ref:
@@ -121,7 +122,7 @@ def around(racks: Sequence[Object]) -> Params:
 
 async def load_racks(reader: Reader, racks: Sequence[Object], *device_fields: str) -> list[RackSpace]:
     devices, reservations = await asyncio.gather(
-        reader.every(DEVICE, {"rack_id": ids(racks)}, "rack", "position", "device_type", *device_fields),
+        reader.every(DEVICE, {"rack_id": ids(racks)}, "name", "rack", "position", "device_type", *device_fields),
         reader.optional("dcim.rackreservation", around(racks), "rack", "units", "description"),
     )
     wanted = {"id": ids(device["device_type"] for device in devices)}
@@ -135,6 +136,8 @@ async def load_racks(reader: Reader, racks: Sequence[Object], *device_fields: st
             space.mounted.append(mounted)
         else:
             space.loose.append(device)
+            if mounted.model and mounted.height:  # a blade and a vertical PDU have no height
+                space.unplaced.append(mounted)
     for reservation in reservations:
         if reservation["rack"]["id"] in by_id:
             by_id[reservation["rack"]["id"]].reservations.append(reservation)

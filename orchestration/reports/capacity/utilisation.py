@@ -24,7 +24,7 @@ from orchestration.objects.type_names import (
     VLAN,
     VLAN_GROUP,
 )
-from orchestration.reply import Action, Bar, Cell, Reply, Row
+from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, Block
 from orchestration.reports.capacity import gauges, port_use
 from orchestration.reports.capacity.gauges import ADDRESSES, HUGE, RACK_UNITS, WATTS, Gauge, Unit, quantity
@@ -38,7 +38,6 @@ from orchestration.text.wording import capitalised, figure, listed
 
 _PERCENT = ("%", "percent", "pct", "per cent")
 _HAIR = 1e-6
-_MOST_BARS = 5
 _MEASURES = {  # any other type has only "space"
     FEED: ("power",),
     DEVICE: ("ports", "power"),
@@ -142,6 +141,13 @@ def _sentence(gauge: Gauge, lead: str) -> str:
     return f"{state}: {gauge.share}, with {quantity(gauge.free)}{unit.symbol} free"
 
 
+def _in_brief(gauge: Gauge, args: UtilisationArgs) -> str:
+    """The figure that it was ranked on. Its row has the rest."""
+    if args.ranked_by == "free":
+        return f"with {gauge.unit.amount(gauge.free)} free"
+    return f"at {gauge.percent:.1f}% ({gauge.share})"
+
+
 def _one(gauge: Gauge, kind: ObjectType, lead: str) -> Reply:
     name = gauge.title if kind.name in (PREFIX, DEVICE) else f"{capitalised(kind.singular)} {gauge.title}"
     return Reply(
@@ -194,20 +200,11 @@ def _many(netbox: NetBox, found: list[Gauge], kind: ObjectType, args: Utilisatio
     columns = [name for name in found[0].about if any(gauge.about[name] for gauge in shown)]
     return Reply(
         headline=_summary(found, kept, kind, args),
-        bars=_bars(shown[:_MOST_BARS]),
-        rows=[_row(netbox, gauge, kind, columns) for gauge in shown],
+        rows=[_row(netbox, gauge, kind, columns, args.ranked_by) for gauge in shown],
         total=len(shown),
         notes=notes,
         subjects=[gauge.ref for gauge in shown] if len(shown) == 1 else [],
     )
-
-
-def _bars(top: list[Gauge]) -> list[Bar]:
-    """Short, since the table below them has the amounts. A VRF is named only to tell two apart."""
-    one_vrf = len({gauge.about.get("VRF") for gauge in top}) == 1
-    return [
-        Bar(label=one.ref.label if one_vrf and one.unit is ADDRESSES else one.title, percent=one.percent) for one in top
-    ]
 
 
 def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: UtilisationArgs) -> str:
@@ -229,8 +226,8 @@ def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: Util
             "free": f"one with the {'most' if emptiest else 'least'} free",
         }[args.ranked_by]
         ties = sum(args.rank(gauge) == args.rank(kept[0]) for gauge in kept) - 1
-        name = kept[0].title + (f", tied with {ties:,} more" if ties else "")
-        return f"Of {everything}, the {title} is {name}. It {_sentence(kept[0], args.lead)}."
+        tied = f", tied with {ties:,} more" if ties else ""
+        return f"Of {everything}, the {title} is {kept[0].title}, {_in_brief(kept[0], args)}{tied}."
     total = gauges.added_up(found)
     share = f"{total.share} {unit.verb} ({total.percent:.1f}%)"
     if args.lead == "free":
@@ -238,17 +235,17 @@ def _summary(found: list[Gauge], kept: list[Gauge], kind: ObjectType, args: Util
     return f"{share} across {everything}, with {figure(total.free)}{unit.symbol} free."
 
 
-def _row(netbox: NetBox, gauge: Gauge, kind: ObjectType, columns: list[str]) -> Row:
+def _row(netbox: NetBox, gauge: Gauge, kind: ObjectType, columns: list[str], ranked_by: str) -> Row:
     def amount(number: float) -> Cell:
         return Cell(text=quantity(number) + gauge.unit.symbol, number=number if number < HUGE else float(number))
 
-    cells = {
-        capitalised(kind.singular): ref_cell(netbox, gauge.ref),
-        "Utilisation": Cell(text=f"{gauge.percent:.1f}%", number=gauge.percent),
-        capitalised(gauge.unit.verb): amount(gauge.used),
-        "Free": amount(gauge.free),
-        "Size": amount(gauge.size),
+    figures = {
+        "percent": ("Utilisation", Cell(text=f"{gauge.percent:.1f}%", number=gauge.percent)),
+        "used": (capitalised(gauge.unit.verb), amount(gauge.used)),
+        "free": ("Free", amount(gauge.free)),
+        "size": ("Size", amount(gauge.size)),
     }
+    cells = dict([(capitalised(kind.singular), ref_cell(netbox, gauge.ref)), figures.pop(ranked_by), *figures.values()])
     return Row(object=gauge.ref, cells=cells | {name: cell(netbox, gauge.about[name]) for name in columns})
 
 

@@ -1,5 +1,6 @@
 """Who changed what, and when."""
 
+import asyncio
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
@@ -11,15 +12,15 @@ from orchestration.conversation.turn import Turn
 from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client.guards import check_fields, check_type
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.redaction import is_secret
 from orchestration.netbox.schema.types import CHANGES as CHANGE
 from orchestration.netbox.schema.types import Object, Params
-from orchestration.objects.cells import full_label, text_of
+from orchestration.objects.cells import text_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import DEVICE, JOURNAL_ENTRY, VM
-from orchestration.reply import NO_GROUP, Action, Cell, Reply, Row
+from orchestration.reply import NO_GROUP, Action, Reply
 from orchestration.reports.history.change_fields import Edit, EditReader, field_names
+from orchestration.reports.history.change_text import DONE, change_rows, changed_object, deed, line, type_name
 from orchestration.reports.history.changes_phrasing import CHANGES_PHRASING
 from orchestration.reports.history.journal import read_entries
 from orchestration.reports.history.log_entries import (
@@ -27,7 +28,7 @@ from orchestration.reports.history.log_entries import (
     NAMELESS,
     WHOLE,
     FoundChanges,
-    deleted_from,
+    departed_from,
     newest_first,
     queries,
     read_changes,
@@ -38,14 +39,11 @@ from orchestration.reports.kit.reader import Reader, choice, numbers, reading
 from orchestration.reports.kit.spec import ReportSpec
 from orchestration.reports.kit.subjects import HOLDERS, Reach, check_size, named
 from orchestration.steps import Ref, card_plan, report_plan
-from orchestration.text.wording import capitalised, counted, fold, hedged, listed
+from orchestration.text.wording import counted, fold, hedged, listed
 
 MOST_LISTED = 1_000  # each brings two whole snapshots
 _USUAL_RETENTION = timedelta(days=90)
-_DONE = {"create": "created", "update": "updated", "delete": "deleted"}
 _NOUNS = {"create": "creation", "update": "update", "delete": "deletion", None: "change"}
-_MOST_EDITS = 8
-_MOST_NAMED = 5
 
 ChangeAction = Literal["create", "update", "delete"]
 
@@ -82,13 +80,13 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
     if args.action == "create" and len(subjects) == 1 and subjects[0].type not in HOLDERS and not _is_tally(args):
         # A new device brings its ports along, but the question is about the device.
         for change in (one for one in found.changes if one["changed_object_type"] == subjects[0].type):
-            reply.headline = f"{_line(netbox, change, [], period)}."
+            reply.headline = f"{deed(netbox, change, period)}."
     if found.whole or args.last:
         reply.total = len(found.changes)
     if args.group_by:
         reply.groups = dict(Counter(_group(netbox, change, args.group_by) for change in found.changes).most_common())
     elif not args.count:
-        reply.rows = [_row(netbox, change, edits[change["id"]], period) for change in found.changes]
+        reply.rows = change_rows(netbox, found.changes, edits, period)
     reply.notes += _limits(netbox, reach, found, args, period)
     reply.reading = reading(selections, "change log", *_qualifiers(netbox, args, period))
     if not reach and not (args.field or args.value or args.name):
@@ -96,7 +94,7 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
     elif len(subjects) == 1 and not (reach and reach.holders):
         page = netbox.link(subjects[0].type, subjects[0].id)
         reply.link = f"{page}changelog/" if page else None
-    changed = list(dict.fromkeys(one for change in found.changes if (one := _changed(change))))
+    changed = list(dict.fromkeys(one for change in found.changes if (one := changed_object(change))))
     reply.subjects = subjects[:3] or (changed if len(changed) == 1 else [])
     reply.actions = _actions(subjects, changed, args, len(found.changes))
     return reply
@@ -123,7 +121,7 @@ async def recent(turn: Turn, subjects: list[Ref], period: Period, most: int) -> 
     """The subjects' newest changes in a period as lines for a card, with a last line for the rest."""
     args, params = ChangesArgs(last=most + 1), period.params("time")
     found, edits = await _find(turn, await _reach_of(turn.netbox, subjects, params), params, args)
-    lines = [_line(turn.netbox, change, edits[change["id"]], period) for change in found.changes[:most]]
+    lines = [line(turn.netbox, change, edits[change["id"]], period) for change in found.changes[:most]]
     if len(found.changes) > most:
         lines.append("and earlier changes")
     return lines
@@ -137,7 +135,7 @@ async def _reach_of(netbox: NetBox, subjects: list[Ref], params: Params) -> Reac
         return {change["changed_object_id"] for change in found}
 
     reach = Reach(netbox, subjects, logged)
-    await reach.add_contents()
+    await asyncio.gather(reach.add_contents(), reach.add_addresses())
     await reach.add_parts()
     return reach
 
@@ -156,10 +154,10 @@ async def _find(
     else:
         limit = None if tallied else MOST_LISTED
     fields = BRIEF if tallied and not filtered_here else WHOLE
-    reads = [read_changes(turn, queries(reach, params, args.object_type), fields, limit)]
-    if reach:
-        reads.append(deleted_from(turn, reach, params, args.object_type))
-    found, *others = await gathered(reads)
+    found, others = await asyncio.gather(
+        read_changes(turn, queries(reach, params, args.object_type), fields, limit),
+        departed_from(turn, reach, params, args.object_type),
+    )
     for other in others:
         merged = newest_first([*found.changes, *other.changes])
         found.changes = merged if found.whole else merged[: len(found.changes)]
@@ -193,7 +191,7 @@ async def _name_entries(turn: Turn, changes: list[Object]) -> None:
         for change in of_entries:
             if entry := entries.get(change["changed_object_id"]):
                 change["object_repr"] = f"for {text_of(entry.item['assigned_object'])}"
-                change["message"] = change.get("message") or entry.words
+                change["entry"] = entry.words
 
 
 def _is_named(change: Object, name: str) -> bool:
@@ -210,7 +208,7 @@ def _qualifiers(netbox: NetBox, args: ChangesArgs, period: Period) -> list[str]:
     return [
         netbox.schema.types[args.object_type].plural if args.object_type else "",
         args.name or "",
-        _DONE.get(args.action or "", ""),
+        DONE.get(args.action or "", ""),
         " ".join(filter(None, [args.field, args.value and f"set to {args.value}"])),
         f"by {args.user}" if args.user else "",
         *_exceptions(args),
@@ -251,72 +249,30 @@ def _headline(
     if _is_tally(args):
         grouping = f", by {args.group_by}" if args.group_by else ""
         return f"{counted(number, noun)}{about}{grouping}."
-    newest = _line(netbox, found.changes[0], edits[found.changes[0]["id"]], period)
+    newest = found.changes[0]
+    in_full = line(netbox, newest, edits[newest["id"]], period)
     if number == 1:
-        return f"{newest}."
+        return f"{in_full}."
     if args.last:
-        return f"The last {counted(number, noun)}{about}. Newest: {newest}."
+        return f"The last {counted(number, noun)}{about}, by {_users(found)}."
     if not found.whole:
         total = f"{found.count:,}" if found.count else "more"
         return f"These are the newest {number:,} of {total} {noun}s{about}."
-    objects = list(dict.fromkeys(_name(change).removeprefix("for ") for change in found.changes))
-    which = f": {listed(objects)}" if 1 < len(objects) <= _MOST_NAMED else ""
-    return f"{counted(number, noun)}{about}{which}. Newest: {newest}."
+    if args.field or args.value:
+        return f"{in_full}, the newest of {counted(number, noun)} like it."
+    if args.name:
+        return f"{deed(netbox, newest, period)}, the last of its {counted(number, noun)}."
+    return f"{counted(number, noun)}{about}{'' if args.user else f', by {_users(found)}'}."
 
 
-def _line(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> str:
-    """`ana updated device sw1 on Tue 3 Mar 14:05 CET (status: Active → Offline)`."""
-    action = choice(change, "action") or ""
-    what = f" ({_edits_text(change, edits, most=3)})" if action == "update" else ""
-    subject = f"{_type_name(netbox, change)} {_name(change)}"
-    return f"{change['user_name']} {_DONE[action]} {subject} on {period.stamp(change['time'])}{what}"
-
-
-def _edits_text(change: Object, edits: list[Edit], most: int = _MOST_EDITS) -> str:
-    if not edits:
-        lacks_snapshot = change["postchange_data"] and not change["prechange_data"]
-        return "NetBox kept no earlier snapshot" if lacks_snapshot else "no field that I may show"
-    more = [f"and {counted(len(edits) - most, 'more field')}"] if len(edits) > most else []
-    return "; ".join([*(edit.text for edit in edits[:most]), *more])
-
-
-def _name(change: Object) -> str:
-    current = change["changed_object"]
-    is_part = current and (current.get("device") or current.get("virtual_machine") or current.get("name"))
-    return full_label(current) if is_part else str(change["object_repr"])
-
-
-def _type_name(netbox: NetBox, change: Object) -> str:
-    kind = change["changed_object_type"]
-    return netbox.schema.types[kind].singular if kind in netbox.schema.types else str(kind)
-
-
-def _changed(change: Object) -> Ref | None:
-    if not change["changed_object"] or "object_repr" not in change:
-        return None
-    return Ref(type=change["changed_object_type"], id=change["changed_object_id"], label=_name(change))
+def _users(found: FoundChanges) -> str:
+    return listed(dict.fromkeys(change["user_name"] or "an unknown user" for change in found.changes), most=4)
 
 
 def _group(netbox: NetBox, change: Object, by: str) -> str:
     if by == "user":
         return change["user_name"] or NO_GROUP
-    return change["action"]["label"] if by == "action" else _type_name(netbox, change)
-
-
-def _row(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> Row:
-    action, changed = choice(change, "action") or "", _changed(change)
-    what = [
-        _edits_text(change, edits) if action == "update" else "",
-        change.get("message") and f"“{change['message']}”",
-    ]
-    cells = {
-        "When": Cell(text=period.stamp(change["time"]), link=netbox.link(CHANGE, change["id"])),
-        "Object": Cell(text=_name(change), link=netbox.link(changed.type, changed.id) if changed else None),
-        "Who": Cell(text=change["user_name"]),
-        "Action": Cell(text=capitalised(f"{_DONE[action]} {_type_name(netbox, change)}")),
-        "Change": Cell(text=" ".join(filter(None, what))),
-    }
-    return Row(object=Ref(type=CHANGE, id=change["id"], label=_name(change)), cells=cells)
+    return change["action"]["label"] if by == "action" else type_name(netbox, change)
 
 
 def _limits(netbox: NetBox, reach: Reach | None, found: FoundChanges, args: ChangesArgs, period: Period) -> list[str]:
@@ -328,15 +284,14 @@ def _limits(netbox: NetBox, reach: Reach | None, found: FoundChanges, args: Chan
         notes.append("I can't check this token's right to a deleted object, so I leave out its name and fields.")
     if not found.whole and not args.last:
         notes.append("For older ones, name a period, a user or an object.")
-    if reach and reach.holders:
-        notes.append(
-            "This covers what is there now. It can miss what has moved away, and deleted addresses and prefixes."
-        )
     if reach and reach.left_out:
         plurals = listed(sorted(netbox.schema.types[kind].plural for kind in reach.left_out))
         notes.append(f"This token may not read {plurals}, so their changes are left out.")
-    reaches_back = not period.since or period.now - period.since > _USUAL_RETENTION
-    if reaches_back and not (args.last and len(found.changes) == args.last):
+    if period.since:
+        misses_older = period.now - period.since > _USUAL_RETENTION
+    else:  # only "none" and a count claim to cover all time
+        misses_older = not found.changes or _is_tally(args)
+    if misses_older:
         notes.append("NetBox drops old changes, after 90 days unless it is set otherwise.")
     return notes
 

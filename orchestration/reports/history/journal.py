@@ -25,6 +25,7 @@ from orchestration.text.wording import counted, fold, shortened
 
 _FIELDS = ("assigned_object_type", "assigned_object_id", "assigned_object", "created", "created_by", "kind", "comments")
 _LONGEST_LINE = 200
+_LONGEST_IN_A_HEADLINE = 100
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,8 @@ async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> 
 
     qualifiers = [f"by {args.user}" if args.user else "", period.text]
     scope = "".join(f" {part}" for part in [subjects and f"for {named(netbox, subjects)}", *qualifiers] if part)
-    number = counted(len(entries), "journal entry", "journal entries")
-    newest = ":" if len(entries) == 1 else ". Newest:"
     return Reply(
-        headline=f"{number}{scope}{newest} {entries[0].line(period)}" if entries else f"No journal entry{scope}.",
+        headline=_headline(entries, scope, period),
         rows=[_row(netbox, entry, period) for entry in entries],
         total=len(entries),
         notes=notes,
@@ -75,6 +74,15 @@ async def journal(turn: Turn, selections: list[Selection], args: PeriodArgs) -> 
         subjects=subjects[:3],
         actions=[Action(label="Changes", plan=report_plan("changes", *subjects))] if 0 < len(subjects) <= 3 else [],
     )
+
+
+def _headline(entries: list[JournalEntry], scope: str, period: Period) -> str:
+    if not entries:
+        return f"No journal entry{scope}."
+    newest = entries[0]
+    if len(entries) == 1:
+        return f"1 journal entry{scope}: “{shortened(newest.words, _LONGEST_IN_A_HEADLINE)}”"
+    return f"{len(entries):,} journal entries{scope}, the newest from {period.stamp(newest.item['created'])}."
 
 
 async def _noted(netbox: NetBox, period: Period, kind: str) -> set[int]:
@@ -124,11 +132,11 @@ async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
 def _row(netbox: NetBox, entry: JournalEntry, period: Period) -> Row:
     item = entry.item
     cells = {
-        "When": Cell(text=period.stamp(item["created"]), link=netbox.link(JOURNAL_ENTRY, item["id"])),
+        "Entry": Cell(text=item["comments"]),
         "Who": Cell(text=entry.author),
         "Object": cell(netbox, item["assigned_object"]),
+        "When": Cell(text=period.stamp(item["created"]), link=netbox.link(JOURNAL_ENTRY, item["id"])),
         "Kind": cell(netbox, item["kind"]),
-        "Entry": Cell(text=item["comments"]),
     }
     return Row(object=Ref(type=JOURNAL_ENTRY, id=item["id"], label=cells["When"].text), cells=cells)
 

@@ -2,15 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from orchestration.conversation.turn import Turn
-from orchestration.errors import Forbidden
+from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import CHANGES, Object, Params
-from orchestration.objects.type_names import CIRCUIT, DEVICE, INTERFACE, RACK, SITE, TENANT, VM, VM_INTERFACE
+from orchestration.objects.type_names import (
+    ADDRESS,
+    CIRCUIT,
+    DEVICE,
+    INTERFACE,
+    OBJECT_TYPE,
+    PREFIX,
+    RACK,
+    SITE,
+    TENANT,
+    VLAN,
+    VM,
+    VM_INTERFACE,
+)
 from orchestration.reports.kit.reader import numbers
 from orchestration.reports.kit.subjects import CONTENTS, HOLDERS, Reach
 
@@ -18,7 +32,8 @@ BRIEF = ("time", "user_name", "action", "changed_object_type", "changed_object_i
 WHOLE = (*BRIEF, "object_repr", "message", "prechange_data", "postchange_data")
 # NetBox files a change to a part under its whole too: a port under its device, an address under its interface.
 _HAVE_PARTS = (DEVICE, VM, INTERFACE, VM_INTERFACE, CIRCUIT, RACK, SITE, TENANT, "dcim.devicetype", "vpn.tunnel")
-_MOST_DELETIONS = 1_000
+_MOVABLE = (DEVICE, VM, RACK, PREFIX, VLAN)
+_MOST_SEARCHED = 1_000
 NAMELESS = "(name withheld)"
 
 
@@ -74,22 +89,48 @@ def newest_first(changes: Iterable[Object]) -> list[Object]:
     return sorted(unique, key=lambda change: (datetime.fromisoformat(change["time"]), change["id"]), reverse=True)
 
 
-async def deleted_from(turn: Turn, reach: Reach, params: Params, object_type: str | None) -> FoundChanges:
-    """Deletions of objects whose last snapshot puts them at one of the holders in reach."""
-    types = [kind for kind in CONTENTS if object_type in (None, kind)]
-    asks_for_another_action = "action" in params and params["action"] != ["delete"]
-    if not reach.holders or not types or asks_for_another_action:
-        return FoundChanges([])
-    asked = {**params, "action": ["delete"], "changed_object_type": types}
-    found = await read_changes(turn, [asked], WHOLE, _MOST_DELETIONS)
+async def departed_from(turn: Turn, reach: Reach | None, params: Params, object_type: str | None) -> list[FoundChanges]:
+    """Changes to what was in reach at the time, and has since been deleted or moved away."""
+    if reach is None or not (reach.holders or reach.has_prefixes):
+        return []
+    kinds = {"delete": CONTENTS, "update": _MOVABLE} if reach.holders else {"delete": (ADDRESS,)}
+    asked = [
+        {**params, "action": [action], "changed_object_type": types}
+        for action, own in kinds.items()
+        if action in params.get("action", [action]) and (types := [one for one in own if object_type in (None, one)])
+    ]
+    return await gathered(_once_in_reach(turn, reach, each) for each in asked)
+
+
+async def _once_in_reach(turn: Turn, reach: Reach, params: Params) -> FoundChanges:
+    """The log has no filter for a place, so the snapshots from before its newest changes are searched."""
+    found = await read_changes(turn, [params], WHOLE, _MOST_SEARCHED)
     places = {HOLDERS[kind].removesuffix("_id"): own for kind, own in reach.holders.items()}
     if places.keys() & {"region", "site_group"}:
         places["site"] = reach.ids[SITE]
-    snapshots = ((change, change["prechange_data"] or {}) for change in found.changes)
-    kept = [change for change, old in snapshots if any(old.get(name) in own for name, own in places.items())]
-    notes = [] if found.whole else [f"I looked through only the last {_MOST_DELETIONS:,} deletions."]
+    scope_types = await _scope_types(turn.netbox, found.changes)
+
+    def was_in_reach(change: Object) -> bool:
+        old = change["prechange_data"] or {}
+        if change["changed_object_type"] == ADDRESS and old and reach.holds_address(old["address"], old.get("vrf")):
+            return True
+        if old.get("scope_id") in reach.ids.get(scope_types.get(old.get("scope_type"), ""), ()):
+            return True
+        return any(old.get(name) in own for name, own in places.items())
+
+    searched = "deletions" if params["action"] == ["delete"] else "updates"
+    notes = [] if found.whole else [f"For what is no longer there, I searched the last {_MOST_SEARCHED:,} {searched}."]
     unplaced = any(change["object_repr"] == NAMELESS for change in found.changes)
-    return FoundChanges(kept, withheld=found.withheld or unplaced, notes=notes)
+    return FoundChanges(list(filter(was_in_reach, found.changes)), withheld=found.withheld or unplaced, notes=notes)
+
+
+async def _scope_types(netbox: NetBox, changes: Iterable[Object]) -> dict[int | None, str]:
+    """A snapshot gives the type of a prefix's scope by its id."""
+    wanted = numbers(filter(None, ((change["prechange_data"] or {}).get("scope_type") for change in changes)))
+    with suppress(Forbidden, Refused):
+        types = await netbox.all(OBJECT_TYPE, {"id": wanted}, fields=["app_label", "model"])
+        return {item["id"]: f"{item['app_label']}.{item['model']}" for item in types}
+    return {}
 
 
 async def _visible_changes(turn: Turn, changes: list[Object]) -> list[Object]:

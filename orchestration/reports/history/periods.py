@@ -1,7 +1,7 @@
 """The period that a question about the past covers, and times in the asker's zone."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 
 from orchestration.errors import Refused
 from orchestration.netbox.schema.types import Params
@@ -35,12 +35,18 @@ class Period:
     def stamp(self, moment: datetime | str) -> str:
         """`Tue 3 Mar 14:05 CET`, with the year unless it is this one."""
         local = (datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone(self.now.tzinfo)
+        return f"{self._day(local)} {local:%H:%M %Z}"
+
+    def _day(self, local: datetime) -> str:
         year = "" if local.year == self.now.year else f" {local.year}"
-        return f"{local:%a} {local.day} {local:%b}{year} {local:%H:%M %Z}"
+        return f"{local:%a} {local.day} {local:%b}{year}"
 
     @property
     def text(self) -> str:
         if self.since and self.until:
+            start, end = (one.astimezone(self.now.tzinfo) for one in (self.since, self.until))
+            if start.time() == time.min and end - start == timedelta(days=1):
+                return f"on {self._day(start)} ({start:%Z})"
             return f"from {self.stamp(self.since)} to {self.stamp(self.until)}"
         if self.since:
             return f"since {self.stamp(self.since)}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from ipaddress import ip_interface, ip_network
 
 from orchestration.errors import Forbidden, TooManyRows
 from orchestration.netbox.client.netbox import NetBox
@@ -27,7 +28,7 @@ from orchestration.objects.type_names import (
     VM,
     VM_INTERFACE,
 )
-from orchestration.reports.kit.reader import numbers
+from orchestration.reports.kit.reader import id_of, numbers
 from orchestration.steps import Ref
 from orchestration.text.wording import counted, listed
 
@@ -88,15 +89,43 @@ class Reach:
     def __init__(self, netbox: NetBox, subjects: Sequence[Ref], logged: Logged) -> None:
         self.netbox = netbox
         self.ids = by_type(subjects)
+        self._named_prefixes = {one.id for one in subjects if one.type == PREFIX}
         self._logged = logged
         self.holders = {kind: set(own) for kind, own in self.ids.items() if kind in HOLDERS}
         self.left_out: set[str] = set()  # types that the token may not read
+        self._prefixes: dict[int | None, set[str]] = defaultdict(set)  # by VRF
 
     async def add_contents(self) -> None:
         wanted = [
             (kind, HOLDERS[holder], own) for holder, own in self.holders.items() for kind in CONTENTS if kind != holder
         ]
         await gathered(self._add(kind, {name: numbers(own)}) for kind, name, own in wanted)
+
+    async def add_addresses(self) -> None:
+        """Those inside the prefixes that were named, or that are at a named place."""
+        filters = self.netbox.schema.types[PREFIX].filters
+        asked = [{HOLDERS[kind]: numbers(own)} for kind, own in self.holders.items() if HOLDERS[kind] in filters]
+        if self._named_prefixes:
+            asked.append({"id": numbers(self._named_prefixes)})
+        try:
+            found = await gathered(self.netbox.all(PREFIX, params, fields=["prefix", "vrf"]) for params in asked)
+        except Forbidden:
+            self.left_out.add(PREFIX)
+            return
+        for item in (item for own in found for item in own):
+            self._prefixes[id_of(item["vrf"])].add(item["prefix"])
+        await gathered(
+            self._add(ADDRESS, {"parent": sorted(own), "vrf_id": [str(vrf or "null")]})
+            for vrf, own in self._prefixes.items()
+        )
+
+    @property
+    def has_prefixes(self) -> bool:
+        return bool(self._prefixes)
+
+    def holds_address(self, address: str, vrf: int | None) -> bool:
+        host = ip_interface(address).ip
+        return any(host in ip_network(prefix) for prefix in self._prefixes.get(vrf, ()))
 
     async def add_parts(self) -> None:
         # A site's cables are among its contents, and its interfaces' changes are filed under their devices.

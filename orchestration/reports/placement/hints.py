@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import label, text_of
-from orchestration.objects.type_names import PREFIX
+from orchestration.objects.type_names import POWER_PORT, PREFIX
 from orchestration.reports.addresses.ip_numbers import address_of, number_of
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, Block, load_space
 from orchestration.reports.capacity import port_use
@@ -101,12 +101,16 @@ async def switch_ports(reader: Reader, in_rack: Sequence[Object]) -> Hint:
     return Hint(listed(offers[:2]), "enabled and uncabled, on two switches in the rack")
 
 
-async def outlets(reader: Reader, in_rack: Sequence[Object]) -> Hint:
-    found = await port_use.load_ports(reader, port_use.OUTLETS, in_rack, *port_use.PORT_FIELDS)
+async def outlets(reader: Reader, in_rack: Sequence[Object], feeds: Sequence[Object]) -> Hint:
+    """On the PDUs of these feeds, if the cabling says which those are."""
+    inlets = await reader.every(POWER_PORT, {"cable_id": ids(one["cable"] for one in feeds if one["cable"])}, "device")
+    fed = {inlet["device"]["id"] for inlet in inlets}
+    pdus = [device for device in in_rack if device["id"] in fed] or in_rack
+    found = await port_use.load_ports(reader, port_use.OUTLETS, pdus, *port_use.PORT_FIELDS)
     free = [one for one in found if port_use.is_free(one) and not port_use.caveat(one)]
     firsts = {one["device"]["id"]: f"{label(one['device'])} {label(one)}" for one in reversed(free)}
     if not firsts:
-        return Hint("", "none is free in the rack" if found else "no PDU is recorded in the rack")
+        return Hint("", "none is free on its PDUs" if found else "no PDU is recorded in the rack")
     return Hint(
-        listed(sorted(firsts.values())[:2]), f"{counted(len(free), 'outlet is', 'outlets are')} free in the rack"
+        listed(sorted(firsts.values())[:2]), f"{counted(len(free), 'outlet is', 'outlets are')} free on its PDUs"
     )

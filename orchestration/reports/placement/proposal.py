@@ -13,7 +13,7 @@ from orchestration.objects.cells import label
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import DEVICE, DEVICE_TYPE, RACK, ROLE, SITE, TENANT
 from orchestration.reply import Action, Cell, Reply, Section
-from orchestration.reports.capacity.gauges import RACK_UNITS, WATTS, rack_power_gauge, space_gauge
+from orchestration.reports.capacity.gauges import RACK_UNITS, WATTS, feed_gauge, space_gauge, unplaced_notes
 from orchestration.reports.capacity.power_draw import FeedLoad, load_rack_power
 from orchestration.reports.capacity.rack_space import RackSpace, halves, measure_racks, units_text
 from orchestration.reports.kit.offers import NOT_RESERVED, add_form
@@ -46,10 +46,22 @@ class _Candidate:
     devices: Sequence[Object]
 
     @property
+    def supplies(self) -> list[FeedLoad]:
+        """The two active feeds that the device would be plugged into: the roomiest, and the roomiest other side."""
+        active = [load for load in self.feeds if choice(load.feed, "status") == "active"]
+        if len(active) < 2:
+            return active
+        first, *rest = sorted(active, key=lambda load: -load.spare)
+
+        def independence(load: FeedLoad) -> list[bool]:
+            return [load.feed[name] != first.feed[name] for name in ("type", "power_panel")]
+
+        return sorted([first, max(rest, key=independence)], key=lambda load: label(load.feed))
+
+    @property
     def headroom(self) -> int:
-        """On the best active feed, since one feed must be able to carry the device alone."""
-        active = (load.capacity - load.allocated for load in self.feeds if choice(load.feed, "status") == "active")
-        return max(active, default=0)
+        """On the fuller of its feeds, since each must carry the device alone when the other fails."""
+        return min((load.spare for load in self.supplies), default=0)
 
     def objection(self, brief: Brief, watts: int | None) -> str:
         rack = self.space.rack
@@ -59,9 +71,10 @@ class _Candidate:
             return "another tenant's"
         if not self.space.fits(brief.height):
             return f"no {RACK_UNITS.amount(brief.height)} free in one run"
-        if self.feeds and self.headroom < (watts or 1):
-            return "too little power on an active feed"
-        return ""
+        if self.feeds and not self.supplies:
+            return "no active feed"
+        short = [load for load in self.supplies if load.spare < (watts or 1)]
+        return listed(f"feed {label(load.feed)} has only {WATTS.amount(load.spare)} to spare" for load in short)
 
     def merit(self, brief: Brief) -> _Merit:
         return _Merit(
@@ -100,9 +113,10 @@ def _thing(brief: Brief, noun: str) -> str:
 
 def _rack_reason(best: _Candidate, brief: Brief, others: int) -> str:
     merit = best.merit(brief)
+    feeds = "each of two feeds" if best.supplies[1:] else "its feed"
     reasons = [
         f"{RACK_UNITS.amount(merit.free_units)} free",
-        f"{WATTS.amount(merit.spare_watts)} to spare on one feed" if merit.has_feed else "",
+        f"{WATTS.amount(merit.spare_watts)} to spare on {feeds}" if merit.has_feed else "",
         "a switch" if merit.has_switch else "",
         "others of this role" if merit.has_peer else "",
     ]
@@ -120,7 +134,7 @@ async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], wat
     address, ports, outlets = await asyncio.gather(
         _or_unreadable(hints.management_address(reader, brief.site, brief.peers)),
         _or_unreadable(hints.switch_ports(reader, best.devices)),
-        _or_unreadable(hints.outlets(reader, best.devices)),
+        _or_unreadable(hints.outlets(reader, best.devices, [load.feed for load in best.supplies])),
     )
     name = hints.next_name(_names(brief.peers), taken=_names(brief.devices))
     model = Hint("", "none was named, and no peer at the site is of this height")
@@ -142,10 +156,13 @@ async def _proposal(reader: Reader, brief: Brief, fitting: list[_Candidate], wat
     facts |= {title: Cell(text=one.label) for title, one in (("Role", brief.role), ("Tenant", brief.tenant)) if one}
     left_out = [f"{title}: {hint.reason}." for title, hint in parts.items() if not hint.value]
     after = [(space_gauge(best.space), brief.height, "Space afterwards")]
-    notes: list[str] = []
+    notes = unplaced_notes([best.space])
     if best.feeds and watts is not None:
-        after.append((rack_power_gauge(rack, best.feeds), watts, "Power afterwards"))
-        notes += after[-1][0].notes
+        for gauge in map(feed_gauge, best.supplies):
+            after.append((gauge, watts, f"Feed {gauge.title} afterwards"))
+            notes += [f"{gauge.title}: {note}" for note in gauge.notes]
+        if len(best.supplies) == 1:
+            notes.append("The rack has only one active feed, so the power would not be redundant.")
     else:
         left_out.append(f"Power check: {'its draw is unknown' if best.feeds else 'I see no power feed for the rack'}.")
     form = add_form(
@@ -183,9 +200,12 @@ def _no_room(brief: Brief, candidates: list[_Candidate], watts: int | None, noun
         racks.setdefault(candidate.objection(brief, watts), []).append(candidate.space.ref.label)
     which = "No rack" if len(candidates) > 1 else f"Rack {candidates[0].space.ref.label}"
     thing = f"the {_thing(brief, noun)}" + (f" at {WATTS.amount(watts)}" if watts else "")
+    lines = [f"{listed(names)}: {objection}." for objection, names in racks.items()]
+    if any(0 < one.headroom < (watts or 0) and one.supplies[1:] for one in candidates):
+        lines.append("Each of a device's two feeds must be able to carry it alone.")
     return Reply(
         headline=f"{which} at {label(brief.site)} {'can' if len(candidates) > 1 else 'cannot'} take {thing}.",
-        sections=[Section(lines=[f"{listed(names)}: {objection}." for objection, names in racks.items()])],
+        sections=[Section(lines=lines)],
     )
 
 
@@ -224,10 +244,21 @@ PLACEMENT = ReportSpec(
     needs_subject=False,
     phrasing=Phrasing(
         title="where can I put a new server in",
-        words={"size": "{height:units}|{watts}"},
+        words={
+            "size": "{height:units}|{watts}",
+            "mount": "put|place|rack|mount|install|fit",
+            "thing": "(new|<size>)* ({equipment} [(of|with|drawing|that draws) <size>]|{+subjects:model})",
+            "place": "((in|into|to|at|for) {+subjects:object})*",
+            "wish": "(i|we) (need|want|have|would like|plan|am going|are going) to|need to",
+        },
         frames=[
-            "where ((can|should|could|do) (i|we)|to) (put|place|rack|mount|install|fit) [a|an|another] (new|<size>)* "
-            "({equipment} [(of|with|drawing|that draws) <size>]|{+subjects:model}) ((in|at|for) {+subjects:object})*",
+            "where ((can|should|could|do) (i|we)|to) (<mount>|add) [a|an|another] <thing> <place>",
+            # With no size, "add a server" asks for NetBox's form.
+            "(<wish> (<mount>|add)|add|(can|could) (i|we) (add|put|install)) (a|an|another) [new] <size>+ [new] "
+            "{equipment} [(of|with|drawing|that draws) <size>] <place> [, where [(can|should) it go]]",
+            "(<wish> (rack|mount|install)|[(i|we) need|find] (a place|a spot|a home|somewhere) for) (a|an|another) "
+            "<thing> <place>",
+            "where (can|should|could|would) (a|an|another) <thing> go <place>",
         ],
         guesses={
             "where can I put a [{units}] [{watts}] {equipment} [in {named}]": "put|place|install|mount|fit|rack up|"

@@ -22,7 +22,7 @@ from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import HOLDERS, check_size
 from orchestration.reports.records.contacts import whom_to_call
 from orchestration.steps import Filter, Ref, list_plan, report_plan
-from orchestration.text.wording import capitalised, listed
+from orchestration.text.wording import capitalised, counted, listed
 
 _ABOUT = {
     SITE: ("status", "region", "group", "tenant", "facility", "physical_address", "time_zone", "description"),
@@ -200,13 +200,19 @@ def _comparison(netbox: NetBox, overviews: Sequence[Overview]) -> Reply:
         for title in dict.fromkeys(title for own in columns for title in own)
         if any(title in own and own[title].text for own in columns)
     ]
-    each = (
-        f"{name} has {_holdings(netbox, one) or 'nothing recorded'}" for name, one in zip(names, overviews, strict=True)
-    )
     actions = [
         Action(label=name, plan=report_plan("summary", one.ref)) for name, one in zip(names, overviews, strict=True)
     ]
-    return Reply(headline=f"{'; '.join(each)}.", rows=rows, actions=actions)
+    return Reply(headline=_compared(names, overviews), rows=rows, actions=actions)
+
+
+def _compared(names: list[str], overviews: Sequence[Overview]) -> str:
+    """By their devices alone. The table has the rest."""
+    counts = [one.counts[DEVICE] for one in overviews]
+    if None in counts:
+        return f"{listed(names)}, side by side."
+    each = [f"{name} has {counted(count or 0, 'device')}" for name, count in zip(names, counts, strict=True)]
+    return f"{listed(each)}."
 
 
 def _column(netbox: NetBox, overview: Overview, roles: list[str]) -> dict[str, Cell]:

@@ -53,6 +53,37 @@ async def test_a_site_covers_what_is_at_it_and_what_was_deleted_from_it(on_sampl
     assert (await on_sample.run(CHANGES, malmo, action="delete")).total == 0
 
 
+async def test_a_place_covers_the_addresses_in_its_prefixes_and_what_has_moved_out(on_sample):
+    async def changed(kind, **params):
+        return column(await on_sample.run(CHANGES, await on_sample.named(kind, **params), since=ago(days=7)), "Object")
+
+    assert "10.20.10.14/24" in await changed("dcim.site", name="Amsterdam")
+    assert "10.20.10.14/24" not in await changed("dcim.site", name="Chicago")
+    assert await changed("ipam.prefix", prefix="10.20.10.0/24") == ["10.20.10.14/24"]
+    assert await changed("dcim.rack", name="R104") == ["ams-leaf-05"]
+
+
+@pytest.mark.parametrize(("vrf", "is_there"), [(None, True), (999, False)])
+async def test_a_deleted_address_was_at_the_site_whose_prefix_holds_it_in_its_vrf(on_edited, vrf, is_there):
+    gone = {"changed_object_type": "ipam.ipaddress", "changed_object_id": 9999, "changed_object": None}
+    deletion = newest_change(
+        **gone,
+        action={"value": "delete", "label": "Deleted"},
+        object_repr="10.20.10.99/24",
+        prechange_data={"address": "10.20.10.99/24", "vrf": vrf},
+        postchange_data=None,
+    )
+    reports = await on_edited(deletion)
+    reply = await reports.run(CHANGES, await reports.named("dcim.site", name="Amsterdam"))
+    assert ("10.20.10.99/24" in column(reply, "Object")) == is_there
+
+
+async def test_who_and_why_lead_the_table(on_edited):
+    reply = await (await on_edited(newest_change(message="CHG-17"))).run(CHANGES, last=2)
+    assert list(reply.rows[0].cells)[:3] == ["Who", "Object", "Why"]
+    assert column(reply, "Why") == ["CHG-17", ""]
+
+
 @pytest.mark.parametrize(
     ("args", "objects"),
     [

@@ -4,6 +4,7 @@ import pytest
 
 from orchestration.conversation.turn import NeedsChoice
 from orchestration.errors import NotFound, Refused
+from orchestration.reports.capacity.free_units import FREE_UNITS
 from orchestration.reports.placement.hints import next_name
 from orchestration.reports.placement.proposal import PLACEMENT
 from tests.netbox_forms import form_values
@@ -47,7 +48,8 @@ async def test_the_proposal_has_each_part_and_the_rack_afterwards(on_sample):
     assert all(" — " in reply.sections[0].facts[name].text for name in expected)
     assert [bar.detail for bar in reply.bars] == [
         "15 of 42 units used, 27U free",
-        "5,220 of 11,776 W allocated, 6,556 W free",
+        "2,910 of 5,888 W allocated, 2,978 W free",
+        "2,910 of 5,888 W allocated, 2,978 W free",
     ]
 
 
@@ -55,10 +57,27 @@ async def test_one_feed_must_carry_the_whole_draw_and_each_rack_says_why_not(on_
     reply = await on_sample.run(PLACEMENT, *await amsterdam_server(on_sample), height=2, watts=4000)
 
     assert reply.headline == "No rack at Amsterdam can take the 2U server at 4,000 W."
-    assert reply.sections[0].lines == [
-        "R101, R102 and R103: too little power on an active feed.",
-        "R104: status Planned.",
-    ]
+    assert [line.partition(":")[0] for line in reply.sections[0].lines[:4]] == ["R101", "R102", "R103", "R104"]
+    assert "R104: status Planned." in reply.text
+
+
+async def test_each_feed_that_it_would_use_is_checked(on_sample):
+    subjects = await on_sample.named("dcim.rack", name="R102"), (await amsterdam_server(on_sample))[1]
+    too_much, enough = [await on_sample.run(PLACEMENT, *subjects, height=2, watts=watts) for watts in (1000, 484)]
+
+    assert "cannot take" in too_much.headline
+    assert "feed R102-A has only 484 W to spare." in too_much.text
+    assert [bar.label for bar in enough.bars[1:]] == ["Feed R102-A afterwards", "Feed R102-B afterwards"]
+
+
+async def test_a_racked_device_with_no_position_is_a_caveat_but_an_upright_pdu_is_none(on_sample):
+    rack = await on_sample.named("dcim.rack", name="R103")
+    free = await on_sample.run(FREE_UNITS, rack)
+    placed = await on_sample.run(PLACEMENT, rack, (await amsterdam_server(on_sample))[1], height=2, watts=100)
+
+    for reply in (free, placed):
+        assert "ams-leaf-05 (1U) is racked with no position" in reply.text
+    assert "pdu" not in free.text
 
 
 async def test_what_the_records_cannot_support_is_left_out_and_said_so(on_sample):

@@ -3,7 +3,7 @@ import pytest
 from orchestration.errors import Forbidden, Refused
 from orchestration.reports.records.contacts import CONTACTS
 from orchestration.reports.records.summary import SUMMARY
-from tests.reports.edited_sample import column, forbid, hide_device
+from tests.reports.edited_sample import column, forbid, hide_device, item
 
 
 async def contacts(reports, name, **args):
@@ -13,6 +13,7 @@ async def contacts(reports, name, **args):
 async def test_an_objects_own_contacts_come_alone(on_sample):
     reply = await contacts(on_sample, "ams-db-01")
     assert (column(reply, "Name"), reply.notes) == (["Priya Raman"], [])
+    assert "+31 20 555 0142" in reply.text  # she has no phone number
 
 
 async def test_the_sites_and_tenants_contacts_stand_in_and_are_said_to(on_sample):
@@ -26,6 +27,23 @@ async def test_a_circuit_falls_back_on_its_provider_and_a_port_on_its_device(on_
     assert column(await on_sample.run(CONTACTS, circuit), "Name")[0] == "Northlight Desk"
     port = await on_sample.named("dcim.interface", device="ams-db-01", name="eno1")
     assert column(await on_sample.run(CONTACTS, port), "Name")[0] == "Priya Raman"
+
+
+async def test_a_port_on_a_circuit_leads_to_the_carriers_desk_and_a_device_does_when_asked(on_sample):
+    port = await on_sample.named("dcim.interface", device="mtl-edge-01", name="GigabitEthernet0/0/0")
+    assert column(await on_sample.run(CONTACTS, port), "Name") == ["Northlight Desk", "Élodie Gagnon"]
+    assert column(await contacts(on_sample, "mtl-edge-01", role="carrier"), "Name") == ["Northlight Desk"]
+
+
+async def test_a_site_with_no_contact_has_those_of_the_regions_above_it(on_edited):
+    def assign_to_a_wider_region(recording):
+        region = item(recording, "dcim.region", item(recording, "dcim.site", "Malmö")["region"]["name"])
+        assignments = recording.objects["tenancy.contactassignment"]
+        [of_site] = [one for one in assignments if one["object"].get("name") == "Montréal"]
+        assignments[:] = [of_site | {"object_type": "dcim.region", "object_id": region["parent"]["id"]}]
+
+    reply = await contacts(await on_edited(assign_to_a_wider_region), "mal-edge-01")
+    assert (column(reply, "Name"), "those of region" in reply.text) == (["Élodie Gagnon"], True)
 
 
 async def test_a_phone_number_comes_from_someone_who_has_one(on_sample):
