@@ -30,6 +30,8 @@ from orchestration.netbox.schema.types import ObjectType
 from orchestration.objects.reading import read_fetch, read_order
 from orchestration.objects.relations import FILTER_TYPES, related_type
 from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import VLAN
+from orchestration.objects.vlan_places import vlan_notes
 from orchestration.reply import Reply
 from orchestration.reports.catalog import REPORTS
 from orchestration.steps import Call, Column, Compute, Fetch, Filter, Plan, Ref, Report, Step, Value, inputs_of, members
@@ -157,6 +159,7 @@ class Execution:
         filters = [exact for each in filled for exact in await in_moments(self._turn, object_type, each)]
         params = await push_down(netbox, object_type, filters)
         self._notes += await unrecorded_notes(netbox, object_type, params, filters)
+        self._notes += await vlan_notes(netbox, filters) if step.type == VLAN else []
         reading = read_fetch(netbox.schema, step, {name: result.reading for name, result in inputs.items()})
         if step.show in ("list", "one") or step is not self._plan.answer:
             if step.order:

@@ -11,6 +11,8 @@ from orchestration.netbox.schema.types import FilterSpec, ObjectType, Params
 from orchestration.objects.attributes import expand, fields_for, paths_of, value_of
 from orchestration.objects.cells import label
 from orchestration.objects.relations import carriers, filter_name, related_type
+from orchestration.objects.type_names import VLAN
+from orchestration.objects.vlan_places import through_groups
 from orchestration.steps import COMPARISONS, Filter, Ref
 from orchestration.text.moments import moment_in
 from orchestration.text.wording import capitalised, fold, listed
@@ -34,6 +36,8 @@ async def push_down(
     """The parameters that select what `within` and all of `filters` match. Names and columns are resolved already."""
     params: Params = dict(within or {})
     indirect = []
+    if object_type.name == VLAN:
+        filters = await asyncio.gather(*(through_groups(netbox, each) for each in filters))
     for each in filters:
         if each.op != "empty" and not each.values:  # an earlier step found nothing
             if each.negate:

@@ -13,7 +13,7 @@ from orchestration.objects.attributes import expand, fields_for, spec_of, value_
 from orchestration.objects.cells import label, nested_ref, text_of
 from orchestration.objects.relations import filter_name, related_type
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import name_field
+from orchestration.objects.type_names import VLAN, name_field
 from orchestration.steps import Ref
 
 _CHEAP_TO_SCAN = 2_000
@@ -42,7 +42,7 @@ class Sums:
 
 async def count_groups(netbox: NetBox, field: str, selection: Selection, total: int) -> Tally:
     object_type = netbox.schema.types[selection.type]
-    if total > _CHEAP_TO_SCAN:
+    if total > _CHEAP_TO_SCAN and (selection.type, field) != (VLAN, "site"):  # NetBox's counts leave out VLAN groups
         cheap = await _from_own_counts(netbox, object_type, field, selection, total)
         if cheap := cheap or await _from_count_requests(netbox, object_type, field, selection, total):
             return cheap

@@ -9,6 +9,8 @@ from orchestration.errors import Refused
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import FieldSpec, Object, ObjectType, Schema
 from orchestration.objects.cells import cell, dig, text_of
+from orchestration.objects.type_names import VLAN
+from orchestration.objects.vlan_places import with_sites
 from orchestration.reply import Cell
 from orchestration.text.wording import capitalised, figure, listed
 
@@ -183,6 +185,8 @@ def fields_for(object_type: ObjectType, names: Iterable[str]) -> list[str]:
                 f"{capitalised(object_type.plural)} have no field “{name}”. They have {listed(known, most=60)}."
             )
         fields += [path.partition(".")[0] for path in paths]
+    if object_type.name == VLAN and "site" in fields:
+        fields.append("group")
     return [name for name in dict.fromkeys(fields) if name in object_type.fields]
 
 
@@ -201,6 +205,8 @@ def value_of(netbox: NetBox, object_type: ObjectType, item: Object, name: str) -
 async def expand(netbox: NetBox, object_type: ObjectType, items: list[Object], names: Sequence[str]) -> list[Object]:
     """`items` with the nested objects filled in as far as `names` reach, at one request a hop."""
     paths = [path for name in names for path in paths_of(object_type, name) if not path.startswith(CUSTOM)]
+    if object_type.name == VLAN and any(path.partition(".")[0] == "site" for path in paths):
+        items = await with_sites(netbox, items)
     return await _expand(netbox, items, [path.split(".") for path in paths])
 
 

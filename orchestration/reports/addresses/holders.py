@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from orchestration.errors import Forbidden, NotFound
 from orchestration.netbox.client.netbox import NetBox
@@ -24,6 +24,7 @@ def known(facts: dict[str, Cell]) -> dict[str, Cell]:
 class Holder:
     part: Object | None  # an interface or an FHRP group
     record: Object  # the device's or VM's own; empty if the token may not see it
+    inside: Object | None = None  # the NAT inside address through which it holds an outside one
 
     @property
     def _device(self) -> Object | None:
@@ -79,6 +80,16 @@ async def find_holders(reader: Reader, parts: Sequence[Object | None]) -> list[H
         Holder(part, (devices | vms).get(owner["url"], {}) if owner else {})
         for part, owner in zip(parts, owners, strict=True)
     ]
+
+
+async def holders_of(reader: Reader, addresses: Sequence[Object]) -> list[Holder]:
+    """An outside address that is on no interface is held by whatever holds its inside one."""
+    wanted = [None if one["assigned_object"] else one["nat_inside"] for one in addresses]
+    found = await reader.extra(ADDRESS, {"id": ids(filter(None, wanted))}, "address", "assigned_object")
+    by_id = {item["id"]: item for item in found}
+    insides = [by_id.get(one["id"]) if one else None for one in wanted]
+    parts = [(inside or one)["assigned_object"] for one, inside in zip(addresses, insides, strict=True)]
+    return [replace(holder, inside=one) for holder, one in zip(await find_holders(reader, parts), insides, strict=True)]
 
 
 async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:

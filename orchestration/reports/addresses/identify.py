@@ -17,7 +17,7 @@ from orchestration.objects.cells import cell, label, ref, ref_cell
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import ADDRESS, PREFIX, RANGE, VRF
 from orchestration.reply import Action, Cell, Reply, Row, Section
-from orchestration.reports.addresses.holders import Holder, find_holders, identify_mac, known
+from orchestration.reports.addresses.holders import Holder, holders_of, identify_mac, known
 from orchestration.reports.addresses.ip_numbers import Network, run_of
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, RANGE_FIELDS, Block, vrf_name, vrf_phrase
 from orchestration.reports.kit import runs
@@ -136,16 +136,22 @@ def _prefix_actions(blocks: Sequence[Block]) -> list[Action]:
 
 async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around: list[Block]) -> Reply:
     netbox = lookup.netbox
-    holders = await find_holders(lookup.reader, [address["assigned_object"] for address in addresses])
+    holders = await holders_of(lookup.reader, addresses)
     innermost = {block.vrf: block for block in _innermost(around)}
     homes = [innermost.get(id_of(address["vrf"])) for address in addresses]
     blocks = list({block.ref: block for block in homes if block}.values())
     places = [
-        f"{holder.phrase or 'unassigned'} ({vrf_phrase(one)})" for one, holder in zip(addresses, holders, strict=True)
+        f"{'NAT for ' if holder.inside else ''}{holder.phrase or 'unassigned'} ({vrf_phrase(one)})"
+        for one, holder in zip(addresses, holders, strict=True)
     ]
     if len(addresses) > 1:
         times = "twice" if len(addresses) == 2 else f"{len(addresses):,} times"
         headline = f"{host} is recorded {times}: {listed(places, most=4)}."
+    elif holders[0].inside:
+        inside = (
+            f"{label(holders[0].inside)}, which is {'on ' + holders[0].placed if holders[0].phrase else 'unassigned'}"
+        )
+        headline = f"{host} ({vrf_phrase(addresses[0])}) is the NAT outside address of {inside}."
     elif holders[0].phrase:
         headline = f"{host} is on {holders[0].placed} ({vrf_phrase(addresses[0])})."
     else:
@@ -163,6 +169,7 @@ async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around:
         for one, place, holder, block in zip(addresses, places, holders, homes, strict=True)
     ]
     _show(reply, cards)
+    reply.notes += await _translations(lookup.reader, addresses)
     if others := [block.title for block in innermost.values() if block not in blocks and not block.is_container]:
         reply.notes.append(f"It also lies in {listed(others, most=4)}, where it is not recorded.")
     reply.actions = [
@@ -174,6 +181,13 @@ async def _recorded(lookup: _Lookup, host: str, addresses: list[Object], around:
         netbox.link(ADDRESS, addresses[0]["id"]) if single else netbox.list_link(ADDRESS, {"id": ids(addresses)})
     )
     return reply
+
+
+async def _translations(reader: Reader, addresses: Sequence[Object]) -> list[str]:
+    """An outside address that sits on a firewall's port still leads to the holder of its inside one."""
+    on_ports = [one | {"assigned_object": None} for one in addresses if one["assigned_object"] and one["nat_inside"]]
+    holders = [holder for holder in await holders_of(reader, on_ports) if holder.phrase]
+    return [f"NAT leads to {label(holder.inside)}, on {holder.placed}." for holder in holders if holder.inside]
 
 
 def _in_prefixes(netbox: NetBox, headline: str, blocks: Sequence[Block]) -> Reply:

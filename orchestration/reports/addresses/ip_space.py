@@ -145,6 +145,14 @@ class AddressSpace:
     def children(self, block: Block) -> list[Block]:
         return [one for one in self.prefixes_in(block) if block.type == AGGREGATE or one.vrf == block.vrf]
 
+    def utilized_in(self, block: Block) -> list[Block]:
+        """The children and ranges that are marked utilized. NetBox still offers their addresses."""
+        return [one for one in (*self.children(block), *self.ranges_in(block)) if one.utilized]
+
+    def of_other_vrfs(self, block: Block) -> list[Block]:
+        """The prefixes inside it that NetBox overlooks, because they are in another VRF."""
+        return [one for one in self.prefixes_in(block) if block.type == PREFIX and one.vrf != block.vrf]
+
     def free_addresses(self, block: Block) -> list[Run]:
         if block.item.get("mark_populated"):
             return []
@@ -200,7 +208,7 @@ async def load_hosts(reader: Reader, area: Sequence[Run], vrf: int | None) -> tu
 
 async def _prefixes(reader: Reader, blocks: Sequence[Block]) -> list[Object]:
     reads = (
-        reader.every(PREFIX, {"within_include": [cover]}, "prefix", "vrf", "status")
+        reader.every(PREFIX, {"within_include": [cover]}, "prefix", "vrf", "status", "mark_utilized")
         for cover in covering(block.run for block in blocks)
     )
     return [prefix for found in await asyncio.gather(*reads) for prefix in found]

@@ -24,6 +24,8 @@ from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import report_plan
 from orchestration.text.wording import counted, listed
 
+_IN_ANOTHER_VRF = "used by another VRF"
+
 
 class FreeAddressArgs(Args):
     count: int = Field(1, gt=0, le=MOST_OFFERED)
@@ -65,6 +67,28 @@ def _holding(blocks: Sequence[Block], offered: Sequence[Run]) -> list[Block]:
     return [block for block in blocks if any(runs.overlap(block.run, run) for run in offered)]
 
 
+def _outside(free: Sequence[Run], blocks: Sequence[Block]) -> list[Run]:
+    if not free:
+        return []
+    bounds = (free[0][0], free[-1][1])
+    return runs.gaps(bounds, [*runs.gaps(bounds, free), *(block.run for block in blocks)])
+
+
+def _left_out(why: str, blocks: Sequence[Block], free: Sequence[Run]) -> list[str]:
+    titles = [block.title for block in _holding(blocks, free)]
+    return [f"Not offered, as {why}: {listed(titles, most=4)}."] if titles else []
+
+
+def _unmarked(space: AddressSpace, block: Block) -> list[Run]:
+    return _outside(space.free_addresses(block), space.utilized_in(block))
+
+
+def _to_offer(space: AddressSpace, block: Block, free: list[Run], size: int = 1) -> list[Run]:
+    """The part of `free` that no other VRF uses. VRFs may overlap, so a block in one falls back on the rest."""
+    clear = _outside(free, space.of_other_vrfs(block))
+    return clear if block.vrf is None or runs.lowest(clear, 1, size) else free
+
+
 def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Run]) -> list[str]:
     warnings = _block_warnings(block)
     if block.is_container:
@@ -80,8 +104,7 @@ def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Run])
         warnings.append(f"{run_text(offered[0])} is the first host, which is often the gateway even if not recorded.")
     ranges = space.ranges_in(block)
     for one in _holding(ranges, offered):
-        details = [text_of(one.item["status"]), "marked utilized" if one.utilized else "", one.item["description"]]
-        purpose = ", ".join(filter(None, details))
+        purpose = ", ".join(filter(None, [text_of(one.item["status"]), one.item["description"]]))
         warnings.append(f"The offer falls in the IP range {one.ref.label} ({purpose}), which may be set aside.")
     if populated := [one.ref.label for one in ranges if one.populated]:
         warnings.append(f"Left out as marked populated: {listed(populated)}.")
@@ -99,12 +122,12 @@ def _place(block: Block) -> str:
 def _free_counts(netbox: NetBox, space: AddressSpace, blocks: Sequence[Block]) -> Reply:
     rows = []
     for block in blocks:
-        free = space.free_addresses(block)
+        free, offer = space.free_addresses(block), _to_offer(space, block, _unmarked(space, block))
         cells = {
             "Prefix" if block.type == PREFIX else "Range": ref_cell(netbox, block.ref),
             "VRF": cell(netbox, vrf_name(block.item)),
             "Free": Cell(text=f"{runs.size(free):,}", number=float(runs.size(free))),
-            "Next": Cell(text=str(address_of(free[0][0])) if free else ""),
+            "Next": Cell(text=str(address_of(offer[0][0])) if offer else ""),
             "Note": Cell(text="marked utilized" if block.utilized else "container" if block.is_container else ""),
         }
         rows.append(Row(object=block.ref, cells=cells))
@@ -113,24 +136,30 @@ def _free_counts(netbox: NetBox, space: AddressSpace, blocks: Sequence[Block]) -
 
 
 def _next_addresses(netbox: NetBox, space: AddressSpace, block: Block, args: FreeAddressArgs) -> Reply:
-    free, place = space.free_addresses(block), _place(block)
-    numbers = runs.lowest(free, args.count)
+    free, unmarked, place = space.free_addresses(block), _unmarked(space, block), _place(block)
+    offer = _to_offer(space, block, unmarked)
+    numbers = runs.lowest(offer, args.count)
+    if free and not offer and args.lead == "next":
+        place += " outside what is marked utilized or used by another VRF"
     offered = [f"{address_of(number)}/{block.network.prefixlen}" for number in numbers]
     amount = f"{runs.size(free):,} of {counted(runs.size([block.hosts]), 'address', 'addresses')}"
     if args.lead == "count":
-        reply = Reply(headline=f"{amount} {'is' if runs.size(free) == 1 else 'are'} free in {place}.")
-        facts = {"Next free": listed(offered), "Free runs": listed(map(run_text, free), most=5)}
+        caveat = f", but only {runs.size(unmarked):,} outside what is marked utilized" if unmarked != free else ""
+        reply = Reply(headline=f"{amount} {'is' if runs.size(free) == 1 else 'are'} free in {place}{caveat}.")
+        facts = {"Next free": listed(offered), "Free runs": listed(map(run_text, offer), most=5)}
     else:
         reply, facts = next_free(offered, args.count, "address", "addresses", place), {"Free": amount}
     reply.sections = facts_section(facts)
     reply.notes = _address_warnings(space, block, [(number, number) for number in numbers])
-    if free:
+    reply.notes += _left_out("marked utilized", space.utilized_in(block), free)
+    reply.notes += _left_out(_IN_ANOTHER_VRF, space.of_other_vrfs(block), unmarked) if offer != unmarked else []
+    if offered:
         reply.notes.append(NOT_RESERVED)
     reply.subjects = [block.ref]
     reply.actions = [Action(label="Utilisation", plan=report_plan("utilisation", block.ref))]
     if block.is_container:
         reply.actions.append(Action(label="Free blocks", plan=report_plan("free_prefixes", block.ref)))
-    elif free and args.lead == "next" and not block.utilized:
+    elif offered and args.lead == "next" and not block.utilized:
         reply.actions += add_form(netbox, ADDRESS, address=offered[0], vrf=block.vrf)
     return reply
 
@@ -140,10 +169,10 @@ async def _free_addresses(turn: Turn, selections: list[Selection], args: FreeAdd
     blocks = await _blocks(reader, selections)
     if args.lead == "next":
         blocks = [_pick(turn, blocks)]
+    space = await load_space(reader, hosts_of=blocks, children_of=[one for one in blocks if one.type == PREFIX])
     if len(blocks) > 1:
-        reply = _free_counts(turn.netbox, await load_space(reader, hosts_of=blocks, children_of=[]), blocks)
+        reply = _free_counts(turn.netbox, space, blocks)
     else:
-        space = await load_space(reader, hosts_of=blocks, children_of=[one for one in blocks if one.type == PREFIX])
         reply = _next_addresses(turn.netbox, space, blocks[0], args)
     reply.reading, reply.link = reading(selections, "free addresses"), link_to(turn.netbox, selections)
     return reader.finished(reply)
@@ -153,8 +182,7 @@ def _prefix_warnings(space: AddressSpace, block: Block, offered: Sequence[Run]) 
     warnings = _block_warnings(block)
     if not block.is_container:
         warnings.append("It is not a container, so it may itself be a subnet in use.")
-    others = [one for one in space.prefixes_in(block) if block.type == PREFIX and one.vrf != block.vrf]
-    if block.spans_vrfs and (clashes := _holding(others, offered)):
+    if clashes := _holding(space.of_other_vrfs(block), offered):
         warnings.append(f"Other VRFs use this space: {listed(one.title for one in clashes)}.")
     if ranges := _holding(space.ranges_in(block), offered):
         warnings.append(f"The offer overlaps IP ranges: {listed(one.ref.label for one in ranges)}.")
@@ -201,14 +229,19 @@ async def _free_prefixes(turn: Turn, selections: list[Selection], args: FreePref
     reader = Reader(turn.netbox, fresh=True)
     block = _pick(turn, await _blocks(reader, selections))
     space = await load_space(reader, hosts_of=[], children_of=[block])
-    offered = space.free_blocks(block)
+    free = space.free_blocks(block)
+    size = 1 if args.length is None else 2 ** max(block.network.max_prefixlen - args.length, 0)
+    offered = _to_offer(space, block, free, size)
+    left_out = _left_out(_IN_ANOTHER_VRF, space.of_other_vrfs(block), free) if offered != free else []
     if args.length is None:
         reply = _all_blocks(block, offered)
     else:
         reply, offered = _next_prefixes(turn.netbox, block, offered, args.length, args.count)
     if offered:
         space = AddressSpace(*await load_hosts(reader, offered, block.vrf), space.prefixes)
-        reply.notes = [*_prefix_warnings(space, block, offered), NOT_RESERVED]
+        reply.notes = [*_prefix_warnings(space, block, offered), *left_out, NOT_RESERVED]
+    else:
+        reply.notes = left_out
     reply.subjects = [block.ref]
     reply.actions.append(Action(label="Utilisation", plan=report_plan("utilisation", block.ref)))
     reply.reading, reply.link = reading(selections, "free prefixes"), link_to(turn.netbox, selections)

@@ -9,6 +9,7 @@ from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import label, ref, text_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import SITE, VLAN, VLAN_GROUP
+from orchestration.objects.vlan_places import groups_at
 from orchestration.reply import Reply
 from orchestration.reports.capacity.gauges import VLAN_GROUP_FIELDS, vid_runs
 from orchestration.reports.kit import runs
@@ -45,10 +46,14 @@ async def _free_vlans(turn: Turn, selections: list[Selection], args: FreeVlanArg
     item, notes = _pick(turn, subject, items), []
     group: Object | None
     if subject == SITE:
-        groups, vlans = await asyncio.gather(
+        groups, usable, inside = await asyncio.gather(
             reader.optional(VLAN_GROUP, {"site": ids([item])}, *VLAN_GROUP_FIELDS),
             reader.every(VLAN, {"available_at_site": ids([item])}, "vid"),
+            groups_at(turn.netbox, "site", ids([item])),
         )
+        # NetBox's filter leaves out the groups of the site's locations, racks and clusters.
+        further = [each for each in inside if each not in ids(groups)]
+        vlans = [*usable, *await reader.every(VLAN, {"group_id": further}, "vid")]
         group = _pick(turn, VLAN_GROUP, groups) if groups else None
         place = label(item) + (f" (VLAN group {label(group)})" if group else "")
         notes.append("Ids of regional and global VLANs that are available at the site count as taken.")

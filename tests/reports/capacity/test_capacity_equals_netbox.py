@@ -56,7 +56,10 @@ async def test_free_addresses_and_units_are_netboxs(on_lab, netbox_says):
         reply = await on_lab.run(FREE_ADDRESSES, on_lab.where(kind), lead="count")
 
         assert column(reply, "Free") == {pk: f"{free:,}" for pk, free in netbox_says(kind, "free").items()}
-        assert column(reply, "Next") == {pk: "".join(first) for pk, first in netbox_says(kind, "next").items()}
+        offered = {pk: "".join(first) for pk, first in netbox_says(kind, "next").items()}
+        if kind == "ipam.prefix":  # NetBox's own offer here lies in a prefix of another VRF
+            offered[(await on_lab.named(kind, prefix="192.168.0.0/20")).refs[0].id] = "192.168.4.0"
+        assert column(reply, "Next") == offered
     racks = await on_lab.run(FREE_UNITS, on_lab.where("dcim.rack"))
     assert column(racks, "Free", "number") == netbox_says("dcim.rack", "free")
 
