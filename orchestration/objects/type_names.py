@@ -4,6 +4,7 @@ CIRCUIT = "circuits.circuit"
 TERMINATION = "circuits.circuittermination"
 PROVIDER = "circuits.provider"
 PROVIDER_NETWORK = "circuits.providernetwork"
+VIRTUAL_CIRCUIT = "circuits.virtualcircuit"
 
 OBJECT_TYPE = "core.objecttype"
 
@@ -15,8 +16,11 @@ ROLE = "dcim.devicerole"
 DEVICE_TYPE = "dcim.devicetype"
 FRONT_PORT = "dcim.frontport"
 INTERFACE = "dcim.interface"
+INVENTORY_ITEM = "dcim.inventoryitem"
 LOCATION = "dcim.location"
 MAC = "dcim.macaddress"
+MODULE = "dcim.module"
+MODULE_BAY = "dcim.modulebay"
 FEED = "dcim.powerfeed"
 OUTLET = "dcim.poweroutlet"
 PANEL = "dcim.powerpanel"
@@ -24,13 +28,16 @@ POWER_PORT = "dcim.powerport"
 RACK = "dcim.rack"
 REAR_PORT = "dcim.rearport"
 SITE = "dcim.site"
+STACK = "dcim.virtualchassis"
 
 JOURNAL_ENTRY = "extras.journalentry"
 
 AGGREGATE = "ipam.aggregate"
+FHRP_GROUP = "ipam.fhrpgroup"
 ADDRESS = "ipam.ipaddress"
 RANGE = "ipam.iprange"
 PREFIX = "ipam.prefix"
+SERVICE = "ipam.service"
 VLAN = "ipam.vlan"
 VLAN_GROUP = "ipam.vlangroup"
 VRF = "ipam.vrf"
@@ -44,6 +51,11 @@ USER = "users.user"
 CLUSTER = "virtualization.cluster"
 VM = "virtualization.virtualmachine"
 VM_INTERFACE = "virtualization.vminterface"
+
+L2VPN = "vpn.l2vpn"
+TUNNEL = "vpn.tunnel"
+
+WIRELESS_LAN = "wireless.wirelesslan"
 
 
 _NAME_FIELD = {
