@@ -39,6 +39,7 @@ from orchestration.reply import Planner, Reply
 from orchestration.state.checkpoints import STORED_AS_JSON
 from orchestration.steps import Plan, Report
 from orchestration.understand import understand as read_question
+from orchestration.understand import with_its_alert
 
 FORMAT = 1
 _MOST_CHOICES = 100
@@ -125,13 +126,18 @@ async def understand(state: State, context: Context) -> Literal["clarify", "reso
     if state.dialogue:
         return "plan"
     turn = context.turn
+
+    async def read() -> Plan | Reply:
+        state.focus = await with_its_alert(turn, state.text, state.focus, state.quoted)
+        return await read_question(turn, state.text, state.focus, state.quoted)
+
     try:
-        reading = await read_question(turn, state.text, state.focus, state.quoted)
+        reading = await read()
     except (Unsure, NotFound, NeedsChoice):
         # A script can add a name without logging it, so "there is none" never rests on an overdue index.
         if not await turn.directory.renew():
             raise
-        reading = await read_question(turn, state.text, state.focus, state.quoted)
+        reading = await read()
     if isinstance(reading, Reply):
         state.reply = reading
         return "compose"
@@ -183,7 +189,8 @@ async def compose(state: State, context: Context) -> Literal["__end__"]:
     assert reply is not None
     if steps is None:
         # After a refused change, "it" is the object of that request and no longer the one before.
-        if reply.kind == "refusal" and reply.subjects != state.focus.subjects[:1]:
+        is_the_same = reply.subjects == state.focus.subjects[:1] or state.focus.is_about_alert(reply.subjects)
+        if reply.kind == "refusal" and not is_the_same:
             state.focus = Focus(subjects=reply.subjects)
         return _finish(state, reply)
     state.focus = state.focus.after(steps, reply)
@@ -229,6 +236,8 @@ def _keeps_focus(state: State, error: Exception) -> bool:
     """After a question about something else has failed, "it" must not mean the object before that."""
     if isinstance(error, Unsure):
         return error.keeps_focus
+    if state.plan and state.focus.stays_with_alert(state.plan):
+        return True
     return state.planner == "button" and not state.suggested
 
 

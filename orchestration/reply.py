@@ -114,6 +114,7 @@ class Reply(BaseModel):
     actions: list[Action] = []
     subjects: list[Ref] = []  # what "it" means after this reply, most salient first
     alerted: list[Ref] = []  # all that an alert named
+    around: list[Ref] = []  # what lies next to those: far ends, circuits and peers
     takes_number: bool = False  # the question asks for a number, so a typed one is no option's position
 
     # The assistant fills in the rest.

@@ -1,9 +1,12 @@
 """What a thread is talking about: what "it", "those" and "same for" refer to."""
 
+from collections.abc import Iterable
+
 from pydantic import BaseModel
 
+from orchestration.objects.type_names import CIRCUIT
 from orchestration.reply import Reply
-from orchestration.steps import Fetch, Filter, Plan, Ref, members, needed_for
+from orchestration.steps import Fetch, Filter, Plan, Ref, Report, members, needed_for
 
 _MOST_SUBJECTS = 8
 _KINDS = ("role", "type", "device_type", "manufacturer", "platform", "tag")
@@ -14,6 +17,8 @@ class Focus(BaseModel):
     those: Plan | None = None  # ends in a fetch of the last set of objects
     subjects: list[Ref] = []  # most salient first
     alert: list[Ref] = []  # all that an alert named, until someone names another object
+    around: list[Ref] = []  # what lies next to those: far ends, circuits and peers
+    alert_text: str = ""  # of the thread's last alert, even once the thread has left it
 
     @property
     def those_type(self) -> str | None:
@@ -26,11 +31,12 @@ class Focus(BaseModel):
         ids = [each for step in fetches for each in step.filters if each.field == "id" and not each.negate]
         return [value for each in ids for value in each.values if isinstance(value, Ref)]
 
-    def under_alert(self, named: list[Ref], *, is_new: bool) -> "Focus":
-        """The focus for a message that was typed under an alert, or with one."""
-        if is_new or not self.subjects:
-            return Focus(subjects=named, alert=named)
-        return self.model_copy(update={"alert": named}) if self._stays_with(named) else self
+    def under_alert(self, text: str, named: list[Ref], around: list[Ref]) -> "Focus":
+        """The focus once an alert has been found above the thread, which may have gone on without it."""
+        if self.plan is None:
+            return Focus(subjects=named, alert=named, around=around, alert_text=text)
+        joined = self.model_copy(update={"alert": named, "around": around, "alert_text": text})
+        return joined if joined.stays_with_alert(self.plan) else self.model_copy(update={"alert_text": text})
 
     def after(self, plan: Plan, reply: Reply) -> "Focus":
         distinct: dict[tuple[str, int], Ref] = {}
@@ -43,16 +49,33 @@ class Focus(BaseModel):
         focus = Focus(
             plan=plan, those=self.those if about_a_row else _those(plan, reply), subjects=refs[:_MOST_SUBJECTS]
         )
-        focus.alert = reply.alerted or (self.alert if focus._stays_with(self.alert) else [])
+        if reply.alerted:
+            focus.alert, focus.around = reply.alerted, reply.around
+        elif self.stays_with_alert(plan):
+            focus.alert, focus.around = self.alert, self.around
+        focus.alert_text = self.alert_text
+        if reply.alerted and isinstance(plan.answer, Report):
+            focus.alert_text = str(plan.answer.args["text"])
         return focus
 
-    def _stays_with(self, alert: list[Ref]) -> bool:
-        """Whether the last question named nothing but these objects. A role or a vendor is no other subject."""
-        fetches = [step for step in self.plan.steps if isinstance(step, Fetch)] if self.plan else []
+    def stays_with_alert(self, plan: Plan) -> bool:
+        """Whether a question names no other subject. A role or a vendor is none."""
+        fetches = [step for step in plan.steps if isinstance(step, Fetch)]
         filters = [each for step in fetches for each in step.filters if each.field not in _KINDS]
-        named = {(value.type, value.id) for each in filters for value in each.values if isinstance(value, Ref)}
-        is_about_an_address = self.plan is not None and "address" in getattr(self.plan.answer, "args", {})
-        return named <= {(ref.type, ref.id) for ref in alert} and not is_about_an_address
+        named = [value for each in filters for value in each.values if isinstance(value, Ref)]
+        args = plan.answer.args if isinstance(plan.answer, Report) else {}
+        is_another_alert = args.get("text", self.alert_text) != self.alert_text
+        return self.is_about_alert(named) and not (is_another_alert or "address" in args or "name" in args)
+
+    def is_about_alert(self, named: Iterable[Ref]) -> bool:
+        """A port's circuit belongs to the alert. So does its far end, unless that is named by itself."""
+        circuits = [ref for ref in self.around if ref.type == CIRCUIT]
+        keys, own = _keys(named), _keys([*self.alert, *circuits])
+        return bool(self.alert) and keys <= (own | _keys(self.around) if keys & own else own)
+
+
+def _keys(refs: Iterable[Ref]) -> set[tuple[str, int]]:
+    return {(ref.type, ref.id) for ref in refs}
 
 
 def _those(plan: Plan, reply: Reply) -> Plan | None:

@@ -13,6 +13,7 @@ from orchestration.reports.capacity.free_vlans import FREE_VLANS
 from orchestration.reports.capacity.utilisation import UTILISATION
 from orchestration.reports.history.changes import CHANGES
 from orchestration.reports.history.journal import JOURNAL
+from orchestration.reports.history.reasons import REASONS
 from orchestration.reports.incidents.impact import IMPACT
 from orchestration.reports.incidents.runbook import RUNBOOK, TRIAGE
 from orchestration.reports.placement.proposal import PLACEMENT
@@ -42,6 +43,7 @@ _ALL = (
     HEALTH,
     IDENTIFY,
     PLACEMENT,
+    REASONS,
     RUNBOOK,
     SUBNET,
     TRIAGE,

@@ -1,23 +1,20 @@
 """The runbook folder, indexed. It is read again whenever a file in it has changed."""
 
 import asyncio
-import re
+import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import structlog
 
 from orchestration.errors import SettingsError
-from orchestration.llm.endpoint import Model
-from orchestration.llm.search import Document, SearchIndex
+from orchestration.runbooks.matching import Matcher
 from orchestration.runbooks.passages import Passage, passages_of
 from orchestration.settings import variable
 from orchestration.state.store import Store
 
 _SUFFIXES = (".md", ".markdown")
 _LARGEST_FILE = 1_000_000
-# InterfaceDown, BGPSessionDown, LINK-3-UPDOWN
-_ALERT_NAME = re.compile(r"\b(?:[A-Z]+[a-z]+[A-Z]|[A-Z]{2,}[A-Z][a-z]{2})\w+|\b[A-Z_]+-\d-[A-Z_]+\b")
 
 log = structlog.get_logger()
 
@@ -34,43 +31,23 @@ class Runbooks:
         self._folder = folder
         self._store = store
         self._embedding_model = embedding_model
-        self._index = SearchIndex([], store, embedding_model)
+        self._matcher = Matcher([], store, embedding_model)
         self._versions: dict[Path, tuple[int, int]] = {}
-        self._reading = asyncio.Lock()
+        self._reading = threading.Lock()  # held by the thread, which reads on when its caller has given up
 
-    async def for_question(self, question: str, model: Model | None) -> Passage | None:
-        passages, index = await self._current()
-        found = [match.index for match in index.by_words(question) if match.is_good]
-        return next((passages[each] for each in found or await index.by_meaning(question, model)), None)
+    async def matcher(self) -> Matcher:
+        """For the files as they are now. Raises `SettingsError` if there is no such folder."""
+        return await asyncio.to_thread(self._refreshed)
 
-    async def for_alert(self, alert: str, model: Model | None) -> Passage | None:
-        """A runbook that names the alert, or whose whole title is in it. Most of an alert's words say nothing."""
-        passages, index = await self._current()
-        matches, names = index.by_words(alert), set(_ALERT_NAME.findall(alert))
-        found = [match.index for match in matches if match.title_share == 1]
-        naming = {
-            passage.source
-            for passage in passages
-            if any(name in names for name in _ALERT_NAME.findall(passage.keywords) if name != "NetBox")
-        }
-        found = [match.index for match in matches if passages[match.index].source in naming][:1] or found
-        best = next((passages[each] for each in found or await index.by_meaning(alert, model)), None)
-        # The line that names an alert is seldom the one that says what to do about it.
-        whole = (each for each in passages if best and each.source == best.source and len(each.headings) == 1)
-        return next(whole, best) if naming else best
-
-    async def _current(self) -> tuple[list[Passage], SearchIndex]:
-        async with self._reading:
-            await asyncio.to_thread(self._refresh)
-            return self.contents.passages, self._index
-
-    def _refresh(self) -> None:
-        files = runbook_files(self._folder)
-        versions = {path: (status.st_mtime_ns, status.st_size) for path in files if (status := path.stat())}
-        if versions != self._versions:
-            self.contents = read_contents(self._folder)
-            documents = [Document(passage.title, passage.keywords) for passage in self.contents.passages]
-            self._index, self._versions = SearchIndex(documents, self._store, self._embedding_model), versions
+    def _refreshed(self) -> Matcher:
+        with self._reading:
+            files = runbook_files(self._folder)
+            versions = {path: (status.st_mtime_ns, status.st_size) for path in files if (status := path.stat())}
+            if versions != self._versions:
+                self.contents = read_contents(self._folder)
+                self._matcher = Matcher(self.contents.passages, self._store, self._embedding_model)
+                self._versions = versions
+            return self._matcher
 
 
 def runbook_files(folder: Path) -> list[Path]:

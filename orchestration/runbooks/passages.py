@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TITLE = re.compile(r"""^title:\s*["']?(.+?)["']?\s*$""", re.MULTILINE)
+_OPENING_SENTENCE = re.compile(r"[^\W\d].*?(?:[.!?](?=\s|$)|\n\n|$)", re.DOTALL)  # a step is none
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -19,6 +20,7 @@ class Passage:
     headings: tuple[str, ...]  # from the file's title down
     text: str  # with its subsections
     keywords: str  # what it is found by: its own text up to the next heading, and the file's front matter
+    purpose: str  # what the file says that it is for: its name, its front matter and its opening sentence
 
     @property
     def title(self) -> str:
@@ -57,14 +59,16 @@ def passages_of(source: str, markdown: str) -> list[Passage]:
         return "\n".join(line.rstrip() for line in lines[first_line:end]).strip("\n")
 
     opening = "\n".join([front_matter, source, text_from(start, until=headings)])
-    passages = [Passage(source, (title,), text_from(start, until=[]), opening)]
+    sentence = _OPENING_SENTENCE.match(text_from(start, until=headings))
+    purpose = "\n".join([front_matter, source, sentence[0] if sentence else ""])
+    passages = [Passage(source, (title,), text_from(start, until=[]), opening, purpose)]
     path: list[_Heading] = []
     for index, heading in enumerate(headings):
         path = [*(parent for parent in path if parent.level < heading.level), heading]
         later = headings[index + 1 :]
         whole = text_from(heading.next_line, until=[each for each in later if each.level <= heading.level])
         own = text_from(heading.next_line, until=later)
-        passages.append(Passage(source, (title, *(each.text for each in path)), whole, own))
+        passages.append(Passage(source, (title, *(each.text for each in path)), whole, own, purpose))
     return [passage for passage in passages if passage.text]
 
 

@@ -10,12 +10,16 @@ MAX_CHARACTERS = 20_000
 # One of these makes an alert.
 _SURE_SIGNS = re.compile(
     r"""\[(?:firing|resolved|alerting|no\ data)(?::\ ?\d+)?[\],]     # Alertmanager and Grafana
+    | \[(?:triggered|recovered|prtg)\b[^\]\n]{0,40}\] | ^\W{0,8}triggered\ \#\d    # Datadog, PRTG and PagerDuty
+    | (?-i:\bis\ (?:DOWN|CRITICAL|UNREACHABLE)\ ?[:-]\ )    # Nagios and Icinga
     | \balertname\W{0,3}[=:] | \binstance\ ?=\ ?["']?[\w\[][\w.:\[\]-]*:\d
     | \bproblem\ (?:started|has\ been\ resolved)\ at\b | \bproblem\ name\W{0,2}:    # Zabbix
-    | (?-i:^\W{0,8}(?:PROBLEM|RECOVERY|RESOLVED|CRITICAL|WARNING|ALERT)\b\W{0,2}(?::|\ -\ |\ (?:Host|Service)\ Alert))
+    | (?-i:^\W{0,8}(?:PROBLEM|RECOVERY|RESOLVED|CRITICAL|WARNING|ALERT|FIRING)\b\W{0,2}
+        (?::|\ -\ |\ (?:Host|Service)\ Alert))
     | ^\W{0,8}alert\ for\ device\ \S+\ -\  | \brecovered\ from\ .{1,80}\btime\ elapsed    # LibreNMS
     | (?-i:%[A-Z][A-Z0-9_]+(?:-[A-Z0-9_]+)?-[0-7]-[A-Z0-9_]+ | \b(?:SNMP_TRAP|RPD|CHASSISD)_[A-Z_]+)    # syslog
     | ^\W{0,8}(?:<\d{1,3}>)?[a-z]{3}\ +\d{1,2}\ \d\d:\d\d:\d\d\S*\ +\S+\ +\S+:\ | ^<\d{1,3}>\d
+    | ^\W{0,8}\d{4}-\d\d-\d\dt\d\d:\d\d:\d\d\S*\ +\S+\ +\S+:\s
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
@@ -30,9 +34,14 @@ _HINTS = [
         r"\b(?:maintenance|outage) (?:notice|notification|window|advisory|announcement)\b"
         r"|\b(?:planned|scheduled|emergency) (?:network )?(?:maintenance|works?|outage)\b",
         r"\b(?:circuit|service)s?(?: ids?|\(s\))?(?: affected)?\W{0,2}:|\b(?:circuit|service) id\b",
-        r"\bdear (?:valued )?customer\b|\bwill be (?:performing|carrying out|affected|impacted)\b",
+        r"\bdear (?:valued )?customer\b|\bwill be (?:performing|carrying out|affected|impacted|down|unavailable)\b",
+        r"\byour (?:circuits?|services?)\b|\bwe (?:have detected|are (?:currently )?(?:experiencing|aware of))\b",
+        r"\b(?:loss of (?:signal|light|service)|fib(?:er|re) (?:cut|break)|engineers are (?:investigating|working))\b",
+        r"(?-i:\b(?:CRITICAL|ALERT|(?:[A-Z][a-z]+)+(?:Down|Unreachable))\b)|\b(?:zabbix|librenms|icinga|nagios)\b",
+        r"\b(?:packet loss|no icmp response|request timed out|has been down for)\b",
         r"\b\d{1,2}:\d\d(?::\d\d)? ?(?:utc|gmt|z)\b|\d{4}-\d\d-\d\d[ t]\d\d:\d\d",
-        r"\b(?:is (?:down|unreachable|unavailable)|unavailable by icmp|link (?:is )?down|changed state to)\b",
+        r"\b(?:is (?:down|unreachable|unavailable)|unavailable by icmp|"
+        r"(?:link|device) (?:is )?down|changed state to)\b",
     )
 ]
 
@@ -141,7 +150,9 @@ _LIST_ITEM = re.compile(r"\W{0,8}(?=\w[^\s:]*\d[^\s:]*(?:\s|$))")
 _VERSION_LABEL = re.compile(r"\b(?:version|software|release|firmware)\W{1,4}$", re.IGNORECASE)
 _ABOUT_CIRCUITS = re.compile(r"\b(?:circuits?|cid|services?|fib(?:er|re)|maintenance)\b", re.IGNORECASE)
 _DATE_OR_FIGURE = re.compile(r"[\d:.+/-]*(?:t[\d:.+-]+)?(?:z|[a-z]{1,2}|[kmg]bps|%)?", re.IGNORECASE)
+_HOST_AND_SERVICE = re.compile(r"([^/]*\d[^/]*)/[A-Za-z_]+")  # sw01/PING
 _LONGEST_NAME = 253
+_MOST_WORDS = 5  # in a name
 _LABEL_REACH = 40  # characters before a token in which its label is sought
 
 
@@ -164,6 +175,17 @@ def mentions(text: str) -> list[Mention]:
     return list(dict.fromkeys(found))
 
 
+def phrases(text: str) -> list[Mention]:
+    """Every run of a few words, as a name that may have spaces in it."""
+    found = []
+    for number, line in enumerate(text.splitlines()):
+        words = [word.strip(".:!?") for word in _TOKEN.findall(line)]
+        for start in range(len(words)):
+            runs = (words[start : start + length] for length in range(1, _MOST_WORDS + 1))
+            found += [Mention("name", " ".join(run), number, sure=False) for run in runs]
+    return list(dict.fromkeys(found))
+
+
 def _read(token: str, before: str, about_circuits: bool) -> list[tuple[Kind, str, bool]]:
     word = token.strip(".:!?_~#•-")
     if len(word) > _LONGEST_NAME:
@@ -178,6 +200,8 @@ def _read(token: str, before: str, about_circuits: bool) -> list[tuple[Kind, str
         head, _, tail = word.partition(":")
         parts = _read(head, before, about_circuits) + _read(tail, f"{head}:", about_circuits=False)
         return [("name", word, False), *parts]
+    if service := _HOST_AND_SERVICE.fullmatch(word):
+        return [("name", word, False), *_read(service[1], before, about_circuits)]
     has_digit = any(letter.isdigit() for letter in word)
     if _PORT_LABEL.search(before) and has_digit and not word.isdigit():
         return [("port", word, True)]

@@ -4,6 +4,6 @@ text -> tokens -> tagger, lookups -> frames (patterns) -> readings -> planning -
                                         no reading, or several -> guesses, labels -> unsure, with buttons
 """
 
-from orchestration.understand.message import is_addressed_to_bot, is_reset, understand
+from orchestration.understand.message import is_addressed_to_bot, is_reset, understand, with_its_alert
 
-__all__ = ["is_addressed_to_bot", "is_reset", "understand"]
+__all__ = ["is_addressed_to_bot", "is_reset", "understand", "with_its_alert"]

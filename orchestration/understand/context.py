@@ -9,6 +9,7 @@ from orchestration.names.entries import Entry
 from orchestration.netbox.schema.types import ObjectType, Schema
 from orchestration.objects.attributes import paths_of
 from orchestration.objects.type_names import ADDRESS, DEVICE, LOCATION, PREFIX, RACK, SITE, VM, VM_INTERFACE, name_field
+from orchestration.reports.kit.subjects import without_owners
 from orchestration.steps import Ref
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.meanings import Name, Query, Run, Things, recalled
@@ -44,6 +45,8 @@ class Topic:
     those: Things | None = None
     last: Query | Run | None = None
     alerted: Name | None = None  # all that an alert named, devices and ports alike
+    around: tuple[Entry, ...] = ()  # what lies next to those: far ends, circuits and peers
+    alert_text: str = ""
     address: str = ""  # set when "it" is a typed IP or MAC address
 
 
@@ -88,12 +91,14 @@ def topics_of(turn: Turn, focus: Focus) -> list[list[Topic]]:
         those=those.things if isinstance(those, Query) and is_a_set else None,
         last=recalled(focus.plan),
         alerted=_together([turn.directory.entry(ref) for ref in focus.alert]) if focus.alert else None,
+        around=tuple(map(turn.directory.entry, focus.around)),
+        alert_text=focus.alert_text if focus.alert else "",
     )
     named = [turn.directory.entry(ref) for ref in dict.fromkeys(focus.named)]
     rivals = [_alerted(turn, focus.alert)] if focus.alert else []
     if len(named) > 1 and len({entry.type for entry in named}) == 1 and isinstance(base.last, Run) and not rivals:
         rivals = [[named]]  # after a comparison, it is about both
-    elif not (focus.alert and {entry.ref.id for entry in entries[:1]} <= {ref.id for ref in focus.alert}):
+    elif not focus.is_about_alert(focus.subjects[:1]):
         rivals.append([[entry] for entry in _subject_and_owner(entries)])
     if isinstance(base.last, Run) and base.last.report == "trace":  # the ports at both ends, besides the far device
         rivals += [[[entry]] for entry in dict.fromkeys([*named, *entries]) if entry.type in PORT_TYPES]
@@ -123,8 +128,7 @@ def _subject_and_owner(entries: Sequence[Entry]) -> list[Entry]:
 def _alerted(turn: Turn, refs: Sequence[Ref]) -> list[list[Entry]]:
     """All that an alert named, with a port in place of its device; then each type by itself."""
     entries = [turn.directory.entry(ref) for ref in refs]
-    ports = [entry for entry in entries if entry.type in PORT_TYPES]
-    whole = [each for each in entries if not any(port.ref.label.startswith(f"{each.ref.label} ") for port in ports)]
+    whole = [turn.directory.entry(ref) for ref in without_owners(refs)]
     by_type = [[each for each in entries if each.type == kind] for kind in dict.fromkeys(e.type for e in entries)]
     return [whole, *(group for group in by_type if group != whole)]
 

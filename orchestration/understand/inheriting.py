@@ -60,6 +60,7 @@ def _inheriting(context: Context, things: Things, form: Form) -> list[Things]:
     ranks_groups = "limit" in form and "group_by" in form  # and so may "which site has the most VMs?"
     if (
         ranks_groups
+        or _asks_for_stock(things)
         or things.article == "all"
         or _AFRESH.search(sentence.text)
         or len(sentence.tokens) > _LONGEST_FOLLOW_UP
@@ -75,6 +76,11 @@ def _inheriting(context: Context, things: Things, form: Form) -> list[Things]:
     if is_clipped and scoped == [things] and is_about_the_answer and not of_those:
         return []
     return [*(of_those or _their_parts(context, things)), *scoped]
+
+
+def _asks_for_stock(things: Things) -> bool:
+    """A spare is of use wherever it is kept."""
+    return any(test.field == "status" and test.values == ("inventory",) and not test.negate for test in things.tests)
 
 
 def _of_those(context: Context, things: Things) -> list[Things]:

@@ -7,7 +7,8 @@ from orchestration.conversation.turn import NeedsChoice, Option, Turn, Unsure
 from orchestration.errors import NotFound, OverLimit
 from orchestration.reply import MOST_SUGGESTIONS, Action, Reply
 from orchestration.reports.catalog import examples
-from orchestration.reports.incidents.alert_objects import alert_subjects
+from orchestration.reports.incidents.alert_objects import find_objects
+from orchestration.reports.kit.reader import Reader
 from orchestration.steps import Plan, report_plan
 from orchestration.text.alerts import looks_like_alert, split_question
 from orchestration.understand.context import PLACE_TYPES
@@ -48,10 +49,20 @@ def is_reset(text: str) -> bool:
     return _plain(text[:100]) in _RESET
 
 
+async def with_its_alert(turn: Turn, text: str, focus: Focus, quoted: str) -> Focus:
+    """The focus for a question that was typed under an alert, or pasted with one. Raises `NeedsChoice`."""
+    if looks_like_alert(text):
+        (text, quoted), focus = split_question(text), Focus()
+    if not quoted or quoted == focus.alert_text or _ABOUT_AN_ALERT.fullmatch(_plain(text[:100])):
+        return focus
+    alert = await find_objects(turn, Reader(turn.netbox), quoted)
+    return focus.under_alert(quoted, alert.named, alert.around)
+
+
 async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> Plan | Reply:
     """Raises `Unsure`, `NeedsChoice` or `NotFound`. `quoted` is an alert that the message was typed under."""
     await turn.directory.load()
-    if pasted := looks_like_alert(text):
+    if looks_like_alert(text):
         text, quoted = split_question(text)
     if len(tokenise(text)) > _MOST_TOKENS:
         raise Unsure(Reply(kind="unsure", headline=TOO_MUCH), keeps_focus=True)
@@ -62,8 +73,6 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
         return report_plan("help")
     if _THANKS.fullmatch(plain):
         return Reply(headline="You're welcome.")
-    if quoted:
-        focus = focus.under_alert(await alert_subjects(turn, quoted), is_new=pasted)
 
     sentence = await sentence_of(turn, text, focus)
     if refusal := await refusal_of_request(turn, sentence, focus):
@@ -75,7 +84,7 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
         raise Unsure(Reply(kind="unsure", headline=str(error)), keeps_focus=True) from error
     # A runbook is searched for by the whole text, so no word is lost.
     if _RUNBOOK.search(plain) or (_HOW_TO.match(plain) and turn.settings.runbooks_dir):
-        return report_plan("runbook", query=text)
+        return report_plan("runbook", query=text, **({"alert": focus.alert_text} if focus.alert else {}))
     if _is_off_topic(sentence):
         buttons = [Action(label=each, kind="ask", text=each) for each in examples(turn.directory)[:MOST_SUGGESTIONS]]
         headline = "I can only help with questions about NetBox."

@@ -29,7 +29,7 @@ Run it again.
 @pytest.fixture
 async def contents(sample_settings):
     async with open_store(sample_settings) as store:
-        yield lambda folder: Runbooks(folder, store, "any")
+        yield lambda folder: Runbooks(folder, store, "any").matcher()
 
 
 @pytest.fixture
@@ -38,8 +38,12 @@ def folder(tmp_path):
     return path
 
 
-async def test_a_question_finds_its_passage_or_none(contents):
-    runbooks = contents(RUNBOOKS)
+async def found_for(matcher, question):
+    return await matcher.for_question(question, None, lambda word: word.lower() in ("amsterdam", "geneva", "zürich"))
+
+
+async def test_a_question_gets_only_a_passage_that_is_about_it(contents):
+    matcher = await contents(RUNBOOKS)
     expected = {
         "how do we replace a failed switch?": "Replace a failed switch",
         "HOW DO I REPLACE SWITCHES": "Replace a failed switch",
@@ -49,18 +53,33 @@ async def test_a_question_finds_its_passage_or_none(contents):
         "how do we escalate a carrier outage": "Carrier outage › Escalate",
         "runbook for interface down": "Interface down",
         "runbook for InstanceDown": "Host down or unreachable",
+        "how do we replace a firewall?": "Replace a failed switch",
+        "how do I swap a dead switch in Amsterdam": "Replace a failed switch",
+        "how do we retire a load balancer": "Decommission a device",
+        "how do we troubleshoot an interface down alert": "Interface down",
+        "how do we rack a new server?": None,
+        "how do we replace a cable?": None,
+        "how do we replace a failed switch fan": None,
+        "how do we decommission a circuit": None,
+        "runbook for a firewall": None,
         "how do we replace a failed PSU": None,
         "how do we upgrade the firmware on a switch": None,
         "how do we order lunch": None,
         "how do we": None,
         'how do we "NEAR(a* OR title:^': None,
     }
-    found = {question: await runbooks.for_question(question, None) for question in expected}
+    found = {question: (await found_for(matcher, question)).passage for question in expected}
     assert {question: passage and passage.title for question, passage in found.items()} == expected
 
 
+async def test_a_runbook_for_another_place_is_only_near(contents, folder):
+    (folder / "failover.md").write_text(FAILOVER)
+    found = await found_for(await contents(folder), "how do we fail over the Geneva firewall")
+    assert (found.passage, [one.title for one in found.near]) == (None, ["Fail over the Zürich firewall"])
+
+
 async def test_an_alert_finds_the_runbook_that_names_it_or_none(contents):
-    runbooks = contents(RUNBOOKS)
+    matcher = await contents(RUNBOOKS)
     expected = {
         ALERT: "interface-down.md",
         "[FIRING:1] InstanceDown instance=10.20.10.11:9100 severity=critical": "host-down.md",
@@ -68,7 +87,7 @@ async def test_an_alert_finds_the_runbook_that_names_it_or_none(contents):
         "Problem: Interface Et3 link down on ams-leaf-01": "interface-down.md",
         "Problem: High CPU on switch ams-leaf-01": None,
     }
-    found = {alert: await runbooks.for_alert(alert, None) for alert in expected}
+    found = {alert: (await matcher.for_alert(alert, None, "")).passage for alert in expected}
     assert {alert: passage and passage.source for alert, passage in found.items()} == expected
 
 
@@ -87,7 +106,7 @@ async def test_an_alert_finds_the_runbook_that_names_it_or_none(contents):
 )
 async def test_a_file_reads_the_same_however_it_was_saved(contents, folder, saved):
     (folder / "Fail Over.MD").write_bytes(saved)
-    passage = await contents(folder).for_question("how do we fail over the zurich firewall", None)
+    passage = (await found_for(await contents(folder), "how do we fail over the zurich firewall")).passage
     clean = passages_of("Fail Over.MD", FAILOVER)[0]
     assert (passage.title, passage.text) == ("Fail over the Zürich firewall", clean.text)
 
@@ -116,13 +135,15 @@ async def test_without_a_folder_the_reply_names_the_setting(open_bot, model):
     assert (reply.kind, "NETBOX_BOT_RUNBOOKS_DIR" in reply.headline) == ("not_found", True)
 
 
-async def test_meaning_finds_what_words_miss_and_each_version_is_embedded_once(open_bot, model, folder):
+async def test_meaning_offers_what_words_miss_and_each_version_is_embedded_once(open_bot, model, folder):
     model.topics = [("certificate", "tls"), ("toner",), ("lunch",)]
     (folder / "a.md").write_text("# Renew a certificate\nRun certbot.")
     (folder / "b.md").write_text("# Change the toner\nOpen the lid.")
     for _ in range(2):
         bot = await open_bot(runbooks_dir=folder)
-        assert (await bot.ask("how do we fix expired TLS?")).headline == "Renew a certificate"
+        offer = await bot.ask("how do we fix expired TLS?")
+        assert (offer.kind, "certbot" in offer.text) == ("not_found", False)
+        assert "certbot" in (await bot.press(offer.button(offer.actions[0]))).text
     (folder / "b.md").write_text("# Change the toner\nOpen the other lid.")
     assert (await bot.ask("how do we order lunch?")).kind == "not_found"
     assert [sum(word in text for text in model.embedded) for word in ("certbot", "toner")] == [1, 2]
@@ -132,7 +153,8 @@ async def test_a_triage_card_gets_its_runbook_and_a_checked_suggestion(bot, mode
     model.will({"content": "Reseat the cable at mal-ap-03. Then reboot core-99."})
     reply = await bot.ask(ALERT)
     runbook, suggestion = reply.sections[-2:]
-    assert runbook.title == "Runbook: Interface down (interface-down.md)"
+    assert runbook.lines == ["Runbook: Interface down (interface-down.md)"]
+    assert "reseat the cable" in (await bot.press(button(reply, "Runbook"))).text
     assert (suggestion.title.startswith("Suggestion"), suggestion.lines) == (True, ["Reseat the cable at mal-ap-03."])
     assert (reply.usage.planner, reply.usage.model_calls) == ("rules", 1)
 

@@ -41,6 +41,11 @@ SHAPES = [
     ("Dec 25 11:02:13 mx1 mib2d[1873]: SNMP_TRAP_LINK_DOWN: ifIndex 526, ifName xe-0/0/5", {"mx1", "xe-0/0/5"}),
     ("Emergency maintenance\nAffected services:\n- AB-77 Oslo 10G\n- 350927\nRef: CHG0048213", {"AB-77", "350927"}),
     ("Planned maintenance on circuit AB-77 from 2026-12-28 02:00 UTC", {"AB-77"}),
+    ("2026-12-26T03:12:44Z mx1 rpd[1]: NOTIFICATION sent to 192.0.2.1: Hold Timer Expired", {"mx1"}),
+    ("Host edge-sw01 is DOWN - CRITICAL - Host Unreachable", {"edge-sw01"}),
+    ("[Triggered] BGP session down on host:edge-sw01", {"edge-sw01"}),
+    ("Incident 88213: loss of signal on AB-77 since 02:41 UTC", {"AB-77"}),
+    ("Dear customer, we have detected a fault on circuit AB-77.", {"AB-77"}),
 ]
 
 

@@ -40,6 +40,44 @@ async def test_follow_ups_are_about_all_that_an_alert_named_until_another_is(cha
     truth.check(await (chat.say(alert, *questions) if pasted else chat.say(*questions, quoted=alert)))
 
 
+CARRIERS_PORT = "%LINK-3-UPDOWN: mtl-edge-01 Interface Gi0/0/0, changed state to down"
+ACCESS_PORT = "%LINK-3-UPDOWN: mal-sw-02 Interface Gi1/0/1, changed state to down"
+
+
+@pytest.mark.parametrize(
+    ("alert", "question", "truth"),
+    [
+        (CARRIERS_PORT, "who should I page?", Truth(headline=["+44 20 7946 0321"], shows=["Élodie Gagnon"])),
+        (CARRIERS_PORT, "who is on site?", Truth(objects=["Élodie Gagnon"])),
+        (CARRIERS_PORT, "which circuit?", Truth(headline=["NL-WAN-20115", "Northlight Telecom"])),
+        (CARRIERS_PORT, "is there a runbook?", Truth(headline=["Interface down"], shows=["reseat the cable"])),
+        (CARRIERS_PORT, "what do I do now?", Truth(headline=["Interface down"])),
+        (ACCESS_PORT, "who changed it?", Truth(shows=["mal-ap-03", "femke"], never=["ams-edge-01"])),
+        (ACCESS_PORT, "why is it down?", Truth(headline=["mal-ap-03", "Offline", "femke"], shows=["forklift"])),
+        (ACCESS_PORT, "any notes?", Truth(total=1, shows=["forklift"])),
+        (ONE_PORT, "did anything change?", Truth(total=0, never=["Ethernet24"])),
+    ],
+)
+async def test_anyone_may_ask_about_an_alert_without_a_mention(chat, alert, question, truth):
+    await chat.say(alert)
+    how = {"thread": chat.thread, "principal": Principal(), "event_id": question, "expected": False}
+
+    truth.check(await chat.assistant.overhear(question, **how))
+
+
+@pytest.mark.parametrize("aside", ["trace it", "is ticket INC4471 related?", "is there a runbook?", "which circuit?"])
+async def test_an_alert_outlasts_questions_that_name_no_other_subject(chat, aside):
+    reply = await chat.say(f"whom do I call? {CARRIERS_PORT}", aside, "what else is affected?")
+
+    Truth(headline=["mtl-edge-01 GigabitEthernet0/0/0", "cut off"]).check(reply)
+
+
+async def test_stock_is_not_silently_sought_in_the_threads_rack(chat):
+    answers = await chat.suggested_answers("R102", "any switches in stock?")
+
+    assert [[row.object.label for row in reply.rows] for reply in answers] == [[], ["ams-leaf-05"]]
+
+
 async def test_a_question_under_a_carriers_notice_is_about_each_circuit(chat):
     MONTREAL_CUT_OFF.check(await chat.say("what is affected?", quoted=NOTICE))
 

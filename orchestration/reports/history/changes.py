@@ -127,6 +127,12 @@ async def recent(turn: Turn, subjects: list[Ref], period: Period, most: int) -> 
     return lines
 
 
+async def last_change_of(turn: Turn, subject: Ref, field: str) -> Object | None:
+    params = {"changed_object_type": [subject.type], "changed_object_id": [str(subject.id)]}
+    found, _ = await _find(turn, None, params, ChangesArgs(field=field, last=1))
+    return next(iter(found.changes), None)
+
+
 async def _reach_of(netbox: NetBox, subjects: list[Ref], params: Params) -> Reach:
     async def logged(kind: str) -> set[int] | None:
         if kind in (DEVICE, VM):  # the log does not say whose a changed port is

@@ -2,6 +2,7 @@
 
 from orchestration.objects.type_names import RACK
 from orchestration.reports.kit.phrasing import Arguments, Phrasing, Situation
+from orchestration.reports.kit.subjects import AROUND
 
 
 def _if_the_log_can_tell(args: Arguments, situation: Situation) -> Arguments | None:
@@ -64,7 +65,11 @@ CHANGES_PHRASING = Phrasing(
         "<count> {subject} (were|have been) (deleted|removed) {action=delete} {past} {of_a_set=true} {count=true}",
         "<who> [has] [last {last=1}] <changed> {subject:object} [last {last=1}|most recently {last=1}] <when>",
         "<who> [has] made (changes|a change|(last|latest|most recent) change {last=1}) <part>*",
-        "(has anyone|did anyone) (<changed>|<change>) {subject:object} <when>",
+        "(has|did) (anyone|anybody|someone|somebody) (<changed>|<change>|been working on|work on|worked on) "
+        "({subject:object} <when>|(anything|something) <part>*)",
+        "<who> [has] <changed> (what|anything) <part>*",
+        "(was there|has there been|is there|could this be|was this) a [recent] change <part>*",
+        "(has|did) something (changed|change) <part>*",
         "(has|was|did) {subject:object} [been] (<changed>|change) <when>",
         "when (was|did) {subject:object} [last] (changed|modified|updated|edited|touched|change) [last] {last=1}",
         "(<who>|when was) [last {last=1}] (changed|modified|updated|edited|set) ({field:field_of_subject} "
@@ -97,5 +102,6 @@ CHANGES_PHRASING = Phrasing(
     in_help=True,
     examples=["what changed in the last 7 days?", "who changed {device}?"],
     follows_the_thread=True,
+    takes_around=AROUND,
     finish=_if_the_log_can_tell,
 )

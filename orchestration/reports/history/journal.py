@@ -19,7 +19,7 @@ from orchestration.reports.history.periods import Period, PeriodArgs
 from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, numbers, reading
 from orchestration.reports.kit.spec import ReportSpec
-from orchestration.reports.kit.subjects import Ids, Reach, check_size, named
+from orchestration.reports.kit.subjects import AROUND, Ids, Reach, by_type, check_size, named
 from orchestration.steps import Ref, report_plan
 from orchestration.text.wording import counted, fold, shortened
 
@@ -83,6 +83,12 @@ def _headline(entries: list[JournalEntry], scope: str, period: Period) -> str:
     if len(entries) == 1:
         return f"1 journal entry{scope}: “{shortened(newest.words, _LONGEST_IN_A_HEADLINE)}”"
     return f"{len(entries):,} journal entries{scope}, the newest from {period.stamp(newest.item['created'])}."
+
+
+async def newest_lines(netbox: NetBox, subjects: list[Ref], period: Period, most: int) -> list[str]:
+    """The newest entries on these objects, for a card."""
+    entries = await read_entries(netbox, about(by_type(subjects)), period)
+    return [entry.line(period) for entry in entries[:most]]
 
 
 async def _noted(netbox: NetBox, period: Period, kind: str) -> set[int]:
@@ -158,12 +164,16 @@ JOURNAL = ReportSpec(
         frames=[
             "[any|are there any|is there a|recent] <journal> <part>*",
             "{subject:object} <journal> [{past}]",
+            "[any|are there any|is there (a|any)|is this a] (notes|known (issue|issues|problem)) [on it] "
+            "{under_an_alert=true}",
+            "what does <journal> say",
             "what does <journal> say (about|for|on) {subject}",
             "(does {subject:object} have any <journal>|anything in <journal> <part>*)",
         ],
         follow_ups=["({past}|by {user})+"],
-        guesses={"journal [of {named}]": "journal|notes|note|journals|logged|wrote"},
+        guesses={"journal [of {named}]": "journal|notes|note|journals|logged|wrote|maintenance|known"},
         examples=["journal for {device}"],
         follows_the_thread=True,
+        takes_around=AROUND,
     ),
 )

@@ -55,8 +55,8 @@ def queries(reach: Reach | None, params: Params, object_type: str | None) -> lis
     for kind, own in sorted(reach.ids.items()):
         if own and object_type in (None, kind):
             found.append({**params, "changed_object_type": [kind], "changed_object_id": numbers(own)})
-        if own and kind in _HAVE_PARTS and object_type != kind:
-            found.append({**of_type, "related_object_type": [kind], "related_object_id": numbers(own)})
+        if (wholes := reach.with_parts(kind)) and kind in _HAVE_PARTS and object_type != kind:
+            found.append({**of_type, "related_object_type": [kind], "related_object_id": numbers(wholes)})
     return found
 
 

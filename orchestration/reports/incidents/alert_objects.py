@@ -1,4 +1,4 @@
-"""From the identifiers in an alert to NetBox's objects. Only an exact name counts, and namesakes are asked about."""
+"""From the identifiers in an alert to NetBox's objects. A near name never counts, and namesakes are asked about."""
 
 import asyncio
 import re
@@ -12,13 +12,15 @@ from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import dig, full_label, label, nested_ref, ref
 from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, SITE, VM, VM_INTERFACE
+from orchestration.reports.cabling.cable_paths import CableMap, Path
 from orchestration.reports.kit.reader import Reader, numbers
 from orchestration.steps import Ref
-from orchestration.text.alerts import MAX_CHARACTERS, Mention, mentions
+from orchestration.text.alerts import MAX_CHARACTERS, Mention, mentions, phrases
 from orchestration.text.ports import port_matches
 from orchestration.text.wording import fold, words_of
 
 _MOST_MENTIONS = 200
+_NAMED = (DEVICE, VM, CIRCUIT)
 _PORTS = {DEVICE: (INTERFACE, "device"), VM: (VM_INTERFACE, "virtual_machine")}
 
 
@@ -31,12 +33,25 @@ class AlertObjects:
     # The alert labels some hosts as its own, and NetBox has none of them. `missing` then starts with one.
     lacks_host: bool = False
     notes: list[str] = field(default_factory=list)  # how an identifier was read, where that is not plain
+    paths: list[Path] = field(default_factory=list)  # from its ports
+    far_ends: dict[Ref, Ref] = field(default_factory=dict)  # the ports that those lead to, each to its device
 
+    @property
+    def named(self) -> list[Ref]:
+        """What "it" means under the alert, most salient first."""
+        return [*self.subjects, *self.ports]
 
-async def alert_subjects(turn: Turn, text: str) -> list[Ref]:
-    """What "it" means under an alert, most salient first."""
-    alert = await find_objects(turn, Reader(turn.netbox), text)
-    return [*alert.subjects, *alert.ports, *alert.others]
+    @property
+    def circuits(self) -> list[Ref]:
+        """Those that it names, and those that its ports' links run over."""
+        passed = (circuit.ref for path in self.paths for circuit in path.circuits)
+        return list(dict.fromkeys([*(one for one in self.subjects if one.type == CIRCUIT), *passed]))
+
+    @property
+    def around(self) -> list[Ref]:
+        """The cause of an alert is often at the other end of its link, or on the way there."""
+        nearby = dict.fromkeys([*self.circuits, *self.far_ends.values(), *self.far_ends, *self.others])
+        return [one for one in nearby if one not in self.named]
 
 
 async def find_objects(turn: Turn, reader: Reader, text: str) -> AlertObjects:
@@ -45,6 +60,8 @@ async def find_objects(turn: Turn, reader: Reader, text: str) -> AlertObjects:
     found = [one for one in mentions(text) if one.text.isprintable()]
     if len({one.text for one in found}) > _MOST_MENTIONS:
         raise OverLimit(f"That text holds over {_MOST_MENTIONS} possible identifiers. Paste one alert at a time.")
+    await turn.directory.load()
+    found = _with_wordy_names(turn, text, found)
     alert = AlertObjects()
     hosts = [one for one in found if one.kind != "port"]
     candidates = await _candidates(turn, reader, hosts)
@@ -74,7 +91,32 @@ async def find_objects(turn: Turn, reader: Reader, text: str) -> AlertObjects:
     owners = ([one for one in tier if chosen.get(one.text) not in circuits] for tier in tiers)
     await _find_ports(turn, reader, found, next(filter(None, owners), []), chosen, alert)
     alert.missing = list(dict.fromkeys(alert.missing))
+    await _follow_ports(reader, alert)
     return alert
+
+
+def _with_wordy_names(turn: Turn, text: str, found: list[Mention]) -> list[Mention]:
+    """A name with spaces in it, or with no digit, has no shape to be found by. So the known names are sought."""
+    has_a_name = any(one.kind != "port" for one in found)
+    for phrase in phrases(text):
+        # An ordinary word may well be some host's name, so it counts only where nothing else could.
+        is_telling = " " in phrase.text and any(map(str.isdigit, phrase.text))
+        if (is_telling or not has_a_name) and _exactly(phrase.text, turn.directory.exact(phrase.text, _NAMED)):
+            pieces = phrase.text.split()
+            found = [phrase, *(one for one in found if one.line != phrase.line or one.text not in pieces)]
+    return found
+
+
+def _exactly(name: str, entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if fold(entry.ref.label) == fold(name)]
+
+
+async def _follow_ports(reader: Reader, alert: AlertObjects) -> None:
+    cable_map = CableMap(reader)
+    ports = await cable_map.load((port.type, port.id) for port in alert.ports if port.type == INTERFACE)
+    alert.paths = await cable_map.paths(await cable_map.physical(ports))
+    ends = (end for path in alert.paths for end in path.ends if end.device_id)
+    alert.far_ends = {end.ref: ref(DEVICE, end.item["device"]) for end in ends}
 
 
 def _shape(name: str) -> str:
@@ -89,14 +131,17 @@ async def _candidates(turn: Turn, reader: Reader, hosts: list[Mention]) -> dict[
     domain_names = sorted(name for name, host in names.items() if name != host)
     fields = ("address", "dns_name", "vrf", "assigned_object")
     by_name, by_address, by_domain = await asyncio.gather(
-        turn.directory.find_all(sorted({*names, *names.values()}), [DEVICE, VM, CIRCUIT]),
+        turn.directory.find_all(sorted({*names, *names.values()}), _NAMED),
         reader.optional(ADDRESS, {"address": addresses}, *fields),
         reader.optional(ADDRESS, {"dns_name__ie": domain_names}, *fields),
     )
     holders = await _holders(turn, [*by_address, *by_domain])
 
     def exactly(name: str) -> list[Entry]:
-        return [entry for entry in by_name[name] if fold(entry.ref.label) == fold(name)]
+        return _exactly(name, by_name[name])
+
+    def shortened(name: str) -> list[Entry]:
+        return [entry for entry in by_name[name] if fold(entry.ref.label).startswith(f"{fold(name)}.")]
 
     candidates = {}
     for one in hosts:
@@ -105,7 +150,7 @@ async def _candidates(turn: Turn, reader: Reader, hosts: list[Mention]) -> dict[
         else:
             in_dns = [holders[item["id"]] for item in by_domain if fold(item["dns_name"]) == fold(one.text)]
             held = [entry for entry in in_dns if entry.type != ADDRESS]
-            own = exactly(one.text) or held or exactly(one.host) or in_dns
+            own = exactly(one.text) or held or shortened(one.text) or exactly(one.host) or in_dns
         candidates[one.text] = list(dict.fromkeys(own))
     return candidates
 

@@ -4,24 +4,28 @@ import asyncio
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+
+from pydantic import Field
 
 from orchestration.conversation.turn import Turn
 from orchestration.errors import SettingsError
 from orchestration.llm.endpoint import ModelError
 from orchestration.llm.sentence_check import supported
 from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import CIRCUIT, INTERFACE, SITE, TENANT
 from orchestration.reply import Action, Reply, Section
 from orchestration.reports.incidents import triage
+from orchestration.reports.incidents.alert_objects import find_objects
+from orchestration.reports.kit.reader import Reader
 from orchestration.reports.kit.spec import Args, ReportSpec
+from orchestration.runbooks.matching import Found, Matcher
 from orchestration.runbooks.passages import Passage
 from orchestration.settings import variable
-from orchestration.steps import report_plan
+from orchestration.steps import Ref, report_plan
 from orchestration.text.masking import masked
 from orchestration.text.wording import capitalised, shortened
 
 _LONGEST_ANSWER = 2_800
-_LONGEST_ON_A_CARD = 700
 _MOST_OFFERED = 50
 _MOST_PROBLEMS = 3
 _LONGEST_EVIDENCE = 3_000
@@ -33,42 +37,82 @@ _SUGGEST = (
 
 
 class RunbookArgs(Args):
-    query: str
+    query: str = ""
+    alert: str = Field("", description="an alert's text, to get the runbook for it")
+    source: str = Field("", description="a file's path, if `query` is the exact title of a passage in it")
 
 
 async def _runbook(turn: Turn, _: list[Selection], args: RunbookArgs) -> Reply:
     if turn.runbooks is None:
-        advice = f"The bot's admin can point {variable('runbooks_dir')} at a folder of Markdown files."
-        return Reply(kind="not_found", headline=f"I have no runbooks to search. {advice}")
-    passage = await turn.runbooks.for_question(args.query, turn.model)
+        advice = f"the bot's admin can point {variable('runbooks_dir')} at a folder of Markdown files"
+        return Reply(kind="not_found", headline=f"I have no runbooks to search: {advice}.")
+    matcher = await turn.runbooks.matcher()
     contents = turn.runbooks.contents
-    notes = [f"Not searched: {problem}" for problem in contents.unread[:_MOST_PROBLEMS]]
-    if passage is None:
-        titles = list(dict.fromkeys(each.headings[0] for each in contents.passages))
-        actions = [_opening(title, shortened(title, 75), menu="Runbooks") for title in titles[:_MOST_OFFERED]]
-        return Reply(kind="not_found", headline="No runbook matches that.", notes=notes, actions=actions)
+    pressed = [one for one in contents.passages if (one.source, one.title) == (args.source, args.query)]
+    found = Found(pressed[0]) if pressed else await _search(turn, matcher, args)
+    reply = _whole(found.passage) if found.passage else _none_fits(found.near, contents.passages)
+    reply.actions += [_opening(one) for one in found.near if found.passage]
+    reply.notes = [f"Not searched: {problem}" for problem in contents.unread[:_MOST_PROBLEMS]]
+    return reply
+
+
+async def _search(turn: Turn, matcher: Matcher, args: RunbookArgs) -> Found:
+    """By the question, if it has one. The runbook for the thread's alert is then only one more guess."""
+
+    def is_a_place(word: str) -> bool:
+        return bool(turn.directory.exact(word, [SITE, TENANT]))
+
+    found = await matcher.for_question(args.query, turn.model, is_a_place) if args.query else Found()
+    if found.passage or not args.alert:
+        return found
+    alert = await find_objects(turn, Reader(turn.netbox), args.alert)
+    of_alert = await matcher.for_alert(args.alert, turn.model, _kind_of_trouble(alert.named))
+    if not args.query:
+        return of_alert
+    return Found(near=list(dict.fromkeys(filter(None, [*found.near, of_alert.passage, *of_alert.near]))))
+
+
+def _kind_of_trouble(subjects: list[Ref]) -> str:
+    """The words that a runbook's title would have, and an alert often lacks."""
+    types = {one.type for one in subjects}
+    if INTERFACE in types:
+        return "interface port link"
+    return "carrier circuit outage" if subjects and subjects[0].type == CIRCUIT else "host"
+
+
+def _whole(passage: Passage) -> Reply:
+    whole = Action(label="Whole runbook", plan=report_plan("runbook", query=passage.headings[0], source=passage.source))
     return Reply(
         headline=passage.title,
         sections=_sections(_excerpt(passage, _LONGEST_ANSWER)),
-        notes=notes,
         reading=f"runbook · {passage.source}",
-        actions=[_opening(passage.headings[0], "Whole runbook")] if passage.headings[1:] else [],
+        actions=[whole] if passage.headings[1:] else [],
     )
 
 
-async def _advised_triage(turn: Turn, subjects: list[Selection], args: Any) -> Reply:
+def _none_fits(near: list[Passage], passages: list[Passage]) -> Reply:
+    files = [one for one in passages if len(one.headings) == 1][:_MOST_OFFERED]
+    actions = [*map(_opening, near), *(_opening(one, menu="All runbooks") for one in files)]
+    nearest = f"; the nearest is “{near[0].title}”" if near else ""
+    return Reply(kind="not_found", headline=f"I found no runbook about just that{nearest}.", actions=actions)
+
+
+async def _advised_triage(turn: Turn, subjects: list[Selection], args: triage.TriageArgs) -> Reply:
     reply = await triage.TRIAGE.run(turn, subjects, args)
+    if args.details:
+        return reply
     card = reply.model_copy(update={"link": None, "actions": []}).text
-    passage = None
+    found = Found()
     with suppress(SettingsError, TimeoutError):  # the card matters more than its extras
         async with asyncio.timeout(_MODEL_SECONDS):
-            passage = await turn.runbooks.for_alert(args.text, turn.model) if turn.runbooks else None
-    if passage:
-        title = f"Runbook: {passage.title} ({passage.source})"
-        reply.sections.append(Section(title=title, lines=_excerpt(passage, _LONGEST_ON_A_CARD)))
-        if len(passage.text) > _LONGEST_ON_A_CARD:
-            reply.actions.append(_opening(passage.title, "Runbook"))
-    if reply.kind == "answer" and (suggestion := await _suggestion(turn, args.text, card, passage)):
+            if turn.runbooks:
+                matcher = await turn.runbooks.matcher()
+                found = await matcher.for_alert(args.text, turn.model, _kind_of_trouble(reply.alerted))
+    if passage := found.passage or next(iter(found.near), None):
+        title = "Runbook" if found.passage else "Nearest runbook"
+        reply.sections.append(Section(lines=[f"{title}: {passage.title} ({passage.source})"]))
+        reply.actions.insert(1, _opening(passage, "Runbook"))
+    if reply.kind == "answer" and (suggestion := await _suggestion(turn, args.text, card, found.passage)):
         reply.sections.append(Section(title="Suggestion (from a model, not from NetBox)", lines=[suggestion]))
     return reply
 
@@ -111,8 +155,9 @@ def _sections(lines: list[str]) -> list[Section]:
     return [section for section in sections if section.title or section.lines]
 
 
-def _opening(title: str, label: str, menu: str = "") -> Action:
-    return Action(label=label, menu=menu, plan=report_plan("runbook", query=title))
+def _opening(passage: Passage, label: str = "", menu: str = "") -> Action:
+    plan = report_plan("runbook", query=passage.title, source=passage.source)
+    return Action(label=label or shortened(passage.title, 75), menu=menu, plan=plan)
 
 
 RUNBOOK = ReportSpec("runbook", "The team's own procedure for a task.", _runbook, RunbookArgs, needs_subject=False)

@@ -44,6 +44,7 @@ _FIELDS = {
 
 class TriageArgs(Args):
     text: str = Field(description="the alert, word for word")
+    details: bool = Field(False, description="each object's facts and cabling, in place of the short card")
 
 
 async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
@@ -92,7 +93,8 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
         reading=f"alert · {listed(one.label for one in (*alert.subjects, *alert.ports))}",
         link=netbox.link(alert.subjects[0].type, alert.subjects[0].id),
         subjects=[*alert.subjects, *alert.ports, *far_ends],
-        alerted=[*alert.subjects, *alert.ports],
+        alerted=alert.named,
+        around=alert.around,
         actions=_actions(alert, failing),
     )
     return reader.finished(reply)
@@ -216,10 +218,16 @@ TRIAGE = ReportSpec(
     args=TriageArgs,
     needs_subject=False,
     phrasing=Phrasing(
+        words={
+            "things": "[host|node|device|circuit|interface|port|link] {alerting}+ ((on|and|,) {alerting}+)*",
+            "dead": "down|unreachable|flapping|dead|not responding",
+        },
         frames=[
-            "{alerting}+ ((is|seems|looks|went|just went) (down|unreachable|flapping|dead|not responding) [again]|"
-            "unreachable|flapping|not responding|died) {whole_message=text}",
+            "<things> ((is|are|seems|looks|keeps|went|just went|has gone) <dead> [again]|unreachable|flapping|"
+            "not responding|died) {whole_message=text}",
+            "((link|port|interface|host|circuit|bgp) (down|flapping) on|triage) <things> {whole_message=text}",
         ],
+        guesses={"triage {named}": "down|unreachable|flapping|alert|alarm|alerting|critical|outage|fault|incident"},
         examples=["{device} is down"],
         finish=lambda args, _: {"text": args["text"]},
     ),

@@ -7,6 +7,7 @@ A slot's value becomes the argument of its name: `{count:integer}`, `{lead=count
     rows                  the kind of object to list, with any conditions on those
     having=TYPE           only if the subject, a device, has parts of this type
     anywhere=true         not the thread's subject
+    under_an_alert=true   only in the thread of an alert
     whole_message=NAME    the argument that gets the message as it was typed
 
 `understand/frames/reports.py` has the rules that slots can use: subject, object, address, past, user, units...
@@ -44,6 +45,8 @@ class Phrasing:
         default_factory=dict
     )  # a type that may be named, to the type that it stands for
     follows_the_thread: bool = False  # it needs no subject, but takes the thread's
+    # Under an alert: the types that it takes of what lies around, such as a port's far end and its circuit.
+    takes_around: Sequence[str] = ()
     finish: Callable[[Arguments, Situation], Arguments | None] = lambda args, _: args  # None rules the reading out
 
 

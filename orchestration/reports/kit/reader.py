@@ -161,6 +161,8 @@ def reading(selections: Sequence[Selection], *parts: str) -> str:
     """How the question was read: the report's title, which is the first part, its subjects, then the other parts."""
     title, details = parts[:1], parts[1:]
     subjects = [selection.reading for selection in selections]
+    if len(selections) > 1 and all(selection.refs for selection in selections):
+        subjects = [listed(one.label for selection in selections for one in selection.refs)]
     return " · ".join(part for part in [*title, *subjects, *details] if part)
 
 

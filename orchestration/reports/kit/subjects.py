@@ -45,6 +45,8 @@ HOLDERS = {
     "dcim.sitegroup": "site_group_id",
 }
 CONTENTS = (SITE, LOCATION, RACK, DEVICE, VM, CLUSTER, PREFIX, VLAN, ADDRESS, CIRCUIT, CABLE, PANEL, FEED)
+# What may lie around an alert's subjects, and explain it.
+AROUND = (DEVICE, VM, INTERFACE, CIRCUIT)
 _PARTS = {
     DEVICE: ("device_id", (INTERFACE, ADDRESS, CABLE)),
     VM: ("virtual_machine_id", (VM_INTERFACE, ADDRESS)),
@@ -63,8 +65,17 @@ async def check_size(netbox: NetBox, selections: Sequence[Selection]) -> None:
             raise TooManyRows(netbox.schema.types[selection.type].plural, count, MOST_SUBJECTS)
 
 
+def without_owners(subjects: Sequence[Ref]) -> list[Ref]:
+    """A device that is named together with one of its ports only says whose port that is."""
+    ports = [one.label for one in subjects if one.type in (INTERFACE, VM_INTERFACE)]
+    owners = [one for one in subjects if one.type in (DEVICE, VM)] if ports else []
+    named_by_a_port = {one for one in owners if any(port.startswith(f"{one.label} ") for port in ports)}
+    return [one for one in subjects if one not in named_by_a_port]
+
+
 def named(netbox: NetBox, subjects: Sequence[Ref]) -> str:
     """Their names if they are few, else their number."""
+    subjects = without_owners(subjects)
     if len(subjects) <= 3:
         return listed(one.label for one in subjects)
     types = {one.type for one in subjects}
@@ -89,11 +100,16 @@ class Reach:
     def __init__(self, netbox: NetBox, subjects: Sequence[Ref], logged: Logged) -> None:
         self.netbox = netbox
         self.ids = by_type(subjects)
+        self._without_parts = by_type(list(set(subjects) - set(without_owners(subjects))))
         self._named_prefixes = {one.id for one in subjects if one.type == PREFIX}
         self._logged = logged
         self.holders = {kind: set(own) for kind, own in self.ids.items() if kind in HOLDERS}
         self.left_out: set[str] = set()  # types that the token may not read
         self._prefixes: dict[int | None, set[str]] = defaultdict(set)  # by VRF
+
+    def with_parts(self, kind: str) -> set[int]:
+        """A device that was named with one of its ports does not bring its other ports along."""
+        return self.ids.get(kind, set()) - self._without_parts[kind]
 
     async def add_contents(self) -> None:
         wanted = [
@@ -131,10 +147,10 @@ class Reach:
         # A site's cables are among its contents, and its interfaces' changes are filed under their devices.
         await gathered(
             (
-                self._add(part, {name: numbers(self.ids[kind])})
+                self._add(part, {name: numbers(self.with_parts(kind))})
                 for kind, (name, parts) in _PARTS.items()
                 for part in parts
-                if self.ids.get(kind) and (part == ADDRESS or not self.holders)
+                if self.with_parts(kind) and (part == ADDRESS or not self.holders)
             )
         )
 

@@ -21,7 +21,7 @@ from orchestration.reports.cabling.cable_paths import CableMap
 from orchestration.reports.kit.phrasing import Arguments, Button, Phrasing, Situation
 from orchestration.reports.kit.reader import Reader, choice, ids, lines_or, link_to, numbers, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
-from orchestration.reports.kit.subjects import HOLDERS, check_size, named
+from orchestration.reports.kit.subjects import HOLDERS, check_size, named, without_owners
 from orchestration.steps import Ref, card_plan
 from orchestration.text.wording import capitalised, counted, fold, listed, words_of
 
@@ -244,7 +244,7 @@ async def whom_to_call(reader: Reader, subjects: Sequence[Ref], *, carriers_of: 
 async def contacts(turn: Turn, selections: list[Selection], args: ContactsArgs) -> Reply:
     netbox, reader = turn.netbox, Reader(turn.netbox)
     await check_size(netbox, selections)
-    subjects = await reader.refs(selections)
+    subjects = without_owners(await reader.refs(selections))
     if all(one.type == CONTACT for one in subjects):
         people = await reader.lookup(CONTACT, {"id": numbers(one.id for one in subjects)}, *_DETAILS)
         every = {ref(CONTACT, person): [Contact(person, ref(CONTACT, person))] for person in people}
@@ -341,6 +341,9 @@ CONTACTS = ReportSpec(
             "[is there|do we have|got] [a|any] (<role> <detail>|(phone number|number to call) {detail=phone}) <for>",
             "<which> number {detail=phone} (do|should|can) (i|we) (call|ring|dial) <for>",
             "how (do|can) (i|we) (reach|contact|call) <role> <for>",
+            "who is on site {role=on site} {under_an_alert=true}",
+            "who (is (on call|responsible)|looks after (it|this|that)|can help) {under_an_alert=true}",
+            "[their] (number|phone) {detail=phone} {under_an_alert=true}",
             "{subject:object} (<contact> [<detail>]|<role> <detail>)",
             "<detail> (of|for) (<contact>|<role>) <for>",
             "(phone|phone number) {detail=phone} (for|of) {subject:object}",
@@ -352,6 +355,7 @@ CONTACTS = ReportSpec(
             "responsible|talk|hands"
         },
         examples=["who do I call for {site}?"],
+        takes_around=[CIRCUIT],
         finish=_as_arguments,
     ),
 )

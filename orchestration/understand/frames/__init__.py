@@ -1,6 +1,7 @@
 """Every frame of the grammar. Each module adds its own to `GRAMMAR`, and their order decides nothing."""
 
 from orchestration.understand.frames import (  # noqa: F401
+    alerts,
     conditions,
     dates,
     facts,

@@ -10,7 +10,6 @@ from orchestration.objects.type_names import CIRCUIT, DEVICE, DEVICE_TYPE, ROLE,
 from orchestration.reports.catalog import REPORTS
 from orchestration.reports.kit.phrasing import Situation
 from orchestration.reports.kit.spec import ReportSpec
-from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import SCOPE_TYPES, Context
 from orchestration.understand.frames.facts import as_things
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, frame
@@ -171,7 +170,7 @@ def _state_of_subject(context: Context, adjective: Condition) -> Iterator[Callab
 @frame("alerting", "{span}")
 def _alerting(context: Context, span: Span) -> Iterator[bool]:
     """A host, a circuit or a port, as an alert would name it."""
-    is_named = span.shape == "identifier" and any(entry.type in (DEVICE, VM, CIRCUIT) for entry in span.entries)
+    is_named = not span.is_vocabulary and any(entry.type in (DEVICE, VM, CIRCUIT) for entry in span.entries)
     if is_named or span.ports or span.shape == "address":
         yield True
 
@@ -232,8 +231,12 @@ def _runs(context: Context, spec: ReportSpec, slots: dict[str, Any], earlier: Ru
     conditions, rows, is_wide = slots.pop("of_subject", ()), slots.pop("rows", None), slots.pop("anywhere", False)
     if name := slots.pop("whole_message", None):
         slots[name] = context.sentence.text.strip()
+    if slots.pop("under_an_alert", False) and not context.topic.alerted:
+        return
     if rows and not (rows.plural and rows.origin in ("noun", "kind")) and rows.tests:
         return
+    if spec.phrasing.takes_around and _stands_for_the_alert(context, typed):
+        typed = ()
     for subjects in [typed or earlier.subjects] if earlier else _or_implied(context, spec, typed, is_wide, slots):
         if conditions:
             found = narrowed(context, subjects[0], conditions) if len(subjects) == 1 and not subjects[0].named else []
@@ -243,6 +246,14 @@ def _runs(context: Context, spec: ReportSpec, slots: dict[str, Any], earlier: Ru
         if (fitting := subjects_for(context, spec, subjects)) is not None:
             for run in _with_arguments(spec, Run(spec.name, fitting, slots, rows), earlier):
                 yield replace(run, doubtful=not typed and _may_want_one_more(context, run))
+
+
+def _stands_for_the_alert(context: Context, typed: Subjects) -> bool:
+    """ "Who changed it?" under an alert asks the same as "who changed anything?"."""
+    it, alerted, sentence = context.topic.it, context.topic.alerted, context.sentence
+    if not (it and alerted and (sentence.says("it") or sentence.tokens[-1].key in ("this", "that"))):
+        return False
+    return typed == _each_type(it) and set(it.entries) <= set(alerted.entries)
 
 
 def _may_want_one_more(context: Context, run: Run) -> bool:
@@ -262,10 +273,12 @@ def _or_implied(
         return [typed]
     is_about_a_list = those is not None and (it is None or set(it.types) <= set(CATEGORIES) - set(SCOPE_TYPES))
     implied = (those,) if those and is_about_a_list else _each_type(it) if it else ()
+    if topic.alerted and it:
+        if not set(it.entries) <= set(topic.alerted.entries):
+            return []  # only a pronoun can stand for something that the last answer brought up
+        implied = _of_the_alert(context, spec) or implied
     if spec.needs_subject:
         return [implied] if implied and not is_wide else []
-    if topic.alerted and it and set(it.entries) <= set(topic.alerted.entries):  # a port's device has a history too
-        implied = tuple(each for each in _each_type(topic.alerted) if each.type not in PORT_TYPES)
     is_wide |= isinstance(topic.last, Run) and topic.last.report == spec.name and not topic.last.subjects
     if is_wide or "name" in slots or not implied or subjects_for(context, spec, implied) is None:
         return [()]
@@ -276,6 +289,15 @@ def _or_implied(
         readings.append((those,))  # the VMs that were listed, or their host
     # What someone did, or what was deleted, is as likely asked of all NetBox.
     return [*readings, ()] if "user" in slots or "action" in slots else readings
+
+
+def _of_the_alert(context: Context, spec: ReportSpec) -> Subjects:
+    """For a report that also takes what lies around an alert. A port's device has a history of its own."""
+    topic, types = context.topic, spec.phrasing.takes_around
+    if not (types and topic.alerted):
+        return ()
+    entries = (*topic.alerted.entries, *(entry for entry in topic.around if entry.type in types))
+    return _each_type(replace(topic.alerted, entries=entries))
 
 
 def _with_arguments(spec: ReportSpec, run: Run, earlier: Run | None) -> Iterator[Run]:

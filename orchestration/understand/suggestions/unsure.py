@@ -78,9 +78,11 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
     elif buttons[0].kind == "suggest":
         headline += " Did you mean one of these?" if buttons[1:] else " Did you mean this?"
     # After a question about something else has failed, "it" must not mean the object before that.
-    names_another = any(span.names and not span.is_vocabulary for span in sentence.spans)
-    names_another |= any(span.shape == "identifier" for span in sentence.unknown)
-    keeps_focus = sentence.says(*_POINTING_BACK) or not names_another
+    names = [span for span in sentence.spans if span.names and not span.is_vocabulary]
+    names_another = bool(names) or any(span.shape == "identifier" for span in sentence.unknown)
+    # Under an alert, an unknown code is more often a ticket's than another subject.
+    is_about_the_alert = focus.is_about_alert(entry.ref for span in names for entry in span.entries)
+    keeps_focus = sentence.says(*_POINTING_BACK) or is_about_the_alert or not names_another
     return Unsure(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus)
 
 

@@ -2,8 +2,9 @@ import pytest
 
 from orchestration.conversation.turn import NeedsChoice
 from orchestration.errors import NotFound, OverLimit
-from orchestration.reports.incidents.alert_objects import alert_subjects
+from orchestration.reports.incidents.alert_objects import find_objects
 from orchestration.reports.incidents.triage import TRIAGE
+from orchestration.reports.kit.reader import Reader
 from tests.reports.edited_sample import everything_in, forbid, hide_device
 
 PORT_DOWN = (
@@ -12,7 +13,9 @@ PORT_DOWN = (
 
 
 async def subjects(reports, text):
-    return [one.label for one in await alert_subjects(await reports.turn(), text)]
+    turn = await reports.turn()
+    alert = await find_objects(turn, Reader(turn.netbox), text)
+    return [one.label for one in (*alert.named, *alert.others)]
 
 
 async def test_a_port_alert_gives_the_whole_card(on_sample):

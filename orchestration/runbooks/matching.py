@@ -1,0 +1,92 @@
+"""Which runbook a question or an alert is about. One that merely mentions its words is only near."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from orchestration.llm.endpoint import Model
+from orchestration.llm.search import Document, Match, SearchIndex
+from orchestration.runbooks.passages import Passage
+from orchestration.state.store import Store
+
+# InterfaceDown, BGPSessionDown, LINK-3-UPDOWN
+_ALERT_NAME = re.compile(r"\b(?:[A-Z]+[a-z]+[A-Z]|[A-Z]{2,}[A-Z][a-z]{2})\w+|\b[A-Z_]+-\d-[A-Z_]+\b")
+# A runbook that says it is for any device is for each of these.
+_ANY_DEVICE = re.compile(r"\b(?:devices?|hardware|equipment)\b", re.IGNORECASE)
+_KIND_OF_DEVICE = re.compile(
+    r"\b(?:switch|router|firewall|server|hypervisor|access point|ap|appliance|load balancer|pdu)(?:e?s)?\b",
+    re.IGNORECASE,
+)
+_BROKEN = re.compile(r"\b(?:dead|broken|faulty|defective)\b", re.IGNORECASE)
+# What any runbook helps to do, whether or not its title says so.
+_COPING = re.compile(r"\b(?:fix|troubleshoot|debug|resolve|respond|react|investigate|alerts?|alarms?)\b", re.IGNORECASE)
+_WHOLE = 0.999  # of a sum of floats
+_NEAR_SHARE = 0.5  # of a title's words
+_MOST_NEAR = 3
+
+
+@dataclass
+class Found:
+    passage: Passage | None = None
+    near: list[Passage] = field(default_factory=list)  # best first, each of another file
+
+
+class Matcher:
+    def __init__(self, passages: Sequence[Passage], store: Store, embedding_model: str) -> None:
+        self._passages = passages
+        self._by_text = SearchIndex([Document(one.title, one.keywords) for one in passages], store, embedding_model)
+        self._by_purpose = SearchIndex([Document(one.title, one.purpose) for one in passages], store, embedding_model)
+
+    async def for_question(self, question: str, model: Model | None, is_name: Callable[[str], bool]) -> Found:
+        """`is_name` knows the estate's names, which say where the work is and not what it is."""
+        question = question if self._about(question) else _BROKEN.sub("failed", question)
+        fitting = self._about(question)
+        if not fitting:
+            unplaced = re.sub(r"[\w-]+", lambda word: "" if is_name(word[0]) else word[0], question)
+            fitting = [one for one in self._about(unplaced) if not any(map(is_name, self._title(one).split()))]
+        if not fitting:
+            fitting = [one for one in self._about(_COPING.sub("", question)) if one.title_share == 1]
+        files = self._one_a_file([one.index for one in fitting])
+        if len(files) == 1 or (files and fitting[0].title_share == 1):
+            return Found(files[0], files[1:])
+        mentioning = (one for one in self._by_text.by_words(question) if one.title_share or one.is_good)
+        near = [one.index for one in (*fitting, *mentioning)] or await self._by_text.by_meaning(question, model)
+        return Found(near=self._one_a_file(near))
+
+    async def for_alert(self, alert: str, model: Model | None, subject: str) -> Found:
+        """A runbook that names the alert, or whose whole title is in it. `subject` is its kind, in a few words."""
+        matches, names = self._by_text.by_words(alert), set(_ALERT_NAME.findall(alert)) - {"NetBox"}
+        naming = {one.source for one in self._passages if names.intersection(_ALERT_NAME.findall(one.keywords))}
+        for passage in (self._passages[one.index] for one in matches):
+            if passage.source in naming:  # the line that names an alert is seldom the one that says what to do
+                return Found(next(one for one in self._passages if one.source == passage.source))
+        for match in matches:
+            if match.title_share == 1:
+                return Found(self._passages[match.index])
+        hinted = [one.index for one in self._by_text.by_words(f"{subject} {alert}") if one.title_share > _NEAR_SHARE]
+        return Found(near=self._one_a_file(hinted or await self._by_text.by_meaning(alert, model)))
+
+    def _about(self, question: str) -> list[Match]:
+        """The passages whose headings and purpose hold every telling word. A kind of device alone is no task."""
+
+        def holding(words: str) -> dict[int, Match]:
+            return {one.index: one for one in self._by_purpose.by_words(words) if one.coverage > _WHOLE}
+
+        of_the_task, of_this_kind = holding(_KIND_OF_DEVICE.sub("", question)), holding(question)
+        found = [one for index, one in of_this_kind.items() if index in of_the_task]
+        found = found or [one for one in of_the_task.values() if self._is_for_any_device(one)]
+        # A section is meant only where the question needs its heading.
+        return sorted(found, key=lambda one: len(self._passages[one.index].headings))
+
+    def _is_for_any_device(self, match: Match) -> bool:
+        passage = self._passages[match.index]
+        return bool(_ANY_DEVICE.search(f"{passage.title} {passage.purpose}"))
+
+    def _title(self, match: Match) -> str:
+        return self._passages[match.index].title
+
+    def _one_a_file(self, indexes: Sequence[int]) -> list[Passage]:
+        firsts: dict[str, Passage] = {}
+        for passage in (self._passages[index] for index in indexes):
+            firsts.setdefault(passage.source, passage)
+        return list(firsts.values())[:_MOST_NEAR]
