@@ -14,6 +14,7 @@ from orchestration.objects.relations import carriers, filter_name, related_type
 from orchestration.objects.type_names import VLAN
 from orchestration.objects.vlan_places import through_groups
 from orchestration.steps import COMPARISONS, Filter, Ref
+from orchestration.text.addresses import mac_parts
 from orchestration.text.moments import moment_in
 from orchestration.text.wording import capitalised, fold, listed
 
@@ -38,7 +39,7 @@ async def push_down(
     indirect = []
     if object_type.name == VLAN:
         filters = await asyncio.gather(*(through_groups(netbox, each) for each in filters))
-    for each in filters:
+    for each in map(_as_stored, filters):
         if each.op != "empty" and not each.values:  # an earlier step found nothing
             if each.negate:
                 continue
@@ -60,6 +61,14 @@ async def push_down(
 def netbox_can_apply(object_type: ObjectType, condition: Filter) -> bool:
     """Whether NetBox applies the condition itself, so that no objects have to be read for it."""
     return _direct(object_type, condition) is not None
+
+
+def _as_stored(condition: Filter) -> Filter:
+    """NetBox compares part of a MAC as text, in its own spelling."""
+    if condition.field != "mac_address" or condition.op not in _TEXT_TESTS:
+        return condition
+    values = [part for value in condition.values for part in mac_parts(str(value), condition.op) or [value]]
+    return condition.model_copy(update={"values": values})
 
 
 def _clashes(params: Params, more: Params) -> bool:

@@ -21,6 +21,7 @@ from orchestration.reports.records.audit import AUDIT
 from orchestration.reports.records.contacts import CONTACTS
 from orchestration.reports.records.health import HEALTH
 from orchestration.reports.records.help import examples_from, help_with
+from orchestration.reports.records.search import SEARCH
 from orchestration.reports.records.summary import SUMMARY
 
 # In the order of their buttons on a card.
@@ -45,6 +46,7 @@ _ALL = (
     PLACEMENT,
     REASONS,
     RUNBOOK,
+    SEARCH,
     SUBNET,
     TRIAGE,
 )

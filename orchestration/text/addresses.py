@@ -26,6 +26,20 @@ def parse_mac(text: str) -> str | None:
     return ":".join(digits[start : start + 2] for start in range(0, 12, 2))
 
 
+def mac_parts(text: str, position: str) -> list[str]:
+    """Part of a MAC in each way that it could stand in NetBox's spelling. `position`: starts, ends or contains."""
+    if not re.fullmatch(r"[0-9a-f]+([.:\- ][0-9a-f]+)*", text, re.IGNORECASE):
+        return []
+    digits = re.sub(r"[.:\- ]", "", text).upper()
+    from_a_byte, from_its_middle = (":".join(re.findall("..?", " " * skip + digits)).strip() for skip in (0, 1))
+    if not 2 <= len(digits) <= 12:
+        return []
+    if position == "ends":
+        return [from_its_middle if len(digits) % 2 else from_a_byte]
+    is_in_bytes = position == "starts" or re.match(r"(\w\w)+\W", text)
+    return [from_a_byte] if is_in_bytes else [from_a_byte, from_its_middle]
+
+
 def parse_partial(text: str) -> str | None:
     """`10.200.*.*`, `10.200.x.x` or `10.200.*` as `10.200.0.0/16`."""
     match = _PARTIAL.fullmatch(text.strip().lower())

@@ -1,10 +1,12 @@
 """One message, from its text to a plan or a direct reply."""
 
 import re
+from collections.abc import Sequence
 
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import NeedsChoice, Option, Turn, Unsure
-from orchestration.errors import NotFound, OverLimit
+from orchestration.errors import NotFound, OverLimit, Refused
+from orchestration.execution.execute import Execution
 from orchestration.reply import MOST_SUGGESTIONS, Action, Reply
 from orchestration.reports.catalog import examples
 from orchestration.reports.incidents.alert_objects import find_objects
@@ -12,7 +14,8 @@ from orchestration.reports.kit.reader import Reader
 from orchestration.steps import Plan, report_plan
 from orchestration.text.alerts import looks_like_alert, split_question
 from orchestration.understand.context import PLACE_TYPES
-from orchestration.understand.meanings import Name, Run, parts
+from orchestration.understand.identifying import lone_code
+from orchestration.understand.meanings import Name, Query, Run, parts
 from orchestration.understand.missing import with_the_name_settled
 from orchestration.understand.patterns import TOO_MUCH
 from orchestration.understand.readings import plans_of, readings_of, sentence_of
@@ -91,19 +94,45 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
         raise Unsure(Reply(kind="refusal", headline=headline, actions=buttons), keeps_focus=True)
     if refusal := await refusal_of_order(turn, sentence, focus):
         return refusal
+    if plan := await _search_for_a_code(turn, sentence):
+        return plan
     raise await no_reading(turn, sentence, focus)
 
 
 async def _certain_plan(turn: Turn, sentence: Sentence, focus: Focus) -> Plan | None:
     readings = await readings_of(turn, sentence, focus)
     if missing := [name for name in parts(tuple(readings), Name) if name.sought]:
-        return await _certain_plan(turn, await with_the_name_settled(turn, sentence, missing), focus)
+        try:
+            settled = await with_the_name_settled(turn, sentence, missing)
+        except NotFound:
+            if _only_asks_what_it_is(sentence, readings, missing[0]):
+                return report_plan("search", text=missing[0].text)
+            raise
+        return await _certain_plan(turn, settled, focus)
     if readings:
         _settle_last_week(turn, sentence)
     planned = await plans_of(turn, readings)
     if len(planned) > 1 or any(each.is_a_guess for each in planned):
         raise several_readings(turn, planned)
     return planned[0].plan if planned else None
+
+
+def _only_asks_what_it_is(sentence: Sentence, readings: Sequence[Query | Run], name: Name) -> bool:
+    """A lone identifier that names nothing may still be a ticket in the journal, or part of a description."""
+    wants_a_card = all(isinstance(each, Query) and each.form == {"show": "one"} for each in readings)
+    return wants_a_card and not (name.cued or name.absence or any(span.names for span in sentence.spans))
+
+
+async def _search_for_a_code(turn: Turn, sentence: Sentence) -> Plan | None:
+    """`INC0042` or `case 7731` by itself asks where that is recorded, if it is."""
+    if not (text := lone_code(sentence)):
+        return None
+    plan = report_plan("search", text=text)
+    try:
+        await Execution(turn, plan).result(plan.answer.id)
+    except (NotFound, Refused):
+        return None
+    return plan
 
 
 def _settle_last_week(turn: Turn, sentence: Sentence) -> None:

@@ -13,6 +13,7 @@ from orchestration.steps import Fetch, Plan
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context, Topic, related_topic, topics_of
 from orchestration.understand.frames import GRAMMAR
+from orchestration.understand.identifying import with_identifiers
 from orchestration.understand.lookups import look_up, look_up_addresses
 from orchestration.understand.meanings import Linked, Name, Query, Run, Things, is_a_guess, parts
 from orchestration.understand.patterns import Parser
@@ -37,6 +38,15 @@ async def sentence_of(turn: Turn, text: str, focus: Focus) -> Sentence:
 
 async def readings_of(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
     """The readings that account for every word and that NetBox bears out, less those that need a worse name."""
+    found = await _best_readings(turn, sentence, focus)
+    if found and not any(name.sought for name in parts(tuple(found), Name)):
+        return found
+    # These lookups take many requests, so they wait until the usual ones have failed.
+    further = await with_identifiers(turn, sentence)
+    return await _best_readings(turn, further, focus) if further else found
+
+
+async def _best_readings(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
     found = await _borne_out(turn, _in_any_topic(turn, sentence, focus))
     if not found and any(span.shape == "address" for span in sentence.spans):
         found = await _borne_out(turn, _in_any_topic(turn, await look_up_addresses(turn, sentence), focus))

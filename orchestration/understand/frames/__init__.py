@@ -13,6 +13,7 @@ from orchestration.understand.frames import (  # noqa: F401
     queries,
     reports,
     requests,
+    searches,
     things,
     values,
 )

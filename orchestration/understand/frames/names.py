@@ -7,6 +7,7 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from orchestration.names.entries import Entry
+from orchestration.names.identifiers import as_number
 from orchestration.names.index import CATEGORIES
 from orchestration.objects.type_names import (
     ADDRESS,
@@ -71,6 +72,8 @@ def _bare(context: Context, span: Span) -> Iterator[Name]:
         yield Name(span.text, sought=(ADDRESS, DEVICE), absence=f"NetBox has no record of the address {span.text}.")
     elif span.shape == "prefix":
         yield Name(span.text, sought=(PREFIX,), absence=f"NetBox has no prefix {span.value}.")
+    elif span in context.sentence.unknown and (number := as_number(span.text)):
+        yield Name(span.text, sought=("ipam.asn",), absence=f"NetBox has no ASN {number}, nor a name “{span.text}”.")
     elif span in context.sentence.unknown and not looks_like_port(span.text) and not _NO_NAME.fullmatch(span.text):
         # A code is surely a name only where something is asked of it.
         is_asked_of = any(each.fields for each in context.sentence.spans) or context.sentence.tokens[0].key == "where"

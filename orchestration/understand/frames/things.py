@@ -16,7 +16,12 @@ from orchestration.understand.words.tokens import phrase_key
 from orchestration.understand.words.vocabulary import vocabulary_of
 
 # Names that can stand for the objects of their kind: "any Juniper?", "how many MPLS?".
-_KINDS = {"dcim.manufacturer": DEVICE, DEVICE_TYPE: DEVICE, "circuits.circuittype": CIRCUIT}
+_KINDS = {
+    "dcim.manufacturer": DEVICE,
+    DEVICE_TYPE: DEVICE,
+    "circuits.circuittype": CIRCUIT,
+    "dcim.moduletype": "dcim.module",
+}
 # Their names are ordinary words, so only a noun makes one of these the subject: "the role firewall".
 _NEED_THEIR_NOUN = (ROLE, "ipam.role", "dcim.rackrole", "tenancy.contactrole", "circuits.circuittype")
 # Nouns that say more than their type does, each with the fields whose test makes up for that.

@@ -13,6 +13,7 @@ from orchestration.steps import card_plan
 from orchestration.text.wording import listed, shortened
 from orchestration.understand.context import Context, topics_of
 from orchestration.understand.frames.grammar import FUNCTION_WORDS
+from orchestration.understand.identifying import with_identifiers
 from orchestration.understand.inheriting import has_own_scope
 from orchestration.understand.lookups import look_up_addresses
 from orchestration.understand.meanings import Name, Query, Things, parts
@@ -50,7 +51,7 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
         token = sentence.tokens[span.start]
         text = text[: token.start] + fixes[span] + text[token.end :]
     meant = await sentence_of(turn, text, focus) if fixes else sentence
-    meant = await look_up_addresses(turn, meant)
+    meant = await look_up_addresses(turn, await with_identifiers(turn, meant) or meant)
     candidates = [Piece(" ".join(text.split()), frozenset(range(len(meant.tokens))))] if fixes else []
     with suppress(OverLimit):
         candidates += guesses(Context(turn, meant, topics_of(turn, focus)[0][0]))
@@ -122,7 +123,7 @@ def _with_its_object(turn: Turn, sentence: Sentence, buttons: list[Action]) -> l
 
 
 def _is_a_name(span: Span) -> bool:
-    return bool(span.ports or span.shape == "mac" or (span.names and not span.is_vocabulary))
+    return bool(span.ports or span.shared or span.shape == "mac" or (span.names and not span.is_vocabulary))
 
 
 def _left_out(typed: Sentence, meant: Sentence, best: Piece | None) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from orchestration.names.entries import Entry
+from orchestration.names.identifiers import Shared
 from orchestration.understand.words.amounts import Amount
 from orchestration.understand.words.times import Period
 from orchestration.understand.words.tokens import Shape, Token
@@ -33,6 +34,7 @@ class Span:
     partial: tuple[Entry, ...] = ()  # objects with these words in their name
     cued: tuple[Entry, ...] = ()  # objects that it names only beside their noun: the 10 of "vlan 10"
     ports: tuple[Entry, ...] = ()  # ports of that name on the devices under discussion
+    shared: tuple[Shared, ...] = ()  # fields that hold it as their value
     code: str = ""  # the field by which `entries` were found, if it is not their name: `serial`
 
     @property
@@ -47,7 +49,8 @@ class Span:
     @property
     def is_meaningful(self) -> bool:
         literal = self.shape in (*LITERALS, "length", "pattern")
-        return bool(self.is_vocabulary or self.names or self.ports or self.amount or self.periods or literal)
+        found = self.names or self.ports or self.shared
+        return bool(self.is_vocabulary or found or self.amount or self.periods or literal)
 
 
 class Sentence:

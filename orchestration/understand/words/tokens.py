@@ -22,6 +22,7 @@ _TOKEN = re.compile(
     r"""
       "(?P<text>[^"\n]+)" | (?<!\w)'(?P<single>[^'\n]+)'(?!\w)
     | (?P<emoji>(?<![\w:]):(?=[\w+-]*[g-z_+])[a-z0-9_+-]+:(?![\w:]))
+    | (?P<spaced_mac>(?<![\w.:/-])(?i:(?:[0-9a-f]{2}\ ){5}[0-9a-f]{2}|(?:[0-9a-f]{4}\ ){2}[0-9a-f]{4})(?![\w/-]|[.:]\w))
     | (?P<plain>
         \d{1,3}(?:,\d{3})+(?![\w.]*\d)
       | [<>=!]= | <> | [-=]+> | (?<!\S)w/(?=\s) | (?<!\S)[:;]-?[)D](?!\S)
@@ -101,6 +102,10 @@ def cleaned(message: str) -> str:
 def tokenise(message: str) -> list[Token]:
     tokens: list[Token] = []
     for match in _TOKEN.finditer(cleaned(message)):
+        if match["spaced_mac"] and not re.search("[a-f]", match[0], re.I) and "mac" not in message.lower():
+            numbers = re.compile(r"\d+").finditer(match.string, match.start(), match.end())  # "vlans 10 20 30 ..."
+            tokens += [replace(_classified(each[0]), start=each.start(), end=each.end()) for each in numbers]
+            continue
         tokens += [replace(token, start=match.start(), end=match.end()) for token in _tokens_of(match)]
     return tokens
 

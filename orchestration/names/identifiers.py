@@ -1,0 +1,123 @@
+"""Identifiers that no index holds: those of rarer types, part numbers, and the values of custom fields."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from orchestration.errors import Forbidden
+from orchestration.names.entries import Entry, entry_fields, entry_of
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import Object, ObjectType, Schema
+from orchestration.objects.cells import nested_ref
+from orchestration.objects.type_names import DEVICE, RACK, TERMINATION, VRF
+
+Place = tuple[str, str]  # a type, and one of its filters
+
+ASN: Place = ("ipam.asn", "asn")
+_PART: Place = ("dcim.inventoryitem", "part_id")
+_NUMBERS = (ASN, ("vpn.l2vpn", "identifier"), ("vpn.tunnel", "tunnel_id"))
+_WITH_A_COLON = (("ipam.routetarget", "name"), (VRF, "rd"))
+_CODES = (
+    (TERMINATION, "xconnect_id"),
+    ("circuits.provideraccount", "account"),
+    ("circuits.providernetwork", "service_id"),
+    ("circuits.virtualcircuit", "cid"),
+    ("dcim.moduletype", "model"),
+    ("dcim.moduletype", "part_number"),
+    ("dcim.virtualdevicecontext", "name"),
+    (RACK, "facility_id"),
+    ("vpn.l2vpn", "name"),
+    ("vpn.tunnel", "name"),
+    _PART,
+)
+_OF_PLUGINS = ("name", "serial", "asset_tag")
+_MOST_PLUGIN_FIELDS = _MOST_CUSTOM_FIELDS = 30
+_MOST_NAMESAKES = 100
+
+
+@dataclass(frozen=True)
+class Shared:
+    """A value that many objects may hold, such as a software version or a part number."""
+
+    type: str
+    field: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Identified:
+    entries: tuple[Entry, ...] = ()
+    field: str = ""  # by which the entries were found
+    shared: tuple[Shared, ...] = ()
+
+
+def places_for(schema: Schema, text: str) -> list[Place]:
+    """Where an identifier of this shape could be recorded."""
+    places = [*_CODES, *_of_plugins(schema), *_custom_fields(schema)]
+    if as_number(text):
+        places = [ASN]
+    elif text.isascii() and text.isdecimal() and int(text[:11]) < 2**32:
+        places = [*_NUMBERS, *places]
+    elif re.fullmatch(r"[\d.]+:\d+", text):
+        places = [*_WITH_A_COLON]
+    return [(kind, field) for kind, field in places if kind in schema.types and field in schema.types[kind].filters]
+
+
+def as_number(text: str) -> str | None:
+    """`64500` for AS64500."""
+    match = re.fullmatch(r"asn?[ -]?([0-9]{1,10})", text, re.IGNORECASE)
+    return match[1] if match and int(match[1]) < 2**32 else None
+
+
+async def identified(netbox: NetBox, text: str, places: Sequence[Place]) -> Identified:
+    """What bears exactly this identifier in any of these places."""
+    found = await asyncio.gather(*(_bearing(netbox, text, place) for place in places))
+    entries: dict[Entry, str] = {}
+    shared = []
+    for (kind, field), items in zip(places, found, strict=True):
+        if items and _is_shared((kind, field)):
+            shared.append(Shared(kind, field, text))
+        elif items:
+            entries |= {_entry(netbox, kind, item): field for item in items}
+    code = next((field for field in entries.values() if field != "name"), "")
+    return Identified(tuple(entries), code, tuple(shared))
+
+
+def _is_shared(place: Place) -> bool:
+    return place == _PART or place[1].startswith("cf_")
+
+
+def _entry(netbox: NetBox, kind: str, item: Object) -> Entry:
+    """A cross-connect stands for its circuit, which is what people ask about."""
+    circuit = nested_ref(netbox, item["circuit"]) if kind == TERMINATION else None
+    return Entry(circuit) if circuit else entry_of(netbox, kind, item)
+
+
+async def _bearing(netbox: NetBox, text: str, place: Place) -> list[Object]:
+    kind, field = place
+    key = f"{field}__ie" if "ie" in netbox.schema.types[kind].filters[field].lookups else field
+    value = (place == ASN and as_number(text)) or text
+    fields = [*entry_fields(netbox, kind), *(["circuit"] if kind == TERMINATION else [])]
+    try:
+        if _is_shared(place):
+            return (await netbox.page(kind, {key: [value]}, fields=(), limit=1)).objects
+        return (await netbox.page(kind, {key: [value]}, fields=fields, limit=_MOST_NAMESAKES)).objects
+    except Forbidden:
+        return []
+
+
+def _of_plugins(schema: Schema) -> list[Place]:
+    plugins = [each for each in schema.types.values() if each.endpoint.startswith("plugins/")]
+    return [(each.name, field) for each in plugins for field in _OF_PLUGINS if field in each.filters][
+        :_MOST_PLUGIN_FIELDS
+    ]
+
+
+def _custom_fields(schema: Schema) -> list[Place]:
+    def of_text(object_type: ObjectType) -> list[Place]:
+        names = [name for name, custom in object_type.custom_fields.items() if custom.spec.kind == "text"]
+        return [(object_type.name, f"cf_{name}") for name in names]
+
+    devices_first = sorted(schema.types.values(), key=lambda each: each.name != DEVICE)
+    return [place for each in devices_first for place in of_text(each)][:_MOST_CUSTOM_FIELDS]

@@ -1,0 +1,284 @@
+"""Where words occur: in names, identifiers, descriptions and comments, the journal and the change log."""
+
+import asyncio
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pydantic import Field
+
+from orchestration.conversation.turn import Turn
+from orchestration.errors import Forbidden, NotFound, Refused
+from orchestration.names.identifiers import identified, places_for
+from orchestration.names.spellings import short_host_names
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import CHANGES, Object, Params
+from orchestration.objects.attributes import spoken
+from orchestration.objects.cells import full_label, nested_ref
+from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import JOURNAL_ENTRY, name_field
+from orchestration.reply import Action, Cell, Reply, Row
+from orchestration.reports.history.log_entries import WHOLE, read_changes, visible
+from orchestration.reports.history.periods import Period
+from orchestration.reports.kit.phrasing import Phrasing
+from orchestration.reports.kit.spec import Args, ReportSpec
+from orchestration.steps import Ref, card_plan, report_plan
+from orchestration.text.wording import capitalised, counted, fold, listed, shortened
+
+# By type, the fields that NetBox's own search covers besides the name and the description. It has no search of all.
+_SEARCHED = {
+    "dcim.device": "serial asset_tag comments",
+    "virtualization.virtualmachine": "serial comments",
+    "dcim.interface": "label",
+    "virtualization.vminterface": "",
+    "dcim.frontport": "label",
+    "dcim.cable": "",
+    "dcim.module": "serial asset_tag comments",
+    "dcim.inventoryitem": "part_id serial asset_tag",
+    "circuits.circuit": "comments",
+    "circuits.circuittermination": "xconnect_id pp_info",
+    "circuits.provider": "comments",
+    "dcim.site": "facility physical_address comments",
+    "dcim.rack": "facility_id serial asset_tag comments",
+    "ipam.prefix": "",
+    "ipam.iprange": "",
+    "ipam.ipaddress": "dns_name",
+    "ipam.vlan": "",
+    "ipam.vrf": "rd",
+    "ipam.asn": "",
+    "ipam.service": "",
+    "vpn.tunnel": "comments",
+    "vpn.l2vpn": "",
+    "virtualization.cluster": "comments",
+    "tenancy.tenant": "comments",
+    "tenancy.contact": "phone email comments",
+}
+_MOST_PER_TYPE = 200
+_SHORTEST, _LONGEST = 2, 100
+_EXCERPT = 160
+
+
+class SearchArgs(Args):
+    text: str = Field(description="words that must all occur in one field")
+
+
+@dataclass(frozen=True)
+class _Hit:
+    target: Ref
+    place: str  # "description", "journal"
+    text: str
+    exists: bool = True
+
+
+@dataclass
+class _Search:
+    turn: Turn
+    text: str
+    forbidden: list[str] = field(default_factory=list)  # types
+    cut_short: list[str] = field(default_factory=list)
+
+    @property
+    def netbox(self) -> NetBox:
+        return self.turn.netbox
+
+    @property
+    def query(self) -> Params:
+        """NetBox looks for one run of characters, so it gets the most telling word, and the others are checked here."""
+        return {"q": [max(self.text.split(), key=lambda word: (not word.isalpha() and len(word) > 3, len(word)))]}
+
+    def excerpt(self, value: object) -> str:
+        """The text around the words; nothing unless it holds them all. 7731 is not found in 77310."""
+        text = " ".join(str(value or "").split())
+        edges = ((r"(?<!\d)" * word[0].isdigit(), word, r"(?!\d)" * word[-1].isdigit()) for word in self.text.split())
+        found = [re.search(before + re.escape(word) + after, text, re.IGNORECASE) for before, word, after in edges]
+        if not all(found):
+            return ""
+        start = max(0, min(match.start() for match in found if match) - _EXCERPT // 3) if len(text) > _EXCERPT else 0
+        return shortened(("…" if start else "") + text[start:], _EXCERPT)
+
+    async def matches(self, kind: str, params: Params, *fields: str) -> list[Object]:
+        known = [name for name in dict.fromkeys(fields) if name in self.netbox.schema.types[kind].fields]
+        try:
+            page = await self.netbox.page(kind, params, fields=known, limit=_MOST_PER_TYPE)
+        except Forbidden:
+            self.forbidden.append(kind)
+            return []
+        self.cut_short += [kind] if page.count > len(page.objects) else []
+        return page.objects
+
+    async def in_type(self, kind: str) -> list[_Hit]:
+        names = [name_field(kind), "description", *_SEARCHED[kind].split()]
+        hits = []
+        for item in await self.matches(kind, self.query, *names, *_naming(kind)):
+            texts = {name: text for name in names if (text := self.excerpt(item.get(name)))}
+            for name in list(texts)[:1]:
+                hits.append(_Hit(_ref(kind, item), spoken(self.netbox.schema.types[kind], name), texts[name]))
+        return hits
+
+    async def in_identifiers(self) -> list[_Hit]:
+        """Exact matches in what NetBox's own search leaves out, custom fields among them."""
+        types = self.netbox.schema.types
+        places = [] if " " in self.text else places_for(self.netbox.schema, self.text)
+        found = await identified(self.netbox, self.text, places)
+        hits = [_Hit(entry.ref, "identifier", self.text) for entry in found.entries]
+        for each in (each for each in found.shared if each.field.startswith("cf_")):
+            key = f"{each.field}__ie" if "ie" in types[each.type].filters[each.field].lookups else each.field
+            items = await self.matches(each.type, {key: [self.text]}, *_naming(each.type))
+            hits += [_Hit(_ref(each.type, item), spoken(types[each.type], each.field), self.text) for item in items]
+        return hits
+
+    async def in_journal(self) -> list[_Hit]:
+        items = await self.matches(JOURNAL_ENTRY, self.query, "assigned_object", "comments", "created")
+        about = [(nested_ref(self.netbox, item["assigned_object"] or {}), item) for item in items]
+        shown = await visible(self.netbox, ((target.type, target.id) for target, _ in about if target))
+        return [
+            _Hit(target, f"journal, {_day(item['created'], self.turn.now)}", text)
+            for target, item in about
+            if target and (target.type, target.id) in shown and (text := self.excerpt(item["comments"]))
+        ]
+
+    async def in_change_log(self) -> list[_Hit]:
+        """The reasons that people gave for changes, and the names of deleted objects."""
+        try:
+            found = await read_changes(self.turn, [self.query], WHOLE, _MOST_PER_TYPE)
+        except Forbidden:
+            self.forbidden.append(CHANGES)
+            return []
+        self.cut_short += [] if found.whole else [CHANGES]
+        hits = []
+        for change in found.changes:
+            current, logged = change["changed_object"], change.get("object_repr") or ""
+            name = full_label(current) if current else logged
+            target = Ref(type=change["changed_object_type"], id=change["changed_object_id"], label=name)
+            place = f"change log, {_day(change['time'], self.turn.now)}"
+            if text := self.excerpt(change.get("message")):
+                hits.append(_Hit(target, place, text, exists=bool(current)))
+            elif change["action"]["value"] == "delete" and self.excerpt(logged):
+                hits.append(_Hit(target, place, f"Deleted by {change['user_name']}", exists=False))
+        return hits
+
+    def caveats(self) -> list[str]:
+        types, notes = self.netbox.schema.types, []
+        if self.forbidden:
+            notes.append(f"This token may not read {listed(sorted({types[k].plural for k in self.forbidden}), 'or')}.")
+        if self.cut_short:
+            which = listed(sorted({types[kind].plural for kind in self.cut_short}))
+            notes.append(f"There may be more: I read only {_MOST_PER_TYPE} matches among {which}. Use a rarer word.")
+        return notes
+
+
+def _naming(kind: str) -> list[str]:
+    return [name_field(kind), "display", *([] if kind.endswith(".virtualmachine") else ["device", "virtual_machine"])]
+
+
+def _ref(kind: str, item: Object) -> Ref:
+    return Ref(type=kind, id=item["id"], label=full_label(item))
+
+
+def _day(moment: str, now: datetime) -> str:
+    return datetime.fromisoformat(moment).astimezone(now.tzinfo).date().isoformat()
+
+
+async def deletion_of(turn: Turn, name: str) -> str | None:
+    """A sentence about the latest deletion of an object with this name, if the change log still has one."""
+    if CHANGES not in turn.netbox.schema.types:
+        return None
+    try:
+        found = await read_changes(turn, [{"action": ["delete"], "object_repr__isw": [name]}], WHOLE, _MOST_PER_TYPE)
+    except Forbidden:
+        return None
+    for change in found.changes:
+        # The log adds an asset tag to a device's name.
+        logged = re.sub(r" \(.*\)$", "", change.get("object_repr") or "")
+        if fold(name) in (fold(logged), *short_host_names(fold(logged))):
+            kind = turn.netbox.schema.types.get(change["changed_object_type"])
+            what = f"{capitalised(kind.singular)} {logged}" if kind else logged
+            when = Period(turn.now).stamp(change["time"])
+            return f"{what} is no longer in NetBox: {change['user_name']} deleted it on {when}."
+    return None
+
+
+def _kind(netbox: NetBox, hit: _Hit) -> str:
+    known = netbox.schema.types.get(hit.target.type)
+    return ("" if hit.exists else "deleted ") + (known.singular if known else hit.target.type)
+
+
+def _row(netbox: NetBox, hit: _Hit) -> Row:
+    link = netbox.link(hit.target.type, hit.target.id) if hit.exists else None
+    cells = {
+        "Object": Cell(text=hit.target.label, link=link),
+        "Type": Cell(text=_kind(netbox, hit)),
+        "Found in": Cell(text=hit.place),
+        "Text": Cell(text=hit.text),
+    }
+    return Row(object=hit.target if hit.exists else None, cells=cells)
+
+
+async def _search(turn: Turn, _: list[Selection], args: SearchArgs) -> Reply:
+    netbox, search = turn.netbox, _Search(turn, " ".join(args.text.split()))
+    if not _SHORTEST <= len(search.text) <= _LONGEST:
+        raise Refused(f"I search for text of {_SHORTEST} to {_LONGEST} characters.")
+    kinds = [kind for kind in _SEARCHED if kind in netbox.schema.types]
+    exact, *others = await asyncio.gather(
+        search.in_identifiers(), *map(search.in_type, kinds), search.in_journal(), search.in_change_log()
+    )
+    hits = [hit for found in others for hit in found]
+    hits = [*(hit for hit in exact if all(hit.target != other.target for other in hits)), *hits]
+    if not hits:
+        plurals = listed((netbox.schema.types[kind].plural for kind in kinds if kind not in search.forbidden), most=30)
+        looked = (
+            "I searched identifiers, custom fields, the journal, the change log, and the names, descriptions and "
+            f"searchable comments of {plurals}."
+        )
+        raise NotFound(" ".join([f"I found no “{search.text}” in NetBox.", looked, *search.caveats()]))
+    reply = _reply(netbox, search, hits)
+    if not any(hit.exists for hit in hits):
+        reply.headline = await deletion_of(turn, search.text) or reply.headline
+    return reply
+
+
+def _reply(netbox: NetBox, search: _Search, hits: list[_Hit]) -> Reply:
+    named = list({hit.target: hit for hit in hits}.values())
+    objects = listed((f"{_kind(netbox, hit)} {hit.target.label}" for hit in named), most=3)
+    headline = f"“{search.text}” is recorded on {objects if len(named) <= 3 else counted(len(named), 'object')}."
+    existing = [hit.target for hit in named if hit.exists]
+    buttons = [Action(label=target.label, plan=card_plan(target)) for target in existing]
+    buttons += [
+        Action(label=f"History of {hit.target.label}", plan=report_plan("changes", name=hit.target.label))
+        for hit in named
+        if not hit.exists
+    ]
+    return Reply(
+        headline=headline,
+        rows=[_row(netbox, hit) for hit in hits],
+        total=len(hits),
+        notes=search.caveats(),
+        reading=f"search · {search.text}",
+        actions=buttons if len(buttons) <= 3 else [],
+        subjects=existing if len(named) == 1 else [],
+    )
+
+
+SEARCH = ReportSpec(
+    name="search",
+    summary="Where a word, ticket or unknown identifier occurs: names, descriptions, comments, journal, change log.",
+    run=_search,
+    args=SearchArgs,
+    needs_subject=False,
+    phrasing=Phrasing(
+        title="search",
+        words={
+            "prose": "netbox|everything|everywhere|descriptions|comments|notes|descriptions (and|or) comments",
+            "mentions": "mentions|mention|mentioning|references|referencing|refers to|referring to",
+        },
+        frames=[
+            "(search [for]|grep [for]|look for) {text:unknown_words} [anywhere|everywhere]",
+            "(search|grep) <prose> for {text:words}",
+            "(search [for]|grep [for]|look for|find) {text:words} in <prose>",
+            "(what|anything|everything|does anything|is there anything) [that] <mentions> {text:words}",
+            "[any] (mentions|mention|references) (of|to) {text:words}",
+            "where is {text:words} (mentioned|referenced)",
+        ],
+        examples=["what mentions {site}?"],
+    ),
+)
