@@ -25,6 +25,7 @@ CATEGORIES = (
     "dcim.devicetype",
     "dcim.platform",
     "dcim.rackrole",
+    "dcim.inventoryitemrole",
     "tenancy.tenant",
     "tenancy.tenantgroup",
     "tenancy.contactrole",
@@ -37,6 +38,7 @@ CATEGORIES = (
     "ipam.vlangroup",
     "circuits.provider",
     "circuits.circuittype",
+    "circuits.providernetwork",
 )
 # Indexed while the estate has few of them, else looked up live.
 THINGS = (

@@ -17,11 +17,13 @@ from orchestration.objects.type_names import (
     INTERFACE,
     PREFIX,
     PROVIDER,
+    PROVIDER_NETWORK,
     RACK,
     RANGE,
     ROLE,
     SITE,
     TENANT,
+    TUNNEL,
     VLAN,
     VM,
     VM_INTERFACE,
@@ -204,6 +206,7 @@ def by_name(
         options = [test for kind in kinds if (test := _test_by(context, things, kind, members))]
         if not options:
             yield from _through_devices(context, things, members, joined, types)
+            yield from _through_their_ends(context, things, members, joined, types)
             return
         # A whole name goes before part of one, except that VLANs, roles and descriptions share their words.
         least = min(map(_doubt, options))
@@ -250,7 +253,8 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     # A server's "outlets" are those that it is plugged into.
     is_a_port = things.word is not None and things.type in PORT_TYPES
     is_a_port &= things.type != INTERFACE or "port" in (things.word.key if things.word else "")
-    if kind == "circuits.circuittype" and names[0].doubt:  # "fibre circuits" are more than those of type Dark Fibre
+    # "Fibre circuits" are more than those of type Dark Fibre, and "wireless devices" than the role Wireless Bridge.
+    if names[0].doubt and (kind == "circuits.circuittype" or (kind == ROLE and is_bare and things.type != VM)):
         return Test(field, names, doubtful=True)
     # "Dell racks" and "sites with pci" are more likely about what these hold.
     is_of_its_contents = is_bare and things.type in (SITE, RACK, CLUSTER) and kind in _OF_DEVICES_TOO
@@ -278,6 +282,28 @@ def _through_devices(
         yield (at_any,)
     if joined in ("and", "both") and all(at_each := [used_by([member]) for member in members]):
         yield tuple(test for test in at_each if test)
+
+
+def _through_their_ends(
+    context: Context, things: Things, members: Sequence[Name], joined: str, types: Collection[str] | None
+) -> Iterator[Tests]:
+    """A tunnel or an L2VPN is wherever it ends, and a site is on the carriers whose circuits end there."""
+
+    def at_the_names(kind: str, only: Collection[str]) -> list[Things]:
+        allowed = [each for each in only if types is None or each in types]
+        return [Things(kind, tests) for tests in by_name(context, members, "or", allowed)(Things(kind))]
+
+    links = []
+    if things.type == SITE:
+        links = [Linked(each, "site") for each in at_the_names(CIRCUIT, (PROVIDER, PROVIDER_NETWORK))]
+    elif things.type == "vpn.l2vpn":
+        links = [Linked(each, "l2vpn") for each in at_the_names("vpn.l2vpntermination", (DEVICE, VM, SITE, VLAN))]
+    elif things.type == TUNNEL:
+        ports = [*at_the_names(INTERFACE, (DEVICE, SITE)), *at_the_names(VM_INTERFACE, (VM, SITE))]
+        ends = [Test(each.type.partition(".")[2], (Linked(each),)) for each in ports]
+        links = [Linked(Things("vpn.tunneltermination", (end,)), "tunnel") for end in ends]
+    if links and joined in ("", "or"):
+        yield (Test("id", tuple(links)),)
 
 
 def belonging_to(context: Context, inner: Things) -> Condition:

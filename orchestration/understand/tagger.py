@@ -1,5 +1,6 @@
 """Tokens into spans: each run that is a word of NetBox's, an amount, a period or an indexed name."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -145,6 +146,10 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     if not (span.entries or span.roles or partial or marks) and span.key.endswith("s"):  # "junipers", "MX204s", "leafs"
         singular = span.text[:-1]
         by_model = directory.partial(singular, [DEVICE_TYPE]) if singular[-1:].isdigit() else []
+        if singular.isdigit() and len(singular) > 3:  # "2960s" for the model WS-C2960X
+            by_model = [
+                each for each in directory.entries(DEVICE_TYPE) if singular in re.findall(r"\d+", each.ref.label)
+            ]
         partial = directory.called(singular, ["dcim.manufacturer", DEVICE_TYPE]) or by_model
         return replace(span, partial=tuple(partial), plural=span.plural or bool(partial))
     return replace(span, partial=tuple(partial))

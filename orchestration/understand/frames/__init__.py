@@ -10,6 +10,7 @@ from orchestration.understand.frames import (  # noqa: F401
     links,
     messages,
     names,
+    network_terms,
     queries,
     reports,
     requests,

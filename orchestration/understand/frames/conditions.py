@@ -16,9 +16,11 @@ from orchestration.objects.type_names import (
     DEVICE,
     DEVICE_TYPE,
     FEED,
+    LOCATION,
     PANEL,
     PREFIX,
     PROVIDER,
+    PROVIDER_NETWORK,
     RACK,
     SITE,
     TENANT,
@@ -58,7 +60,7 @@ _HOSTS = (DEVICE, VM, VM_INTERFACE, *PORT_TYPES)
 # The types of object that each preposition can go with. "Devices from Lisbon" and "devices by Lisbon" mean nothing.
 _GOES_WITH = {
     "in": (*PLACE_TYPES, *_OWNERS, *_GROUPS, DEVICE),
-    "on": (*_HOSTS, *_GROUPS, SITE, RACK, PANEL, FEED, PROVIDER, "circuits.providernetwork", _PLATFORM),
+    "on": (*_HOSTS, *_GROUPS, SITE, LOCATION, RACK, PANEL, FEED, PROVIDER, PROVIDER_NETWORK, _PLATFORM),
     "of": (*PLACE_TYPES, *_OWNERS, *_GROUPS, *_HOSTS, PANEL, PROVIDER, CIRCUIT, _MAKER),
     "from": (PROVIDER, _MAKER),
     "owned": _OWNERS,

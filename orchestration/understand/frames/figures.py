@@ -110,6 +110,15 @@ def _sum(
                 yield Query(each, form | {"show": "group", "fields": [name], "group_by": dimension})
 
 
+@frame("question", "(total|(average|avg|mean) {average=true}) {field:span} {+after}* [<per> {by:span}]")
+@frame("question", "{field:span} <per> {by:span}")
+def _sum_of_the_only_type(context: Context, field: Span, **rest: Any) -> Iterator[Query]:
+    """`total commit with Lumen`: only circuits have a commit rate."""
+    if field.fields and not (context.topic.those or field.noun):
+        having = [Things(kind) for kind in context.schema.types if _of_kinds(context, Things(kind), field, "number")]
+        yield from _sum(context, field, having[0], **rest) if len(having) == 1 else []
+
+
 @frame("question", "(average|avg|mean) [number of] {things:set} per {by:span}")
 def _average_count(context: Context, things: Things, by: Span) -> Iterator[Query]:
     for field in _of_kinds(context, things, by, "object"):

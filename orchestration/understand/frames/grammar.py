@@ -38,7 +38,7 @@ GRAMMAR.name(
     "[i|we] [just|also] (need|want|wanted|would like|require|am trying|am looking) [to (know|see|check|find|find out|"
     "confirm|verify|get)]|(can|could|may) (i|we) (see|get|have|know|check|grab)|(do you|do you happen to|"
     "would you happen to|do we|does anyone|anyone|anybody) know|any idea|anyone got|[i am] looking for|"
-    "i would be grateful for|i search|[i was] wondering|(what|which) (<be>|would be)",
+    "[a] csv (of|for)|i would be grateful for|i search|[i was] wondering|(what|which) (<be>|would be)",
     # Says only that the things are on record.
     exist="(do we|we|do you) [even] (have|own)|(have we|we have|we|do we) got|are we having|<be> there|there <be>|"
     "[even] (exist|exists)|are existing|<be> (recorded|documented|registered|defined|listed)",

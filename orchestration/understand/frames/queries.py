@@ -12,7 +12,9 @@ from orchestration.objects.type_names import (
     DEVICE,
     INTERFACE,
     PREFIX,
+    PROVIDER,
     RACK,
+    TENANT,
     VLAN,
     VLAN_GROUP,
     VM,
@@ -95,6 +97,12 @@ def _may_be_a_wish(things: Things) -> bool:
 def _which(context: Context, things: Things) -> Iterator[Query]:
     if things.tests or things.plural or things.named:
         yield from [] if _may_be_a_wish(things) and things.article == "a" else [Query(things)]
+
+
+@frame("question", "who <be> {things}")
+def _who(context: Context, things: Things) -> Iterator[Query]:
+    if things.type in (PROVIDER, TENANT) and is_a_set(things) and (things.tests or things.plural):
+        yield Query(things)
 
 
 @frame("question", "(in|at|for|on) <which> {things} is {missing:span} (missing|empty|not set)")

@@ -15,6 +15,7 @@ from orchestration.understand.words.spans import Span
 from orchestration.understand.words.tokens import phrase_key
 from orchestration.understand.words.vocabulary import vocabulary_of
 
+_PART_ROLE = "dcim.inventoryitemrole"
 # Names that can stand for the objects of their kind: "any Juniper?", "how many MPLS?".
 _KINDS = {
     "dcim.manufacturer": DEVICE,
@@ -23,7 +24,7 @@ _KINDS = {
     "dcim.moduletype": "dcim.module",
 }
 # Their names are ordinary words, so only a noun makes one of these the subject: "the role firewall".
-_NEED_THEIR_NOUN = (ROLE, "ipam.role", "dcim.rackrole", "tenancy.contactrole", "circuits.circuittype")
+_NEED_THEIR_NOUN = (ROLE, _PART_ROLE, "ipam.role", "dcim.rackrole", "tenancy.contactrole", "circuits.circuittype")
 # Nouns that say more than their type does, each with the fields whose test makes up for that.
 _LOOSE_NOUNS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["network device", "network equipment", "network gear"], ("role",)),
@@ -65,6 +66,15 @@ def _roles_or_kinds(context: Context, spans: tuple[Span, ...], joined: str = "or
         for kind, of_type in _KINDS.items():
             for tests in by_name(context, members, joined, [kind])(Things(of_type)):
                 yield Things(of_type, tests, plural=plural, origin="kind")
+
+
+@frame("head", "{span}")
+def _parts_by_their_role(context: Context, span: Span) -> Iterator[Things]:
+    """`optics`. "PSUs" are power ports, unless a status is asked for, which those do not have."""
+    singular = span.text.removesuffix("s")
+    roles = context.turn.directory.exact(singular, [_PART_ROLE]) if singular != span.text else []
+    if roles and (not (span.noun or span.roles) or context.sentence.says("failed", "offline", "planned", "status")):
+        yield Things("dcim.inventoryitem", (Test("role", (Name(span.text, tuple(roles)),)),), word=span)
 
 
 @frame("head", "ipv4 {family=4}", "ipv6 {family=6}")
@@ -118,7 +128,10 @@ def _named(context: Context, names: Names) -> Iterator[Things]:
     members = names.members
     for member in members:
         is_a_word = vocabulary_of(context.schema).knows(phrase_key(member.text)) or ROLE in member.types
-        if is_a_word and not member.cued:
+        is_a_plural = member.doubt == 1 and any(
+            span.plural and span.text == member.text for span in context.sentence.spans
+        )  # "MX204s" are devices, and not the model
+        if (is_a_word or is_a_plural) and not member.cued:
             return
     for kind in members[0].types:
         fits = all(kind in member.types for member in members) and kind in context.schema.types

@@ -9,7 +9,7 @@ from orchestration.errors import OverLimit, Refused
 from orchestration.names.index import CATEGORIES
 from orchestration.reply import MOST_SUGGESTIONS, Action, Reply, suggestion
 from orchestration.reports.catalog import examples
-from orchestration.steps import card_plan
+from orchestration.steps import card_plan, report_plan
 from orchestration.text.wording import listed, shortened
 from orchestration.understand.context import Context, topics_of
 from orchestration.understand.frames.grammar import FUNCTION_WORDS
@@ -17,6 +17,7 @@ from orchestration.understand.identifying import with_identifiers
 from orchestration.understand.inheriting import has_own_scope
 from orchestration.understand.lookups import look_up_addresses
 from orchestration.understand.meanings import Name, Query, Things, parts
+from orchestration.understand.missing import sites_in
 from orchestration.understand.readings import Planned, plans_of, readings_of, sentence_of
 from orchestration.understand.suggestions.guesses import NEGATIONS, Piece, guesses
 from orchestration.understand.suggestions.labels import label_of, say
@@ -45,7 +46,7 @@ def _label(turn: Turn, one: Planned, every: Sequence[Planned]) -> str:
 
 
 async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
-    fixes = respelt(turn, sentence)
+    fixes = respelt(turn, sentence) | await _towns(turn, sentence)
     text = sentence.text
     for span in sorted(fixes, key=lambda span: -span.start):
         token = sentence.tokens[span.start]
@@ -66,6 +67,7 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
         if len(buttons) >= MOST_SUGGESTIONS:
             break
     buttons = _with_its_object(turn, meant, buttons[:MOST_SUGGESTIONS])
+    buttons += _search_button(meant) if len(buttons) < MOST_SUGGESTIONS else []
 
     words = (
         [span.text for span in fixes]
@@ -85,6 +87,25 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
     is_about_the_alert = focus.is_about_alert(entry.ref for span in names for entry in span.entries)
     keeps_focus = sentence.says(*_POINTING_BACK) or is_about_the_alert or not names_another
     return Unsure(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus)
+
+
+async def _towns(turn: Turn, sentence: Sentence) -> dict[Span, str]:
+    """The site that an unknown place may be, by its address or description."""
+    places = [span for span in sentence.unknown if span.shape == "word" and len(span.key) > 3 and span.start]
+    fixes = {}
+    for span in [span for span in places if sentence.tokens[span.start - 1].key in ("in", "at")][:1]:
+        if sites := await sites_in(turn, span.text):
+            fixes[span] = listed((site.ref.label for site in sites), "or")
+    return fixes
+
+
+def _search_button(sentence: Sentence) -> list[Action]:
+    """For an unknown code, or a message of a word or two that mean nothing else."""
+    codes = [span.text for span in sentence.unknown if span.shape in ("identifier", "text")]
+    words = [span.text for span in sentence.unknown if span.shape == "word"]
+    if len(words) == len(sentence.tokens) <= 2:
+        codes = [" ".join(words)]
+    return [suggestion(f"search for {text}", report_plan("search", text=text)) for text in codes[:1] if len(text) > 3]
 
 
 async def _buttons(turn: Turn, text: str, focus: Focus) -> list[Action]:

@@ -34,6 +34,8 @@ _TYPE_WORDS = {
     "ipam.iprange": "range|address range",
     "ipam.role": "ipam role|prefix role|vlan role",
     "circuits.provider": "carrier|isp|telco|circuit provider",
+    "circuits.provideraccount": "account number",
+    "ipam.routetarget": "rt",
     "circuits.circuit": "wan link|wan circuit|ckt|cct",
     "wireless.wirelesslan": "ssid|wlan|wifi network|wireless network",
 }
@@ -73,6 +75,7 @@ _FIELD_WORDS = {
     "vlan.vid": "vlan id|vlan number",
     "commit_rate": "bandwidth|speed|cir|commit|committed rate|bw|committed bandwidth",
     "xconnect_id": "xconnect|cross connect|cross connect id|xc|xc id|x connect",
+    "identifier": "vni|vxlan id|vc id",
     "rd": "route distinguisher",
     "auth_type": "auth|authentication|authentication type|security",
     "time_zone": "timezone|tz",
@@ -131,6 +134,17 @@ GENERIC = frozenset(
     "data center centre main campus remote prod production test dev hq north south east west central new old store "
     "enterprises industries trust banking bank communications networks services cloud group site primary backup "
     "facilities level port pair".split()
+)
+# NetBox has no field for what a device runs, so most estates add one.
+_A_VERSION = re.compile(r"((sw|software|os|code|fw|firmware) )?version|firmware")
+_VERSION_WORDS = (
+    "version",
+    "firmware",
+    "firmware version",
+    "software",
+    "software version",
+    "os version",
+    "code version",
 )
 _ENDINGS = ("end", "ends", "expires", "expiry", "expiration", "until")
 _UNSPOKEN = ("display", "url", "display_url", "id", "is_active")  # the last would swallow "status is active"
@@ -213,7 +227,7 @@ def _build(schema: Schema) -> Vocabulary:
                 vocabulary.choices |= {family for value in spec.choices if (family := _type_family(value))}
         for custom in each.custom_fields.values():
             for word in {phrase_key(custom.name), phrase_key(custom.label)}:
-                forms = [word]
+                forms = [word, *(_VERSION_WORDS if _A_VERSION.fullmatch(word) else ())]
                 if custom.spec.kind == "date" and (term := _term_ended_by(word)):
                     vocabulary.terms[term] = f"cf_{custom.name}"
                     forms += [f"end of {term}", *(f"{term} {ending}" for ending in _ENDINGS)]
