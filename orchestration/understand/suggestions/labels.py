@@ -89,6 +89,8 @@ def _goes_last(test: Test) -> bool:
 
 
 def _as_a_noun(role: Name) -> str:
+    if role.doubt:
+        return f"{listed((entry.ref.label for entry in role.found), 'or')} devices"
     return role.found[0].ref.label if len(role.found) == 1 and role.text != role.text.lower() else role.text
 
 
