@@ -67,7 +67,7 @@ def _as_stored(condition: Filter) -> Filter:
     """NetBox compares part of a MAC as text, in its own spelling."""
     if condition.field != "mac_address" or condition.op not in _TEXT_TESTS:
         return condition
-    values = [part for value in condition.values for part in mac_parts(str(value), condition.op) or [value]]
+    values = [part for value in condition.values for part in mac_parts(str(value), condition.op) or [str(value)]]
     return condition.model_copy(update={"values": values})
 
 
