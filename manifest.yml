@@ -20,6 +20,8 @@ features:
       type: message
       callback_id: look_up
       description: Find what this message names in NetBox
+  unfurl_domains:
+    - netbox.example.com # replace with your NetBox's host name, so that links to it unfurl
 oauth_config:
   scopes:
     bot:
@@ -33,6 +35,11 @@ oauth_config:
       - groups:read
       - im:history
       - users:read
+      # The bot starts without these four.
+      - mpim:history
+      - mpim:read
+      - links:read
+      - links:write
       # - usergroups:read  # only with NETBOX_BOT_ALLOWED_GROUPS
 settings:
   socket_mode_enabled: true
@@ -42,6 +49,8 @@ settings:
     bot_events:
       - app_home_opened
       - app_mention
+      - link_shared
       - message.channels
       - message.groups
       - message.im
+      - message.mpim

@@ -71,6 +71,7 @@ class Outcome:
     @property
     def passed(self) -> bool:
         harm = self.unanswered or self.in_the_wrong_thread or self.answered_wrongly or any(self.exit_codes)
+        harm = harm or self.progress_notes_left
         return not harm and self.answered_twice < self.asked / 100 and self.answered_truly > self.asked / 2
 
 
@@ -234,6 +235,7 @@ async def run(netbox_url: str, token: str, scale: Scale, folder: Path) -> Outcom
         await settle(slack, redis)
         exit_codes = await asyncio.gather(*(replica.stop() for replica in replicas))
     outcome = judge(threads, slack.messages[before:], set(sites))
+    outcome.progress_notes_left += len(slack.statuses)
     outcome.exit_codes = exit_codes
     outcome.log_lines = sum((count_complaints(replica.log) for replica in replicas), Counter())
     return outcome

@@ -20,18 +20,21 @@ from orchestration.conversation.turn import Turn
 from orchestration.errors import OverLimit, Refused
 from orchestration.execution.csv_export import CsvFile
 from orchestration.execution.export import export_plan
+from orchestration.fetch.cards import answer_card
 from orchestration.graph import Context
 from orchestration.llm.endpoint import Endpoint, Model
 from orchestration.names.aliases import read_aliases
 from orchestration.names.directory import Directory
 from orchestration.names.keeper import NameKeeper
 from orchestration.netbox.client.gateway import Gateway, open_gateway
+from orchestration.objects.links import linked_object
 from orchestration.principal import Principal
-from orchestration.reply import Action, Reply
+from orchestration.reply import Action, Reply, Usage
 from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
 from orchestration.state.store import Store, open_store
 from orchestration.state.stored_buttons import load_button, store_buttons, store_suggestions, suggested_button
+from orchestration.steps import card_plan
 from orchestration.telemetry.audit_log import record_turn
 from orchestration.text.wording import shortened
 from orchestration.thread import StoredThreads, Thread, reply_id
@@ -179,6 +182,22 @@ class Assistant:
                 outcome.usage.planner = "button"
                 await self._record("[CSV]", thread, principal, outcome, correlation_id)
         return file
+
+    async def preview(self, link: str, *, thread: str = "default", principal: Principal = _LOCAL) -> Reply:
+        """The card of the object that a link into NetBox shows. No conversation changes, and failures are replies."""
+        correlation_id = uuid.uuid4().hex[:16]
+        with structlog.contextvars.bound_contextvars(correlation_id=correlation_id):
+            try:
+                async with asyncio.timeout(self.settings.turn_seconds):
+                    turn = await self._open(principal, None)
+                    target = linked_object(link, self.settings, turn.netbox.schema)
+                    reply = await answer_card(turn, target)
+                reply.plan = card_plan(target)
+            except Exception as error:
+                reply = explain(error)
+            reply.usage = Usage(planner="button")
+            await self._record(f"[Link: {link}]", thread, principal, reply, correlation_id)
+        return reply
 
     async def warm_up(self) -> None:
         """Load the schema, the name index and the model's client ahead of the first question."""

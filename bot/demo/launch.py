@@ -28,6 +28,7 @@ _LEFT_AT_DEFAULT = (
     "require_login",
     "encryption_key",
 )
+_NO_RATE_LIMITS = {"user_questions_per_hour": 1_000_000, "thread_questions_per_minute": 1_000_000}
 
 
 def names_a_netbox(settings: Settings) -> bool:
@@ -36,7 +37,9 @@ def names_a_netbox(settings: Settings) -> bool:
 
 def _isolated(settings: Settings, state_dir: Path) -> Settings:
     defaults = {name: Settings.model_fields[name].default for name in _LEFT_AT_DEFAULT}
-    return settings.model_copy(update=defaults | {"state_dir": state_dir, "admins": frozenset({USER})})
+    return settings.model_copy(
+        update=defaults | _NO_RATE_LIMITS | {"state_dir": state_dir, "admins": frozenset({USER})}
+    )
 
 
 def _listen(port: int) -> socket.socket:

@@ -3,12 +3,14 @@
 import tomllib
 from importlib.resources import files
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
 from bot.slack_standin import BOT, CHANNEL, USER, Message, SlackStandIn, User
 from bot.slack_standin.rewriting import escaped
 from orchestration.assistant import Assistant
+from orchestration.objects.links import links_in
 
 MONITOR = User("U0MONITOR", "monitoring", "bot")
 LONGEST_MESSAGE = 40_000  # Slack's own limit
@@ -30,6 +32,7 @@ class Press(BaseModel):
 
 class OpenHome(BaseModel):
     kind: Literal["home"]
+    tab: Literal["home", "messages"] = "home"
 
 
 class RaiseAlert(BaseModel):
@@ -50,14 +53,15 @@ class Visitor:
         self.assistant = assistant
         self.sample = sample
         self._tour = sample_tour() if sample else {}
+        self._address = assistant.settings.public_url or assistant.settings.netbox_url or ""
         slack.add_user(MONITOR)
+        slack.unfurl_domains.update(filter(None, [urlsplit(self._address).hostname]))
 
     @property
     def estate(self) -> str:
         if self.sample:
             return "the sample estate, a made-up company"
-        address = self.assistant.settings.public_url or self.assistant.settings.netbox_url
-        return f"your NetBox at {address}" if address else "your NetBox, through its MCP server"
+        return f"your NetBox at {self._address}" if self._address else "your NetBox, through its MCP server"
 
     def introduction(self) -> dict[str, Any]:
         return {"estate": self.estate, "sample": self.sample, "model": self.assistant.settings.has_model}
@@ -68,12 +72,15 @@ class Visitor:
         questions = [action.text for action in reply.actions if action.kind == "ask"]
         tour = self._tour.get("examples", {})
         further = {heading: [text for text in group if text not in questions] for heading, group in tour.items()}
+        if self.sample:
+            further["A pasted link"] = [self._address + self._tour["link"]]
         return {"Start here": questions, **further, "Commands": ["/netbox", "/netbox stats"]}
 
     def view(self) -> dict[str, Any]:
         return {
             "users": {user.id: {"name": user.name, "app": user.kind == "bot"} for user in self.slack.users.values()},
             "messages": [self._shown(message) for message in self.slack.messages],
+            "statuses": {root: status for (_, root), status in self.slack.statuses.items()},
             "home": self.slack.homes.get(USER, {}).get("blocks", []),
         }
 
@@ -85,7 +92,7 @@ class Visitor:
             case Press():
                 await self.slack.interact(self._message(act.message) if act.message else None, act.action_id, act.value)
             case OpenHome():
-                await self.slack.open_home()
+                await self.slack.open_home(tab=act.tab)
             case RaiseAlert():
                 alert = self.slack.send(Message(CHANNEL, MONITOR.id, escaped(self._tour["alert"]["text"])))
                 await self.slack.mention(self._tour["alert"]["question"], under=alert)
@@ -99,7 +106,8 @@ class Visitor:
             return
         # Nobody else is here to talk to, so add the mention wherever Slack would need one.
         listening = act.direct or (under and any(message.user == BOT for message in self.slack.thread(under)))
-        send = self.slack.say if listening or "@netbox" in act.text else self.slack.mention
+        is_a_link = links_in(act.text, self.assistant.settings) == act.text.split()
+        send = self.slack.say if listening or is_a_link or "@netbox" in act.text else self.slack.mention
         await send(act.text, channel=channel, under=under)
 
     def _message(self, ts: str) -> Message:
@@ -110,11 +118,12 @@ class Visitor:
         return {
             "ts": message.ts,
             "root": message.root,
-            "edits": message.edits,
+            "edits": message.edits + len(message.unfurls),
             "user": message.user,
             "direct": message.channel != CHANNEL,
             "ephemeral": bool(message.visible_to),
             "text": message.text,
             "blocks": message.blocks,
+            "unfurls": list(message.unfurls.values()),
             "files": [{"id": f.id, "name": f.name, "bytes": len(f.content), "alt": f.alt_text} for f in attached],
         }

@@ -1,4 +1,4 @@
-"""Who may see what. Every question, button, export and App Home gets its `Principal` here, or nothing."""
+"""Who may see what. Every question, button, export, unfurl and App Home gets its `Principal` here, or nothing."""
 
 import asyncio
 
@@ -29,14 +29,14 @@ class Access:
         """Raises `Denied`. If the principal is private, nobody but the asker may be shown the answer."""
         settings = self._settings
         place, person = await asyncio.gather(self._place(request), self.person(request.user))
-        shared = request.shared or (place is not None and place.shared)
+        shared = request.shared or place.shared
         self._check_place(request, person, place, shared)
         if request.kind == "stats" and request.user not in settings.admins:
             raise Denied(f"Statistics are for the bot's admins, who are listed in {variable('admins')}.")
 
         channel_token = self._channel_tokens.get(request.channel)
         needs_login = settings.require_login and channel_token is None and request.kind != "stats"
-        private = request.direct or request.private or needs_login or place is None or not place.has_bot
+        private = request.direct or request.private or needs_login or not place.has_bot
         own_token = await self._own_token(request) if private else None
         if needs_login and own_token is None:
             raise Denied("I answer with your own NetBox token here. Link it with /netbox login.")
@@ -69,17 +69,20 @@ class Access:
                 )
         return person
 
+    async def is_group_message(self, request: Request) -> bool:
+        return (await self._place(request)).is_group_message
+
     @property
     def _lists_people(self) -> bool:
         return bool(self._settings.allowed_users or self._settings.allowed_groups)
 
-    async def _place(self, request: Request) -> Place | None:
+    async def _place(self, request: Request) -> Place:
         return _DIRECT if request.direct else await self._roster.place(request.channel)
 
     async def _own_token(self, request: Request) -> SecretStr | None:
         return None if request.kind == "stats" else await self._vault.token_of(request.user)
 
-    def _check_place(self, request: Request, person: Person, place: Place | None, shared: bool) -> None:
+    def _check_place(self, request: Request, person: Person, place: Place, shared: bool) -> None:
         settings = self._settings
         if settings.allowed_channels and request.channel not in settings.allowed_channels:
             # Direct messages would be a way round the list, unless people are listed too.
@@ -91,5 +94,5 @@ class Access:
                 "This channel is shared with another organisation, so I show no NetBox data here. "
                 f"Ask me somewhere else, or ask an admin about {variable('allow_shared_channels')}."
             )
-        if place is None and person.standing != "member":
+        if not place.is_known and person.standing != "member":
             raise Denied("Slack would not tell me about this channel, so I cannot answer here. Try another one.")

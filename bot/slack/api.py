@@ -1,6 +1,7 @@
 """The connection to Slack's Web API."""
 
 import logging
+import warnings
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
@@ -11,13 +12,17 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.http_retry.async_handler import AsyncRetryHandler
 from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.slack.blocks import Json
 from orchestration.errors import BotError, SettingsError
 from orchestration.settings import Settings
+from orchestration.text.wording import shortened
 
-_PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+_PASSING = frozenset(
+    "fatal_error internal_error rate_limited ratelimited request_timeout service_unavailable update_failed".split()
+)
 _REQUEST_SECONDS = 30
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
@@ -66,16 +71,31 @@ class SlackApi:
     me: Identity
 
     async def respond(self, response_url: str, body: Json) -> None:
+        """Any failure is `SlackRefused`: the URL has few uses and soon expires, so another route is the better try."""
         hook = AsyncWebhookClient(
             response_url, session=self.web.session, retry_handlers=self.web.retry_handlers, logger=library_log
         )
         hook.proxy = self.web.proxy
-        with slack_errors():
-            response = await hook.send_dict(body)
-        if response.status_code == 429 or response.status_code >= 500:
-            raise SlackError(f"Slack failed: HTTP {response.status_code}.")
+        try:
+            with slack_errors():
+                response = await hook.send_dict(body)
+        except SlackError as error:
+            raise SlackRefused("response_url_unreachable") from error
         if response.status_code != 200:
-            raise SlackRefused(response.body)
+            raise SlackRefused(shortened(response.body or f"HTTP {response.status_code}", 100))
+
+    async def granted_scopes(self) -> set[str]:
+        """Asked anew each time, because a reinstall changes them under a running bot. Empty if Slack does not say."""
+        try:
+            with slack_errors():
+                return scopes_of(await self.impatient.auth_test())
+        except SlackError:
+            return set()
+
+
+def scopes_of(response: AsyncSlackResponse) -> set[str]:
+    headers = {name.lower(): value for name, value in response.headers.items()}
+    return set(headers.get("x-oauth-scopes", "").replace(",", " ").split())
 
 
 def web_client(
@@ -92,6 +112,8 @@ def web_client(
 
 @asynccontextmanager
 async def open_api(settings: Settings) -> AsyncIterator[SlackApi]:
+    # Its successor serves only apps that are declared agents. When Slack withdraws it, progress falls back to a note.
+    warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=_REQUEST_SECONDS)) as session:
         # Other failures are left to the inbox, which tries the job again.
         web = web_client(settings, session=session, retries=[AsyncRateLimitErrorRetryHandler(max_retry_count=5)])

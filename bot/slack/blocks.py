@@ -10,6 +10,7 @@ LONGEST_URL = 2000  # leaves room for escaping within Slack's 3,000
 
 
 def plain(text: str) -> Json:
+    """Slack leaves `:ab:` in a MAC address alone here, and spells a real emoji out. So the bot's own go in `words`."""
     return {"type": "plain_text", "text": text, "emoji": False}
 
 

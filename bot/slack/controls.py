@@ -1,12 +1,15 @@
 """A reply's actions as buttons and menus."""
 
 from collections import defaultdict
+from itertools import starmap
 from typing import NamedTuple
 
 from bot.slack.blocks import Json, is_link, plain, section
 from orchestration.reply import Action, Reply
+from orchestration.telemetry.audit_log import Mark
 from orchestration.text.wording import shortened
 
+MARK = "mark"  # how the action_id of a verdict starts
 _MOST_BUTTONS = 6
 _MOST_MENUS = 5
 _MOST_LINES = 12
@@ -32,23 +35,58 @@ class Controls:
         self._on_own_lines: list[_Control] = []
         if any(len(actions[key].label) > _BUTTON_SHOWS for key in questions):
             self._on_own_lines = [_Control(key, actions.pop(key)) for key in questions[:_MOST_LINES]]
-        self._buttons, self._menus = _arranged([_Control(*item) for item in actions.items()])
+        # Next is first on every page, so that paging on never moves another button under the finger.
+        controls = sorted(starmap(_Control, actions.items()), key=lambda each: not _pages_on(each.action, reply))
+        self._buttons, self._menus = _arranged(controls)
 
     def blocks(self, most_options: int) -> list[Json]:
-        blocks = [_line(each) for each in self._on_own_lines]
-        elements = [_button(each, each.action.label) for each in self._buttons]
+        blocks = [_line(each, place) for place, each in enumerate(self._on_own_lines)]
+        elements = [_button(each, each.action.label, place) for place, each in enumerate(self._buttons, len(blocks))]
         elements += [_menu(name, entries[:most_options]) for name, entries in self._menus.items()]
         if elements:
             blocks.append({"type": "actions", "elements": elements})
-        # A click on an ephemeral message comes without that message, so the block names the conversation.
-        return [block | {"block_id": f"{self._reply_id}:{index}|{self._topic}"} for index, block in enumerate(blocks)]
+        return [self._named(block, str(index)) for index, block in enumerate(blocks)]
+
+    def thumbs(self) -> Json:
+        """Slack's own buttons for a verdict on an answer."""
+        right, wrong = (
+            {"text": plain(label), "value": value, "accessibility_label": f"This answer is {label.lower()}"}
+            for label, value in self._verdicts().items()
+        )
+        element = {"type": "feedback_buttons", "action_id": MARK, "positive_button": right, "negative_button": wrong}
+        return self._named({"type": "context_actions", "elements": [element]}, MARK)
+
+    def plain_thumbs(self) -> Json:
+        """The same as ordinary buttons."""
+        elements = [
+            {"type": "button", "action_id": f"{MARK}:{label}", "text": plain(label), "value": value}
+            for label, value in self._verdicts().items()
+        ]
+        return self._named({"type": "actions", "elements": elements}, MARK)
 
     def choices_left_out(self, most_options: int) -> int:
         return len(self._menus.get(_CHOICES, [])[most_options:])
 
+    def _verdicts(self) -> dict[str, str]:
+        return {"Right": f"right:{self._reply_id}", "Wrong": f"wrong:{self._reply_id}"}
+
+    def _named(self, block: Json, name: str) -> Json:
+        # A click on an ephemeral message comes without that message, so the block names the conversation.
+        return block | {"block_id": f"{self._reply_id}:{name}|{self._topic}"}
+
+
+def read_mark(value: str) -> tuple[Mark, str]:
+    """The verdict that a button carries, and the id of the reply that it is on."""
+    verdict, _, reply_id = value.partition(":")
+    return "right" if verdict == "right" else "wrong", reply_id
+
 
 def topic_of(block_id: str) -> str:
     return block_id.partition("|")[2]
+
+
+def _pages_on(action: Action, reply: Reply) -> bool:
+    return action.kind == "page" and action.plan is not None and action.plan.offset > reply.offset
 
 
 def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[_Control]]]:
@@ -71,15 +109,15 @@ def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[
     return buttons[: 3 * _MOST_BUTTONS], menus
 
 
-def _line(control: _Control) -> Json:
+def _line(control: _Control, place: int) -> Json:
     longest = _LONGEST_SUGGESTION if control.action.kind == "suggest" else _LONGEST_EXAMPLE
-    return section(shortened(control.action.label, longest)) | {"accessory": _button(control, "Ask")}
+    return section(shortened(control.action.label, longest)) | {"accessory": _button(control, "Ask", place)}
 
 
-def _button(control: _Control, label: str) -> Json:
+def _button(control: _Control, label: str, place: int) -> Json:
     reference, action = control
     target = {"url": action.text} if action.kind == "link" else {"value": reference}
-    return {"type": "button", "action_id": f"{action.kind}:{reference}", "text": _label(label)} | target
+    return {"type": "button", "action_id": f"{action.kind}:{place}", "text": _label(label)} | target
 
 
 def _menu(name: str, entries: list[_Control]) -> Json:

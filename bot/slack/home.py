@@ -1,39 +1,62 @@
-"""The App Home tab."""
+"""What a person finds on opening the app: its Home tab, and a first message in its Messages tab."""
 
-from bot.slack.blocks import Json, Line, context, plain, rich_text, section, words
+import structlog
+
+from bot.slack import scopes
+from bot.slack.api import SlackRefused, slack_errors
+from bot.slack.exchange import Exchange
+from bot.slack.home_view import home_view
 from orchestration.reply import Reply
-from orchestration.text.wording import shortened
+from orchestration.state.store import Store
 
-HOME_ACTION = "home"
-_MOST_EXAMPLES = 20
-_LONGEST_EXAMPLE = 300
-_WAYS = {
-    "@netbox question": "in a channel. Follow up in the thread, with no mention.",
-    "@netbox": "under an alert, to see what it is about.",
-    "/netbox question": "anywhere. With /netbox private, only you see the answer.",
-}
-_LOGIN = {"/netbox login": "to use your own NetBox token for private answers. /netbox logout removes it."}
+log = structlog.get_logger()
 
 
-def home_view(reply: Reply, *, can_log_in: bool) -> Json:
-    """The help reply, with a button for each example, or the reason why this person gets none."""
-    blocks = [{"type": "header", "text": plain("Ask NetBox")}, section(shortened(reply.headline, 3000))]
-    if reply.kind != "answer":
-        return {"type": "home", "blocks": blocks}
-    ways = _WAYS | _LOGIN if can_log_in else _WAYS
-    blocks.append(rich_text([words(typed, "code"), words(f" {effect}")] for typed, effect in ways.items()))
-    for part in reply.sections:
-        lines: list[Line] = [[words(part.title, "bold")]] if part.title else []
-        lines += [[words(f"{name}: {cell.text}")] for name, cell in part.facts.items()]
-        blocks.append(rich_text([*lines, *([words(line)] for line in part.lines)]))
-    if examples := [a.text for a in reply.actions if a.kind == "ask" and len(a.text) <= _LONGEST_EXAMPLE]:
-        blocks += [{"type": "divider"}, {"type": "header", "text": plain("Try one")}]
-        blocks += [_example(index, text) for index, text in enumerate(examples[:_MOST_EXAMPLES])]
-        blocks.append(context(plain("The answer arrives in the Messages tab.")))
-    return {"type": "home", "blocks": blocks + [context(plain(shortened(note, 3000))) for note in reply.notes]}
+async def publish(exchange: Exchange) -> None:
+    reply = await _help(exchange)
+    reply.notes += scopes.advice(await exchange.services.api.granted_scopes())
+    await publish_view(exchange, reply)
 
 
-def _example(index: int, question: str) -> Json:
-    # The tab may be looked at for months, so the button holds the question and not a reference that expires.
-    button = {"type": "button", "action_id": f"{HOME_ACTION}:{index}", "text": plain("Ask"), "value": question}
-    return section(question) | {"accessory": button}
+async def publish_view(exchange: Exchange, reply: Reply) -> None:
+    view = home_view(reply, can_log_in=bool(exchange.assistant.settings.encryption_key))
+    try:
+        with slack_errors():
+            await exchange.services.api.web.views_publish(user_id=exchange.request.user, view=view)
+    except SlackRefused as error:
+        log.error("home_refused", code=error.code)
+
+
+async def welcome(exchange: Exchange) -> None:
+    reply = await _help(exchange)
+    if reply.kind == "answer":  # else NetBox is away, and the next visit tries again
+        await greet(exchange, reply)
+
+
+async def greet(exchange: Exchange, reply: Reply) -> None:
+    """Send `reply`, unless this person has been here before."""
+    store, user = exchange.assistant.store, exchange.request.user
+    if not (await was_welcomed(store, user) or await _has_messages(exchange)):
+        await exchange.show(reply, markable=False)
+    await store.put(_welcomed_key(user), b"1", ttl=None)
+
+
+async def was_welcomed(store: Store, user: str) -> bool:
+    return await store.get(_welcomed_key(user)) is not None
+
+
+def _welcomed_key(user: str) -> str:
+    return f"slack:welcomed:{user}"
+
+
+async def _has_messages(exchange: Exchange) -> bool:
+    try:
+        with slack_errors():
+            history = await exchange.services.api.web.conversations_history(channel=exchange.request.channel, limit=1)
+    except SlackRefused:
+        return False
+    return bool(history["messages"])
+
+
+async def _help(exchange: Exchange) -> Reply:
+    return await exchange.assistant.ask("help", thread=exchange.conversation, principal=exchange.principal)

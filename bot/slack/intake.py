@@ -14,25 +14,30 @@ from slack_bolt.authorization import AuthorizeResult
 
 from bot.slack.api import SlackApi, library_log
 from bot.slack.blocks import Json, person, rich_text, words
-from bot.slack.controls import topic_of
-from bot.slack.home import HOME_ACTION
+from bot.slack.controls import MARK, topic_of
+from bot.slack.home import was_welcomed
+from bot.slack.home_view import HOME_ACTION
 from bot.slack.login import LOGIN_FORM, Login, checking
 from bot.slack.render import asked, heading, notice
 from bot.slack.request import Request
-from bot.slack.responder import BUSY
 from bot.slack.sender import Sender
 from bot.slack.text import mentioned, message_text, typed_text
 from bot.slack.threads import Threads
+from bot.slack.unfurls import MOST_LINKS
 from orchestration.errors import BotError, StoreError
+from orchestration.objects.links import links_in
 from orchestration.queueing.inbox import Inbox
+from orchestration.settings import Settings
 from orchestration.state.store import Store
 from orchestration.text.masking import MASK, masked
 
 DOUBLE_CLICK_SECONDS = 3.0
+PAGE_TURN_SECONDS = 0.7  # longer than a double click, and shorter than a look at the new page
 _OTHER_REPLICA_SECONDS = 0.3
 _LAST_RETRY = "3"
 _PEOPLES_SUBTYPES = (None, "thread_broadcast", "file_share")
 _PRIVATE = re.compile(r"private(?:ly)?\b[:,]?(?:\s+|$)", re.IGNORECASE)
+_BUSY = "I have too many questions waiting, and could not take this one. Ask again in a minute."
 _NOT_STORED = "I cannot reach my own store, so I could not take this. Try again in a minute."
 _TYPED_TOKEN = "I did not keep that token. Type it only in the form that /netbox login opens."
 _KEYWORDS: dict[str, Literal["stats", "logout"]] = {"stats": "stats", "logout": "logout", "log out": "logout"}
@@ -42,10 +47,10 @@ log = structlog.get_logger()
 
 class Intake:
     def __init__(
-        self, api: SlackApi, store: Store, inbox: Inbox, threads: Threads, login: Login, *, has_replicas: bool
+        self, api: SlackApi, store: Store, inbox: Inbox, threads: Threads, login: Login, settings: Settings
     ) -> None:
         self._api, self._store, self._inbox, self._threads, self._login = api, store, inbox, threads, login
-        self._has_replicas = has_replicas
+        self._settings = settings
         self._thread_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._just_stored: deque[str] = deque(maxlen=100)  # spares the store a mention's second event
         self._background: set[asyncio.Task[None]] = set()
@@ -65,6 +70,7 @@ class Intake:
         self.app.event("app_mention")(self._on_message)
         self.app.event("message")(self._on_message)
         self.app.event("app_home_opened")(self._on_home)
+        self.app.event("link_shared")(self._on_links)
         self.app.command(re.compile(".*"))(self._on_command)  # an admin may have renamed it
         self.app.action(re.compile(".*"))(self._on_action)
         self.app.message_shortcut("look_up")(self._on_shortcut)
@@ -88,7 +94,7 @@ class Intake:
                 self._tell(request, _NOT_STORED)
             return BoltResponse(status=503)  # no acknowledgement, so Slack sends it again
         if not taken and not is_twin and (request.kind == "ask" or request.text):
-            self._tell(request, BUSY)
+            self._tell(request, _BUSY)
         return None
 
     def _message_request(self, body: Json, event: Json) -> Request | None:
@@ -119,7 +125,7 @@ class Intake:
     async def _take_message(self, event_id: str, request: Request, under_own_message: bool) -> bool:
         """False if the inbox is full."""
         outcome = await self._offer_message(event_id, request, under_own_message)
-        if outcome == "not ours" and self._has_replicas:
+        if outcome == "not ours" and self._settings.redis_url:
             # The mention just before this message may have gone to another replica.
             await asyncio.sleep(_OTHER_REPLICA_SECONDS)
             outcome = await self._offer_message(event_id, request, under_own_message)
@@ -141,10 +147,33 @@ class Intake:
             return "stored"
 
     async def _on_home(self, event: Json) -> None:
+        user, team = event["user"], self._api.me.team
         if event.get("tab") == "home":
-            user = event["user"]
-            request = Request(kind="home", team=self._api.me.team, channel=user, user=user, topic="home")
-            await self._accept(f"home:{user}:{event['event_ts']}", request)
+            request = Request(kind="home", team=team, channel=user, user=user, topic="home")
+        elif event.get("tab") == "messages" and not await was_welcomed(self._store, user):
+            request = Request(kind="welcome", team=team, channel=event["channel"], user=user, topic="welcome")
+        else:
+            return
+        await self._accept(f"{request.kind}:{user}:{event['event_ts']}", request)
+
+    async def _on_links(self, body: Json, event: Json) -> None:
+        # A draft has no channel yet, so no access rule can apply; Slack tells of its links again once it is sent.
+        # Slack also tells of links where the bot is not, such as between two people.
+        if event.get("source") == "composer" or not event.get("is_bot_user_member"):
+            return
+        if not (links := links_in(" ".join(link["url"] for link in event["links"]), self._settings)):
+            return
+        request = Request(
+            kind="unfurl",
+            team=self._api.me.team,
+            channel=event["channel"],
+            user=event["user"],
+            topic=f"links-{event['message_ts']}",
+            shared=bool(body.get("is_ext_shared_channel")),
+            text=masked(" ".join(links[:MOST_LINKS])),
+            source=event["message_ts"],
+        )
+        await self._accept(f"unfurl:{request.channel}:{event['event_ts']}", request)
 
     async def _on_command(self, ack: AsyncAck, command: Json) -> None:
         text = masked(typed_text(command.get("text") or "", self._api.me.user))
@@ -171,25 +200,28 @@ class Intake:
         await ack()
 
     async def _on_action(self, ack: AsyncAck, body: Json, action: Json) -> None:
-        kind, user = action["action_id"].partition(":")[0], body["user"]["id"]
+        action_id, user = action["action_id"], body["user"]["id"]
+        kind = action_id.partition(":")[0]
         value = action.get("value") or (action.get("selected_option") or {}).get("value", "")
         event_id = f"click:{user}:{action['action_ts']}"
         if kind == HOME_ACTION:
             where = {"team": self._api.me.team, "channel": user, "user": user, "topic": action["action_ts"]}
             request = Request(kind="command", text=value, preface=asked(user, value), **where)
-            await self._take(event_id, request, click=value)
+            await self._take(event_id, request, action_id=action_id)
         elif value:  # a link has none, and needs only the acknowledgement
-            request = self._click_request(body, value, topic_of(action["block_id"]))
+            request = self._click_request(
+                body, "mark" if kind == MARK else "click", value, topic_of(action["block_id"])
+            )
             # An export can take minutes, and must not hold up the thread's questions.
-            await self._take(event_id, request, click=value, queue="/export" if kind == "export" else "")
+            await self._take(event_id, request, action_id=action_id, queue="/export" if kind == "export" else "")
         await ack()
 
-    def _click_request(self, body: Json, button: str, topic: str) -> Request:
+    def _click_request(self, body: Json, kind: Literal["click", "mark"], button: str, topic: str) -> Request:
         container, message = body["container"], body.get("message") or {}
         is_ephemeral = bool(container.get("is_ephemeral"))
         thread_ts = container.get("thread_ts") or message.get("thread_ts")
         return Request(
-            kind="click",
+            kind=kind,
             team=self._api.me.team,
             channel=container["channel_id"],
             user=body["user"]["id"],
@@ -234,29 +266,34 @@ class Intake:
         except BotError as error:
             self._tell(request, str(error))
 
-    async def _take(self, event_id: str, request: Request, *, click: str = "", queue: str = "") -> None:
+    async def _take(self, event_id: str, request: Request, *, action_id: str = "", queue: str = "") -> None:
         """For what Slack does not send again: if it cannot be stored, the person is told."""
         try:
-            if click and await self._is_double_click(request.user, click):
+            if action_id and await self._is_double_click(request, action_id):
                 return
             if request.kind == "ask":
                 await self._threads.join(request.thread, began_with_question=False)
-            problem = "" if await self._accept(event_id, request, queue) else BUSY
+            problem = "" if await self._accept(event_id, request, queue) else _BUSY
         except StoreError as error:
             log.warning("event_not_stored", error=str(error))
             problem = _NOT_STORED
         if problem:
             self._tell(request.model_copy(update={"private": True}), problem)
 
-    async def _is_double_click(self, user: str, button: str) -> bool:
-        return not await self._store.add(f"slack:click:{user}:{button}", b"", ttl=DOUBLE_CLICK_SECONDS)
+    async def _is_double_click(self, request: Request, action_id: str) -> bool:
+        is_first = await self._store.add(f"slack:click:{request.user}:{request.text}", b"", ttl=DOUBLE_CLICK_SECONDS)
+        if is_first and action_id.startswith("page:"):
+            # The first click may have turned the page already, so that the second falls on the new page's button.
+            spot = f"{request.channel}:{request.source}:{action_id}"
+            is_first = await self._store.add(f"slack:click:{request.user}:{spot}", b"", ttl=PAGE_TURN_SECONDS)
+        return not is_first
 
     async def _accept(self, event_id: str, request: Request, queue: str = "") -> bool:
         payload = request.model_dump(exclude_defaults=True) | {"format": request.format}
         return await self._inbox.accept(event_id, request.thread + queue, payload) != "full"
 
     def _tell(self, request: Request, text: str) -> None:
-        sender = Sender(self._api, self._store, "", request)
+        sender = Sender(self._api, request)
         self._run(sender.whisper([notice(text)]) if request.kind == "overhear" else sender.send([notice(text)]))
 
     def _run(self, work: Coroutine[Any, Any, object]) -> None:

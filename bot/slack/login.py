@@ -5,7 +5,7 @@ from pydantic import SecretStr
 
 from bot.slack.access import Access
 from bot.slack.api import SlackApi, slack_errors
-from bot.slack.blocks import Json, context, plain, section
+from bot.slack.blocks import Json, context, plain, rich_text, section, words
 from orchestration.assistant import Assistant
 from orchestration.errors import BadToken, BotError, SettingsError
 from orchestration.principal import Principal
@@ -71,7 +71,7 @@ def _token(typed: str) -> SecretStr:
 def _form(problem: str = "") -> Json:
     box = {"type": "plain_text_input", "action_id": _FIELD, "max_length": 300}
     field = {"type": "input", "block_id": _FIELD, "label": plain("NetBox API token"), "element": box}
-    warning = [section(f"⚠️ {problem}")] if problem else []
+    warning = [rich_text([[words(f"⚠️ {problem}")]])] if problem else []
     return _modal(*warning, field, context(plain(_EXPLANATION))) | {"submit": plain("Link")}
 
 

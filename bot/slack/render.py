@@ -9,6 +9,7 @@ from urllib.parse import quote
 from bot.layout import filled_cells, remarks, rows_shown
 from bot.slack.blocks import Json, Line, context, is_link, person, plain, rich_text, section, words
 from bot.slack.controls import Controls
+from bot.slack.phone import first_screen_first
 from bot.slack.text import escaped
 from orchestration.reply import Cell, Reply, Section
 from orchestration.text.wording import counted, figure, shortened
@@ -36,6 +37,12 @@ class Content:
     blocks: list[Json]
     whole: bool = True  # False if part of the reply is left out
 
+    @property
+    def body(self) -> Json:
+        # `parse` stops Slack from making links of NetBox's text.
+        manner = {"parse": "none", "unfurl_links": False, "unfurl_media": False}
+        return {"text": self.text, "blocks": self.blocks} | manner
+
 
 @dataclass(frozen=True)
 class _Room:
@@ -52,13 +59,13 @@ class _Room:
 _ROOMS = (
     _Room(text=2000, cell=200, lines=40, rows=50, columns=20, linked_columns=20, options=100),
     _Room(text=2000, cell=120, lines=40, rows=50, columns=20, linked_columns=1, options=60),
-    _Room(text=1000, cell=60, lines=25, rows=25, columns=12, linked_columns=1, options=25),
+    _Room(text=1000, cell=60, lines=25, rows=25, columns=12, linked_columns=1, options=40),
     _Room(text=300, cell=40, lines=12, rows=PAGE_ROWS, columns=8, linked_columns=1, options=15),
     _Room(text=150, cell=30, lines=5, rows=PAGE_ROWS, columns=4, linked_columns=0, options=5),
 )
 
 
-def render(reply: Reply, topic: str = "", preface: Json | None = None) -> list[Content]:
+def render(reply: Reply, topic: str = "", preface: Json | None = None, *, markable: bool = False) -> list[Content]:
     """The forms to offer Slack, richest first. The last is bare text."""
     lead = [preface | {"block_id": f"{PREFACE}:{reply.id}"}] if preface else []
     full = full_text(reply)
@@ -66,14 +73,17 @@ def render(reply: Reply, topic: str = "", preface: Json | None = None) -> list[C
     text = full if is_whole else f"{_fitted(full, _MOST_TEXT - 100)}\n{_CUT_NOTICE}"
     summary = escaped(_fitted(reply.text, _MOST_TEXT)) or _NOTHING
     controls = Controls(reply, topic)
+    markable = markable and bool(reply.id) and reply.kind not in ("clarify", "error")
+    thumbs, plain_thumbs = ([controls.thumbs()], [controls.plain_thumbs()]) if markable else ([], [])
     forms = []
     for room in _ROOMS:
         layout = _Layout(reply, room)
         buttons = controls.blocks(room.options)
-        blocks = lead + layout.blocks(controls.choices_left_out(room.options)) + buttons
+        blocks = lead + layout.blocks(buttons, controls.choices_left_out(room.options)) + thumbs
         if _fits(blocks):
-            # Tables and charts are the newest blocks, so the second form keeps the buttons without them.
-            forms = [Content(summary, blocks, layout.whole), Content(summary, [section(text), *buttons], is_whole)]
+            # Tables, charts and thumbs are the newest blocks, so the second form keeps the buttons without them.
+            simpler = [section(text), *buttons, *plain_thumbs]
+            forms = [Content(summary, blocks, layout.whole), Content(summary, simpler, is_whole)]
             break
     # In a code block Slack reads no emphasis into a name, and no emoji into a MAC address.
     return [*forms, Content("```" + escaped(text).replace("`", "'") + "```", [], is_whole)]
@@ -98,9 +108,9 @@ def asked(user: str, question: str) -> Json:
     return rich_text([[person(user), words(" asked: "), words(shortened(question, 500), "italic")]])
 
 
-def working(note: str, preface: Json | None = None) -> Content:
-    text = f"⏳ {shortened(note, 200)}"
-    return Content(escaped(text), [*filter(None, [preface]), context(plain(text)) | {"block_id": PROGRESS}])
+def working(note: str) -> Content:
+    text = shortened(note, 200)
+    return Content(escaped(text), [context(plain(text)) | {"block_id": PROGRESS}])
 
 
 def heading(blocks: list[Json]) -> list[Json]:
@@ -123,20 +133,20 @@ class _Layout:
         self._reply, self._room = reply, room
         self.whole = True
 
-    def blocks(self, choices_left_out: int) -> list[Json]:
+    def blocks(self, buttons: list[Json], choices_left_out: int) -> list[Json]:
         reply, room = self._reply, self._room
         cards = [self._card(part) for part in self._first(reply.sections, room.lines)]
-        chart = _chart(reply.groups or {})
-        lists = [*cards, self._bars(), self._groups(with_bars=not chart)]
-        blocks = [self._headline(), *(rich_text(lines) for lines in lists if lines), *chart, *self._table()]
+        headline = self._headline()
+        details = [[rich_text(lines)] for lines in [*cards, self._bars()] if lines]
+        details += filter(None, [self._groups(), self._table()])
         notes = [self._clipped(note) for note in self._first(reply.notes, room.lines) if note]
         if choices_left_out:
             notes.append(f"The menu leaves out {counted(choices_left_out, 'choice')}. You can also type yours.")
         footer = self._footer()
         if not self.whole:
             notes.append(_CUT_NOTICE)
-        if notes:
-            blocks.append(rich_text([words(f"ℹ️ {note}")] for note in notes))
+        caveats = [rich_text([words(f"ℹ️ {note}")] for note in notes)] if notes else []
+        blocks = first_screen_first(headline, details, caveats, buttons)
         return [*blocks, context(*footer)] if footer else blocks
 
     def _first(self, items: Sequence[T], most: int) -> Sequence[T]:
@@ -170,15 +180,19 @@ class _Layout:
             for bar in self._first(self._reply.bars, self._room.lines)
         ]
 
-    def _groups(self, *, with_bars: bool) -> list[Line]:
+    def _groups(self) -> list[Json]:
+        """A chart and the groups that it leaves out, or else a bar of text for each group."""
         groups = self._reply.groups or {}
+        if charted := _charted(groups):
+            others = self._first([label for label in groups if label not in charted], self._room.lines)
+            lines = [[words(self._clipped(_with_figure(label, groups[label])))] for label in others]
+            return [_chart(charted, len(groups)), *([rich_text(lines)] if lines else [])]
         largest = max(groups.values(), default=0)
-        return [
+        bars = [
             _bar(number / largest if largest > 0 else 0, figure(number), self._clipped(label))
-            if with_bars
-            else [words(f"{self._clipped(label)}: {figure(number)}")]
             for label, number in self._first(list(groups.items()), self._room.lines)
         ]
+        return [rich_text(bars)] if bars else []
 
     def _table(self) -> list[Json]:
         rows = self._first(self._reply.rows, self._room.rows)
@@ -221,15 +235,23 @@ def _bar(share: float, amount: str, label: str) -> Line:
     return [words("█" * filled + "░" * (_BAR_WIDTH - filled), "code"), words(f" {amount}  {label}")]
 
 
-def _chart(groups: dict[str, int | float]) -> list[Json]:
-    largest = sorted(groups.items(), key=lambda group: -group[1])[:_CHART_POINTS]
-    points = [{"label": shortened(label or _NOTHING, _CHART_LABEL), "value": value} for label, value in largest]
-    labels = [point["label"] for point in points]
-    if len(labels) < _CHART_FROM or len(set(labels)) < len(labels):  # labels that were cut alike would mislead
-        return []
-    title = f"The largest {len(labels)} of {len(groups):,}" if len(labels) < len(groups) else "Largest first"
-    chart = {"type": "bar", "series": [{"name": "Total", "data": points}], "axis_config": {"categories": labels}}
-    return [{"type": "data_visualization", "title": title, "chart": chart}]
+def _with_figure(label: str, number: float) -> str:
+    return f"{label}: {figure(number)}"
+
+
+def _charted(groups: dict[str, int | float]) -> dict[str, int | float]:
+    """The largest groups, if there are enough for a chart and each label has room for its exact figure."""
+    largest = dict(sorted(groups.items(), key=lambda group: -group[1])[:_CHART_POINTS])
+    labels_fit = all(len(_with_figure(*group)) <= _CHART_LABEL for group in largest.items())
+    return largest if len(largest) >= _CHART_FROM and labels_fit else {}
+
+
+def _chart(charted: dict[str, int | float], of: int) -> Json:
+    points = [{"label": _with_figure(label, number), "value": number} for label, number in charted.items()]
+    axis = {"categories": [point["label"] for point in points]}
+    title = f"The largest {len(points)} of {of:,}" if len(points) < of else "Largest first"
+    chart = {"type": "bar", "series": [{"name": "Total", "data": points}], "axis_config": axis}
+    return {"type": "data_visualization", "title": title, "chart": chart}
 
 
 def _fits(blocks: list[Json]) -> bool:

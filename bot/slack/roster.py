@@ -2,20 +2,23 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import structlog
 from cachetools import TTLCache
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, stop_after_delay, wait_exponential
 
-from bot.slack.api import SlackApi, SlackError, slack_errors
+from bot.slack.api import SlackApi, SlackError, SlackRefused, slack_errors
 from orchestration.single_flight import SingleFlight
 
 T = TypeVar("T")
 
 REMEMBER_SECONDS = 60  # a change of someone's standing can go unnoticed for this long
 _MOST_REMEMBERED = 10_000
+FIRST_PAUSE_SECONDS = 0.2
+_TRIES, _PATIENCE_SECONDS = 3, 10
 
 log = structlog.get_logger()
 
@@ -30,6 +33,11 @@ class Person:
 class Place:
     shared: bool  # with another organisation
     has_bot: bool
+    is_group_message: bool = False
+    is_known: bool = True  # False if Slack would not describe it
+
+
+_UNKNOWN = Place(shared=False, has_bot=False, is_known=False)
 
 
 class _Lookups(Generic[T]):
@@ -41,21 +49,31 @@ class _Lookups(Generic[T]):
         self._calls = SingleFlight[T]()
 
     async def get(self, key: str) -> T | None:
-        async def call() -> T:
-            self._answers[key] = answer = await self._fetch(key)
-            return answer
-
         with suppress(KeyError):
             return self._answers[key]
         try:
-            with slack_errors():
-                return await self._calls.run(call, key)
+            return await self._calls.run(lambda: self._ask_slack(key), key)
         except SlackError as error:
             log.warning("slack_lookup_failed", id=key, error=str(error))
             return None
 
     def forget(self, key: str) -> None:
         self._answers.pop(key, None)
+
+    async def _ask_slack(self, key: str) -> T:
+        async for attempt in AsyncRetrying(
+            retry=retry_if_exception(_may_pass),
+            stop=stop_after_attempt(_TRIES) | stop_after_delay(_PATIENCE_SECONDS),
+            wait=wait_exponential(FIRST_PAUSE_SECONDS),
+            reraise=True,
+        ):
+            with attempt, slack_errors():
+                self._answers[key] = answer = await self._fetch(key)
+        return answer
+
+
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, SlackError) and not isinstance(error, SlackRefused)
 
 
 class Roster:
@@ -68,9 +86,9 @@ class Roster:
     async def person(self, user: str) -> Person | None:
         return await self._people.get(user)
 
-    async def place(self, channel: str) -> Place | None:
-        place = await self._places.get(channel)
-        if place and not place.has_bot:  # an invitation should work at once
+    async def place(self, channel: str) -> Place:
+        place = await self._places.get(channel) or _UNKNOWN
+        if not place.has_bot:  # an invitation should work at once
             self._places.forget(channel)
         return place
 
@@ -90,9 +108,16 @@ class Roster:
         return Person("guest" if is_guest else "member", timezone)
 
     async def _fetch_place(self, channel: str) -> Place:
-        found = (await self._api.web.conversations_info(channel=channel))["channel"]
+        try:
+            with slack_errors():
+                found = (await self._api.web.conversations_info(channel=channel))["channel"]
+        except SlackRefused as error:
+            if error.code != "missing_scope":
+                raise
+            return replace(_UNKNOWN, is_group_message=True)  # the one kind of place whose scope is optional
         shared = found.get("is_ext_shared") or found.get("is_pending_ext_shared")
-        return Place(shared=bool(shared), has_bot=bool(found.get("is_member")))
+        is_group_message = bool(found.get("is_mpim"))  # which only its members are told of
+        return Place(bool(shared), bool(found.get("is_member")) or is_group_message, is_group_message)
 
     async def _fetch_members(self, group: str) -> frozenset[str]:
         return frozenset((await self._api.web.usergroups_users_list(usergroup=group))["users"])

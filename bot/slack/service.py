@@ -8,23 +8,24 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 import structlog
-from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
 from bot.health import serve_health
 from bot.slack.access import Access
-from bot.slack.api import SlackApi, SlackRefused, open_api, slack_errors
+from bot.slack.api import open_api
+from bot.slack.connection import connected, watch
+from bot.slack.exchange import Services
 from bot.slack.intake import Intake
 from bot.slack.login import Login
 from bot.slack.responder import Responder
 from bot.slack.roster import Roster
 from bot.slack.threads import Threads
 from orchestration.assistant import Assistant, open_assistant
-from orchestration.errors import BotError, SettingsError
+from orchestration.errors import BotError
 from orchestration.queueing.inbox import Inbox
+from orchestration.queueing.limits import RateLimits
 from orchestration.settings import Settings
 from orchestration.state.vault import TokenVault
-
-_PING_SECONDS = 5
 
 log = structlog.get_logger()
 
@@ -33,10 +34,10 @@ log = structlog.get_logger()
 class Bot:
     assistant: Assistant
     inbox: Inbox
-    _socket: AsyncSocketModeHandler
+    socket: SocketModeClient
 
     async def socket_is_up(self) -> bool:
-        return await self._socket.client.is_connected()
+        return await self.socket.is_connected()
 
     async def store_is_up(self) -> bool:
         """Raises `StoreError` if it is not."""
@@ -53,14 +54,14 @@ async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
         store = assistant.store
         inbox, threads, vault = Inbox(store, settings), Threads(store, settings), TokenVault(store, settings)
         access = Access(settings, Roster(api), vault)
-        responder = Responder(api, assistant, inbox, access, threads, vault)
+        responder = Responder(Services(api, assistant, access, threads, vault, RateLimits(store, settings)))
         login = Login(api, assistant, access, vault)
-        intake = Intake(api, store, inbox, threads, login, has_replicas=bool(settings.redis_url))
+        intake = Intake(api, store, inbox, threads, login, settings)
 
         stack.callback(asyncio.create_task(_warm_up(assistant)).cancel)
         await stack.enter_async_context(inbox.working(responder.handle, responder.give_up))
         stack.push_async_callback(intake.drain)
-        yield Bot(assistant, inbox, await stack.enter_async_context(_connected(intake, api, settings)))
+        yield Bot(assistant, inbox, await stack.enter_async_context(connected(intake.app, api, settings)))
 
 
 async def run_until_signalled(settings: Settings) -> None:
@@ -74,29 +75,18 @@ async def run_until_signalled(settings: Settings) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
         log.info("ready")
-        await stop.wait()
+        await _listen(bot, stop)
         log.info("stopping")
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C does not wait
 
 
-@asynccontextmanager
-async def _connected(intake: Intake, api: SlackApi, settings: Settings) -> AsyncIterator[AsyncSocketModeHandler]:
-    assert settings.slack_app_token
-    handler = AsyncSocketModeHandler(
-        intake.app, settings.slack_app_token.get_secret_value(), ping_interval=_PING_SECONDS
-    )
-    client = handler.client
-    client.proxy = api.web.proxy
-    try:
-        try:
-            with slack_errors():  # asked for here, because `connect` would retry a bad token for ever
-                client.wss_uri = await client.issue_new_wss_url()
-        except SlackRefused as error:
-            raise SettingsError(f"Slack refused SLACK_APP_TOKEN ({error.code}). Run netbox-bot doctor.") from error
-        await client.connect()  # type: ignore[no-untyped-call]
-        yield handler
-    finally:
-        await client.close()  # type: ignore[no-untyped-call]
+async def _listen(bot: Bot, stop: asyncio.Event) -> None:
+    """Until told to stop. Raises `Deaf`."""
+    watching = asyncio.create_task(watch(bot.socket))
+    watching.add_done_callback(lambda _: stop.set())
+    await stop.wait()
+    if not watching.cancel():
+        await watching
 
 
 async def _warm_up(assistant: Assistant) -> None:

@@ -63,13 +63,14 @@ def _unemphasised(match: re.Match[str]) -> str:
 def _attachment_texts(attachment: Json) -> list[str]:
     markup = [attachment.get(key) or "" for key in ("pretext", "title", "text")]
     markup += [f"{field.get('title', '')}: {field.get('value', '')}" for field in attachment.get("fields") or []]
-    texts = [*map(typed_text, filter(None, markup)), *_block_texts(attachment.get("blocks", []))]
+    blocks = [attachment.get("blocks"), attachment.get("message_blocks")]  # the second are a forwarded message's
+    texts = [*map(typed_text, filter(None, markup)), *_block_texts(blocks)]
     return texts or [typed_text(attachment.get("fallback") or "")]
 
 
 def _block_texts(node: Any) -> Iterator[str]:
     match node:
-        case {"type": "actions" | "button" | "image"}:
+        case {"type": "actions" | "context_actions" | "button" | "image"}:
             return
         case {"type": "mrkdwn" | "markdown" | "plain_text" | "raw_text", "text": str(text)}:
             yield typed_text(text)

@@ -22,6 +22,7 @@ class OpenQuestion(BaseModel):
 class ThreadNote(BaseModel):
     format: Literal[1] = 1
     began_with_question: bool = False  # so its first message is not worth quoting
+    conversation: str = ""  # set if it began before the thread did, as a command's does
     answered_at: float | None = None
     last_asker: str = ""  # empty once anyone has said something else
     open_question: OpenQuestion | None = None

@@ -7,7 +7,7 @@ from typing import Literal
 
 from bot.slack_standin.workspace import Json, nodes
 
-Surface = Literal["message", "home", "modal"]
+Surface = Literal["message", "home", "modal", "unfurl"]
 
 _EVERYWHERE = {"actions", "card", "context", "divider", "header", "image", "input", "rich_text", "section"}
 _DATA = {"carousel", "container", "data_table", "data_visualization", "table"}
@@ -15,6 +15,7 @@ _BLOCKS = {
     "message": _EVERYWHERE | _DATA | {"context_actions", "markdown", "plan", "task_card"},
     "home": _EVERYWHERE | _DATA,
     "modal": _EVERYWHERE | {"alert"},
+    "unfurl": _EVERYWHERE - {"input", "rich_text"},
 }
 # Slack documents no total. `msg_blocks_too_long` has been seen near this size.
 _MESSAGE_CHARACTERS = 13_200
@@ -88,6 +89,11 @@ def _check_node(node: Json) -> None:
         case "button":
             _label(node["text"], 75)
             _within("button value", node.get("value", "-"), 2000)
+        case "feedback_buttons":
+            for button in (node["positive_button"], node["negative_button"]):
+                _label(button["text"], 75)
+                _within("button value", button["value"], 2000)
+                _within("accessibility_label", button.get("accessibility_label", "-"), 75)
         case "static_select" | "overflow":
             _within("options", node["options"], 100 if node["type"] == "static_select" else 5)
             _unique("value", node["options"])

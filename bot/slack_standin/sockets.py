@@ -36,10 +36,17 @@ class Sockets:
         self.deliveries: list[Delivery] = []
         self.ack_timeout = 3.0
         self.retry_delays: tuple[float, ...] = (0, 60, 300)  # Slack's own; shorten them for a fault run
+        self.failing_handshakes: float = 0  # how many of the next ones get a 503; may be `math.inf`
+        self._tickets: set[str] = set()
         self._notify = notify
         self._sent = 0
         self._awaited: dict[str, asyncio.Future[Json | None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+
+    def ticket(self) -> str:
+        """Lets one handshake be tried."""
+        self._tickets.add(ticket := uuid.uuid4().hex)
+        return ticket
 
     def send(self, delivery: Delivery) -> Delivery:
         self.deliveries.append(delivery)
@@ -63,6 +70,12 @@ class Sockets:
         await self.drop()
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
+        if (ticket := request.query.get("ticket", "")) not in self._tickets:
+            raise web.HTTPUnauthorized
+        self._tickets.remove(ticket)
+        if self.failing_handshakes > 0:
+            self.failing_handshakes -= 1
+            raise web.HTTPServiceUnavailable
         connection = web.WebSocketResponse()
         await connection.prepare(request)
         if len(self.connections) >= _MOST_CONNECTIONS:

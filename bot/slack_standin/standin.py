@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 from aiohttp import web
 from pydantic import SecretStr
@@ -13,6 +13,7 @@ from bot.slack_standin.web_api import WebApi
 from bot.slack_standin.workspace import APP, BOT, CHANNEL, TEAM, USER, Json, Message, Workspace, nodes
 from orchestration.settings import Settings
 
+_COMPOSER = "COMPOSER"  # the channel of a draft
 _MESSAGE_EVENTS = {
     "public": ("channel", "channels:history"),
     "private": ("group", "groups:history"),
@@ -27,7 +28,7 @@ class SlackStandIn(Workspace):
     def __init__(self) -> None:
         super().__init__()
         self.sockets = Sockets(self.notify)
-        self.api = WebApi(self, self.announce)
+        self.api = WebApi(self, self.announce, self.sockets.ticket)
         app = web.Application(client_max_size=2**30)
         app.add_routes([web.get(self.api.socket_path, self.sockets.serve), *self.api.routes()])
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
@@ -79,6 +80,8 @@ class SlackStandIn(Workspace):
     def announce(self, message: Message, edited: bool = False) -> None:
         """Send the events for a message. Calling this again is a duplicate delivery."""
         channel = self.channels[message.channel]
+        if message.user != BOT:
+            self._share_links(message)
         if not channel.has_bot:
             return
         channel_type, scope = _MESSAGE_EVENTS[channel.kind]
@@ -91,6 +94,11 @@ class SlackStandIn(Workspace):
         if scope in self.api.scopes:
             self._event(shape | place | {"channel_type": channel_type}, message)
 
+    async def draft(self, typed: str, *, user: str = USER) -> None:
+        """Type into the composer, and do not send it."""
+        draft_id = uuid.uuid4().hex
+        self._share_links(Message(_COMPOSER, user, rewritten(typed, self.users.values())[0], ts=draft_id))
+
     async def command(self, typed: str = "", *, user: str = USER, channel: str = CHANNEL) -> Delivery:
         """Type `/netbox` and then `typed`."""
         payload = {"command": "/netbox", "text": escaped(typed), "api_app_id": APP, "team_id": TEAM, "user_id": user}
@@ -102,11 +110,11 @@ class SlackStandIn(Workspace):
         return delivery
 
     async def click(self, message: Message | None, label: str, *, user: str = USER) -> Delivery:
-        """Press the button, or pick the menu entry, that reads `label`. No message stands for App Home."""
+        """Press the button, thumb or menu entry that reads `label`. No message stands for App Home."""
         blocks = message.blocks if message else self.homes[user]["blocks"]
         for block in blocks:
             for element in nodes(block):
-                for choice in [element] if element.get("type") == "button" else element.get("options", []):
+                for choice in _choices(element):
                     if choice["text"]["text"] == label:
                         return await self.interact(message, element["action_id"], choice.get("value"), user=user)
         raise LookupError(f"No {label!r} among {self.labels(blocks)}")
@@ -155,9 +163,9 @@ class SlackStandIn(Workspace):
             self.api.show_modal(user, delivery.response["view"], view["id"])
         return delivery
 
-    async def open_home(self, *, user: str = USER) -> Delivery:
-        """Open the app's Home tab. The view arrives in `homes`."""
-        event = {"type": "app_home_opened", "user": user, "channel": self.dm_channel(user), "tab": "home"}
+    async def open_home(self, *, user: str = USER, tab: Literal["home", "messages"] = "home") -> Delivery:
+        """Open one of the app's tabs. The Home tab's view arrives in `homes`."""
+        event = {"type": "app_home_opened", "user": user, "channel": self.dm_channel(user), "tab": tab}
         return self._event(event | {"event_ts": self.next_ts()})
 
     async def reply_to(self, message: Message, timeout: float = 10) -> Message:
@@ -177,11 +185,25 @@ class SlackStandIn(Workspace):
         for index, block in enumerate(blocks):
             for element in nodes(block):
                 if element.get("action_id") == action_id:
-                    action = {key: given for key, given in element.items() if key not in ("options", "url")}
-                    if "options" in element:
-                        action["selected_option"] = {option["value"]: option for option in element["options"]}[value]
+                    action: Json = {
+                        key: element[key] for key in element.keys() & {"type", "action_id", "text", "value"}
+                    }
+                    if element["type"] != "button":
+                        chosen = {choice["value"]: choice for choice in _choices(element)}[value]
+                        action |= {"selected_option": chosen} if "options" in element else chosen
                     return action | {"block_id": block.get("block_id", str(index)), "action_ts": self.next_ts()}
         raise LookupError(f"No element has the action_id {action_id!r}")
+
+    def _share_links(self, message: Message) -> None:
+        """Slack tells the app of links in any conversation, whether or not the app is in it."""
+        if "links:read" not in self.api.scopes or not (links := self.app_links(message.text)):
+            return
+        is_draft = message.channel == _COMPOSER
+        event: Json = {"type": "link_shared", "user": message.user, "links": links, "event_ts": self.next_ts()}
+        event |= {"channel": message.channel, "message_ts": message.ts, "unfurl_id": uuid.uuid4().hex}
+        event["source"] = "composer" if is_draft else "conversations_history"
+        event["is_bot_user_member"] = is_draft or self.channels[message.channel].has_bot
+        self._event(event | ({"thread_ts": message.thread_ts} if message.thread_ts else {}))
 
     def _interaction(self, kind: str, user: str) -> Json:
         who = {"user": {"id": user, "team_id": self.users[user].team}, "team": {"id": TEAM}}
@@ -191,10 +213,22 @@ class SlackStandIn(Workspace):
         payload: Json = {"type": "event_callback", "team_id": TEAM, "api_app_id": APP, "event": event}
         payload |= {"event_id": f"Ev{uuid.uuid4().hex[:10]}", "event_time": int(float(event["event_ts"]))}
         payload |= {"authorizations": [{"team_id": TEAM, "user_id": BOT, "is_bot": True}]}
-        payload |= {"is_ext_shared_channel": self.channels[event["channel"]].shared}
+        channel = self.channels.get(event["channel"])
+        payload["is_ext_shared_channel"] = bool(channel and channel.shared)
         return self.sockets.send(Delivery("events_api", payload, message))
 
     async def _acknowledged(self, kind: str, payload: Json) -> Delivery:
         delivery = self.sockets.send(Delivery(kind, payload))
         await delivery.settled.wait()
         return delivery
+
+
+def _choices(element: Json) -> list[Json]:
+    """What can be pressed in an element, each with its `text` and `value`."""
+    match element.get("type"):
+        case "button":
+            return [element]
+        case "feedback_buttons":
+            return [element["positive_button"], element["negative_button"]]
+        case _:
+            return list(element.get("options", []))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from bot.slack.scopes import SCOPES
+from bot.slack.scopes import OPTIONAL_SCOPES, SCOPES
 from bot.slack_standin.block_kit import Rejected, check_blocks, check_view
 from bot.slack_standin.workspace import BOT, BOT_ID, TEAM, Channel, File, Json, Message, Workspace
 
@@ -35,12 +35,14 @@ class _ResponseUrl:
 
 
 class WebApi:
-    def __init__(self, workspace: Workspace, announce: Callable[[Message, bool], None]) -> None:
+    def __init__(
+        self, workspace: Workspace, announce: Callable[[Message, bool], None], ticket: Callable[[], str]
+    ) -> None:
         self.url = ""
         # Unguessable, because the demo can put a real NetBox behind this server.
         self.bot_token, self.app_token = f"xoxb-{uuid.uuid4().hex}", f"xapp-{uuid.uuid4().hex}"
         self.socket_path = f"/socket/{uuid.uuid4().hex}"
-        self.scopes = set(SCOPES)  # what the app was granted
+        self.scopes = {*SCOPES, *OPTIONAL_SCOPES}  # what the app was granted
         self.calls: Counter[str] = Counter()  # by method
         self.rejections: list[str] = []  # "method: error", for every call refused other than on request
         self.unsupported_blocks: set[str] = set()  # block types to reject
@@ -48,16 +50,20 @@ class WebApi:
         self.retry_after = 1
         self._workspace = workspace
         self._announce = announce
+        self._ticket = ticket
         self._failures: dict[str, _Failure] = {}
         self._response_urls: dict[str, _ResponseUrl] = {}
         self._triggers: dict[str, tuple[str, float]] = {}
         self._methods: dict[str, tuple[str | None, Callable[[Json], Json]]] = {
-            "apps.connections.open": (None, lambda _: {"url": self.url.replace("http", "ws") + self.socket_path}),
+            "apps.connections.open": (None, self._open_connection),
+            "assistant.threads.setStatus": ("chat:write", self._set_status),
             "auth.test": (None, self._auth_test),
             "chat.delete": ("chat:write", self._delete),
             "chat.postEphemeral": ("chat:write", self._post_ephemeral),
             "chat.postMessage": ("chat:write", self._post_message),
+            "chat.unfurl": ("links:write", self._unfurl),
             "chat.update": ("chat:write", self._update),
+            "conversations.history": (None, self._history),
             "conversations.info": (None, self._channel_info),
             "conversations.replies": (None, self._replies),
             "files.completeUploadExternal": ("files:write", self._complete_upload),
@@ -122,7 +128,7 @@ class WebApi:
         scope, handler = self._methods[method]
         if scope:
             self._need(scope)
-        for name in ("blocks", "files", "view"):
+        for name in ("blocks", "files", "unfurls", "view"):
             if isinstance(arguments.get(name), str):
                 arguments[name] = json.loads(arguments[name])
         try:
@@ -162,6 +168,7 @@ class WebApi:
         message.visible_to = visible_to
         self._workspace.post(message)
         if not visible_to:
+            self._workspace.set_status(message, "")
             self._announce(message, False)
         return message
 
@@ -172,6 +179,9 @@ class WebApi:
         if message.user != BOT:
             raise Rejected(refusal)
         return message
+
+    def _open_connection(self, _: Json) -> Json:
+        return {"url": f"{self.url.replace('http', 'ws')}{self.socket_path}?ticket={self._ticket()}"}
 
     def _auth_test(self, _: Json) -> Json:
         return {"team": "Stand-in", "team_id": TEAM, "user": "netbox", "user_id": BOT, "bot_id": BOT_ID}
@@ -200,21 +210,54 @@ class WebApi:
         self._workspace.delete(self._own_message(arguments, "cant_delete_message"))
         return {}
 
+    def _set_status(self, arguments: Json) -> Json:
+        thread = self._workspace.thread_at(self._joined(arguments["channel_id"]).id, arguments["thread_ts"])
+        if not thread:
+            raise Rejected("invalid_thread_ts")
+        if len(arguments.get("loading_messages", [])) > 10:
+            raise Rejected("invalid_arguments", "more than 10 loading_messages")
+        self._workspace.set_status(thread[0], arguments["status"])
+        return {}
+
+    def _unfurl(self, arguments: Json) -> Json:
+        if (message := self._workspace.find(arguments["channel"], arguments["ts"])) is None:
+            raise Rejected("cannot_find_message")
+        if not arguments["unfurls"].keys() <= {link["url"] for link in self._workspace.app_links(message.text)}:
+            raise Rejected("cannot_unfurl_message")
+        unfurls = {url: unfurl["blocks"] for url, unfurl in arguments["unfurls"].items()}
+        for blocks in unfurls.values():
+            check_blocks(blocks, "unfurl")
+        message.unfurls |= unfurls
+        self._workspace.notify(message)
+        return {}
+
     def _channel_info(self, arguments: Json) -> Json:
         channel = self._visible(arguments["channel"])
         self._need(f"{_SCOPE_PREFIXES[channel.kind]}:read")
         kinds = {"is_private": channel.kind != "public", "is_im": channel.kind == "im"}
+        kinds["is_mpim"] = channel.kind == "mpim"
         flags = {"is_member": channel.has_bot, "is_shared": channel.shared, "is_ext_shared": channel.shared}
         return {"channel": {"id": channel.id, "name": channel.name} | kinds | flags}
 
-    def _replies(self, arguments: Json) -> Json:
-        channel = self._joined(arguments["channel"])
+    def _readable(self, channel_id: str) -> Channel:
+        channel = self._joined(channel_id)
         self._need(f"{_SCOPE_PREFIXES[channel.kind]}:history")
+        return channel
+
+    def _page(self, messages: list[Message], limit: int) -> Json:
+        return {"messages": [self._workspace.wire(m) for m in messages[:limit]], "has_more": len(messages) > limit}
+
+    def _history(self, arguments: Json) -> Json:
+        channel = self._readable(arguments["channel"])
+        roots = [m for m in self._workspace.messages if m.channel == channel.id and not (m.thread_ts or m.visible_to)]
+        return self._page(roots[::-1], int(arguments.get("limit", 100)))
+
+    def _replies(self, arguments: Json) -> Json:
+        channel = self._readable(arguments["channel"])
         thread = [m for m in self._workspace.thread_at(channel.id, arguments["ts"]) if not m.visible_to]
         if not thread:
             raise Rejected("thread_not_found")
-        limit = int(arguments.get("limit", 1000))
-        return {"messages": [self._workspace.wire(m) for m in thread[:limit]], "has_more": len(thread) > limit}
+        return self._page(thread, int(arguments.get("limit", 1000)))
 
     def _user_info(self, arguments: Json) -> Json:
         if (user := self._workspace.users.get(arguments["user"])) is None:
@@ -295,5 +338,7 @@ class WebApi:
         target.uses_left -= 1
         if target.source and body.get("replace_original", True):
             self._workspace.edit(target.source, *self._content(body))
+        elif body.get("response_type") == "in_channel":
+            self._post(target.channel, body)
         else:
-            self._post(target.channel, body, None if body.get("response_type") == "in_channel" else target.user)
+            self._post(target.channel, body | {"thread_ts": None}, target.user)

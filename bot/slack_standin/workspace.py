@@ -1,6 +1,8 @@
 """Who and what is in the stand-in's workspace."""
 
 import asyncio
+import html
+import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -58,6 +60,7 @@ class Message:
     blocks: list[Json] = field(default_factory=list)
     attachments: list[Json] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # keys of `Workspace.files`
+    unfurls: dict[str, list[Json]] = field(default_factory=dict)  # a link in the text, to the app's blocks for it
     visible_to: str | None = None  # the one reader of an ephemeral message
     edits: int = 0
     changed_at: float = 0  # time.monotonic() of the post or the last edit
@@ -88,6 +91,10 @@ def nodes(value: Any) -> Iterator[Json]:
             yield from nodes(member)
 
 
+def _host_of(url: str) -> str:
+    return re.split(r"[/:?#]", url.partition("://")[2])[0].lower()
+
+
 class Workspace:
     """Starts with one member (`USER`) and one public channel (`CHANNEL`) that the app is in."""
 
@@ -99,6 +106,8 @@ class Workspace:
         self.files: dict[str, File] = {}
         self.homes: dict[str, Json] = {}  # user id to the App Home view
         self.modals: dict[str, Json] = {}  # user id to the open modal
+        self.statuses: dict[tuple[str, str], str] = {}  # a thread's `place`, to what the app says it is doing there
+        self.unfurl_domains: set[str] = set()  # the app is told of links to these, and to their subdomains
         self.version = 0  # grows with every change
         self._threads: defaultdict[tuple[str, str], list[Message]] = defaultdict(list)
         self._changes: defaultdict[tuple[str, str] | None, asyncio.Event] = defaultdict(asyncio.Event)  # by thread
@@ -145,6 +154,23 @@ class Workspace:
         for key in (None, message.place if message else None):
             if change := self._changes.pop(key, None):
                 change.set()
+
+    def set_status(self, root: Message, status: str) -> None:
+        if status:
+            self.statuses[root.place] = status
+        else:
+            self.statuses.pop(root.place, None)
+        self.notify(root)
+
+    def app_links(self, text: str) -> list[Json]:
+        """The links in a message's text that the app may unfurl."""
+        urls = dict.fromkeys(map(html.unescape, re.findall(r"<(https?://[^|>]+)", text)))
+        return [
+            {"domain": domain, "url": url}
+            for url in urls
+            for domain in self.unfurl_domains
+            if f".{_host_of(url)}".endswith(f".{domain}")
+        ]
 
     def next_ts(self) -> str:
         self._last_microsecond = max(self._last_microsecond + 1, time.time_ns() // 1000)

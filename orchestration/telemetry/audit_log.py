@@ -2,12 +2,13 @@
 
 import csv
 import json
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from datetime import UTC, date, datetime, time, timedelta
-from typing import TextIO
+from operator import not_
+from typing import Literal, TextIO
 
 import structlog
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from orchestration.errors import StoreError
 from orchestration.principal import Principal
@@ -19,6 +20,8 @@ from orchestration.text.masking import masked, masked_json, safe_cell
 from orchestration.text.wording import shortened
 
 LONGEST_QUESTION = 8000
+
+Mark = Literal["right", "wrong"]
 
 log = structlog.get_logger()
 
@@ -35,6 +38,8 @@ class AuditRecord(BaseModel):
     outcome: Kind
     total: int | None
     usage: Usage
+    reading: str = Field("", exclude_if=not_)
+    mark: Mark | None = Field(None, exclude_if=not_)  # then the record is no turn, but `user`'s verdict on one
 
 
 def _log_of(day: date) -> str:
@@ -68,22 +73,33 @@ async def record_turn(
         outcome=reply.kind,
         total=reply.total,
         usage=reply.usage,
+        reading=masked(reply.reading),
     )
-    until = datetime.combine(record.time, time(), UTC) + timedelta(days=1 + settings.audit_days)
-    entry = json.dumps(record.model_dump(), default=str, ensure_ascii=False).encode(errors="replace")
     try:
-        await store.append(_log_of(record.time.date()), entry, until=until.timestamp())
+        await append_record(store, settings, record)
     except StoreError as error:
-        log.error("audit_not_stored", error=str(error), record=json.loads(entry))
+        log.error("audit_not_stored", error=str(error), record=json.loads(_entry(record)))
+
+
+async def append_record(store: Store, settings: Settings, record: AuditRecord) -> None:
+    until = datetime.combine(record.time, time(), UTC) + timedelta(days=1 + settings.audit_days)
+    await store.append(_log_of(record.time.date()), _entry(record), until=until.timestamp())
+
+
+def _entry(record: AuditRecord) -> bytes:
+    return json.dumps(record.model_dump(), default=str, ensure_ascii=False).encode(errors="replace")
 
 
 async def audit_records(store: Store, since: datetime) -> list[AuditRecord]:
     """The records from `since` on, oldest first. A time without a zone is the machine's local time."""
+    return [record async for records in records_by_day(store, since) for record in records]
+
+
+async def records_by_day(store: Store, since: datetime) -> AsyncIterator[list[AuditRecord]]:
     since = since.astimezone(UTC)
-    records: list[AuditRecord] = []
     for day in range(since.toordinal(), datetime.now(UTC).toordinal() + 1):
-        records += map(AuditRecord.model_validate_json, await store.entries(_log_of(date.fromordinal(day))))
-    return [record for record in records if record.time >= since]
+        records = map(AuditRecord.model_validate_json, await store.entries(_log_of(date.fromordinal(day))))
+        yield [record for record in records if record.time >= since]
 
 
 def write_json_lines(records: Iterable[AuditRecord], output: TextIO) -> None:
@@ -91,7 +107,9 @@ def write_json_lines(records: Iterable[AuditRecord], output: TextIO) -> None:
 
 
 def write_csv(records: Iterable[AuditRecord], output: TextIO) -> None:
-    columns = [*(name for name in AuditRecord.model_fields if name != "usage"), *Usage.model_fields]
+    columns = list(AuditRecord.model_fields)
+    usage = columns.index("usage")
+    columns[usage : usage + 1] = Usage.model_fields
     writer = csv.writer(output)
     writer.writerow(columns)
     for record in records:

@@ -1,20 +1,24 @@
-"""What admins see of the past week. It comes from the audit log, so it covers every replica."""
+"""What admins see of the past week. It comes from the audit log, so it covers every replica.
+
+It shows what was asked, and never by whom or where.
+"""
 
 import math
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from orchestration.reply import Cell, Kind, Reply, Row, Section
-from orchestration.settings import Settings
+from orchestration.reply import Cell, Reply, Row, Section
+from orchestration.settings import Settings, variable
 from orchestration.state.store import Store
-from orchestration.telemetry.audit_log import AuditRecord, audit_records
+from orchestration.telemetry.audit_log import AuditRecord, Mark, audit_records
 from orchestration.text.wording import counted, figure, fold, shortened
 
 DAYS = 7
 MOST_QUESTIONS = 10
+MOST_RIGHT = 3
 LONGEST_QUESTION = 200
 
-_OUTCOMES: dict[Kind, str] = {
+_OUTCOMES: dict[str, str] = {
     "answer": "Answered",
     "clarify": "Asked back",
     "not_found": "Not found",
@@ -27,23 +31,28 @@ _PLANNERS = {"rules": "By rules", "button": "By button", "model": "By the model"
 
 async def stats_reply(store: Store, settings: Settings) -> Reply:
     days = min(DAYS, settings.audit_days)
-    records = await audit_records(store, datetime.now(UTC) - timedelta(days=days))
+    logged = await audit_records(store, datetime.now(UTC) - timedelta(days=days))
     period = "in the last day" if days == 1 else f"in the last {figure(days)} days"
-    if not records:
-        return Reply(headline=f"No questions {period}.")
-    people = counted(len({record.user for record in records}), "person", "people")
-    outcomes = Counter(record.outcome for record in records)
-    planners = Counter[str](record.usage.planner for record in records)
-    rows = _not_understood(records)
+    turns = [record for record in logged if record.mark is None]
+    # A person who changes their mind counts once.
+    marks = list({(record.correlation_id, record.user): record for record in logged if record.mark}.values())
+    marked = [*_marked(marks, "wrong", MOST_QUESTIONS), *_marked(marks, "right", MOST_RIGHT)]
+    if not turns:
+        return Reply(headline=f"No questions {period}.", sections=marked)
+    people = counted(len({turn.user for turn in turns}), "person", "people")
+    outcomes = Counter[str](turn.outcome for turn in turns)
+    planners = Counter[str](turn.usage.planner for turn in turns)
+    declined = _declined(turns)
     return Reply(
-        headline=f"{counted(len(records), 'question')} from {people} {period}.",
+        headline=f"{counted(len(turns), 'question')} from {people} {period}.",
         sections=[
-            _section("Outcome", {label: _share(outcomes[kind], len(records)) for kind, label in _OUTCOMES.items()}),
-            _section("Planned", {label: _share(planners[name], len(records)) for name, label in _PLANNERS.items()}),
-            _section("Speed and cost", _speed_and_cost(records) | {"Backlog now": figure(await store.queue.size())}),
+            *marked,
+            _section("Outcome", _shares(outcomes, _OUTCOMES)),
+            _section("Planned", _shares(planners, _PLANNERS)),
+            _section("Speed and cost", _speed_and_cost(turns) | {"Backlog now": figure(await store.queue.size())}),
         ],
-        rows=rows,
-        notes=["The table lists the most frequent questions that I did not understand."] if rows else [],
+        rows=declined,
+        notes=[f"Your team's own words for things go in {variable('aliases')}."] if declined else [],
     )
 
 
@@ -51,8 +60,10 @@ def _section(title: str, facts: dict[str, str]) -> Section:
     return Section(title=title, facts={name: Cell(text=text) for name, text in facts.items()})
 
 
-def _share(count: int, total: int) -> str:
-    return f"{count:,} ({count / total:.0%})"
+def _shares(counts: Counter[str], labels: dict[str, str]) -> dict[str, str]:
+    return {
+        label: f"{counts[key]:,} ({counts[key] / counts.total():.0%})" for key, label in labels.items() if counts[key]
+    }
 
 
 def _speed_and_cost(records: list[AuditRecord]) -> dict[str, str]:
@@ -68,18 +79,39 @@ def _speed_and_cost(records: list[AuditRecord]) -> dict[str, str]:
     }
 
 
-def _not_understood(records: list[AuditRecord]) -> list[Row]:
-    """Newest first among equals. Wordings that differ only in case, accents, spacing or the final mark are one."""
-    wordings: dict[str, list[str]] = {}
-    for record in reversed(records):
-        if record.outcome == "unsure":
-            wordings.setdefault(fold(record.question).rstrip("?!. "), []).append(record.question)
+def _marked(marks: list[AuditRecord], mark: Mark, most: int) -> list[Section]:
+    groups = _alike([record for record in marks if record.mark == mark])
+    lines = []
+    for group in groups[:most]:
+        newest, times = group[0], f" ({len(group)} times)" if len(group) > 1 else ""
+        reading = f"read as {_one_line(newest.reading)}" if newest.reading else _OUTCOMES[newest.outcome].lower()
+        lines.append(f"• “{_one_line(newest.question)}”{times}: {reading}")
+    if len(groups) > most:
+        lines.append(f"… and {len(groups) - most:,} more, in netbox-bot audit")
+    return [Section(title=f"Marked {mark}: {sum(map(len, groups)):,}", lines=lines)] if groups else []
+
+
+def _declined(turns: list[AuditRecord]) -> list[Row]:
+    """A name that NetBox does not know counts too: it may be the team's word for something that it does."""
+    typed = [turn for turn in turns if turn.usage.planner != "button"]
     return [
         Row(
             cells={
-                "Not understood": Cell(text=shortened(" ".join(asked[0].split()), LONGEST_QUESTION)),
-                "Times": Cell(text=figure(len(asked)), number=len(asked)),
+                "Most often declined": Cell(text=_one_line(group[0].question)),
+                "Times": Cell(text=figure(len(group)), number=len(group)),
             }
         )
-        for asked in sorted(wordings.values(), key=len, reverse=True)[:MOST_QUESTIONS]
+        for group in _alike([turn for turn in typed if turn.outcome in ("unsure", "not_found")])[:MOST_QUESTIONS]
     ]
+
+
+def _alike(records: list[AuditRecord]) -> list[list[AuditRecord]]:
+    """The most frequent first, then the newest. Case, accents, spacing and the final mark make no difference."""
+    groups: dict[tuple[str, str], list[AuditRecord]] = {}
+    for record in reversed(records):
+        groups.setdefault((fold(record.question).rstrip("?!. "), record.reading), []).append(record)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def _one_line(text: str) -> str:
+    return shortened(" ".join(text.split()), LONGEST_QUESTION)

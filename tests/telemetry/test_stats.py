@@ -1,5 +1,8 @@
+from datetime import UTC, datetime
+
 from orchestration.reply import Usage
 from orchestration.settings import Settings
+from orchestration.telemetry.marks import record_mark
 from orchestration.telemetry.stats import stats_reply
 
 
@@ -35,3 +38,13 @@ async def test_the_most_frequent_misunderstood_questions_come_first(store, recor
     rows = [[cell.text for cell in row.cells.values()] for row in (await stats_reply(store, Settings())).rows]
     assert rows[:2] == [["is zurich happy", "2"], ["riddle 11", "1"]]
     assert len(rows) == 10
+
+
+async def test_unknown_names_count_as_declined_and_a_changed_mark_counts_once(store, record):
+    await record("where is the mothership?", kind="not_found")
+    for user, mark in [("U1", "right"), ("U1", "wrong"), ("U2", "wrong")]:
+        assert await record_mark(store, Settings(), "c0ffee", datetime.now(UTC), user, mark)
+    reply = await stats_reply(store, Settings())
+    assert [cell.text for row in reply.rows for cell in row.cells.values()] == ["where is the mothership?", "1"]
+    assert "Marked wrong: 2\n• “where is the mothership?” (2 times): not found\nOutcome" in reply.text
+    assert "NETBOX_BOT_ALIASES" in reply.notes[0]

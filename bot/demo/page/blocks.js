@@ -65,7 +65,7 @@ function barChart({ title, chart }) {
   const bars = points.flatMap(({ label, value }) => {
     const bar = box("bar");
     bar.style.width = `${(100 * Math.max(0, value)) / largest}%`;
-    return [element("span", {}, label), box("track", bar), element("span", { className: "right" }, value.toLocaleString("en"))];
+    return [element("span", {}, label), box("track", bar)];
   });
   return element("figure", { className: "chart" }, element("figcaption", {}, title), box("bars", bars));
 }
@@ -89,6 +89,17 @@ function menu({ placeholder, options, action_id: action }, host) {
   return select;
 }
 
+function thumbs({ action_id: action, positive_button: right, negative_button: wrong }, host) {
+  const pair = [[right, "👍"], [wrong, "👎"]].map(([{ value, accessibility_label: ariaLabel }, icon]) => {
+    const onclick = ({ currentTarget }) => {
+      for (const thumb of pair) thumb.ariaPressed = thumb === currentTarget;
+      host.press(action, value);
+    };
+    return element("button", { className: "thumb", ariaLabel, title: ariaLabel, onclick }, icon);
+  });
+  return box("", pair);
+}
+
 const RENDERERS = {
   header: ({ text }) => element("h2", {}, text.text),
   divider: () => element("hr"),
@@ -97,6 +108,8 @@ const RENDERERS = {
       accessory && render(accessory, host)),
   context: ({ elements }, host) => box("context", renderBlocks(elements, host)),
   actions: ({ elements }, host) => box("actions", renderBlocks(elements, host)),
+  context_actions: ({ elements }, host) => box("", renderBlocks(elements, host)),
+  feedback_buttons: thumbs,
   table,
   data_visualization: barChart,
   button,

@@ -22,8 +22,8 @@ async function act(deed) {
 function host(message) {
   return {
     nameOf: (id) => users[id]?.name ?? id,
-    press: (action_id, value) => {
-      act({ kind: "press", message, action_id, value });
+    press: async (action_id, value) => {
+      await act({ kind: "press", message, action_id, value });
       if (!message) goTo("direct"); // where the Home tab's answers arrive
     },
   };
@@ -54,7 +54,7 @@ function attachment({ id, name, bytes, alt }) {
   return element("a", { href, target: "_blank" }, picture);
 }
 
-function messageNode({ ts, user, ephemeral, text, blocks, files }) {
+function messageNode({ ts, user, ephemeral, text, blocks, unfurls, files }) {
   const { name, app } = users[user];
   const time = new Date(1000 * ts).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
   const byline = element("div", { className: "byline" },
@@ -62,14 +62,16 @@ function messageNode({ ts, user, ephemeral, text, blocks, files }) {
     app && element("span", { className: "badge" }, "APP"),
     element("small", {}, ephemeral ? `${time} · Only visible to you` : time));
   const content = blocks.length ? blocks : text ? [{ type: "mrkdwn", text }] : [];
+  const previews = unfurls.map((preview) => element("div", { className: "blocks unfurl" }, renderBlocks(preview, host(ts))));
   return element("article", { className: `from-${name}` },
     element("div", { className: "avatar", ariaHidden: "true" }, name[0].toUpperCase()),
-    element("div", { className: "blocks" }, byline, renderBlocks(content, host(ts)), files.map(attachment)));
+    element("div", { className: "blocks" }, byline, renderBlocks(content, host(ts)), previews, files.map(attachment)));
 }
 
 function threadNode({ root, direct, ephemeral }) {
   if (!threads.has(root)) {
-    const node = element("section", { className: "thread" }, element("div"), !ephemeral && composer("Reply in thread", root));
+    const status = element("small", { className: "status", role: "status" });
+    const node = element("section", { className: "thread" }, element("div"), status, !ephemeral && composer("Reply in thread", root));
     threads.set(root, byId(direct ? "direct" : "channel").appendChild(node));
   }
   return threads.get(root);
@@ -94,6 +96,9 @@ function draw(view) {
   }
   const current = new Set(view.messages.map((message) => message.ts));
   for (const [ts, { node }] of messages) if (!current.has(ts)) node.remove();
+  for (const [root, node] of threads) {
+    node.querySelector(".status").textContent = view.statuses[root] ? `netbox ${view.statuses[root]}` : "";
+  }
   if (newest) reveal(newest);
 
   if (shownHome !== JSON.stringify(view.home)) byId("home").replaceChildren(...renderBlocks(view.home, host(null)));
@@ -113,7 +118,7 @@ function goTo(next) {
   }
   byId("composer").hidden = place === "home";
   showExamples(false);
-  if (place === "home") act({ kind: "home" });
+  if (place !== "channel") act({ kind: "home", tab: place === "home" ? "home" : "messages" });
   byId("scroller").scrollTop = place === "home" ? 0 : byId("scroller").scrollHeight;
 }
 

@@ -90,6 +90,16 @@ async def test_the_command_direct_messages_and_home_work(page, expect):
     await expect(page.locator("#direct")).to_contain_text("60 devices")
 
 
+async def test_a_link_unfurls_a_thumb_marks_and_a_first_visit_is_welcomed(page, expect):
+    await page.locator("#examples").get_by_role("button", name="/dcim/devices/").click()
+    await expect(page.locator(".unfurl")).to_contain_text("Amsterdam")
+    await send(page.locator("#composer"), "how many sites are there?")
+    await page.get_by_role("button", name="This answer is wrong").click()
+    await expect(page.locator("#channel")).to_contain_text("Marked wrong")
+    await page.get_by_role("button", name="Direct", exact=True).click()
+    await expect(page.locator("#direct")).to_contain_text("Ask me about NetBox")
+
+
 async def test_text_stays_text(page, expect, demo):
     text = "<img src=x onerror=alert(1)> <!channel> &amp;"
     cell = Cell(text=text, link="javascript:alert(1)")

@@ -84,6 +84,14 @@ async def test_the_users_slack_redis_state_and_access_lists_are_left_alone(tmp_p
     assert not scratch.exists()
 
 
+async def test_the_visitor_meets_no_rate_limit():
+    async with running_demo(Settings(user_questions_per_hour=1, thread_questions_per_minute=1), sample=True) as demo:
+        slack = demo.visitor.slack
+        question = await slack.mention("help")
+        await slack.reply_to(question, timeout=30)
+        assert "sites" in (await slack.reply_to(await slack.mention(QUESTION["text"], under=question), timeout=30)).text
+
+
 async def test_bad_requests_get_a_reason(demo, http):
     acts = f"{demo.url}acts"
     too_long = await http.post(acts, json={"kind": "say", "text": "x" * 40_001})
@@ -96,6 +104,7 @@ async def test_bad_requests_get_a_reason(demo, http):
 async def test_every_example_is_answered_and_every_report_has_one(demo):
     assistant, tour = demo.visitor.assistant, sample_tour()
     questions = [text for group in (await demo.visitor.examples()).values() for text in group if text[0] != "/"]
+    questions = [text for text in questions if "://" not in text]
     replies = {text: await assistant.ask(text, thread=text) for text in [*questions, "help"]}
     for text in questions:
         while replies[text].kind == "clarify":

@@ -1,6 +1,7 @@
 import pytest
+import structlog
 
-from bot.slack import sender
+from bot.slack import progress
 from tests.bot.slack.driving import read_estate
 
 
@@ -27,4 +28,13 @@ async def lab_estate(lab_settings):
 @pytest.fixture(autouse=True)
 def no_progress(monkeypatch):
     """Whether a note of progress appears must not depend on the machine's load."""
-    monkeypatch.setattr(sender, "PROGRESS_AFTER_SECONDS", 3600)
+    monkeypatch.setattr(progress, "AFTER_SECONDS", 3600)
+
+
+@pytest.fixture(autouse=True)
+def plain_tracebacks():
+    """structlog's default draws every local variable, which takes a second for each job that a test makes fail."""
+    before = structlog.get_config()["processors"]
+    structlog.configure(processors=[structlog.processors.format_exc_info, structlog.processors.KeyValueRenderer()])
+    yield
+    structlog.configure(processors=before)

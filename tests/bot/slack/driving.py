@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 import aiohttp
 
@@ -13,6 +14,7 @@ from bot.slack.service import running_bot
 from bot.slack_standin import BOT, SlackStandIn
 from bot.slack_standin.workspace import nodes
 from orchestration.settings import Settings
+from orchestration.telemetry.audit_log import audit_records
 
 PATIENCE = 60  # seconds; a cold NetBox takes a while to describe itself
 
@@ -75,6 +77,22 @@ async def office(settings, **changes):
     async with Office() as slack, running_bot(slack.settings(settings.model_copy(update=changes))) as slack.bot:
         await slack.connected()
         yield slack
+
+
+async def audited(slack):
+    return await audit_records(slack.bot.assistant.store, datetime.now(UTC) - timedelta(hours=1))
+
+
+def hold(monkeypatch, slack):
+    """Make every question wait, until the event that this returns is set."""
+    release, real = asyncio.Event(), slack.bot.assistant.ask
+
+    async def ask(text, **arguments):
+        await release.wait()
+        return await real(text, **arguments)
+
+    monkeypatch.setattr(slack.bot.assistant, "ask", ask)
+    return release
 
 
 def shown(blocks):

@@ -4,16 +4,15 @@ import json
 import logging
 import math
 from dataclasses import asdict
-from datetime import UTC, datetime
 
 import pytest
 import structlog
 from pydantic import SecretStr
 
+from bot.slack import roster
 from bot.slack_standin import CHANNEL, USER, Channel, User
 from bot.slack_standin.workspace import nodes
-from orchestration.telemetry.audit_log import audit_records
-from tests.bot.slack.driving import office, shown, stored_bytes
+from tests.bot.slack.driving import audited, office, shown, stored_bytes
 
 KEY = SecretStr("k" * 32)
 COUNT = "how many devices?"
@@ -88,6 +87,7 @@ async def test_a_guest_gets_nothing_by_any_way_in(sample):
         for deed in [
             slack.click(page, "Next", user=GUEST.id),
             slack.click(page, "CSV", user=GUEST.id),
+            slack.click(page, "Wrong", user=GUEST.id),
             slack.command("", user=GUEST.id),
             slack.command(COUNT, user=GUEST.id),
             slack.shortcut(page, user=GUEST.id),
@@ -98,8 +98,8 @@ async def test_a_guest_gets_nothing_by_any_way_in(sample):
         await slack.outcome(slack.open_home(user=GUEST.id))
         assert "guests" in shown(slack.homes[GUEST.id])
         assert not slack.labels(slack.homes[GUEST.id]["blocks"])
-        records = await audit_records(slack.bot.assistant.store, datetime.now(UTC).replace(hour=0, minute=0, second=0))
-        assert [record.outcome for record in records if record.user == GUEST.id] == ["refusal"] * 6
+        records = await audited(slack)
+        assert [record.outcome for record in records if record.user == GUEST.id] == ["refusal"] * 7
 
 
 async def test_a_command_in_a_shared_channel_is_refused_although_its_payload_does_not_say_so(sample):
@@ -108,7 +108,8 @@ async def test_a_command_in_a_shared_channel_is_refused_although_its_payload_doe
         assert "shared with another" in shown(await slack.answer(slack.command(COUNT, channel=SHARED.id)))
 
 
-async def test_doubt_about_a_person_refuses_and_about_a_channel_makes_the_reply_private(sample):
+async def test_doubt_about_a_person_refuses_and_about_a_channel_makes_the_reply_private(sample, monkeypatch):
+    monkeypatch.setattr(roster, "FIRST_PAUSE_SECONDS", 0)
     async with office(sample.settings, allow_guests=True) as slack:
         populate(slack)
         slack.api.fail("conversations.info", "internal_error", math.inf)
@@ -117,8 +118,9 @@ async def test_doubt_about_a_person_refuses_and_about_a_channel_makes_the_reply_
         assert str(len(sample.devices)) in shown(answer)
         assert not await is_answered(slack, GUEST.id, CHANNEL)
         assert not await is_answered(slack, USER, SHARED.id)
-        slack.api.fail("users.info", "internal_error")
+        slack.api.fail("users.info", "internal_error", math.inf)
         assert not await is_answered(slack, SAM.id, "dm")
+        slack.api.fail("users.info", "internal_error")  # one failure is no reason to refuse
         assert await is_answered(slack, SAM.id, "dm")
 
 

@@ -10,13 +10,14 @@ import aiohttp
 import pytest
 from pydantic import SecretStr
 
-from bot.slack import sender
-from bot.slack.service import running_bot
+from bot.slack import connection
+from bot.slack.sent import Sent
+from bot.slack.service import run_until_signalled, running_bot
 from bot.slack_standin import BOT, USER, SlackStandIn
-from orchestration.errors import SettingsError, StoreError
+from orchestration.errors import BotError, SettingsError, StoreError
 from orchestration.queueing import inbox
 from orchestration.reply import Reply, Section
-from tests.bot.slack.driving import PATIENCE, Office, office, shown
+from tests.bot.slack.driving import PATIENCE, Office, hold, office, shown
 
 COUNT = "how many devices?"
 
@@ -25,18 +26,6 @@ COUNT = "how many devices?"
 def quick_retries(monkeypatch):
     monkeypatch.setattr(inbox, "RETRY_SECONDS", (0, 0))
     monkeypatch.setattr(inbox, "POLL_SECONDS", 0.02)
-
-
-def hold(monkeypatch, slack):
-    """Make every question wait, until the event that this returns is set."""
-    release, real = asyncio.Event(), slack.bot.assistant.ask
-
-    async def ask(text, **arguments):
-        await release.wait()
-        return await real(text, **arguments)
-
-    monkeypatch.setattr(slack.bot.assistant, "ask", ask)
-    return release
 
 
 def fail_once(monkeypatch, owner, name, error):
@@ -49,53 +38,7 @@ def fail_once(monkeypatch, owner, name, error):
     monkeypatch.setattr(owner, name, failing)
 
 
-async def test_slow_work_shows_progress_that_becomes_the_answer(sample, monkeypatch):
-    monkeypatch.setattr(sender, "PROGRESS_AFTER_SECONDS", 0.01)
-    async with office(sample.settings) as slack:
-        release = hold(monkeypatch, slack)
-        question = await slack.mention(COUNT)
-        (note,) = await slack.wait_for(lambda: slack.thread(question)[1:])
-        assert not note.is_answer
-        slack.api.fail("chat.update", "internal_error")  # the next attempt must find the note again
-        release.set()
-        await slack.idle()
-        assert slack.thread(question) == [question, note]
-        assert str(len(sample.devices)) in shown(note)
-
-
-async def test_a_note_of_progress_posted_while_the_store_is_away_is_not_left_behind(sample, monkeypatch):
-    monkeypatch.setattr(sender, "PROGRESS_AFTER_SECONDS", 0.01)
-    async with office(sample.settings) as slack:
-        store, release = slack.bot.assistant.store, hold(monkeypatch, slack)
-        put, refused = store.put, []
-
-        async def away_for_slack(key, value, *, ttl):
-            if key.startswith("slack:") and len(refused) < 2:  # the note's record, and then the thread's
-                refused.append(key)
-                release.set()
-                raise StoreError("down")
-            await put(key, value, ttl=ttl)
-
-        monkeypatch.setattr(store, "put", away_for_slack)
-        question = await slack.mention(COUNT)
-        answer = await slack.reply_to(question, PATIENCE)
-        await slack.idle()
-        assert (len(refused), slack.thread(question)) == (2, [question, answer])
-
-
-async def test_a_deleted_note_of_progress_does_not_lose_the_answer(sample, monkeypatch):
-    async with office(sample.settings) as slack:
-        release = hold(monkeypatch, slack)
-        await slack.command(COUNT)
-        note = await slack.wait_for(lambda: next(iter(slack.messages), None))
-        slack.delete(note)
-        release.set()
-        await slack.idle()
-        (answer,) = slack.messages
-        assert str(len(sample.devices)) in shown(answer)
-
-
-@pytest.mark.parametrize("error", ["ratelimited", "internal_error"])
+@pytest.mark.parametrize("error", ["ratelimited", "rate_limited", "internal_error"])
 async def test_a_failed_post_is_sent_again(sample, error):
     async with office(sample.settings) as slack:
         slack.api.retry_after = 0
@@ -105,13 +48,13 @@ async def test_a_failed_post_is_sent_again(sample, error):
 
 async def test_a_job_that_fails_after_its_post_does_not_post_again(sample, monkeypatch):
     async with office(sample.settings) as slack:
-        real = sender.Sender.finish
+        real = Sent.finish
 
         async def finish_and_fail(self):
             await real(self)
             raise RuntimeError
 
-        monkeypatch.setattr(sender.Sender, "finish", finish_and_fail)
+        monkeypatch.setattr(Sent, "finish", finish_and_fail)
         assert len(await slack.outcome(slack.mention(COUNT))) == 1
 
 
@@ -143,6 +86,21 @@ async def test_an_answer_that_cannot_be_posted_reaches_the_asker(sample):
         slack.api.fail("chat.postMessage", "restricted_action")
         answer = await slack.answer(slack.mention(COUNT))
         assert (answer.visible_to, str(len(sample.devices)) in shown(answer)) == (USER, True)
+
+
+async def test_a_failing_response_url_has_another_route(sample):
+    async with office(sample.settings) as slack:
+        slack.api.fail("response_url", "internal_error", math.inf)
+        answer = await slack.answer(slack.command(f"private {COUNT}"))
+        assert (answer.visible_to, str(len(sample.devices)) in shown(answer)) == (USER, True)
+
+
+async def test_a_page_that_slack_fails_to_update_is_tried_again_in_place(sample):
+    async with office(sample.settings) as slack:
+        page = await slack.answer(slack.mention("list devices"))
+        slack.api.fail("chat.update", "update_failed")
+        assert await slack.answer(slack.click(page, "Next")) is page
+        assert "11–20" in shown(page)
 
 
 async def test_a_question_that_keeps_failing_ends_in_an_apology(sample, monkeypatch):
@@ -204,6 +162,37 @@ async def test_the_bot_reconnects(sample, way):
         await slack.wait_for(lambda: slack.sockets.opened == 2, PATIENCE)
         assert (await slack.answer(slack.mention(COUNT))).user == BOT
         assert await slack.bot.socket_is_up()
+
+
+async def test_a_failed_handshake_gets_a_new_url(sample, monkeypatch):
+    monkeypatch.setattr(connection, "PING_SECONDS", 0.05)
+    async with SlackStandIn() as slack:
+        slack.sockets.failing_handshakes = 1
+        async with asyncio.timeout(PATIENCE), running_bot(slack.settings(sample.settings)):
+            slack.sockets.failing_handshakes = 2
+            await slack.sockets.refresh()
+            await slack.wait_for(lambda: slack.sockets.opened >= 2, PATIENCE)
+            assert slack.api.calls["apps.connections.open"] >= 5
+
+
+@pytest.mark.parametrize("was_connected", [False, True])
+async def test_a_bot_that_stays_deaf_exits(sample, monkeypatch, was_connected):
+    monkeypatch.setattr(connection, "PING_SECONDS", 0.02)
+    monkeypatch.setattr(connection, "DEAF_SECONDS", PATIENCE if was_connected else 0.1)
+    for process_wide in ("gc.freeze", "gc.set_threshold", "signal.signal"):
+        monkeypatch.setattr(process_wide, lambda *_: None)
+    async with SlackStandIn() as slack:
+        slack.sockets.failing_handshakes = 0 if was_connected else math.inf
+        process = asyncio.create_task(
+            run_until_signalled(slack.settings(sample.settings).model_copy(update={"http_port": 0}))
+        )
+        if was_connected:
+            await slack.connected()
+            monkeypatch.setattr(connection, "DEAF_SECONDS", 0.1)
+            slack.sockets.failing_handshakes = math.inf
+            await slack.sockets.drop()
+        with pytest.raises(BotError, match="no connection to Slack"):
+            await asyncio.wait_for(process, PATIENCE)
 
 
 @pytest.mark.redis

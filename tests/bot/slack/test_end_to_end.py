@@ -58,6 +58,7 @@ async def test_a_command_posts_one_message_whose_thread_takes_follow_ups(slack, 
     device = estate.device
     answer = await slack.answer(slack.command(f"serial of {device['name']}"))
     assert (answer.channel, answer.thread_ts, answer.visible_to) == (CHANNEL, None, None)
+    assert answer.edits == 0  # an edit would notify nobody
     assert f"serial of {device['name']}" in shown(answer.blocks[0])
     assert device["serial"] in shown(answer.blocks[1])
     follow_up = await slack.answer(slack.say("which rack is it in?", under=answer))
@@ -107,7 +108,9 @@ async def test_an_alert_is_looked_up_from_a_mention_a_shortcut_or_a_forward(slac
         return slack.send(Message(channel, monitor, "", attachments=[attachment]))
 
     async def forward():
-        slack.send(Message(slack.dm_channel(), USER, "", attachments=[attachment | {"is_share": True}]))
+        blocks = [{"type": "section", "text": {"type": "mrkdwn", "text": f"*HostDown* instance: {device['name']}"}}]
+        shared = {"is_share": True, "message_blocks": [{"channel": outside, "message": {"blocks": blocks}}]}
+        slack.send(Message(slack.dm_channel(), USER, "", attachments=[shared]))
 
     first, second = alert(), alert()
     deeds = [slack.mention("", under=first), slack.shortcut(second), slack.shortcut(alert(outside)), forward()]

@@ -4,7 +4,7 @@ from pathlib import Path
 import jsonschema
 import yaml
 
-from bot.slack.scopes import SCOPES
+from bot.slack.scopes import OPTIONAL_SCOPES, SCOPES
 
 HERE = Path(__file__).parent
 MANIFEST = yaml.safe_load((HERE.parents[2] / "manifest.yml").read_text())
@@ -17,4 +17,4 @@ def test_the_manifest_passes_slacks_schema():
 
 
 def test_the_manifest_asks_for_the_scopes_that_the_bot_uses():
-    assert MANIFEST["oauth_config"]["scopes"]["bot"] == list(SCOPES)
+    assert MANIFEST["oauth_config"]["scopes"]["bot"] == [*SCOPES, *OPTIONAL_SCOPES]

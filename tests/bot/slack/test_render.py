@@ -57,7 +57,17 @@ def test_a_few_groups_get_bars_and_many_a_chart():
     assert f"{'█' * 10}\n 1,200  A" in shown(blocks_of(Reply(headline="By site.", groups={"A": 1200, "B": 30})))
     blocks = blocks_of(Reply(headline="By site.", groups={f"Site {n}": n for n in range(14)}))
     assert only(blocks, "data_visualization")["title"] == "The largest 12 of 14"
-    assert "Site 0: 0\nSite 1: 1" in shown(blocks)
+    assert only(blocks, "data_visualization")["chart"]["axis_config"]["categories"][0] == "Site 13: 13"
+    assert shown(blocks[-1:]) == "Site 0: 0\nSite 1: 1"  # only what the chart leaves out
+
+
+@pytest.mark.parametrize(
+    ("lines", "order"), [(4, ["short", "detail", "caveat", "Go"]), (30, ["short", "caveat", "Go", "detail"])]
+)
+def test_caveats_and_buttons_come_before_detail_that_would_push_them_off_a_phone(lines, order):
+    sections = [Section(lines=["short"]), Section(lines=["detail"] * lines)]
+    blocks = blocks_of(Reply(headline="Down.", sections=sections, notes=["caveat"], actions=[Action(label="Go")]))
+    assert [shown([block]).split()[-1] for block in blocks[1:]] == order
 
 
 @pytest.mark.parametrize(("percent", "bar"), [(0, "░" * 10), (1, "█" + "░" * 9), (99, "█" * 9 + "░"), (130, "█" * 10)])
@@ -131,6 +141,7 @@ def replies(draw):
     kinds = st.sampled_from(["run", "page", "export", "ask", "choose", "link"])
     actions = many(st.builds(Action, label=texts, kind=kinds, menu=st.sampled_from(["", "Menu"])))
     return Reply(
+        id="a" * 24,
         headline=draw(texts),
         sections=[Section(title=draw(texts), facts=named(cells), lines=many(texts))]
         * draw(st.sampled_from([0, 1, 60])),
@@ -147,7 +158,7 @@ def replies(draw):
 @settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(replies())
 def test_any_reply_stays_within_slacks_limits(reply):
-    for form in render(reply, "1798190000.000200/U0ALEX", asked("U1", reply.headline)):
+    for form in render(reply, "1798190000.000200/U0ALEX", asked("U1", reply.headline), markable=True):
         check_blocks(form.blocks)
         assert 0 < len(form.text) <= 4000
 

@@ -105,6 +105,14 @@ async def test_typed_text_is_rewritten(slack):
     assert {"type": "emoji", "name": "ab"} in message.blocks[0]["elements"][0]["elements"]
 
 
+async def test_a_sockets_url_works_once(slack, client):
+    url = (await client.apps_connections_open(app_token=slack.environment["SLACK_APP_TOKEN"]))["url"]
+    async with aiohttp.ClientSession() as session:
+        await (await session.ws_connect(url)).close()
+        with pytest.raises(aiohttp.WSServerHandshakeError):
+            await session.ws_connect(url)
+
+
 async def test_a_mention_arrives_as_two_events(slack, socket):
     await slack.mention("sw1")
     assert [(await socket.receive_json())["payload"]["event"]["type"] for _ in range(2)] == ["app_mention", "message"]

@@ -1,0 +1,38 @@
+"""Orders a message's blocks so that what one acts on is in a phone's first screen."""
+
+import math
+from collections.abc import Sequence
+
+from bot.slack.blocks import Json
+
+_LINES_ABOVE_BUTTONS = 19  # a small phone shows about 24 lines of a message
+_LINE_WIDTH = 42  # characters
+_ROW_LINES = 1.3
+
+
+def first_screen_first(
+    headline: Json, details: Sequence[list[Json]], caveats: list[Json], buttons: list[Json]
+) -> list[Json]:
+    """The headline, the details that fit, the caveats and the buttons, and then the other details."""
+    above, below = [headline], list(details)
+    while below and (not buttons or _height([*above, *below[0], *caveats]) <= _LINES_ABOVE_BUTTONS):
+        above += below.pop(0)
+    return [*above, *caveats, *buttons, *(block for detail in below for block in detail)]
+
+
+def _height(blocks: list[Json]) -> float:
+    """In lines, roughly."""
+    return sum(map(_lines_of, blocks))
+
+
+def _lines_of(block: Json) -> float:
+    match block:
+        case {"type": "table", "rows": rows}:
+            return len(rows) * _ROW_LINES
+        case {"type": "data_visualization", "chart": chart}:
+            return len(chart["axis_config"]["categories"]) + 2
+        case {"type": "rich_text", "elements": [{"elements": elements}]}:
+            text = "".join(element.get("text", "") for element in elements)
+            return sum(math.ceil(len(line) / _LINE_WIDTH) or 1 for line in text.split("\n"))
+        case _:
+            return 1
