@@ -89,13 +89,13 @@ async def test_the_csv_holds_the_whole_result(assistant):
     file = await assistant.export(button(await assistant.ask("devices", rows=10), "CSV"))
     rows = list(csv.DictReader(io.StringIO(file.content.decode("utf-8-sig"))))
 
-    assert (file.name, file.rows, len(rows)) == ("devices.csv", 60, 60)
+    assert (file.name, file.rows, len(rows)) == ("devices.csv", 67, 67)
     assert sum(row["Site"] == "Montréal" for row in rows) == 8
 
 
 async def test_an_export_past_its_budget_is_refused_and_not_cut(sample_settings):
     async with open_assistant(sample_settings.model_copy(update={"export_rows": 50})) as assistant:
-        with pytest.raises(TooManyRows, match="60 devices"):
+        with pytest.raises(TooManyRows, match="67 devices"):
             await assistant.export(button(await assistant.ask("devices", rows=10), "CSV"))
 
 

@@ -56,4 +56,4 @@ async def test_a_thread_that_cannot_be_read_says_so_and_starts_afresh(assistant)
     failed = await assistant.ask("which rack is it in?")
 
     assert (failed.kind, "forgotten" in failed.headline) == ("error", True)
-    assert (await assistant.ask("how many sites are there?")).total == 5
+    assert (await assistant.ask("how many sites are there?")).total == 6

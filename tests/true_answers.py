@@ -13,6 +13,7 @@ AMSTERDAM_PASSIVE = [*numbered("ams-pdu-", 1, 6), *numbered("ams-pp-", 1, 3)]
 MONTREAL_APS, MALMO_APS = numbered("mtl-ap-", 1, 3), numbered("mal-ap-", 1, 4)
 MONTREAL_NETWORK = [*MONTREAL_APS, "mtl-edge-01", "mtl-sw-01", "mtl-sw-02"]
 MALMO_NETWORK = [*MALMO_APS, "mal-edge-01", "mal-sw-01", "mal-sw-02"]
+DUBLIN_ROUTERS = ["pe1.dub.halyard.example", "pe2.dub.halyard.example"]
 POWERED_IN_R102 = ["ams-leaf-01", "ams-leaf-02", "ams-esx-01", "ams-esx-02", "ams-db-01", "ams-backup-01"]
 POWERED_IN_R103 = ["ams-leaf-03", "ams-leaf-04", "ams-esx-03", "ams-esx-04", "ams-db-02", "ams-nas-01"]
 POWERED_IN_R101 = [f"ams-{role}-0{n}" for role in ("edge", "fw", "spine") for n in (1, 2)] + [
@@ -23,12 +24,12 @@ IN_R102 = [*POWERED_IN_R102, "ams-pp-02", "ams-pdu-03", "ams-pdu-04"]
 IN_R103 = [*POWERED_IN_R103, "ams-pp-03", "ams-pdu-05", "ams-pdu-06", "ams-leaf-05"]
 ON_ESX_04 = ["payroll-01", "tracking-api-02"]
 TRACKING_APIS = numbered("tracking-api-", 1, 3)
-FULLEST = ["10.20.64.0/20", "10.20.255.0/31", "10.20.30.0/29", "10.22.40.0/24", "198.51.100.0/28"]
+FULLEST = ["10.20.64.0/20", "10.20.255.0/31", "10.60.10.0/25", "10.20.30.0/29", "10.22.40.0/24"]
 
 LEAF_01 = Truth(headline=["ams-leaf-01"], shows=["AR7Q2K9X41", "Amsterdam", "R102", "U41", "10.20.0.19/24"])
 WHICH_UPS = Truth(kind="clarify", options=["Malmö", "Montréal"])
 ON_DB_01 = Truth(headline=["ams-db-01", "eno1"], never=["ams-db-02"])
-BY_SITE = Truth(total=60, groups={"Amsterdam": 30, "Chicago": 12, "Malmö": 10, "Montréal": 8})
+BY_SITE = Truth(total=67, groups={"Amsterdam": 30, "Chicago": 12, "Malmö": 10, "Montréal": 8, "Dublin": 7})
 BY_CLUSTER = Truth(total=12, groups={"ams-compute": 8, "chi-compute": 4})
 PCI = Truth(objects=[*FIREWALLS, "ams-db-01", "ams-db-02"])
 DUPLICATES = Truth(objects=["192.168.50.20/24"] * 2, shows=["Telematics"], never=["10.20.10.1", "192.168.50.1"])
@@ -81,7 +82,7 @@ LISTS = {
     "which devices are offline?": Truth(objects=["mal-ap-03", "mtl-ap-03"]),
     "devices in EMEA that are not active": Truth(objects=["ams-leaf-05", "mal-ap-03", "mal-ap-04"]),
     "list devices in montreal": Truth(objects=[*MONTREAL_NETWORK, "mtl-pp-01", "ups-01"]),
-    "Juniper devices": Truth(objects=["ams-edge-01", "ams-edge-02", "chi-edge-01"]),
+    "Juniper devices": Truth(objects=["ams-edge-01", "ams-edge-02", "chi-edge-01", *DUBLIN_ROUTERS]),
     "what's in rack R102?": Truth(objects=IN_R102),
     "what is in rack R102?": Truth(objects=IN_R102),
     "devices tagged pci": PCI,
@@ -90,8 +91,8 @@ LISTS = {
     "devices with names starting with mal-ap": Truth(objects=MALMO_APS),
     "devices with support plan next business day": Truth(objects=MONTREAL_NETWORK + MALMO_NETWORK),
     "devices whose warranty ends before 2027-01-01": Truth(objects=MONTREAL_NETWORK),
-    # Those without a platform: 8 PDUs, 6 panels, 2 UPSs, the console server and the filler.
-    "devices with no support plan": Truth(total=18, shows=[*AMSTERDAM_PASSIVE, "ams-con-01"], never=FIREWALLS),
+    # Those without a platform: 8 PDUs, 6 panels, 2 UPSs, the console server and the filler; and Dublin's 7.
+    "devices with no support plan": Truth(total=25, shows=[*AMSTERDAM_PASSIVE, "ams-con-01"], never=FIREWALLS),
     "devices in Hall 1 without a tenant": Truth(objects=[*AMSTERDAM_PASSIVE, "ams-leaf-05"]),
     "devices without a primary IP in Amsterdam": Truth(objects=[*AMSTERDAM_PASSIVE, "ams-leaf-05"]),
     "devices without a serial": Truth(total=4, shows=["ams-backup-01", "chi-esx-03", "mtl-ap-03", "Blanking plate"]),
@@ -120,7 +121,7 @@ LISTS = {
     "IP addresses in 10.20.10.0/24": Truth(objects=[f"10.20.10.{host}/24" for host in (1, 1, 11, 12, 13, 14)]),
     "IP addresses of ams-db-01": Truth(objects=["10.20.0.23/24", "10.20.10.11/24", "2001:db8:20:10::11/64"]),
     "IP addresses in Montréal": Truth(objects=[*(f"10.22.0.{host}/24" for host in range(11, 16)), "192.168.50.1/24"]),
-    "racks with more than 5 devices": Truth(objects=["R101", "R102", "R103", "R201", "CAB1"]),
+    "racks with more than 5 devices": Truth(objects=["R101", "R102", "R103", "R201", "R301", "CAB1"]),
     "sites with firewalls and routers": Truth(objects=["Amsterdam", "Chicago"]),
     "firewalls with their serial and rack": Truth(objects=FIREWALLS, shows=["FO2BD5A104", "R101", "R201"]),
     "circuits over 5 Gbps": Truth(objects=["BF-IPT-7730", "KF-WAVE-2208", "NL-IPT-10041"]),
@@ -134,7 +135,7 @@ LISTS = {
 }
 
 COUNTS = {
-    "how many devices are there?": Truth(total=60),
+    "how many devices are there?": Truth(total=67),
     "how many devices in Chicago?": Truth(total=12),
     "how many arista switches in chicago?": Truth(total=2),
     "how many ip addresses at montreal?": Truth(total=6),
@@ -146,21 +147,21 @@ COUNTS = {
     "devices by role": Truth(
         groups={"PDU": 8, "Access Point": 7, "Hypervisor": 7, "Leaf Switch": 7, "Patch Panel": 6, "Edge Router": 5}
         | {"Office Switch": 4, "Server": 4, "Firewall": 3, "Management Switch": 2, "Spine Switch": 2, "UPS": 2}
-        | {"Console Server": 1, "Filler": 1, "Storage": 1}
+        | {"Console Server": 1, "Filler": 1, "Storage": 1, "PE": 2, "ToR": 2, "Blade": 2, "Enclosure": 1}
     ),
     "count devices by role in Amsterdam": Truth(
         groups={"PDU": 6, "Leaf Switch": 5, "Hypervisor": 4, "Patch Panel": 3, "Server": 3, "Edge Router": 2}
         | {"Firewall": 2, "Spine Switch": 2, "Console Server": 1, "Management Switch": 1, "Storage": 1}
     ),
     "devices by manufacturer": Truth(
-        groups={"Dell": 11, "Arista": 9, "Cisco": 8, "Raritan": 8, "Aruba": 7, "FS": 7, "Fortinet": 3, "Juniper": 3}
-        | {"Eaton": 2, "NetApp": 1, "Opengear": 1}
+        groups={"Dell": 11, "Arista": 9, "Cisco": 10, "Raritan": 8, "Aruba": 7, "FS": 7, "Fortinet": 3, "Juniper": 5}
+        | {"HPE": 3, "Eaton": 2, "NetApp": 1, "Opengear": 1}
     ),
     "which site has the most devices?": Truth(headline=["Amsterdam", "30"]),
     "which site has the fewest devices?": Truth(groups={"Lisbon": 0}),
     "average ram of vms": Truth(headline=["16,725.33"]),
     "are all firewalls active?": Truth(headline=["Yes", "3"]),
-    "what percentage of devices are in Amsterdam?": Truth(headline=["50%", "30", "60"]),
+    "what percentage of devices are in Amsterdam?": Truth(headline=["44.8%", "30", "67"]),
     "total vcpus of the vms in ams-compute": Truth(headline=["46"]),
     "total memory of VMs in ams-compute": Truth(headline=["167,936"]),  # 164 x 1,024 MB
 }
@@ -190,11 +191,12 @@ CAPACITY = {
     "how full is 10.23.50.100-149?": Truth(headline=["0.0%", "50"]),
     "utilisation of 10.16.0.0/12": Truth(headline=["31.3%"], shows=["327,680"]),  # five /16s of sixteen
     "how full is AMS VLANs?": Truth(headline=["2.1%", "4", "190"]),
-    "five fullest prefixes": Truth(objects=FULLEST, shows=["100.0%", "83.3%", "78.7%", "12.5%"]),
+    "five fullest prefixes": Truth(objects=FULLEST, shows=["100.0%", "83.3%", "78.7%"]),
     "fullest prefixes": Truth(shows=[*FULLEST, "100.0%", "83.3%", "78.7%", "12.5%"]),
-    # 7 of 8 units and 6 of 12; then 13, 10, 9 and 9 of 42.
+    # 7 of 8 units, 22 of 42 and 6 of 12; then 13, 10, 9 and 9 of 42.
     "racks over 20% full": Truth(
-        objects=["CAB1", "CAB1", "R103", "R201", "R101", "R102"], shows=["87.5%", "50.0%", "31.0%", "23.8%", "21.4%"]
+        objects=["CAB1", "R301", "CAB1", "R103", "R201", "R101", "R102"],
+        shows=["87.5%", "52.4%", "50.0%", "31.0%", "23.8%", "21.4%"],
     ),
     "racks over 80%": Truth(objects=["CAB1"], shows=["Malmö", "87.5%"]),
     "power utilisation of rack R102": R102_POWER,
@@ -228,7 +230,7 @@ AUDITS = {
     "duplicate IP addresses": DUPLICATES,
     "addresses outside any prefix": Truth(objects=["172.31.9.9/24"]),
     "audit": Truth(
-        facts={"Duplicate addresses": "2", "Addresses outside any prefix": "1", "Devices without a primary IP": "21"}
+        facts={"Duplicate addresses": "2", "Addresses outside any prefix": "1", "Devices without a primary IP": "22"}
         | {"Devices without a serial": "4", "Devices in no rack": "8", "Devices that share a name": "2"}
         | {"Empty sites": "1", "Empty racks": "1"}
     ),
@@ -321,7 +323,9 @@ CHANGES_TO_NETBOX = {
     "set ams-fw-01 to offline": Truth(kind="refusal", form="/dcim/devices/4/edit/?status=offline"),
     "add VLAN 40 called Backup in Chicago": Truth(kind="refusal", form="/ipam/vlans/add/?site=2&vid=40&name=Backup"),
     # Lisbon has no rack.
-    "where can I put a new 2U server?": Truth(kind="clarify", options=["Amsterdam", "Chicago", "Malmö", "Montréal"]),
+    "where can I put a new 2U server?": Truth(
+        kind="clarify", options=["Amsterdam", "Chicago", "Dublin", "Malmö", "Montréal"]
+    ),
     "where can I put a new 2U server? > Chicago": Truth(kind="clarify", options=["Hypervisor", "Server", "None"]),
     # A hypervisor of 1,040 W. R103 has the most power to spare, and U3 and U4 are its lowest free pair.
     "where can I put a new 2U server? > Amsterdam > yes > yes": Truth(

@@ -3,22 +3,23 @@
 import operator
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime
-from ipaddress import IPv4Network, IPv6Network, ip_interface, ip_network
+from ipaddress import ip_interface
 from typing import Any
 
 from bot.sample.recording import Recording
+from bot.sample.search import SEARCHED, mentions
+from bot.sample.values import host, inside, network, walk
 from orchestration.netbox.schema.types import FilterSpec, Object, ObjectType
 
 Test = Callable[[Object], bool]
-Network = IPv4Network | IPv6Network
 
 # What a filter's values name, where no field of the same name says so.
 RELATED = {
     "asn": "ipam.asn",
     "available_at_site": "dcim.site",
     "available_on_device": "dcim.device",
+    "available_on_virtualmachine": "virtualization.virtualmachine",
     "cluster": "virtualization.cluster",
     "cluster_type": "virtualization.clustertype",
     "contact": "tenancy.contact",
@@ -26,19 +27,30 @@ RELATED = {
     "device": "dcim.device",
     "device_role": "dcim.devicerole",
     "device_type": "dcim.devicetype",
+    "exporting_l2vpn": "vpn.l2vpn",
+    "exporting_vrf": "ipam.vrf",
+    "fhrpgroup": "ipam.fhrpgroup",
+    "importing_l2vpn": "vpn.l2vpn",
+    "importing_vrf": "ipam.vrf",
+    "l2vpn": "vpn.l2vpn",
     "location": "dcim.location",
     "manufacturer": "dcim.manufacturer",
+    "parent_bay": "dcim.devicebay",
     "present_in_vrf": "ipam.vrf",
     "provider": "circuits.provider",
     "provider_network": "circuits.providernetwork",
     "rack": "dcim.rack",
     "region": "dcim.region",
     "related_to_site": "dcim.site",
+    "service": "ipam.service",
     "site": "dcim.site",
     "site_group": "dcim.sitegroup",
     "tag": "extras.tag",
     "tenant": "tenancy.tenant",
     "tenant_group": "tenancy.tenantgroup",
+    "virtual_chassis": "dcim.virtualchassis",
+    "virtual_chassis_member": "dcim.device",
+    "virtual_chassis_member_or_master": "dcim.device",
     "virtual_machine": "virtualization.virtualmachine",
     "vlan_group": "ipam.vlangroup",
 }
@@ -49,8 +61,11 @@ PATHS = {
     "created_by_id": "created_by",
     "depth": "_depth",
     "front_port_id": "front_ports.front_port",
+    "ip_address_id": "ipaddresses.id",
     "mac_address": "mac_address mac_addresses.mac_address",
     "mask_length": "prefix address",
+    "model": "model device_type.slug",
+    "port": "port_mappings",
     "rear_port_id": "rear_ports.rear_port",
     "related_object_id": "prechange_data.device postchange_data.device",
     "tag": "tags.slug",
@@ -64,25 +79,7 @@ PATHS = {
 CONTENT_TYPES = ("object_type", "scope_type", "termination_type")
 LACKING = "The sample estate does not have this filter. A real NetBox does."
 PORT_FILTER = re.compile(r"(\w*(?:interface|port)|circuittermination|power(?:feed|outlet))_id")
-# Where `q` looks, besides the description and comments.
-SEARCHED = {
-    "circuits.circuit": "cid",
-    "circuits.provider": "name",
-    "dcim.cable": "label",
-    "dcim.device": "name serial asset_tag",
-    "dcim.interface": "name label",
-    "dcim.macaddress": "mac_address",
-    "dcim.rack": "name serial asset_tag facility_id",
-    "dcim.site": "name facility physical_address",
-    "ipam.ipaddress": "dns_name",
-    "ipam.prefix": "",
-    "ipam.vlan": "name",
-    "ipam.vrf": "name rd",
-    "tenancy.contact": "name title phone email",
-    "tenancy.tenant": "name slug",
-    "virtualization.cluster": "name",
-    "virtualization.virtualmachine": "name serial",
-}
+ON_PORTS = ("dcim.cable", "dcim.macaddress", "ipam.ipaddress", "vpn.l2vpntermination", "vpn.tunneltermination")
 CASELESS = {"dcim.device": "name serial", "dcim.rack": "serial", "virtualization.virtualmachine": "name serial"}
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "": operator.eq,
@@ -99,14 +96,16 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 }
 CONTAINMENT: dict[tuple[str, str], Callable[[Object, str], bool]] = {
     ("ipam.ipaddress", "address"): lambda item, text: _is_address(item["address"], text),
-    ("ipam.ipaddress", "parent"): lambda item, text: _inside(_host(item["address"]), text),
-    ("ipam.iprange", "parent"): lambda item, text: all(_inside(_host(end), text) for end in _ends(item)),
+    ("ipam.ipaddress", "parent"): lambda item, text: inside(host(item["address"]), text),
+    ("ipam.iprange", "parent"): lambda item, text: all(inside(host(end), text) for end in _ends(item)),
     ("ipam.iprange", "contains"): lambda item, text: _in_range(item, text),
-    ("ipam.aggregate", "prefix"): lambda item, text: _network(item["prefix"]) == _network(text),
-    ("ipam.prefix", "prefix"): lambda item, text: _network(item["prefix"]) == _network(text),
-    ("ipam.prefix", "within_include"): lambda item, text: _inside(item["prefix"], text),
-    ("ipam.prefix", "within"): lambda item, text: _inside(item["prefix"], text, strictly=True),
-    ("ipam.prefix", "contains"): lambda item, text: _inside(text, item["prefix"], strictly="/" not in text),
+    ("ipam.aggregate", "prefix"): lambda item, text: network(item["prefix"]) == network(text),
+    ("ipam.prefix", "prefix"): lambda item, text: network(item["prefix"]) == network(text),
+    ("ipam.prefix", "within_include"): lambda item, text: inside(item["prefix"], text),
+    ("ipam.prefix", "within"): lambda item, text: inside(item["prefix"], text, strictly=True),
+    ("ipam.prefix", "contains"): lambda item, text: inside(text, item["prefix"], strictly="/" not in text),
+    ("ipam.service", "port_mappings"): lambda item, text: text.lower() in item["port_mappings"],
+    ("ipam.vlangroup", "contains_vid"): lambda item, text: any(a <= int(text) <= z for a, z in item["vid_ranges"]),
 }
 
 
@@ -117,6 +116,8 @@ class Unserved(Exception):
 def related_type(object_type: ObjectType, name: str) -> str | None:
     """The type of the objects that a filter's values name."""
     stem = name.removesuffix("_id")
+    if stem != name and name in object_type.fields:
+        return None  # a provider network's service_id is its own text
     if stem == "ancestor":
         return object_type.name
     field = object_type.fields.get(stem) or object_type.fields.get(f"{stem}s")
@@ -174,12 +175,8 @@ def _test(recording: Recording, object_type: ObjectType, name: str, lookup: str,
     if (rule := CONTAINMENT.get((object_type.name, name))) and not lookup:
         return lambda item: rule(item, text)
     if name == "q" and object_type.name in SEARCHED:
-        return lambda item: _mentions(object_type.name, item, text.strip().lower())
-    if (port := PORT_FILTER.fullmatch(name)) and object_type.name in (
-        "dcim.cable",
-        "dcim.macaddress",
-        "ipam.ipaddress",
-    ):
+        return lambda item: mentions(object_type.name, item, text.strip().lower())
+    if (port := PORT_FILTER.fullmatch(name)) and object_type.name in ON_PORTS:
         return lambda item: (port[1], text) in _ports(item)
     return _field_test(object_type, name, lookup, spec, text)
 
@@ -198,8 +195,8 @@ def _field_test(object_type: ObjectType, name: str, lookup: str, spec: FilterSpe
         raise Unserved(LACKING)
 
     def held(item: Object) -> list[Any]:
-        values = [value for path in paths for value in _walk(item, path)]
-        return [value.partition("/")[2] for value in values] if name == "mask_length" else values
+        values = [value for path in paths for value in walk(item, path)]
+        return [value.partition("/")[2] for value in values] if name in ("mask_length", "port") else values
 
     if lookup == "empty":
         return lambda item: all(value == "" for value in held(item)) == _typed(text, "boolean")
@@ -219,18 +216,6 @@ def _custom_filter(recording: Recording, object_type: ObjectType, name: str) -> 
             kind = field["type"]["value"]
             return FilterSpec("choice" if kind == "select" else kind, frozenset({*COMPARISONS, "n", "nic", "empty"}))
     return None
-
-
-def _walk(value: Any, path: str) -> list[Any]:
-    """The values at a dotted path, through lists; a choice gives its stored value."""
-    if isinstance(value, list):
-        return [found for member in value for found in _walk(member, path)]
-    if value is None:
-        return []
-    if not path:
-        return [value["value"] if isinstance(value, dict) else value]
-    step, _, rest = path.partition(".")
-    return _walk(value.get(step), rest)
 
 
 def _typed(value: object, kind: str) -> Any:
@@ -260,43 +245,15 @@ def _key(filtered: ObjectType, related: Object) -> str:
 
 
 def _ports(item: Object) -> list[tuple[str, str]]:
-    """The ports that a cable joins or that an address is on, as model and id."""
+    """The ports that a cable joins or that an address or a termination is on, as model and id."""
     ends = [*item.get("a_terminations", ()), *item.get("b_terminations", ())]
     pairs = [(end["object_type"], end["object_id"]) for end in ends]
-    pairs.append((item.get("assigned_object_type") or "", item.get("assigned_object_id")))
+    pairs += [(item.get(f"{end}_type") or "", item.get(f"{end}_id")) for end in ("assigned_object", "termination")]
     return [(kind.partition(".")[2], str(port_id)) for kind, port_id in pairs]
-
-
-def _mentions(type_name: str, item: Object, text: str) -> bool:
-    fields = [*SEARCHED[type_name].split(), "description", "comments"]
-    if any(text in (item.get(field) or "").lower() for field in fields):
-        return True
-    if type_name == "ipam.prefix":
-        with suppress(ValueError):
-            return text in item["prefix"] or _inside(text, item["prefix"])
-    if type_name == "ipam.ipaddress":
-        return bool(item["address"].startswith(text))
-    exact = [*_walk(item, "primary_ip4.address"), *_walk(item, "primary_ip6.address"), *_walk(item, "vid")]
-    return text in (_host(str(value)) for value in exact)
-
-
-def _network(text: str) -> Network:
-    return ip_network(text, strict=False)
-
-
-def _host(address: str) -> str:
-    return address.partition("/")[0]
 
 
 def _ends(address_range: Object) -> tuple[str, str]:
     return address_range["start_address"], address_range["end_address"]
-
-
-def _inside(inner: str, outer: str, *, strictly: bool = False) -> bool:
-    small, large = _network(inner), _network(outer)
-    if strictly and small == large:
-        return False
-    return small.network_address in large and small.prefixlen >= large.prefixlen
 
 
 def _is_address(address: str, text: str) -> bool:

@@ -7,10 +7,20 @@ from scripts.sample.addressing import load_addressing
 from scripts.sample.api import Api, LoadError, run
 from scripts.sample.cabling import load_cabling
 from scripts.sample.company import load_company, load_contacts
+from scripts.sample.dublin import load_dublin
 from scripts.sample.hardware import load_hardware
 from scripts.sample.history import load_history, load_users
 
-STAGES = (load_users, load_company, load_hardware, load_cabling, load_addressing, load_contacts, load_history)
+STAGES = (
+    load_users,
+    load_company,
+    load_hardware,
+    load_cabling,
+    load_addressing,
+    load_dublin,
+    load_contacts,
+    load_history,
+)
 
 
 def is_empty(api: Api) -> bool:

@@ -77,14 +77,14 @@ async def test_a_list_field_multiplies_rows_only_when_the_sql_uses_it(bot, model
     devices = fetch("d", DEVICE, fields=["tags"])
     tagged = sql("SELECT count(*) FROM d WHERE tags = 'pci'", show="count")
     model.will(run(devices, sql("SELECT count(*) FROM d", show="count")), run(devices, tagged))
-    assert (await bot.ask(HARD)).total == 60
+    assert (await bot.ask(HARD)).total == 67
     assert (await bot.ask(HARD)).total == (await bot.ask("how many devices are tagged pci?")).total
 
 
 async def test_one_tables_list_field_does_not_multiply_the_rows_of_another(bot, model):
     hosts, total = fetch("hosts", DEVICE, where("role", "Hypervisor")), "SELECT count(*) FROM d"
     model.will(run(hosts, fetch("d", DEVICE), sql(f"{total} WHERE EXISTS (SELECT 1 FROM hosts h WHERE h.tags > '')")))
-    assert (await bot.ask(HARD)).total == 60
+    assert (await bot.ask(HARD)).total == 67
 
 
 async def test_a_computed_column_feeds_a_later_fetch(bot, model):
@@ -106,6 +106,6 @@ async def test_compute_never_runs_over_part_of_a_fetch_unannounced(open_bot, mod
     bot = await open_bot(export_rows=100)
     model.will(run(fetch("p", "dcim.interface"), sql("SELECT count(*) FROM p")))
     reply = await bot.ask(HARD)
-    assert (reply.kind, reply.total, "547 interfaces" in reply.text) == ("unsure", None, True)
+    assert (reply.kind, reply.total, "580 interfaces" in reply.text) == ("unsure", None, True)
     model.will(run(fetch("p", "dcim.interface", limit=5), sql("SELECT count(*) FROM p")))
     assert "first 5" in (await bot.ask(HARD)).reading

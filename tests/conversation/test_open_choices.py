@@ -59,7 +59,7 @@ async def test_talk_gets_no_reply_while_a_choice_is_open(assistant):
     assert (await overheard(assistant, "malmo")).headline.startswith(MALMO)
 
 
-@pytest.mark.parametrize(("text", "total"), [("how many sites?", 5), ("list devices", 60), ("cancel", None)])
+@pytest.mark.parametrize(("text", "total"), [("how many sites?", 6), ("list devices", 67), ("cancel", None)])
 async def test_a_new_question_or_cancel_closes_the_choice(assistant, text, total):
     asked = await assistant.ask(NAMESAKES)
     reply = await assistant.ask(text)

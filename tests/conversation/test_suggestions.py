@@ -52,8 +52,8 @@ async def test_each_stays_pressable_and_the_thread_goes_on_from_the_last(assista
     unsure = await assistant.ask(VAGUE)
     racks, sites = [await assistant.press(button(unsure, label)) for label in (RACKS, SITES)]
 
-    assert ({row.object.type for row in racks.rows}, sites.total) == ({"dcim.rack"}, 5)
-    assert (await assistant.ask("how many of those?")).total == 5
+    assert ({row.object.type for row in racks.rows}, sites.total) == ({"dcim.rack"}, 6)
+    assert (await assistant.ask("how many of those?")).total == 6
     records = await audit_records(assistant.store, datetime(2020, 1, 1, tzinfo=UTC))
     assert [record.question for record in records][:3] == [VAGUE, RACKS, SITES]
 
@@ -65,7 +65,7 @@ async def test_a_json_line_presses_a_suggestion_of_its_own_thread(assistant):
     await send(thread="a", text=VAGUE)
     await send(thread="a", suggestion=RACKS)
 
-    assert (await send(thread="a", suggestion=SITES)).total == 5
+    assert (await send(thread="a", suggestion=SITES)).total == 6
     for thread, label in [("a", "list the moons"), ("b", SITES)]:
         unknown = await send(thread=thread, suggestion=label)
         assert (unknown.kind, unknown.headline) == ("error", f"I have made no suggestion “{label}” in this thread.")
@@ -81,7 +81,7 @@ async def test_the_terminal_keeps_the_guesses_on_offer(assistant):
 
     await conversation.take(next(key for key, (action, _) in conversation.buttons.items() if action.label == SITES))
 
-    assert "5 sites" in console.export_text()
+    assert "6 sites" in console.export_text()
 
 
 async def test_slack_shows_a_long_guess_whole_and_counts_a_press_as_a_question(sample_settings):
@@ -92,7 +92,7 @@ async def test_slack_shows_a_long_guess_whole_and_counts_a_press_as_a_question(s
             await slack.answer(slack.interact(unsure, buttons[label]["action_id"], None)) for label in (SITES, OFFLINE)
         ]
 
-    assert "5 sites" in shown(answer)
+    assert "6 sites" in shown(answer)
     assert SITES in shown(answer)
     assert "limit of 2 questions" in shown(refusal)
 
@@ -120,4 +120,4 @@ async def test_the_guesses_outlast_a_model_that_does_no_better(sample_settings, 
         pressed = await assistant.press_suggestion(SITES)
 
     assert (reply.suggestions, calls > 0) == (GUESSES, True)
-    assert (pressed.total, len(model.requests)) == (5, calls)
+    assert (pressed.total, len(model.requests)) == (6, calls)

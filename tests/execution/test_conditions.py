@@ -24,7 +24,7 @@ def count(*filters):
     ("negate", "headline"),
     [
         (False, "3 racks with at least 10 devices: R101, R103 and R201."),
-        (True, "4 racks with at most 9 devices: R104, R102, CAB1 and CAB1."),
+        (True, "5 racks with at most 9 devices."),
     ],
 )
 async def test_values_that_occur_often_enough(plans, negate, headline):
@@ -51,7 +51,7 @@ async def test_an_empty_column_matches_nothing_and_everything_when_negated(plans
     column = Column(step="none", column=field)
 
     assert (await plans.run(nothing, count(where(field, column)))).total == 0
-    assert (await plans.run(nothing, count(where(field, column, negate=True)))).total == 60
+    assert (await plans.run(nothing, count(where(field, column, negate=True)))).total == 67
 
 
 async def test_a_chained_headline_says_what_the_earlier_step_chose(plans):
@@ -69,8 +69,8 @@ async def test_no_value_is_never_before_a_date(plans):
 
     assert (await plans.run(count(before))).total == 6
     assert (await plans.run(count(where("cf_warranty_ends", op="empty"), before))).total == 0
-    assert not_before.total == 54
-    assert not_before.notes == ["This includes 18 devices with no warranty ends recorded."]
+    assert not_before.total == 61
+    assert not_before.notes == ["This includes 25 devices with no warranty ends recorded."]
 
 
 async def newest_device_created(plans):
@@ -81,7 +81,7 @@ async def newest_device_created(plans):
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
 async def test_a_day_is_the_whole_of_the_askers_day(plans, zone):
     day = (await newest_device_created(plans)).astimezone(ZoneInfo(zone)).date().isoformat()
-    expected = {("is", False): 1, ("is", True): 59, ("lte", False): 60, ("lt", False): 59, ("gt", False): 0}
+    expected = {("is", False): 1, ("is", True): 66, ("lte", False): 67, ("lt", False): 66, ("gt", False): 0}
 
     for (op, negate), total in expected.items():
         assert (await plans.run(count(where("created", day, op=op, negate=negate)), zone=zone)).total == total

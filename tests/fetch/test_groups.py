@@ -49,9 +49,9 @@ async def test_the_average_size_of_a_group_counts_the_empty_ones(plans):
     everywhere = await plans.run(average)
     in_emea = await plans.run(ACTIVE_IN_EMEA, average.model_copy(update={"among": "sites"}))
 
-    assert everywhere.headline == "Average number of devices per site: 12 (60 over 5 sites)."
+    assert everywhere.headline == "Average number of devices per site: 11.17 (67 over 6 sites)."
     assert everywhere.notes == ["The average includes 1 with no devices."]
-    assert in_emea.headline.endswith("per site: 20 (40 over 2 sites).")
+    assert in_emea.headline.endswith("per site: 15.67 (47 over 3 sites).")
 
 
 @pytest.mark.parametrize("cheap_to_scan", [0, 2000])
@@ -64,6 +64,7 @@ async def test_fewest_includes_empty_groups(plans, monkeypatch, cheap_to_scan):
     assert last.headline == "Lisbon has the fewest devices: 0."
     assert list(every.groups.items()) == [
         ("Lisbon", 0),
+        ("Dublin", 7),
         ("Montréal", 8),
         ("Malmö", 10),
         ("Chicago", 12),
@@ -74,8 +75,8 @@ async def test_fewest_includes_empty_groups(plans, monkeypatch, cheap_to_scan):
 async def test_only_the_chosen_groups_take_part(plans):
     reply = await plans.run(ACTIVE_IN_EMEA, devices_by("site", among="sites", fewest=True, limit=1))
 
-    assert reply.headline == "Malmö has the fewest devices at active sites in EMEA: 10."
-    assert len(names(await plans.press(reply, "Malmö"))) == 10
+    assert reply.headline == "Dublin has the fewest devices at active sites in EMEA: 7."
+    assert len(names(await plans.press(reply, "Dublin"))) == 7
 
 
 async def test_groups_that_the_filters_rule_out_are_not_counted_as_empty(plans):
@@ -94,7 +95,7 @@ async def test_a_region_that_holds_other_regions_is_not_empty(plans):
     compared = await plans.run(continents, devices_by("region", among="regions"))
 
     assert fewest.groups == {"Iberia": 0}
-    assert compared.groups == {"EMEA": 40, "Americas": 20}
+    assert compared.groups == {"EMEA": 47, "Americas": 20}
 
 
 async def test_a_top_three_names_all_three(plans):

@@ -8,7 +8,7 @@ import pytest
 from orchestration.assistant import open_assistant
 from orchestration.errors import Refused
 from orchestration.fetch.pushdown import _holds, push_down
-from orchestration.objects.attributes import spec_of, value_of
+from orchestration.objects.attributes import expand, spec_of, value_of
 from orchestration.objects.cells import nested_ref
 from orchestration.principal import Principal
 from orchestration.steps import Filter
@@ -56,6 +56,8 @@ async def assert_filters_equal_conditions(settings, per_type):
         netbox = await assistant.gateway.open(Principal())
         for object_type in (netbox.schema.types[name] for name in TYPES):
             items = await netbox.all(object_type.name, {}, fields=object_type.fields)
+            if object_type.name == "ipam.vlan":  # its site can be its group's
+                items = await expand(netbox, object_type, items, ["site"])
             both_ways = [
                 each.model_copy(update={"negate": negate})
                 for each in conditions(netbox, object_type, items)

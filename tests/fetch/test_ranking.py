@@ -33,9 +33,9 @@ async def test_a_tie_at_the_cut_is_kept_on_every_page_and_in_the_csv(plans):
 @pytest.mark.parametrize(
     ("key", "total", "ending", "left_out"),
     [
-        ("cf_warranty_ends", 6, "each on 2026-06-30.", "18 devices with no warranty ends"),
-        ("-cf_warranty_ends", 7, "each on 2030-01-31.", "18 devices with no warranty ends"),
-        ("-position", 4, "each with U42.", "17 devices with no position"),
+        ("cf_warranty_ends", 6, "each on 2026-06-30.", "25 devices with no warranty ends"),
+        ("-cf_warranty_ends", 7, "each on 2030-01-31.", "25 devices with no warranty ends"),
+        ("-position", 5, "each with U42.", "19 devices with no position"),
     ],
 )
 async def test_objects_with_no_value_are_left_out_and_counted(plans, key, total, ending, left_out):
@@ -71,10 +71,10 @@ async def test_a_ranking_feeds_a_later_step_with_its_ties(plans):
 @pytest.mark.parametrize(
     ("key", "title", "empty"),
     [
-        ("-position", "Position", 17),
-        ("position", "Position", 17),
+        ("-position", "Position", 19),
+        ("position", "Position", 19),
         ("serial", "Serial", 4),
-        ("-cf_warranty_ends", "Warranty ends", 18),
+        ("-cf_warranty_ends", "Warranty ends", 25),
         ("-rack", "Rack", 8),
     ],
 )
@@ -85,7 +85,7 @@ async def test_pages_and_csv_share_one_order_with_empties_last(plans, key, title
 
     rows = [*first.rows, *second.rows, *third.rows]
     values = [row.cells[title].number or row.cells[title].text for row in rows]
-    assert len({row.object.id for row in rows}) == 60
+    assert len({row.object.id for row in rows}) == 67
     assert values[-empty:] == [""] * empty
     assert all(values[:-empty])
     if key != "serial":  # whose order is the database's
@@ -105,7 +105,7 @@ async def test_a_long_list_is_left_for_netbox_to_sort(plans, monkeypatch):
 async def test_the_order_is_stated(plans):
     reply = await plans.run(Fetch(type="circuits.circuit", order=["-commit_rate"]))
 
-    assert reply.headline == "8 circuits, by commit rate, highest first."
+    assert reply.headline == "9 circuits, by commit rate, highest first."
     assert reply.reading == "circuits · by commit rate, highest first"
 
 

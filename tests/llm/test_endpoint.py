@@ -53,7 +53,7 @@ async def test_every_kind_of_failure_gives_the_decline_that_no_model_would(bot, 
 async def test_a_model_that_is_away_leaves_the_rules_working(open_bot, model, free_port):
     bot = await open_bot(openai_base_url=f"http://127.0.0.1:{free_port}/v1")
     assert "cannot be reached" in (await bot.ask(HARD)).text
-    assert (await bot.ask("how many devices are there?")).total == 60
+    assert (await bot.ask("how many devices are there?")).total == 67
 
 
 async def test_a_slow_model_is_given_up_on(bot, model):
@@ -69,17 +69,17 @@ async def test_a_rate_limit_a_cut_off_reply_and_broken_json_are_each_tried_again
     throttled = answering(status=429, headers={"retry-after-ms": "1"})
     for mishap in (throttled, ending("length"), {"name": "run", "arguments": '{"steps": ['}, {"name": "delete"}):
         model.will(mishap, EVERY_DEVICE)
-        assert (await bot.ask(HARD)).total == 60
+        assert (await bot.ask(HARD)).total == 67
 
 
 async def test_the_daily_budget_is_shared_and_the_bot_goes_on_without_the_model(open_bot, model):
     first, second = await open_bot(model_daily_tokens=1000), await open_bot(model_daily_tokens=1000)
     model.will(EVERY_DEVICE, EVERY_DEVICE)
-    assert (await first.ask(HARD)).total == 60
+    assert (await first.ask(HARD)).total == 67
     reply = await second.ask(HARD)
     assert (reply.kind, reply.usage.planner, len(model.requests)) == ("unsure", "rules", 1)
     assert "model budget is used up" in reply.text
-    assert (await second.ask("how many devices are there?")).total == 60
+    assert (await second.ask("how many devices are there?")).total == 67
 
 
 async def test_reasoning_effort_can_be_left_out(open_bot, model):

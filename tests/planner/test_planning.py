@@ -77,7 +77,7 @@ async def test_steps_that_would_give_a_false_answer_are_sent_back(bot, model):
 
 async def test_other_spellings_of_a_step_mean_what_the_model_meant(bot, model):
     model.will(run(fetch("a", DEVICE, where("serial", False, op="empty"), show="count")))
-    assert (await bot.ask(HARD)).total == 56
+    assert (await bot.ask(HARD)).total == 63
     model.will(run(fetch("a", DEVICE, order=["-position"], limit=1, fields=["position"])))
     assert (await bot.ask(HARD)).rows[0].cells["Position"].text
     model.will(run(fetch("a", "ipam.ipaddress", {"field": "id", "values": "10.20.10.11"}, fields="device")))
@@ -120,7 +120,7 @@ async def test_a_look_shows_a_count_and_a_few_rows(bot, model):
     model.will(run(fetch("ports", "dcim.interface"), OFFLINE, look=True))
     await bot.ask(HARD)
     seen = json.loads(model.last_told)
-    assert seen["ports"]["rows_shown"] == "only 12 of 547"
+    assert seen["ports"]["rows_shown"] == "only 12 of 580"
     assert seen["offline"]["rows_shown"] == "all"
 
 
@@ -160,9 +160,9 @@ async def test_buttons_on_a_computed_answer_need_no_model(bot, assistant, model)
     model.will(run(fetch("d", DEVICE), sql("SELECT id, interface_count FROM d ORDER BY 2 DESC, name")))
     first = await bot.ask(HARD, rows=10)
     second = await assistant.press(button(first, "Next"), rows=10)
-    assert (second.offset, second.total, len(second.rows)) == (10, 60, 10)
+    assert (second.offset, second.total, len(second.rows)) == (10, 67, 10)
     assert {row.object for row in first.rows}.isdisjoint(row.object for row in second.rows)
-    assert (await assistant.export(button(first, "CSV"))).rows == 60
+    assert (await assistant.export(button(first, "CSV"))).rows == 67
     assert len(model.requests) == 1
 
 

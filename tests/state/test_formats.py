@@ -58,7 +58,7 @@ async def test_a_waiting_question_is_answered(settings):
     async with office(settings) as slack:
         await slack.idle()
         [answer] = slack.messages
-    assert "5 sites" in shown(answer)
+    assert "6 sites" in shown(answer)
 
 
 async def test_a_stored_question_takes_a_slip_and_a_correction(settings):

@@ -97,7 +97,7 @@ async def test_a_failed_call_and_an_unknown_argument_go_back_to_the_model(connec
 async def test_a_server_that_rejects_the_bot_costs_only_its_own_tools(connect, model):
     bot = await connect(token="wrong")
     model.will(run(fetch("a", DEVICE, show="count")), run(tool("list_alerts")))
-    assert (await bot.ask(HARD)).total == 60
+    assert (await bot.ask(HARD)).total == 67
     assert "The mon MCP server rejected" in (await bot.ask(HARD)).text
 
 

@@ -14,24 +14,24 @@ def names(reply):
 @pytest.mark.parametrize(
     ("question", "total"),
     [
-        ("how many devices?", 60),
+        ("how many devices?", 67),
         ("HOW MANY   DEVICES IN MONTREAL", 8),
         ("how many devices in malmo or montréal", 18),
-        ("devices in EMEA", 40),
-        ("how many devices outside amsterdam", 30),
-        ("how many switches", 15),
-        ("switches except in Amsterdam", 7),
+        ("devices in EMEA", 47),
+        ("how many devices outside amsterdam", 37),
+        ("how many switches", 17),
+        ("switches except in Amsterdam", 9),
         ("devices in Lisbon", 0),
         ("what's inside of rack R101", 11),
         ("how many racks are 12U tall", 1),
         ("hypervisors with no rack at active sites", 1),
         ("List the firewalls. I only need those in Chicago.", 1),
-        ("named devices", 59),
+        ("named devices", 66),
         ("everything in Montréal but the access points", 5),
-        ("quick sanity check: how many sites do we have", 5),
+        ("quick sanity check: how many sites do we have", 6),
         ("which sites have firewalls", 2),
         ("how many devices in Malmö and Montréal together", 18),
-        ("devices whose status is active", 55),
+        ("devices whose status is active", 62),
         ("equipments of Malmö and also of Montréal", 18),
         ("State the number of firewalls, excluding those in Chicago.", 2),
         ("how many vms are running?", 11),
@@ -47,8 +47,8 @@ def names(reply):
         ("devices w/ no serial", 4),
         ("how many aps in malmo", 4),
         ("which circuits go to Malmö", 2),
-        ("devices that are not cisco routers", 58),
-        ("rack mounted devices", 52),  # all but the seven access points and chi-esx-03
+        ("devices that are not cisco routers", 65),
+        ("rack mounted devices", 59),  # all but the seven access points and chi-esx-03
         ("shut ports on ams-leaf-03", 1),
         ("doing an audit - how many devices in chicago", 12),
     ],
@@ -138,7 +138,7 @@ async def test_groups_are_qualified_only_where_names_collide(converse):
     groups = (await converse("devices by rack")).groups
 
     assert {"R101", "CAB1 (Montréal)", "CAB1 (Malmö)", "(none)"} <= groups.keys()
-    assert sum(groups.values()) == 60
+    assert sum(groups.values()) == 67
 
 
 async def test_a_ranking_names_the_leader(converse):

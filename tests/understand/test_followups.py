@@ -20,7 +20,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
         (["devices in Chicago", "arista"], 2),
         (["offline devices in Malmö", "what else is at that site, besides the access points?"], 6),
         (["offline devices", "what about the planned ones?"], 1),
-        (["sites in EMEA", "how many devices do they have?"], 40),
+        (["sites in EMEA", "how many devices do they have?"], 47),
         (["firewalls", "only the haunted ones", "only in Chicago"], 1),
         (["Chicago", "how many racks are there?", "at Chicago"], 1),
     ],

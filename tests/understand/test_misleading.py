@@ -21,7 +21,7 @@ ANSWERED = {
     "circuits at both Amsterdam and Chicago": Truth(objects=["KF-WAVE-2208"]),
     "next 3 free vlan ids above 100 in AMS VLANs": Truth(headline=["101", "102", "103"], never=["104"]),
     "where can I put a 50W 2U server in Chicago > Server": Truth(shows=["R201", "2U", "50 W"], never=["50U", "2 W"]),
-    "what percentage of devices are in Amsterdam": Truth(headline=["50%"]),
+    "what percentage of devices are in Amsterdam": Truth(headline=["44.8%"]),
     "do we have any switches in stock?": Truth(objects=["ams-leaf-05"]),
     "how many devices are tagged runbook": Truth(kind="not_found", headline=["tag", "runbook"]),
     "which vms have ipv6": Truth(objects=["tracking-web-01"]),
@@ -31,7 +31,7 @@ ANSWERED = {
     "top 3 vms by ram": Truth(objects=MOST_MEMORY),
     "which site has the fewest devices": Truth(groups={"Lisbon": 0}),
     "average ram of vms": Truth(headline=["16,725.33"]),  # 196 GB over 12
-    "racks with more than 5 devices": Truth(objects=["R101", "R102", "R103", "R201", "CAB1"]),
+    "racks with more than 5 devices": Truth(objects=["R101", "R102", "R103", "R201", "R301", "CAB1"]),
     "prefixes matching 10.20.*.*": Truth(total=7, shows=["10.20.0.0/16", "10.20.255.0/31"], never=["10.21.0.0/16"]),
     "next free ip in Amsterdam > 10.20.10.0/24": Truth(headline=["10.20.10.2/24"]),
     "previous serial of ams-leaf-01": Truth(headline=["ARA2D82CC7"]),

@@ -119,7 +119,7 @@ async def test_typed_text_cannot_add_a_field_to_the_link(converse):
 @pytest.mark.parametrize(
     ("order", "note"),
     [
-        ("add a switch ams-sw-09 in Amsterdam", "Choose the role yourself: 4 match “switch”."),
+        ("add a switch ams-sw-09 in Amsterdam", "Choose the role yourself: 5 match “switch”."),
         ("reserve 10.20.0.1", "NetBox already has 10.20.0.1/24."),
         ("reserve 10.20.0.99", "Add the prefix length to the address: NetBox needs one."),
     ],

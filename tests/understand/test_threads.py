@@ -84,7 +84,7 @@ async def test_a_question_under_a_carriers_notice_is_about_each_circuit(chat):
 
 @pytest.mark.parametrize(
     ("subject", "question", "here", "everywhere"),
-    [("ams-esx-01", "how many vms?", 2, 12), ("Chicago", "any offline devices?", 0, 2), ("Malmö", "racks?", 1, 7)],
+    [("ams-esx-01", "how many vms?", 2, 12), ("Chicago", "any offline devices?", 0, 2), ("Malmö", "racks?", 1, 8)],
 )
 async def test_an_inherited_subject_is_shown_and_a_button_widens_it(chat, subject, question, here, everywhere):
     narrow = await chat.say(subject, question)

@@ -32,7 +32,7 @@ GUESSED = {
     "where does ams-db-01 eno2 land? Not eno1.": Truth(headline=["ams-leaf-02"]),
     "devices in Malmö > now list all firewalls": Truth(objects=FIREWALLS),
     "devices in Chicago -pci": Truth(total=11, never=["chi-fw-01"]),
-    "how many devices out of Amsterdam": Truth(total=30, shows=["not"]),
+    "how many devices out of Amsterdam": Truth(total=37, shows=["not"]),
 }
 
 

@@ -46,19 +46,19 @@ async def test_a_list_pages_downloads_and_takes_a_follow_up(page, expect):
     thread = page.locator(".thread")
     await expect(thread.locator("tbody tr")).to_have_count(10)
     await thread.get_by_role("button", name="Next").click()
-    await expect(thread).to_contain_text("11–20 of 60")
+    await expect(thread).to_contain_text("11–20 of 67")
 
     await thread.get_by_role("button", name="CSV").click()
     async with page.expect_download() as download:
         await thread.locator(".file").click()
     file = await download.value
     assert file.suggested_filename.endswith(".csv")
-    assert len((await file.path()).read_text().splitlines()) == 61
+    assert len((await file.path()).read_text().splitlines()) == 68
 
     await thread.locator("select").first.select_option(index=1)
     await expect(thread.locator(".from-netbox")).to_have_count(3)
     await send(thread, "how many sites are there?")
-    await expect(thread).to_contain_text("5 sites")
+    await expect(thread).to_contain_text("6 sites")
 
 
 async def test_the_examples_show_pictures_charts_choices_and_an_alert(page, expect):
@@ -80,14 +80,14 @@ async def test_the_examples_show_pictures_charts_choices_and_an_alert(page, expe
 
 async def test_the_command_direct_messages_and_home_work(page, expect):
     await send(page.locator("#composer"), "/netbox private how many sites are there?")
-    await expect(page.locator(".thread")).to_contain_text("5 sites")
+    await expect(page.locator(".thread")).to_contain_text("6 sites")
     await expect(page.locator(".thread")).to_contain_text("Only visible to you")
 
     await page.get_by_role("button", name="Home", exact=True).click()
     await page.locator("#home button").first.click()
     await expect(page.locator("#direct .from-netbox").first).to_be_visible()
     await send(page.locator("#composer"), "how many devices?")
-    await expect(page.locator("#direct")).to_contain_text("60 devices")
+    await expect(page.locator("#direct")).to_contain_text("67 devices")
 
 
 async def test_a_link_unfurls_a_thumb_marks_and_a_first_visit_is_welcomed(page, expect):

@@ -46,7 +46,7 @@ async def test_only_its_own_page_reaches_the_users_netbox(own_demo, http):
     assert slack.messages == []
 
     assert (await http.post(url / "acts", json=QUESTION, headers={"Origin": str(url.origin())})).status == 204
-    assert "5 sites" in (await slack.reply_to(slack.messages[0], timeout=30)).text
+    assert "6 sites" in (await slack.reply_to(slack.messages[0], timeout=30)).text
 
 
 async def test_the_page_loads_nothing_from_elsewhere_and_cannot_be_framed(demo, http):
@@ -78,7 +78,7 @@ async def test_the_users_slack_redis_state_and_access_lists_are_left_alone(tmp_p
     async with SlackStandIn() as real, running_demo(real.settings(base), sample=True) as demo:
         slack, scratch = demo.visitor.slack, demo.visitor.assistant.settings.state_dir
         await demo.visitor.act(Say(**QUESTION))
-        assert "5 sites" in (await slack.reply_to(slack.messages[0], timeout=30)).text
+        assert "6 sites" in (await slack.reply_to(slack.messages[0], timeout=30)).text
     assert not real.api.calls
     assert not base.state_dir.exists()
     assert not scratch.exists()
@@ -130,10 +130,10 @@ async def test_the_command_prints_its_address_works_behind_a_proxy_and_stops_cle
             views = await http.get(f"{url}views")
             await http.post(f"{url}acts", json=QUESTION)
             async for view in views.content:
-                if b"5 sites" in view or b"cannot reach" in view:
+                if b"6 sites" in view or b"cannot reach" in view:
                     break
     finally:
         demo.terminate()
         _, errors = await demo.communicate()
-    assert b"5 sites" in view
+    assert b"6 sites" in view
     assert (demo.returncode, errors) == (0, b"")

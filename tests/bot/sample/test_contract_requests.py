@@ -85,6 +85,26 @@ core/object-changes/?related_object_type=dcim.device&related_object_id=51
 core/object-changes/?user=priya
 extras/journal-entries/?created_after={DAY_AGO}
 extras/journal-entries/?created_by=marcus
+extras/journal-entries/?q=FORKLIFT
+core/object-changes/?q=mtl-ap-04
+circuits/circuits/?q=xc-0917
+dcim/devices/?q=dub-stack
+dcim/devices/?cf_firmware=22.4r3
+dcim/devices/?cf_hardened=true
+dcim/interfaces/?virtual_chassis_id=1
+dcim/inventory-items/?q=740-031
+dcim/mac-addresses/?mac_address__iew=12:ab
+dcim/mac-addresses/?q=12:AB
+dcim/sites/?q=64500
+ipam/asns/?q=64511
+ipam/asns/?q=6451
+ipam/fhrp-groups/?q=21
+ipam/ip-addresses/?q=10.60.21.0/28
+ipam/ip-addresses/?assigned_object_type=ipam.fhrpgroup
+ipam/services/?port=8883
+ipam/services/?port_mappings=udp/514
+ipam/vlan-groups/?contains_vid=250
+vpn/l2vpns/?q=70001
 """.strip().splitlines()
 
 

@@ -30,7 +30,9 @@ async def names(stand_in, request):
         ("dcim/sites/?tenant__n=platform&ordering=-name&limit=2&offset=1", ["Malmö", "Lisbon"]),
         ("ipam/prefixes/?contains=10.20.10.11", ["10.20.0.0/16", "10.20.10.0/24"]),
         ("ipam/ip-addresses/?address=2001:DB8:20:10:0::11", ["2001:db8:20:10::11/64"]),
-        ("vpn/tunnels/?status=active", []),
+        ("wireless/wireless-links/?status=connected", []),
+        ("circuits/circuits/?q=xc-0917", ["CU-DIA-5120"]),
+        ("ipam/services/?port=8883", ["mqtt"]),
     ],
 )
 async def test_filters_select_from_the_recording(stand_in, request_, expected):
@@ -85,7 +87,7 @@ async def test_next_links_lead_through_every_object_once(stand_in):
     while link:
         page = (await stand_in.get(link)).json()
         link, seen = page["next"], seen + page["results"]
-    assert len({item["id"] for item in seen}) == len(seen) == page["count"] == 60
+    assert len({item["id"] for item in seen}) == len(seen) == page["count"] == 67
 
 
 async def test_a_link_in_a_reply_says_that_this_is_the_sample(assistant, stand_in):

@@ -30,7 +30,7 @@ async def test_a_ranking_holds_just_the_rows_asked_for_and_owns_up_to_ties(on_sa
     over = await on_sample.run(UTILISATION, prefixes, above=80, below=100)
 
     assert (top.total, column(top, "Utilisation")) == (1, ["100.0%"])
-    assert "tied with 1 more" in top.headline
+    assert "tied with 2 more" in top.headline
     assert calls <= 6
     assert (over.total, column(over, "Prefix")) == (1, ["10.20.30.0/29"])
 
@@ -45,7 +45,7 @@ async def test_an_ipv6_size_is_written_short_and_fits_a_float(on_sample):
 async def test_bounds_are_strict(on_sample):
     racks = on_sample.where("dcim.rack")
 
-    assert column(await on_sample.run(UTILISATION, racks, above=50), "Site") == ["Malmö"]
+    assert column(await on_sample.run(UTILISATION, racks, above=50), "Site") == ["Malmö", "Dublin"]
     assert column(await on_sample.run(UTILISATION, racks, free_above=33), "Rack") == ["R104"]
     assert (await on_sample.run(UTILISATION, racks, free_below=1)).total == 0
 
@@ -57,7 +57,7 @@ async def test_power_is_ranked_by_share_or_by_watts_and_racks_without_a_feed_are
     unfed = await on_sample.run(UTILISATION, await on_sample.named("dcim.rack", name="R104"), measure="power")
 
     assert (column(by_share, "Rack"), column(most_free, "Rack")) == (["R102"], ["R103"])
-    assert "Left out: 2 racks with no power feed." in by_share.notes
+    assert "Left out: 3 racks with no power feed." in by_share.notes
     assert "no power feed" in unfed.headline
     assert not unfed.bars
 

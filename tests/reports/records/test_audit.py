@@ -41,7 +41,7 @@ async def test_a_check_that_cannot_run_is_not_reported_as_clean(on_edited, open_
     too_many = await tight.run(AUDIT)
     forbidden = await (await on_edited(forbid("ipam.prefix"))).run(AUDIT)
 
-    assert counts(too_many)["Duplicate addresses"].startswith("not checked: it needs 76")
+    assert counts(too_many)["Duplicate addresses"].startswith("not checked: it needs 88")
     assert counts(forbidden)["Addresses outside any prefix"].startswith("not checked")
     assert "1 more could not be run" in forbidden.headline
 
