@@ -44,6 +44,7 @@ CATEGORIES = (
 THINGS = (
     "dcim.device",
     "virtualization.virtualmachine",
+    "dcim.virtualchassis",
     "dcim.rack",
     "circuits.circuit",
     "ipam.vlan",

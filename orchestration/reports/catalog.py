@@ -14,7 +14,7 @@ from orchestration.reports.capacity.utilisation import UTILISATION
 from orchestration.reports.history.changes import CHANGES
 from orchestration.reports.history.journal import JOURNAL
 from orchestration.reports.history.reasons import REASONS
-from orchestration.reports.incidents.impact import IMPACT
+from orchestration.reports.impact.report import IMPACT
 from orchestration.reports.incidents.runbook import RUNBOOK, TRIAGE
 from orchestration.reports.placement.proposal import PLACEMENT
 from orchestration.reports.records.audit import AUDIT

@@ -38,7 +38,7 @@ ENDPOINTS = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, POWER_PORT, OUTLET, F
 _LINK = ("name", "device", "cable", "mark_connected", "link_peers")
 _ENDPOINT = (*_LINK, "connected_endpoints", "connected_endpoints_reachable")
 _FIELDS = {  # some exist only in older versions of NetBox
-    INTERFACE: (*_ENDPOINT, "wireless_link", "enabled", "mgmt_only", "type", "parent", "description"),
+    INTERFACE: (*_ENDPOINT, "wireless_link", "enabled", "mgmt_only", "type", "parent", "lag", "mode", "poe_mode"),
     OUTLET: (*_ENDPOINT, "power_port"),
     FEED: (*_ENDPOINT, "power_panel", "rack", "status"),
     FRONT_PORT: (*_LINK, "positions", "rear_ports", "rear_port", "rear_port_position"),
@@ -47,6 +47,7 @@ _FIELDS = {  # some exist only in older versions of NetBox
     CIRCUIT: ("cid", "provider", "status", "tenant", "termination_a", "termination_z"),
     CABLE: ("display", "label", "status", "type", "length", "length_unit"),
 }
+_NOT_IN_PLACE = ("planned", "provisioning", "decommissioned")
 _MOST_HOPS = 40  # ends a loop of patch cables
 
 Key = tuple[str, int]
@@ -85,6 +86,10 @@ class Node:
         return bool(self.item.get("cable") or self.item.get("wireless_link"))
 
     @property
+    def is_lag(self) -> bool:
+        return self.type == INTERFACE and choice(self.item, "type") == "lag"
+
+    @property
     def place(self) -> Object | None:
         """The site or provider network at which a circuit termination is."""
         return _place(self.item)
@@ -119,6 +124,15 @@ class Path:
     @property
     def idle_cables(self) -> list[Node]:
         return [hop.cable for hop in self.hops if hop.cable and choice(hop.cable.item, "status") != "connected"]
+
+    @property
+    def is_planned(self) -> bool:
+        """Whether a cable or a circuit on it is not in place."""
+        return any(choice(node.item, "status") in _NOT_IN_PLACE for node in (*self.idle_cables, *self.circuits))
+
+    @property
+    def is_link(self) -> bool:
+        return bool(self.origin.item.get("mark_connected")) if self.state == "uncabled" else not self.is_planned
 
 
 class CableMap:
@@ -188,9 +202,11 @@ class CableMap:
         children = [port for port in ports if port.item.get("parent") and not port.linked]
         parents = await self.load((INTERFACE, port.item["parent"]["id"]) for port in children)
         ports = [*(port for port in ports if port not in children), *parents] or ports
-        lags = [port for port in ports if port.type == INTERFACE and choice(port.item, "type") == "lag"]
-        members = await self.find(INTERFACE, {"lag_id": numbers(lag.id for lag in lags)})
-        return list(dict.fromkeys([*(port for port in ports if not (members and port in lags)), *members]))
+        members = await self.lag_members(ports)
+        return list(dict.fromkeys([*(port for port in ports if not (members and port.is_lag)), *members]))
+
+    async def lag_members(self, ports: Iterable[Node]) -> list[Node]:
+        return await self.find(INTERFACE, {"lag_id": numbers(port.id for port in ports if port.is_lag)})
 
     async def paths(self, ports: Iterable[Node]) -> list[Path]:
         """The path from each endpoint, in order. Its far end is always the one that NetBox has worked out."""

@@ -93,7 +93,7 @@ def cable_cell(netbox: NetBox, hop: Hop) -> Cell:
     return Cell(text=label(cable) + (f" ({details})" if details else ""), link=netbox.link(*hop.cable.key))
 
 
-def _cautions(path: Path) -> list[str]:
+def cautions(path: Path) -> list[str]:
     """Why a recorded path may carry nothing."""
     found = [f"cable {label(cable.item)} is {text_of(cable.item['status']).lower()}" for cable in path.idle_cables]
     found += [f"{port.name} is disabled" for port in (path.origin, *path.ends) if port.item.get("enabled") is False]
@@ -119,5 +119,5 @@ def whereabouts(item: Object) -> str:
 
 
 def caution_notes(paths: Iterable[Path]) -> list[str]:
-    found = dict.fromkeys(caution for path in paths for caution in _cautions(path))
+    found = dict.fromkeys(caution for path in paths for caution in cautions(path))
     return [f"In NetBox, {listed(found)}."] if found else []

@@ -20,9 +20,9 @@ from orchestration.reports.cabling.trace import middle_sentence, port_sentence, 
 from orchestration.reports.history.changes import recent
 from orchestration.reports.history.journal import about, read_entries
 from orchestration.reports.history.periods import Period
+from orchestration.reports.impact.assess import assess, selections_of
+from orchestration.reports.impact.wording import lesser_losses, what_is_lost
 from orchestration.reports.incidents.alert_objects import AlertObjects, find_objects
-from orchestration.reports.incidents.impact import consequences
-from orchestration.reports.incidents.outage import Outage
 from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.reader import Reader, choice, lines_or, numbers
 from orchestration.reports.kit.spec import Args, ReportSpec
@@ -169,14 +169,11 @@ async def _dependants(reader: Reader, failing: list[Ref]) -> list[Section]:
         return []
 
     async def lines() -> list[str]:
-        outage = Outage(reader)
-        types = dict.fromkeys(one.type for one in failing)
-        grouped = {kind: tuple(one for one in failing if one.type == kind) for kind in types}
-        await outage.work_out(
-            [Selection(kind, {"id": numbers(o.id for o in own)}, refs=own) for kind, own in grouped.items()]
-        )
+        impact = await assess(reader, selections_of(failing))
         verb = "is" if len(failing) == 1 else "are"
-        return [f"If {named(reader.netbox, failing)} {verb} down: {consequences(outage)}."]
+        return [
+            f"If {named(reader.netbox, failing)} {verb} down: {'; '.join([what_is_lost(impact), *lesser_losses(impact)])}."
+        ]
 
     return [Section(title="What depends on it", lines=await lines_or(lines(), "the cabling", ""))]
 

@@ -8,7 +8,7 @@ import pytest
 from orchestration.errors import TooManyRows
 from orchestration.reports.cabling.trace import TRACE
 from orchestration.reports.history.changes import CHANGES
-from orchestration.reports.incidents.impact import IMPACT
+from orchestration.reports.impact.report import IMPACT
 from orchestration.reports.records.summary import SUMMARY
 from orchestration.settings import Settings
 from tests.reports.edited_sample import column, labels

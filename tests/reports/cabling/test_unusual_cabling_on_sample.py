@@ -1,7 +1,7 @@
 """The cases of test_unusual_cabling.py, made by editing the sample, so that they need no NetBox."""
 
 from orchestration.reports.cabling.trace import TRACE
-from orchestration.reports.incidents.impact import IMPACT
+from orchestration.reports.impact.report import IMPACT
 from tests.reports.edited_sample import column, item, labels
 
 INTERFACE, FRONT_PORT = "dcim.interface", "dcim.frontport"

@@ -3,7 +3,7 @@ import pytest
 from orchestration.errors import Forbidden, Refused, TooManyRows
 from orchestration.reports.cabling.neighbours import NEIGHBOURS
 from orchestration.reports.history.changes import CHANGES
-from orchestration.reports.incidents.impact import IMPACT
+from orchestration.reports.impact.report import IMPACT
 from orchestration.reports.kit import subjects
 from orchestration.reports.records.contacts import CONTACTS
 from tests.reports.edited_sample import everything_in, forbid, hide_device, item, labels

@@ -1,0 +1,1 @@
+"""What depends on something, and what is lost with it (docs/dependencies.md)."""

@@ -1,0 +1,87 @@
+"""How people ask what depends on something."""
+
+from orchestration.objects.type_names import DEVICE, FEED, PANEL, VM
+from orchestration.reports.impact.uses import CAN_BE_USED
+from orchestration.reports.impact.wording import NOUNS
+from orchestration.reports.kit.phrasing import Arguments, Phrasing, Situation
+
+
+def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
+    is_used = situation.subject_type in CAN_BE_USED
+    if args.pop("of_power", False) and situation.subject_type not in (FEED, PANEL):
+        return None
+    # "Who uses" a prefix may ask for its tenant, and "is it in use" of a port has a plainer answer.
+    if args.pop("of_use", False) and not is_used:
+        return None
+    if args.get("loses") == "power" and situation.row_type not in (None, DEVICE, VM):
+        return None
+    if args.get("loses") == "service" and (situation.row_type is None or is_used):
+        del args["loses"]  # the whole answer opens with that
+    if situation.row_type is None:
+        return args
+    return args | {"only": situation.row_type} if situation.row_type in NOUNS else None
+
+
+_CUES = (
+    "depends|depend|dependent|dependencies|impact|impacted|affected|affect|affects|hit|hits|breaks|break|blast|lose|"
+    "loses|losing|fails|fail|dies|die|died|outage|maintenance|reboot|rebooting|restart|unplug|pull|goes down|go down|"
+    "went down|take down|shut|rely|relies|downstream|risk|dark|trips|cut|hangs|hanging|safe|power off|patching|"
+    "redundancy|redundant|survive|survives|isolated"
+)
+
+PHRASING = Phrasing(
+    title="what depends on",
+    words={
+        "fails": "fails|fail|were to fail|trip|crashes|dies|die|died|failed|(goes|go|went|is|are) (down|offline)|"
+        "trips|reboots|restarts|drops|drop|loses power|lose power|goes away|(is|are|gets|get) (rebooted|restarted|"
+        "reloaded|unplugged|cut|lost|shut|shut down|switched off|turned off|taken down|powered off|replaced|pulled|"
+        "upgraded|removed|deleted)",
+        "failing": "[both] {subject} [and [also] {+subjects:object}] [both] <fails> [together|at once|at same time]",
+        "event": "(if|when|in event that|in case) (<failing>|(i|we|you|someone) "
+        "((<work>|rebooted|restarted|retire|remove|delete) [both] {subject}|take {subject} (down|offline))) [<soon>]",
+        "what": "what [else|all]|<which> {rows:things}|how many {rows:things}",
+        "will": "[would|will|do|does]",
+        "become": "<be>|would be|will be|get|gets|would get|will get",
+        "reach": "connectivity|connection|[their|its] (network|uplink|uplinks)|network (access|connectivity)",
+        "hit": "<become> (affected|impacted|hit|at risk)|<will> be affected|<will> (take|takes) a hit|"
+        "<will> (lose|loses) (power {loses=power}|<reach> {loses=network}|redundancy {loses=redundancy}|"
+        "service {loses=service})|"
+        "<become> (cut off|isolated|unreachable|disconnected|stranded) {loses=network}|"
+        "(<will> (go|goes) (dark|off|down|offline) [with it]|<will> (die|dies|break|breaks|stop working|stops working)|"
+        "(do|would|will) (we|i) lose) {loses=service}",
+        "effect": "<what> <hit>|what <will> (happens|happen)|what goes with it|"
+        "who <become> (affected|impacted|hit)|[what is|what would be] (impact|blast radius)|"
+        "(does|will|would) anything (break|go down)|is anything (affected|impacted)",
+        "used": "in use|used|being used",
+    },
+    frames=[
+        "<effect> [[,] <event>]",
+        "<event> [,] <effect>",
+        "what <event>",
+        "{rows:things} (affected|impacted) <event>",
+        "(<what> <hit>|{rows:things} (affected|impacted)) (by|from) "
+        "[<working>|[a|an] (outage|failure|loss|reboot|shutdown|maintenance) (of|on)] "
+        "{subject} [failing|going down|outage|failure|maintenance]",
+        "(<what>|who) <will> (depends|depend|relies|rely|<be> dependent) (on|upon) {subject}",
+        "does anything [still] (depend|rely) (on|upon) {subject}",
+        "<what> (hangs off|hang off|is hanging off|is downstream of|is dependent on) {subject}",
+        "<what> (does|would|will) {subject} (affect|impact|hit)",
+        "<what> (rides|ride|runs|run) (over|across) {subject}",
+        "(impact|blast radius|dependents|impact analysis) [of|for|if] [<working>|[a|an] (outage|failure|loss) of] "
+        "{subject} [failing|going down|outage|failure]",
+        "[{subject:object}] (impact|blast radius|dependents)",
+        "(is it (safe|ok|okay) to|can (i|we) safely) (<work>|remove|delete|retire) {subject} [<soon>]",
+        "what is on {subject:object} {of_power=true}",
+        "(is (anything|anyone|anybody) [still] (using|on|in)|does (anything|anyone|anybody) [still] use|"
+        "anything [still] using|what [else] [still] (uses|is [still] using)) {subject:object} {of_use=true}",
+        "(is {subject:object} [still] <used> [anywhere|by anything]|where is {subject:object} <used>) {of_use=true}",
+    ],
+    follow_ups=["[<which>|how many|any] {rows:things}"],
+    guesses={
+        "what depends on {named}": _CUES,
+        "which {noun}s are affected if {named} fails": _CUES,
+    },
+    in_help=True,
+    examples=["what depends on {device}?", "which vms are affected if {device} fails?"],
+    finish=_as_arguments,
+)

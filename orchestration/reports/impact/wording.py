@@ -1,0 +1,108 @@
+"""An impact in words: clauses with no capital and no full stop, for a caller to make a sentence of."""
+
+from collections.abc import Sequence
+
+from orchestration.objects import type_names as types
+from orchestration.reports.impact.assess import Impact
+from orchestration.reports.impact.effects import Effect, Severity
+from orchestration.steps import Ref
+from orchestration.text.wording import counted, listed
+
+_MOST_NAMED = 4
+NOUNS = {
+    types.DEVICE: ("device", "devices"),
+    types.VM: ("VM", "VMs"),
+    types.CIRCUIT: ("circuit", "circuits"),
+    types.VIRTUAL_CIRCUIT: ("virtual circuit", "virtual circuits"),
+    types.L2VPN: ("L2VPN", "L2VPNs"),
+    types.TUNNEL: ("tunnel", "tunnels"),
+    types.FHRP_GROUP: ("VIP", "VIPs"),
+    types.SERVICE: ("service", "services"),
+    types.INTERFACE: ("interface", "interfaces"),
+    types.VM_INTERFACE: ("VM interface", "VM interfaces"),
+    types.ADDRESS: ("address", "addresses"),
+    types.PREFIX: ("prefix", "prefixes"),
+    types.RANGE: ("IP range", "IP ranges"),
+    types.WIRELESS_LAN: ("wireless LAN", "wireless LANs"),
+    types.VLAN: ("VLAN", "VLANs"),
+    types.VRF: ("VRF", "VRFs"),
+    types.SITE: ("site", "sites"),
+    types.TENANT: ("tenant", "tenants"),
+    types.CONTACT: ("contact", "contacts"),
+}
+_KNOWN_BY_NAME = (types.DEVICE, types.SITE, types.TENANT, types.INTERFACE)
+# These stand on something else, so a clause names them only if it has nothing weightier.
+_MINOR = (types.SERVICE, types.INTERFACE, types.ADDRESS)
+VERBS = {
+    Severity.DOWN: ("goes down", "go down"),
+    Severity.CUT_OFF: ("is cut off", "are cut off"),
+    Severity.REDUNDANCY: ("loses redundancy", "lose redundancy"),
+}
+
+
+def what_is_lost(impact: Impact) -> str:
+    """What goes down and what is cut off, or that nothing does."""
+    return losses(impact, impact.listed) or all_clear(impact)
+
+
+def all_clear(impact: Impact) -> str:
+    return "nothing that I can follow goes down" if impact.gaps else "nothing goes down"
+
+
+def losses(impact: Impact, effects: Sequence[Effect]) -> str:
+    """Empty if none of `effects` is a loss. A site that is cut off comes first, and stands for what it holds."""
+    sites = [site for site, severity in impact.lost_sites.items() if severity == Severity.CUT_OFF]
+    lost = [effect for effect in effects if effect.is_loss]
+    held = [one for one in lost if one.severity == Severity.CUT_OFF and not set(sites).isdisjoint(one.owners)]
+    rest = _weighty([one for one in lost if one not in held]) if not held else _major(lost, held)
+    most = _MOST_NAMED - 2 * bool(sites) - (len({one.severity for one in rest}) > 1)
+    clauses = [_clause(rest, severity, most) for severity in (Severity.DOWN, Severity.CUT_OFF)]
+    if sites and lost:
+        contents = things([one.ref for one in held if one.ref.type in (types.DEVICE, types.VM)], most=0)
+        clauses.insert(0, said_of(sites, VERBS[Severity.CUT_OFF]) + (f" ({contents})" if contents else ""))
+    return ", and ".join(filter(None, clauses))
+
+
+def _major(lost: list[Effect], held: list[Effect]) -> list[Effect]:
+    """Beside a whole site, what is cut off with no site of its own is taken to be at that one."""
+    rest = [one for one in lost if one not in held and one.ref.type not in _MINOR]
+    return [one for one in rest if one.severity == Severity.DOWN or one.ref.type in (types.DEVICE, types.VM)]
+
+
+def _weighty(effects: list[Effect]) -> list[Effect]:
+    return [effect for effect in effects if effect.ref.type not in _MINOR] or effects
+
+
+def lesser_losses(impact: Impact) -> list[str]:
+    """What loses redundancy, then what loses only a link or its console."""
+    lesser = _weighty([effect for effect in impact.listed if not effect.is_loss])
+    clauses = [_clause(lesser, Severity.REDUNDANCY, _MOST_NAMED)]
+    touched = [effect for effect in lesser if effect.severity == Severity.TOUCHED]
+    for wording in dict.fromkeys(effect.wording for effect in touched):
+        plural = wording.replace("loses", "lose").replace("its", "their")
+        clauses.append(said_of([one.ref for one in touched if one.wording == wording], (wording, plural)))
+    return list(filter(None, clauses))
+
+
+def _clause(effects: Sequence[Effect], severity: Severity, most: int) -> str:
+    return said_of([effect.ref for effect in effects if effect.severity == severity], VERBS[severity], most)
+
+
+def said_of(subjects: Sequence[Ref], verbs: tuple[str, str], most: int = _MOST_NAMED) -> str:
+    return f"{things(subjects, most)} {verbs[len(subjects) > 1]}" if subjects else ""
+
+
+def things(subjects: Sequence[Ref], most: int = _MOST_NAMED) -> str:
+    """`sw1, sw2 and 6 VMs`: by name while `most` allows, and from there on by number."""
+    parts = []
+    for kind, (singular, plural) in NOUNS.items():
+        if not (names := [one.label for one in subjects if one.type == kind]):
+            continue
+        if len(names) > most:
+            parts.append(counted(len(names), singular, plural))
+            continue
+        most -= len(names)
+        if kind not in _KNOWN_BY_NAME:
+            names[0] = f"{plural if len(names) > 1 else singular} {names[0]}"
+        parts += names
+    return listed(parts, most=len(NOUNS))
