@@ -90,6 +90,14 @@ class Node:
         return self.type == INTERFACE and choice(self.item, "type") == "lag"
 
     @property
+    def is_physical_port(self) -> bool:
+        return bool(self.device_id) and choice(self.item, "type") not in ("lag", "virtual", "bridge")
+
+    @property
+    def is_planned(self) -> bool:
+        return choice(self.item, "status") in _NOT_IN_PLACE
+
+    @property
     def place(self) -> Object | None:
         """The site or provider network at which a circuit termination is."""
         return _place(self.item)
@@ -128,7 +136,7 @@ class Path:
     @property
     def is_planned(self) -> bool:
         """Whether a cable or a circuit on it is not in place."""
-        return any(choice(node.item, "status") in _NOT_IN_PLACE for node in (*self.idle_cables, *self.circuits))
+        return any(node.is_planned for node in (*self.idle_cables, *self.circuits))
 
     @property
     def is_link(self) -> bool:

@@ -65,8 +65,7 @@ class Impact:
         """
         effects = [*self.effects, *self.own]
         if kind in (SITE, TENANT) and not self.is_usage:
-            effects = [one for one in effects if one in self.own or not one.is_detail]
-            effects = [one for one in effects if one.severity != Severity.TOUCHED or kind == SITE]
+            effects = [*(one for one in self.listed if one.severity != Severity.TOUCHED or kind == SITE), *self.own]
         grouped: dict[Ref, list[Effect]] = {}
         for effect in sorted(effects, key=lambda one: one.severity):
             for owner in (one for one in effect.owners if one.type == kind):
@@ -88,7 +87,7 @@ async def assess(reader: Reader, selections: Sequence[Selection], *, whole_stack
     outage = Outage(reader)
     await outage.work_out(selections, whole_stacks=whole_stacks)
     devices, vms, circuits = equipment.on_devices(outage), equipment.on_vms(outage), equipment.on_circuits(outage)
-    gaps = list(caveats.gaps(outage, devices))
+    gaps = list(caveats.gaps(outage))
     above, lost_sites = await asyncio.gather(_above_cabling(outage, devices, vms, gaps), _lost_sites(outage))
     named = {(one.type, one.id) for one in (*outage.subjects, *(m for unit in outage.stacks for m in unit.members))}
     effects = _in_order([*devices, *vms, *circuits, *above])
@@ -129,21 +128,23 @@ async def _lost_sites(outage: Outage) -> dict[Ref, Severity]:
     """The sites that failed, and those that lose their last circuit."""
     netbox, network = outage.reader.netbox, outage.network
     lost = {site: Severity.DOWN for site in outage.subjects if site.type == SITE}
-    at_risk = {one for circuit in outage.circuits for one in owners_of(netbox, circuit.item) if one.type == SITE}
-    # A device that is known to keep a way out shows that its site has one, perhaps over a campus's own fibre.
     gone = network.down | outage.reach.cut_off
-    at_risk -= lost.keys()
     hit = {dig(network.devices[number], "site.id") for number in gone}
-    in_reach = {dig(network.devices[number], "site.id") for number in outage.links.keys() - gone}
-    candidates = [site for site in at_risk if site.id in hit - in_reach]
-    others = await network.cable_map.find(CIRCUIT, {"site_id": numbers(site.id for site in candidates)})
+    # A device that keeps a way out shows that its site has one, perhaps over a campus's own fibre.
+    hit -= {dig(network.devices[number], "site.id") for number in outage.links.keys() - gone}
+    landings = dict.fromkeys(one for circuit in outage.circuits for one in owners_of(netbox, circuit.item))
+    at_risk = [one for one in landings if one.type == SITE and one.id in hit and one not in lost]
+    others = await network.cable_map.find(CIRCUIT, {"site_id": numbers(site.id for site in at_risk)})
     working = [circuit for circuit in others if circuit not in outage.circuits and in_service(circuit.item)]
     served = {one for circuit in working for one in owners_of(netbox, circuit.item)}
-    return lost | {
-        site: Severity.CUT_OFF for site in sorted(candidates, key=lambda one: one.label) if site not in served
-    }
+    return lost | {site: Severity.CUT_OFF for site in at_risk if site not in served}
 
 
 def _in_order(effects: list[Effect]) -> list[Effect]:
     kinds = list(dict.fromkeys([DEVICE, VM, *(effect.ref.type for effect in effects)]))
-    return sorted(effects, key=lambda one: (one.severity, kinds.index(one.ref.type), one.ref.label.casefold()))
+
+    def place(effect: Effect) -> tuple[Severity, int, bool, str]:
+        has_links = effect.wording != equipment.NO_LINK
+        return effect.severity, kinds.index(effect.ref.type), has_links, effect.ref.label.casefold()
+
+    return sorted(effects, key=place)

@@ -1,48 +1,58 @@
 """Where the records end, said only where that bears on this outage."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from orchestration.objects.cells import label, text_of
-from orchestration.objects.type_names import FEED, INTERFACE
+from orchestration.objects.cells import label, ref, text_of
+from orchestration.objects.type_names import DEVICE, FEED, INTERFACE
 from orchestration.reports.cabling import path_text
-from orchestration.reports.cabling.cable_paths import Path
-from orchestration.reports.impact.effects import Effect, Severity
+from orchestration.reports.cabling.cable_paths import Node, Path
 from orchestration.reports.impact.network import is_management
 from orchestration.reports.impact.outage import Outage
-from orchestration.reports.kit.reader import choice
+from orchestration.steps import Ref
 from orchestration.text.wording import listed
 
 _MOST_NAMED = 4
 
 
-def gaps(outage: Outage, devices: Sequence[Effect]) -> Iterator[str]:
+def gaps(outage: Outage) -> Iterator[str]:
     """Reasons why more may be lost than was found."""
     network = outage.network
     if outage.unplaced_vms:
         vms = _few(map(label, outage.unplaced_vms))
         yield f"No host is recorded for {vms} in the same cluster, so I can't tell whether they are affected."
-    in_use = {circuit for path in outage.broken for circuit in path.circuits}
-    sources = [node for node in network.failed if node.type == FEED and not node.linked]
-    sources += [node for node in outage.circuits if node not in in_use and choice(node.item, "status") == "active"]
-    if portless := [*(node.ref for node in sources), *outage.portless]:
-        yield f"I found no cabled port behind {_few(one.label for one in portless)}, so I can't tell what relies on that."
-    links = [path for path in outage.broken if path.is_link]
-    if loose := [path.origin for path in links if not path.ends and not path.circuits]:
+    if uncabled := _few(one.label for one in _uncabled(outage)):
+        yield f"No cable is recorded on {uncabled}, so I can't tell what relies on that."
+    if portless := _few(one.label for one in outage.portless):
+        yield f"No port is recorded on {portless}, so I can't tell what relies on that."
+    if loose := [path.origin for path in outage.broken if path.is_link and not path.ends and not path.circuits]:
         yield f"I can't name the far end of {_few(port.name for port in loose)}."
-    asked = [path.origin for path in outage.broken if path.origin.ref in outage.subjects and not path.is_link]
-    physical = [
-        port for port in asked if port.type == INTERFACE and choice(port.item, "type") not in ("lag", "virtual")
-    ]
-    if bare := [port.name for port in physical if not port.linked]:
-        yield f"No cable is recorded on {_few(bare)}, so I can't tell what is plugged in there."
+    if blind := _few(port.name for port in outage.reach.blind):
+        yield f"The only way out may be through {blind}, whose far end I can't name."
+    elif outage.reach.unsure and _was_between(outage):
+        adrift = _few(label(network.devices[number]) for number in outage.reach.unsure)
+        yield f"I found no way from {adrift} to a circuit, so I can't tell where the remaining links lead."
+
+
+def _uncabled(outage: Outage) -> list[Ref]:
+    """What failed, and would have a cable if it were in use."""
+    network = outage.network
     if network.down and not (outage.broken or outage.power):
-        yield f"No cable is recorded on {_few(label(network.devices[number]) for number in network.down)}."
-    weakened = [one.ref for one in devices if one.severity == Severity.REDUNDANCY and one.ref.id in outage.reach.unsure]
-    if outage.reach.blind:
-        ports = _few(port.name for port in outage.reach.blind)
-        yield f"The only way out may be through {ports}, whose far end I can't name."
-    elif weakened:
-        yield f"I found no way from {_few(one.label for one in weakened)} to a circuit, so the links left may lead nowhere."
+        return [ref(DEVICE, network.devices[number]) for number in network.down]
+    feeds = [node for node in network.failed if node.type == FEED]
+    ports = [node for node in network.failed if node.ref in outage.subjects and node.is_physical_port]
+    bare = [node for node in (*feeds, *ports) if not (node.linked or node.item.get("mark_connected"))]
+    return [node.ref for node in (*bare, *_unlanded(outage)) if not node.is_planned]
+
+
+def _unlanded(outage: Outage) -> list[Node]:
+    """The failed circuits that lead to no recorded port."""
+    landed = {circuit for path in outage.broken for circuit in path.circuits}
+    return [circuit for circuit in outage.circuits if circuit not in landed]
+
+
+def _was_between(outage: Outage) -> bool:
+    """Whether what failed joined two devices that could forward, so that one may have relied on the other."""
+    return sum(not outage.network.is_end_system(number) for number in outage.links) > 1
 
 
 def remarks(outage: Outage) -> Iterator[str]:
@@ -59,17 +69,15 @@ def remarks(outage: Outage) -> Iterator[str]:
     planned = (path for path in outage.broken if path.is_planned)
     if reasons := [reason for path in planned for reason in path_text.cautions(path)]:
         yield f"Not counted as a link: {_few(reasons)}."
-    in_use = {circuit for path in outage.broken for circuit in path.circuits}
-    for circuit in outage.circuits:
-        if circuit.ref in outage.subjects and circuit not in in_use and choice(circuit.item, "status") != "active":
-            yield f"Circuit {circuit.ref.label} is {text_of(circuit.item['status']).lower()}, and no port is cabled to it."
+    for circuit in _unlanded(outage):
+        if circuit.is_planned:
+            yield f"Circuit {circuit.ref.label} is {text_of(circuit.item['status']).lower()} and has no cable."
 
 
 def _could_lead_out(path: Path) -> bool:
     """A link to a host that is offline was never a candidate."""
-    return bool(
-        path.origin.type != INTERFACE or not path.ends or path_text.cautions(path) or is_management(path.origin)
-    )
+    leads_to_a_host = path.origin.type == INTERFACE and path.ends and not is_management(path.origin)
+    return not leads_to_a_host or bool(path_text.cautions(path))
 
 
 def _idle_because(path: Path) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from orchestration.netbox.schema.types import Object
-from orchestration.objects.cells import dig, label, ref
+from orchestration.objects.cells import label, ref
 from orchestration.objects.type_names import CONSOLE_PORT, DEVICE, VM
 from orchestration.reports.cabling import path_text
 from orchestration.reports.cabling.cable_paths import Path
@@ -110,9 +110,7 @@ def on_vms(outage: Outage) -> list[Effect]:
     def has_a_running_host(vm: Object) -> bool:
         if vm["device"]:
             return id_of(vm["device"]) not in network.down
-        return any(
-            dig(network.devices[number], "cluster.id") == id_of(vm["cluster"]) for number in outage.reach.cut_off
-        )
+        return id_of(vm["cluster"]) in {id_of(network.devices[number]["cluster"]) for number in outage.reach.cut_off}
 
     failed = [effect(vm, True) for vm in {vm["id"]: vm for vm in outage.failed_vms}.values()]
     return failed + [effect(vm, not has_a_running_host(vm)) for vm in outage.hosted_vms]

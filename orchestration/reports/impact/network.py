@@ -13,7 +13,7 @@ from orchestration.objects.type_names import DEVICE, INTERFACE
 from orchestration.reports.cabling.cable_paths import PANEL_PORTS, CableMap, Node, Path
 from orchestration.reports.kit.reader import Reader, choice, id_of, numbers
 
-DEVICE_FIELDS = (*assemblies.DEVICE_FIELDS, "status", "role", "site", "tenant", "cluster")
+DEVICE_FIELDS = (*assemblies.DEVICE_FIELDS, "status", "role", "site", "tenant", "cluster", "power_port_count")
 _OUT_OF_SERVICE = {"offline", "failed", "planned", "inventory", "provisioning", "decommissioned"}
 _SMALL_SITE = 50  # devices
 _END_SYSTEMS = (("server",), ("storage",))

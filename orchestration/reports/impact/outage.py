@@ -143,10 +143,8 @@ class Outage:
             self.network.failed.update(await self.network.cable_map.find(kind, params))
 
     async def _fail_stacks(self, named: list[Ref]) -> None:
-        devices = self.network.devices
-        stacked = [
-            one for one in named if one.type == STACK or (one.type == DEVICE and devices[one.id]["virtual_chassis"])
-        ]
+        in_stacks = {number for number, device in self.network.devices.items() if device["virtual_chassis"]}
+        stacked = [one for one in named if one.type == STACK or (one.type == DEVICE and one.id in in_stacks)]
         self.stacks = [unit for unit in await assemblies.units_of(self.reader.netbox, stacked) if unit.stack]
         members = {member.id for unit in self.stacks for member in unit.members}
         await self.network.read_devices(members)
@@ -184,9 +182,8 @@ class Outage:
             followed_ports |= ports
             inlets = (cable_map.keys_of(port.item["connected_endpoints"]) for port in ports if port.type != POWER_PORT)
             fed = [*ports, *await cable_map.load(key for keys in inlets for key in keys)]
-            new = (
-                {port.item["device"]["id"] for port in fed if port.type == POWER_PORT} - supplies.keys() - network.down
-            )
+            new = {port.item["device"]["id"] for port in fed if port.type == POWER_PORT}
+            new -= supplies.keys() | network.down
             supplies |= await network.paths_by_device(await cable_map.find(POWER_PORT, {"device_id": numbers(new)}))
             losses = {number: network.loss(paths) for number, paths in supplies.items() if number not in network.down}
             self.power |= {number: loss for number, loss in losses.items() if loss.lost}

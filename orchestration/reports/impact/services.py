@@ -3,12 +3,14 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
+from orchestration.errors import Forbidden
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object, Params
 from orchestration.objects.cells import dig, full_label, label
-from orchestration.objects.type_names import ADDRESS, FHRP_GROUP, L2VPN, SERVICE, TUNNEL, VIRTUAL_CIRCUIT
+from orchestration.objects.type_names import ADDRESS, DEVICE, FHRP_GROUP, L2VPN, SERVICE, TUNNEL, VIRTUAL_CIRCUIT, VM
 from orchestration.reports.impact.effects import Effect, Severity, effect_on
 from orchestration.reports.impact.ports import Stopped
 from orchestration.reports.kit.reader import Reader, choice, id_of, ids, numbers
@@ -18,6 +20,7 @@ from orchestration.text.wording import listed
 _SHARED_ROLES = ("vip", "anycast", "vrrp", "hsrp", "glbp", "carp")
 _NOT_IN_USE = ("planned", "provisioning", "disabled", "decommissioned")
 _MOST_ENDS = 3
+_FEW = 100
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class Overlay:
     whole: str  # an end's field for the thing itself
     port: str  # an end's field for its interface
     needs: int  # how many ends it takes to work
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return self.whole, self.port, "role", "outside_ip"
 
 
 OVERLAYS = {
@@ -62,24 +69,38 @@ async def matching_any(reader: Reader, kind: str, alternatives: Params, *fields:
     return list({item["id"]: item for items in await gathered(reads) for item in items}.values())
 
 
+async def _including(reader: Reader, kind: str, alternatives: Params, *fields: str) -> list[Object]:
+    """At least `matching_any`. Most estates have few of these, and then one cached request serves every outage."""
+    netbox = reader.netbox
+    if kind not in netbox.schema.types or not any(alternatives.values()):
+        return []
+    known = [name for name in fields if name in netbox.schema.types[kind].fields]
+    with suppress(Forbidden):  # `matching_any` makes a note of it
+        page = await netbox.page(kind, {}, fields=known, limit=_FEW)
+        if page.count <= _FEW:
+            await reader.depends_on(kind)
+            return page.objects
+    return await matching_any(reader, kind, alternatives, *fields)
+
+
 async def ends_of(reader: Reader, kind: str, wholes: list[str]) -> list[Object]:
     overlay = OVERLAYS[kind]
-    fields = (overlay.whole, overlay.port, "role", "outside_ip")
-    return await matching_any(reader, overlay.ends, {f"{overlay.whole}_id": wholes}, *fields)
+    ends = await _including(reader, overlay.ends, {f"{overlay.whole}_id": wholes}, *overlay.fields)
+    return [end for end in ends if str(end[overlay.whole]["id"]) in wholes]
 
 
 async def _overlays(reader: Reader, stopped: Stopped, kind: str, alternatives: Params) -> list[Effect]:
     overlay = OVERLAYS[kind]
-    near = await matching_any(reader, overlay.ends, alternatives, overlay.whole)
-    if not (wholes := ids(end[overlay.whole] for end in near)):
-        return []
-    items, ends = await asyncio.gather(reader.optional(kind, {"id": wholes}, *_FIELDS), ends_of(reader, kind, wholes))
     outside = {address["id"]: stopped.fate(address["assigned_object"]) for address in stopped.addresses}
 
     def fate(end: Object) -> Severity | None:
         fates = (stopped.fate(end[overlay.port]), outside.get(dig(end, "outside_ip.id")))
         return min((one for one in fates if one is not None), default=None)
 
+    near = await _including(reader, overlay.ends, alternatives, *overlay.fields)
+    if not (wholes := ids(end[overlay.whole] for end in near if fate(end) is not None)):
+        return []
+    items, ends = await asyncio.gather(reader.optional(kind, {"id": wholes}, *_FIELDS), ends_of(reader, kind, wholes))
     effects = []
     for item in (item for item in items if choice(item, "status") not in _NOT_IN_USE):
         own = [end for end in ends if end[overlay.whole]["id"] == item["id"]]
@@ -116,7 +137,7 @@ async def _shared_addresses(reader: Reader, stopped: Stopped) -> list[Effect]:
     """VIPs that are recorded as one address on each of their holders."""
     shared = {_key(item): item for item in stopped.addresses if choice(item, "role") in _SHARED_ROLES}
     wanted = {"address": sorted(host for host, _ in shared)}
-    holders = defaultdict(list)
+    holders: dict[tuple[str, int | None], list[Object]] = defaultdict(list)
     for twin in await reader.optional(ADDRESS, wanted, "address", "vrf", "assigned_object"):
         holders[_key(twin)] += filter(None, [twin["assigned_object"]])
     effects = []
@@ -136,13 +157,11 @@ def _outside_addresses(reader: Reader, stopped: Stopped) -> Iterable[Effect]:
 
 
 async def _services(reader: Reader, stopped: Stopped, on_hosts: Params) -> list[Effect]:
-    lost_addresses = {
-        address["id"] for address in stopped.addresses if address["assigned_object"]["id"] in stopped.dead
-    }
+    lost_addresses = {address["id"] for address in stopped.addresses}
     effects = []
-    for item in await matching_any(reader, SERVICE, on_hosts, "name", "parent", "port_mappings", "ipaddresses"):
+    for item in await _including(reader, SERVICE, on_hosts, "name", "parent", "port_mappings", "ipaddresses"):
         host = item["parent"]
-        fate = (stopped.vms if "/virtual-machines/" in host["url"] else stopped.devices).get(host["id"])
+        fate = {DEVICE: stopped.devices, VM: stopped.vms}.get(reader.netbox.type_of(host) or "", {}).get(host["id"])
         if fate is None and item["ipaddresses"] and lost_addresses.issuperset(one["id"] for one in item["ipaddresses"]):
             fate = Severity.CUT_OFF
         if fate is not None:

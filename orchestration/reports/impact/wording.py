@@ -30,7 +30,8 @@ NOUNS = {
     types.TENANT: ("tenant", "tenants"),
     types.CONTACT: ("contact", "contacts"),
 }
-_KNOWN_BY_NAME = (types.DEVICE, types.SITE, types.TENANT, types.INTERFACE)
+_HOSTS = (types.DEVICE, types.VM)
+_KNOWN_BY_NAME = (*_HOSTS, types.SITE, types.TENANT, types.INTERFACE)
 # These stand on something else, so a clause names them only if it has nothing weightier.
 _MINOR = (types.SERVICE, types.INTERFACE, types.ADDRESS)
 VERBS = {
@@ -45,28 +46,35 @@ def what_is_lost(impact: Impact) -> str:
     return losses(impact, impact.listed) or all_clear(impact)
 
 
+def in_short(impact: Impact) -> str:
+    """As `what_is_lost`; where nothing is lost, the worst of the rest follows."""
+    return losses(impact, impact.listed) or "; ".join([all_clear(impact), *lesser_losses(impact)[:1]])
+
+
 def all_clear(impact: Impact) -> str:
     return "nothing that I can follow goes down" if impact.gaps else "nothing goes down"
 
 
-def losses(impact: Impact, effects: Sequence[Effect]) -> str:
+def losses(impact: Impact, effects: Sequence[Effect], most: int = _MOST_NAMED) -> str:
     """Empty if none of `effects` is a loss. A site that is cut off comes first, and stands for what it holds."""
-    sites = [site for site, severity in impact.lost_sites.items() if severity == Severity.CUT_OFF]
     lost = [effect for effect in effects if effect.is_loss]
-    held = [one for one in lost if one.severity == Severity.CUT_OFF and not set(sites).isdisjoint(one.owners)]
-    rest = _weighty([one for one in lost if one not in held]) if not held else _major(lost, held)
-    most = _MOST_NAMED - 2 * bool(sites) - (len({one.severity for one in rest}) > 1)
-    clauses = [_clause(rest, severity, most) for severity in (Severity.DOWN, Severity.CUT_OFF)]
-    if sites and lost:
-        contents = things([one.ref for one in held if one.ref.type in (types.DEVICE, types.VM)], most=0)
-        clauses.insert(0, said_of(sites, VERBS[Severity.CUT_OFF]) + (f" ({contents})" if contents else ""))
+    sites = [site for site, severity in impact.lost_sites.items() if severity == Severity.CUT_OFF]
+    if not (sites and lost):
+        return plain_losses(lost, most)
+    hosts = [one for one in lost if one.ref.type in _HOSTS and one.severity == Severity.CUT_OFF]
+    held = [one for one in hosts if not set(sites).isdisjoint(one.owners)]
+    contents = f" ({things([one.ref for one in held], most=0)})" if held else ""
+    # A VIP or a VPN that is cut off has no site, and is told by the site that it is cut off with.
+    rest = [one for one in lost if one.severity == Severity.DOWN or (one in hosts and one not in held)]
+    besides = plain_losses([one for one in rest if one.ref.type not in _MINOR], most=1)
+    return said_of(sites, VERBS[Severity.CUT_OFF]) + contents + (f", and {besides}" if besides else "")
+
+
+def plain_losses(effects: Sequence[Effect], most: int = _MOST_NAMED) -> str:
+    lost = _weighty([effect for effect in effects if effect.is_loss])
+    most = min(most, 2) if len({effect.severity for effect in lost}) > 1 else most
+    clauses = (_clause(lost, severity, most) for severity in (Severity.DOWN, Severity.CUT_OFF))
     return ", and ".join(filter(None, clauses))
-
-
-def _major(lost: list[Effect], held: list[Effect]) -> list[Effect]:
-    """Beside a whole site, what is cut off with no site of its own is taken to be at that one."""
-    rest = [one for one in lost if one not in held and one.ref.type not in _MINOR]
-    return [one for one in rest if one.severity == Severity.DOWN or one.ref.type in (types.DEVICE, types.VM)]
 
 
 def _weighty(effects: list[Effect]) -> list[Effect]:
@@ -75,7 +83,11 @@ def _weighty(effects: list[Effect]) -> list[Effect]:
 
 def lesser_losses(impact: Impact) -> list[str]:
     """What loses redundancy, then what loses only a link or its console."""
-    lesser = _weighty([effect for effect in impact.listed if not effect.is_loss])
+    return lesser_of(impact.listed)
+
+
+def lesser_of(effects: Sequence[Effect]) -> list[str]:
+    lesser = _weighty([effect for effect in effects if not effect.is_loss])
     clauses = [_clause(lesser, Severity.REDUNDANCY, _MOST_NAMED)]
     touched = [effect for effect in lesser if effect.severity == Severity.TOUCHED]
     for wording in dict.fromkeys(effect.wording for effect in touched):
@@ -100,6 +112,7 @@ def things(subjects: Sequence[Ref], most: int = _MOST_NAMED) -> str:
             continue
         if len(names) > most:
             parts.append(counted(len(names), singular, plural))
+            most = 0
             continue
         most -= len(names)
         if kind not in _KNOWN_BY_NAME:

@@ -21,7 +21,7 @@ from orchestration.reports.history.changes import recent
 from orchestration.reports.history.journal import about, read_entries
 from orchestration.reports.history.periods import Period
 from orchestration.reports.impact.assess import assess, selections_of
-from orchestration.reports.impact.wording import lesser_losses, what_is_lost
+from orchestration.reports.impact.wording import in_short
 from orchestration.reports.incidents.alert_objects import AlertObjects, find_objects
 from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.reader import Reader, choice, lines_or, numbers
@@ -171,9 +171,7 @@ async def _dependants(reader: Reader, failing: list[Ref]) -> list[Section]:
     async def lines() -> list[str]:
         impact = await assess(reader, selections_of(failing))
         verb = "is" if len(failing) == 1 else "are"
-        return [
-            f"If {named(reader.netbox, failing)} {verb} down: {'; '.join([what_is_lost(impact), *lesser_losses(impact)])}."
-        ]
+        return [f"If {named(reader.netbox, failing)} {verb} down: {in_short(impact)}."]
 
     return [Section(title="What depends on it", lines=await lines_or(lines(), "the cabling", ""))]
 

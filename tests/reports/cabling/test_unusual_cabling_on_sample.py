@@ -43,6 +43,7 @@ def add_blade(recording):
     blade = {"id": 999, "url": chassis["url"].replace(f"devices/{chassis['id']}/", "devices/999/")}
     blade |= {"name": "blade-01", "display": "blade-01", "parent_device": nested(chassis)}
     recording.objects["dcim.device"].append(chassis | blade)
+    chassis["device_bay_count"] = 1
 
 
 async def test_a_trunk_that_swaps_strands_is_traced_as_netbox_traces_it(on_edited):

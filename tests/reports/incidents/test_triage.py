@@ -24,7 +24,7 @@ async def test_a_port_alert_gives_the_whole_card(on_sample):
         "ams-leaf-01 (Leaf Switch at Amsterdam) is recorded as Active. "
         "ams-backup-01 eno1 is the far end of ams-leaf-01 Ethernet4."
     )
-    for words in ("R102", "ams-backup-01 is left with no usable link", "→ AR7Q2K9X41", "Chassis swapped", "+31 20 555"):
+    for words in ("R102", "ams-backup-01 is cut off", "→ AR7Q2K9X41", "Chassis swapped", "+31 20 555"):
         assert words in reply.text
     assert "ams-esx-01" not in reply.text  # it hangs off another port
     assert {"Trace", "Impact", "Changes", "Journal", "Contacts"} <= {action.label for action in reply.actions}
@@ -43,7 +43,7 @@ async def test_changes_older_than_a_week_are_left_out(on_sample):
 async def test_a_carriers_notice_is_weighed_with_all_its_circuits_down(on_sample):
     notice = "Planned maintenance\r\nCircuit ID: nl-wan-20116\r\nCircuit ID: KF-EPL-3310\r\nCircuit ID: KF-EPL-3311"
     reply = await on_sample.run(TRIAGE, text=notice)
-    assert all(words in reply.text for words in ("cut off from every circuit", "mal-edge-01", "Northlight Desk"))
+    assert all(words in reply.text for words in ("Malmö is cut off", "mal-edge-01", "Northlight Desk"))
     assert "Not found in NetBox: KF-EPL-3311." in reply.notes
 
 

@@ -8,11 +8,11 @@ from orchestration.reports.kit import subjects
 from orchestration.reports.records.contacts import CONTACTS
 from tests.reports.edited_sample import everything_in, forbid, hide_device, item, labels
 
-DEVICE, VM = "dcim.device", "virtualization.virtualmachine"
+DEVICE, VM, CIRCUIT = "dcim.device", "virtualization.virtualmachine", "circuits.circuit"
 
 
 async def impact(reports, name, object_type=DEVICE, **args):
-    field = "cid" if object_type == "circuits.circuit" else "name"
+    field = "cid" if object_type == CIRCUIT else "name"
     return await reports.run(IMPACT, await reports.named(object_type, **{field: name}), **args)
 
 
@@ -22,8 +22,9 @@ def with_effect(reply, effect):
 
 async def test_losing_the_only_link_is_told_from_losing_one_of_two(on_sample):
     reply = await impact(on_sample, "chi-leaf-01")
-    assert with_effect(reply, "no link left") == {"chi-db-01"}
-    assert with_effect(reply, "has another link") == {"chi-esx-01", "chi-esx-02", "chi-fw-01"}
+    assert with_effect(reply, "cut off, no link left") == {"chi-db-01"}
+    assert with_effect(reply, "loses redundancy") == {"chi-esx-01", "chi-esx-02"}
+    assert with_effect(reply, "loses a link") == {"chi-fw-01"}  # it is upstream, and relies on no leaf
 
 
 async def test_a_planned_cable_is_no_fallback_and_the_hosts_vms_follow(on_sample):
@@ -38,8 +39,8 @@ async def test_a_management_link_is_no_fallback(on_sample):
 
 async def test_power_is_followed_from_the_feed_through_the_pdu(on_sample):
     reply = await impact(on_sample, "R102-A", "dcim.powerfeed")
-    assert with_effect(reply, "loses power") == {"ams-pdu-03", "ams-backup-01"}
-    assert "ams-esx-01" in with_effect(reply, "has another supply")
+    assert with_effect(reply, "goes down") == {"ams-pdu-03", "ams-backup-01"}
+    assert "ams-esx-01" in with_effect(reply, "loses redundancy")
     assert "A further power port on ams-backup-01 has no cable recorded" in reply.text
 
 
@@ -53,25 +54,25 @@ async def test_a_supply_from_a_pdu_that_is_offline_is_no_fallback(on_edited):
     def switch_off(recording):
         item(recording, DEVICE, "ams-pdu-04")["status"] = {"value": "offline", "label": "Offline"}
 
-    assert "ams-esx-01" in with_effect(await impact(await on_edited(switch_off), "ams-pdu-03"), "loses power")
+    assert "ams-esx-01" in with_effect(await impact(await on_edited(switch_off), "ams-pdu-03"), "goes down")
 
 
 async def test_links_that_lead_only_downstream_do_not_pass_for_redundancy(on_sample):
     reply = await impact(on_sample, "chi-fw-01")
-    assert with_effect(reply, "cut off from circuits") >= {"chi-leaf-01", "chi-leaf-02", "chi-esx-01", "chi-db-01"}
-    assert "cut off from every circuit" in (await impact(on_sample, "chi-fw-01", only=VM)).headline
+    assert with_effect(reply, "cut off") >= {"chi-leaf-01", "chi-leaf-02", "chi-esx-01", "chi-db-01"}
+    assert "5 devices are cut off" in (await impact(on_sample, "chi-fw-01", only=VM)).headline
 
 
 async def test_a_sites_only_circuit_cuts_it_off_and_one_of_two_does_not(on_sample):
-    only = await impact(on_sample, "NL-WAN-20115", "circuits.circuit")
-    assert "mtl-sw-02" in with_effect(only, "cut off from circuits")
+    only = await impact(on_sample, "NL-WAN-20115", CIRCUIT)
+    assert "mtl-sw-02" in with_effect(only, "cut off")
     assert all(words in only.text for words in ("Montréal", "Back Office", "Northlight Desk"))
-    assert labels(await impact(on_sample, "NL-WAN-20116", "circuits.circuit")) == {"mal-edge-01"}
+    assert labels(await impact(on_sample, "NL-WAN-20116", CIRCUIT)) == {"mal-edge-01"}
 
 
 async def test_a_patch_panel_takes_the_links_through_it(on_sample):
     reply = await impact(on_sample, "mtl-pp-01")
-    assert with_effect(reply, "no link left") == {"mtl-ap-01", "mtl-ap-02"}
+    assert with_effect(reply, "cut off, no link left") == {"mtl-ap-01", "mtl-ap-02"}
 
 
 async def test_a_site_takes_its_devices_vms_and_circuits_in_few_requests(on_sample):
@@ -90,18 +91,25 @@ async def test_vms_with_no_recorded_host_are_named_as_unknown(on_edited):
     assert "No host is recorded for tracking-web-01" in reply.text
 
 
-async def test_a_circuit_with_no_cable_is_not_called_harmless(on_sample):
-    assert "I can't tell what relies on that" in (await impact(on_sample, "NL-WAN-20117", "circuits.circuit")).text
+async def test_a_circuit_with_no_cable_is_called_harmless_only_if_it_is_not_yet_in_place(on_sample, on_edited):
+    def activate(recording):
+        [circuit] = [one for one in recording.objects[CIRCUIT] if one["cid"] == "NL-WAN-20117"]
+        circuit["status"] = {"value": "active", "label": "Active"}
+
+    assert (await impact(on_sample, "NL-WAN-20117", CIRCUIT)).headline.endswith("nothing goes down.")
+    reply = await impact(await on_edited(activate), "NL-WAN-20117", CIRCUIT)
+    assert reply.headline.endswith("nothing that I can follow goes down.")
+    assert "I can't tell what relies on that" in reply.text
 
 
-@pytest.mark.parametrize(("only", "expected"), [("dcim.site", {"Chicago"}), ("circuits.circuit", set())])
+@pytest.mark.parametrize(("only", "expected"), [("dcim.site", {"Chicago"}), (CIRCUIT, set())])
 async def test_only_gives_just_that_type(on_sample, only, expected):
     assert labels(await impact(on_sample, "chi-leaf-01", only=only)) == expected
 
 
 async def test_a_type_that_impact_cannot_list_is_refused(on_sample):
     with pytest.raises(Refused, match="I can list the affected devices"):
-        await impact(on_sample, "chi-leaf-01", only="ipam.vlan")
+        await impact(on_sample, "chi-leaf-01", only="dcim.rack")
 
 
 @pytest.mark.parametrize("report", [IMPACT, NEIGHBOURS, CHANGES, CONTACTS], ids=lambda report: report.name)
@@ -115,7 +123,7 @@ async def test_too_many_subjects_are_refused_before_any_work(on_sample, monkeypa
 async def test_a_hidden_dependant_stays_unseen(on_edited):
     reply = await impact(await on_edited(hide_device("chi-db-01")), "chi-leaf-01")
     assert "chi-db-01" not in everything_in(reply)
-    assert all(words in reply.text for words in ("can't name the far end of chi-leaf-01 Ethernet3", "token can see"))
+    assert all(words in reply.text for words in ("can't name the far end", "chi-leaf-01 Ethernet3", "token can see"))
 
 
 async def test_forbidden_vms_are_not_passed_off_as_none(on_edited):
