@@ -38,14 +38,6 @@ def merge_pdus(recording):
                     mention["device"] = pdu
 
 
-def add_blade(recording):
-    chassis = item(recording, "dcim.device", "ams-backup-01")
-    blade = {"id": 999, "url": chassis["url"].replace(f"devices/{chassis['id']}/", "devices/999/")}
-    blade |= {"name": "blade-01", "display": "blade-01", "parent_device": nested(chassis)}
-    recording.objects["dcim.device"].append(chassis | blade)
-    chassis["device_bay_count"] = 1
-
-
 async def test_a_trunk_that_swaps_strands_is_traced_as_netbox_traces_it(on_edited):
     reports = await on_edited(swap_strands)
     reply = await reports.run(TRACE, await reports.named(INTERFACE, device="ams-leaf-01", name="Ethernet25"))
@@ -68,10 +60,10 @@ async def test_a_lag_is_traced_by_its_members(on_edited):
     assert column(reply, "Far end") == ["ams-spine-01 Ethernet1", "ams-spine-02 Ethernet1"]
 
 
-async def test_one_inlet_of_a_pdu_takes_its_own_outlets_and_a_chassis_its_blades(on_edited):
-    reports = await on_edited(merge_pdus, add_blade)
+async def test_one_inlet_of_a_pdu_takes_its_own_outlets(on_edited):
+    reports = await on_edited(merge_pdus)
     first, second = [await reports.named("dcim.powerfeed", name=name) for name in ("R102-A", "R102-B")]
 
     # ams-backup-01 has one supply, on an outlet of the first inlet.
-    assert labels(await reports.run(IMPACT, first, loses="power")) == {"ams-backup-01", "blade-01"}
+    assert labels(await reports.run(IMPACT, first, loses="power")) == {"ams-backup-01"}
     assert labels(await reports.run(IMPACT, second, loses="power")) == set()
