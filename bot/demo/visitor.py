@@ -11,6 +11,7 @@ from bot.slack_standin import BOT, CHANNEL, USER, Message, SlackStandIn, User
 from bot.slack_standin.rewriting import escaped
 from orchestration.assistant import Assistant
 from orchestration.objects.links import links_in
+from orchestration.principal import Principal
 
 MONITOR = User("U0MONITOR", "monitoring", "bot")
 LONGEST_MESSAGE = 40_000  # Slack's own limit
@@ -68,7 +69,7 @@ class Visitor:
 
     async def examples(self) -> dict[str, list[str]]:
         """Questions to click, by heading. This waits for NetBox, since help uses its names."""
-        reply = await self.assistant.ask("help", thread="demo:examples")
+        reply = await self.assistant.ask("help", thread="demo:examples", principal=Principal(USER))
         questions = [action.text for action in reply.actions if action.kind == "ask"]
         tour = self._tour.get("examples", {})
         further = {heading: [text for text in group if text not in questions] for heading, group in tour.items()}

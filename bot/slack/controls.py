@@ -35,8 +35,7 @@ class Controls:
         self._on_own_lines: list[_Control] = []
         if any(len(actions[key].label) > _BUTTON_SHOWS for key in questions):
             self._on_own_lines = [_Control(key, actions.pop(key)) for key in questions[:_MOST_LINES]]
-        # Next is first on every page, so that paging on never moves another button under the finger.
-        controls = sorted(starmap(_Control, actions.items()), key=lambda each: not _pages_on(each.action, reply))
+        controls = sorted(starmap(_Control, actions.items()), key=lambda each: _rank(each.action, reply))
         self._buttons, self._menus = _arranged(controls)
 
     def blocks(self, most_options: int) -> list[Json]:
@@ -85,8 +84,13 @@ def topic_of(block_id: str) -> str:
     return block_id.partition("|")[2]
 
 
-def _pages_on(action: Action, reply: Reply) -> bool:
-    return action.kind == "page" and action.plan is not None and action.plan.offset > reply.offset
+def _rank(action: Action, reply: Reply) -> int:
+    """Lowest first. Next leads on every page, so that paging on never moves another button under the finger."""
+    if action.kind == "page" and action.plan:
+        if action.plan.offset == reply.offset:  # Refresh
+            return 3
+        return 0 if action.plan.offset > reply.offset else 1
+    return 1 if action.kind in ("choose", "suggest") else 2
 
 
 def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[_Control]]]:
@@ -94,7 +98,7 @@ def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[
     many_choices = len(choices) >= _MOST_BUTTONS or any(len(label) > _BUTTON_SHOWS for label in choices)
     buttons: list[_Control] = []
     menus: defaultdict[str, list[_Control]] = defaultdict(list)
-    for control in sorted(controls, key=lambda control: control.action.kind not in ("choose", "page", "suggest")):
+    for control in controls:
         kind, menu = control.action.kind, control.action.menu
         if kind == "link":  # a menu entry cannot open an address
             buttons.append(control)
@@ -102,7 +106,7 @@ def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[
             menus[_CHOICES].append(control)
         elif menu and (menu in menus or len(menus) < _MOST_MENUS):
             menus[menu].append(control)
-        elif len(buttons) < _MOST_BUTTONS or kind == "export":
+        elif len(buttons) < _MOST_BUTTONS or kind in ("export", "page"):
             buttons.append(control)
         else:
             menus[_SURPLUS].append(control)

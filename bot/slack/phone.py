@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bot.slack.blocks import Json
 
 _LINES_ABOVE_BUTTONS = 19  # a small phone shows about 24 lines of a message
-_LINE_WIDTH = 42  # characters
+_LINE_WIDTH = 38  # characters
 _ROW_LINES = 1.3
 
 
@@ -15,7 +15,7 @@ def first_screen_first(
 ) -> list[Json]:
     """The headline, the details that fit, the caveats and the buttons, and then the other details."""
     above, below = [headline], list(details)
-    while below and (not buttons or _height([*above, *below[0], *caveats]) <= _LINES_ABOVE_BUTTONS):
+    while below and _height([*above, *below[0], *caveats]) <= _LINES_ABOVE_BUTTONS:
         above += below.pop(0)
     return [*above, *caveats, *buttons, *(block for detail in below for block in detail)]
 

@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from orchestration.reply import Cell, Reply, Row, Section
+from orchestration.reply import Cell, Reply, Section
 from orchestration.settings import Settings, variable
 from orchestration.state.store import Store
 from orchestration.telemetry.audit_log import AuditRecord, Mark, audit_records
@@ -16,7 +16,7 @@ from orchestration.text.wording import counted, figure, fold, shortened
 DAYS = 7
 MOST_QUESTIONS = 10
 MOST_RIGHT = 3
-LONGEST_QUESTION = 200
+LONGEST_QUESTION = 150
 
 _OUTCOMES: dict[str, str] = {
     "answer": "Answered",
@@ -42,17 +42,15 @@ async def stats_reply(store: Store, settings: Settings) -> Reply:
     people = counted(len({turn.user for turn in turns}), "person", "people")
     outcomes = Counter[str](turn.outcome for turn in turns)
     planners = Counter[str](turn.usage.planner for turn in turns)
-    declined = _declined(turns)
     return Reply(
         headline=f"{counted(len(turns), 'question')} from {people} {period}.",
         sections=[
             *marked,
+            *_declined(turns),
             _section("Outcome", _shares(outcomes, _OUTCOMES)),
             _section("Planned", _shares(planners, _PLANNERS)),
             _section("Speed and cost", _speed_and_cost(turns) | {"Backlog now": figure(await store.queue.size())}),
         ],
-        rows=declined,
-        notes=[f"Your team's own words for things go in {variable('aliases')}."] if declined else [],
     )
 
 
@@ -81,28 +79,18 @@ def _speed_and_cost(records: list[AuditRecord]) -> dict[str, str]:
 
 def _marked(marks: list[AuditRecord], mark: Mark, most: int) -> list[Section]:
     groups = _alike([record for record in marks if record.mark == mark])
-    lines = []
-    for group in groups[:most]:
-        newest, times = group[0], f" ({len(group)} times)" if len(group) > 1 else ""
-        reading = f"read as {_one_line(newest.reading)}" if newest.reading else _OUTCOMES[newest.outcome].lower()
-        lines.append(f"• “{_one_line(newest.question)}”{times}: {reading}")
+    lines = [f"{_question(group)}: {_as_read(group[0])}" for group in groups[:most]]
     if len(groups) > most:
         lines.append(f"… and {len(groups) - most:,} more, in netbox-bot audit")
     return [Section(title=f"Marked {mark}: {sum(map(len, groups)):,}", lines=lines)] if groups else []
 
 
-def _declined(turns: list[AuditRecord]) -> list[Row]:
+def _declined(turns: list[AuditRecord]) -> list[Section]:
     """A name that NetBox does not know counts too: it may be the team's word for something that it does."""
     typed = [turn for turn in turns if turn.usage.planner != "button"]
-    return [
-        Row(
-            cells={
-                "Most often declined": Cell(text=_one_line(group[0].question)),
-                "Times": Cell(text=figure(len(group)), number=len(group)),
-            }
-        )
-        for group in _alike([turn for turn in typed if turn.outcome in ("unsure", "not_found")])[:MOST_QUESTIONS]
-    ]
+    groups = _alike([turn for turn in typed if turn.outcome in ("unsure", "not_found")])
+    lines = [*map(_question, groups[:MOST_QUESTIONS]), f"Add your team's own words to {variable('aliases')}."]
+    return [Section(title="Most often declined", lines=lines)] if groups else []
 
 
 def _alike(records: list[AuditRecord]) -> list[list[AuditRecord]]:
@@ -111,6 +99,15 @@ def _alike(records: list[AuditRecord]) -> list[list[AuditRecord]]:
     for record in reversed(records):
         groups.setdefault((fold(record.question).rstrip("?!. "), record.reading), []).append(record)
     return sorted(groups.values(), key=len, reverse=True)
+
+
+def _question(alike: list[AuditRecord]) -> str:
+    times = f" ({len(alike):,} times)" if len(alike) > 1 else ""
+    return f"• “{_one_line(alike[0].question)}”{times}"
+
+
+def _as_read(record: AuditRecord) -> str:
+    return f"read as {_one_line(record.reading)}" if record.reading else _OUTCOMES[record.outcome].lower()
 
 
 def _one_line(text: str) -> str:

@@ -18,7 +18,7 @@ async def test_stats_add_up_outcomes_speed_and_cost(store, record):
     await record(usage=Usage(ms=2000, planner="model", tokens=1500, dollars=0.25), user="U2")
     reply = await stats_reply(store, Settings())
     assert reply.headline == "4 questions from 2 people in the last 7 days."
-    assert reply.rows == []
+    assert "declined" not in reply.text
     assert set(reply.text.splitlines()) >= {
         "Answered: 3 (75%)",
         "Failed: 1 (25%)",
@@ -35,9 +35,9 @@ async def test_the_most_frequent_misunderstood_questions_come_first(store, recor
         await record(question, kind="unsure")
     for _ in range(3):
         await record("understood")
-    rows = [[cell.text for cell in row.cells.values()] for row in (await stats_reply(store, Settings())).rows]
-    assert rows[:2] == [["is zurich happy", "2"], ["riddle 11", "1"]]
-    assert len(rows) == 10
+    *questions, advice = (await stats_reply(store, Settings())).sections[0].lines
+    assert questions[:2] == ["• “is zurich happy” (2 times)", "• “riddle 11”"]
+    assert (len(questions), "NETBOX_BOT_ALIASES" in advice) == (10, True)
 
 
 async def test_unknown_names_count_as_declined_and_a_changed_mark_counts_once(store, record):
@@ -45,6 +45,7 @@ async def test_unknown_names_count_as_declined_and_a_changed_mark_counts_once(st
     for user, mark in [("U1", "right"), ("U1", "wrong"), ("U2", "wrong")]:
         assert await record_mark(store, Settings(), "c0ffee", datetime.now(UTC), user, mark)
     reply = await stats_reply(store, Settings())
-    assert [cell.text for row in reply.rows for cell in row.cells.values()] == ["where is the mothership?", "1"]
-    assert "Marked wrong: 2\n• “where is the mothership?” (2 times): not found\nOutcome" in reply.text
-    assert "NETBOX_BOT_ALIASES" in reply.notes[0]
+    assert [(part.title, part.lines[0]) for part in reply.sections[:2]] == [
+        ("Marked wrong: 2", "• “where is the mothership?” (2 times): not found"),
+        ("Most often declined", "• “where is the mothership?”"),
+    ]

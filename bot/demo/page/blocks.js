@@ -90,12 +90,12 @@ function menu({ placeholder, options, action_id: action }, host) {
 }
 
 function thumbs({ action_id: action, positive_button: right, negative_button: wrong }, host) {
-  const pair = [[right, "👍"], [wrong, "👎"]].map(([{ value, accessibility_label: ariaLabel }, icon]) => {
+  const pair = [right, wrong].map(({ value, accessibility_label: ariaLabel }) => {
     const onclick = ({ currentTarget }) => {
       for (const thumb of pair) thumb.ariaPressed = thumb === currentTarget;
       host.press(action, value);
     };
-    return element("button", { className: "thumb", ariaLabel, title: ariaLabel, onclick }, icon);
+    return element("button", { className: "thumb", ariaLabel, title: ariaLabel, onclick });
   });
   return box("", pair);
 }

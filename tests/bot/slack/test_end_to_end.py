@@ -88,6 +88,7 @@ async def test_help_and_app_home_offer_examples_that_work(slack, estate):
     answer = await slack.answer(slack.click(None, "Ask"))
     assert answer.channel == slack.dm_channel()
     assert "Open in NetBox" in shown(answer)
+    assert "Status of" in shown(await slack.answer(slack.say("what is its status?", under=answer)))
 
 
 async def test_a_follow_up_sent_before_the_answer_is_answered_after_it(slack, estate):

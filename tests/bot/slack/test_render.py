@@ -8,6 +8,7 @@ from bot.slack_standin import SlackStandIn
 from bot.slack_standin.block_kit import check_blocks, check_view
 from bot.slack_standin.workspace import nodes
 from orchestration.reply import Action, Bar, Cell, Reply, Row, Section, Usage
+from orchestration.steps import list_plan
 from tests.bot.slack.driving import shown
 
 HOSTILE = "<!channel> <@U1> <https://evil.example|click> *bold* ```"
@@ -81,6 +82,15 @@ def test_many_choices_become_a_menu(count, element):
     blocks = blocks_of(Reply(kind="clarify", headline="Which?", actions=choices))
     assert {each["type"] for each in only(blocks, "actions")["elements"]} == {element}
     assert SlackStandIn.labels(blocks) == [choice.label for choice in choices]
+
+
+def test_next_leads_and_refresh_comes_last():
+    def page(label, offset):
+        return Action(label=label, kind="page", plan=list_plan("dcim.site").model_copy(update={"offset": offset}))
+
+    actions = [page("Refresh", 10), Action(label="Trace"), page("Previous", 0), page("Next", 20)]
+    blocks = blocks_of(Reply(headline="Sites.", offset=10, actions=actions))
+    assert SlackStandIn.labels(blocks) == ["Next", "Previous", "Trace", "Refresh"]
 
 
 def test_choices_past_a_menus_limit_are_counted():
