@@ -100,6 +100,9 @@ def searchable_words(entry: Entry) -> list[str]:
     if entry.type == "dcim.site":
         codes = (words_of(alias)[0].rstrip("0123456789") for alias in entry.aliases if words_of(alias))
         words += [code for code in codes if len(code) > 2 and code not in words]
+        words += [
+            squeezed(part) for part in entry.ref.label.split() if squeezed(part) not in words
+        ]  # br17 for BR-17 York
     return words
 
 

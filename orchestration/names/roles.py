@@ -27,10 +27,11 @@ _KINDS = {
     "wireless controller": "wlc|wireless lan controller|wlan controller|wifi controller",
     "load balancer": "lb|loadbalancer",
     "server": "srv",
-    "hypervisor server": "hypervisor",
+    "hypervisor server": "hypervisor|hypervisor host|virtualization host",
     "compute server": "compute|compute node",
     "database server": "db server",
-    "console-server": "console server|terminal server|oob",  # one word, because it is no server
+    "console-server": "console server|terminal server",  # one word, because it is no server
+    "oob console-server": "oob",
     "pdu": "power distribution unit",
     "patch panel": "patchpanel",
     "ups": "uninterruptible power supply",

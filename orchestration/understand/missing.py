@@ -10,7 +10,7 @@ from orchestration.errors import NotFound
 from orchestration.names.entries import Entry
 from orchestration.objects.type_names import DEVICE, SITE, VM
 from orchestration.reply import MOST_SUGGESTIONS
-from orchestration.reports.records.search import deletion_of
+from orchestration.reports.kit.deletions import deletion_of
 from orchestration.text.wording import listed, words_of
 from orchestration.understand.meanings import Name
 from orchestration.understand.words.spans import Sentence
@@ -33,7 +33,7 @@ async def with_the_name_settled(turn: Turn, sentence: Sentence, names: Sequence[
     try:
         entry = await offer_near(turn, text, types, "name or identifier" if is_bare else "", close)
     except NotFound as error:
-        raise NotFound(f"{error} {_where_it_looked(turn, text, types if is_bare else [])}") from error
+        raise type(error)(f"{error} {_where_it_looked(turn, text, types if is_bare else [])}") from error
     return sentence.having(replace(span, entries=(entry,)) for span in sentence.spans if span.text == text)
 
 
@@ -42,10 +42,11 @@ def _where_it_looked(turn: Turn, text: str, types: Sequence[str]) -> str:
     if not types:
         return further
     known = turn.netbox.schema.types
-    hidden = [known[kind].plural for kind in types if turn.directory.forbidden(kind)]
     named = listed(known[kind].plural for kind in types if not turn.directory.forbidden(kind))
-    looked = f"I looked at serials, asset tags, other identifiers, custom fields, and the names of {named}."
-    return " ".join([looked, *([f"This token may not read {listed(hidden, 'or')}."] if hidden else []), further])
+    looked = f"I looked at the names of {named}, and at the serials, other identifiers and custom fields I may read."
+    if hidden := [known[kind].plural for kind in types if turn.directory.forbidden(kind)]:
+        looked += f" This token may not read {listed(hidden, 'or')}."
+    return f"{looked} {further}"
 
 
 async def _holding_the_name(turn: Turn, text: str, types: list[str]) -> list[Entry]:

@@ -296,6 +296,9 @@ def _through_their_ends(
     links = []
     if things.type == SITE:
         links = [Linked(each, "site") for each in at_the_names(CIRCUIT, (PROVIDER, PROVIDER_NETWORK))]
+        if all(member.cued and VLAN in member.types for member in members):  # each site has a VLAN 10 of its own
+            vlans = tuple(replace(member.of_type(VLAN), together=True) for member in members)
+            links.append(Linked(Things(VLAN, named=vlans), "site"))
     elif things.type == "vpn.l2vpn":
         links = [Linked(each, "l2vpn") for each in at_the_names("vpn.l2vpntermination", (DEVICE, VM, SITE, VLAN))]
     elif things.type == TUNNEL:

@@ -112,7 +112,7 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     exact = directory.aliased(span.text) or directory.exact(span.text)
     exact = exact or directory.exact(_ALSO_CALLED.get(span.text) or _ALSO_CALLED.get(span.key, ""))
     # The host dns.example.net must not take over the word "dns", nor the tenant ISP the words "is p".
-    if not (exact or span.is_vocabulary or span.amount or span.periods or _is_ordinary(run)):
+    if not (exact or span.is_vocabulary or span.amount or span.periods or _is_ordinary(vocabulary, run)):
         exact = directory.loosely(span.text)
     # A name is found whatever its punctuation, which must not let it swallow a symbol: "Lisbon -pci".
     marks = [token.text for token in run if token.shape == "mark"]
@@ -155,7 +155,9 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     return replace(span, partial=tuple(partial))
 
 
-def _is_ordinary(run: Sequence[Token]) -> bool:
+def _is_ordinary(vocabulary: Vocabulary, run: Sequence[Token]) -> bool:
+    if vocabulary.types.get(run[-1].key, ("", False))[1]:
+        return True  # "dc1 vlans" are the VLANs at DC-1, whatever their group is called
     return all(token.key in _KNOWN for token in run) or any(token.key in FUNCTION_WORDS for token in run)
 
 

@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from orchestration.errors import Forbidden, NotFound
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object
-from orchestration.objects.cells import cell, label, nested_ref, ref, ref_cell
+from orchestration.objects.cells import cell, full_label, label, nested_ref, ref, ref_cell
 from orchestration.objects.type_names import ADDRESS, DEVICE, INTERFACE, MAC, VM, VM_INTERFACE
 from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports.kit.reader import Reader, ids
 from orchestration.steps import Ref, card_plan
 from orchestration.text.wording import listed
+
+_FHRP_GROUP = "ipam.fhrpgroup"
 
 
 def known(facts: dict[str, Cell]) -> dict[str, Cell]:
@@ -24,6 +26,7 @@ def known(facts: dict[str, Cell]) -> dict[str, Cell]:
 class Holder:
     part: Object | None  # an interface or an FHRP group
     record: Object  # the device's or VM's own; empty if the token may not see it
+    sharers: tuple[Object, ...] = ()  # the interfaces in its FHRP group, highest priority first
     inside: Object | None = None  # the NAT inside address through which it holds an outside one
 
     @property
@@ -44,6 +47,8 @@ class Holder:
             return ""
         if owner := self._device or self._vm:
             return f"{'VM ' if self._vm else ''}{label(owner)} {label(self.part)}"
+        if self.sharers:
+            return f"{listed(map(full_label, self.sharers), most=4)}, as their shared address"
         return f"FHRP group {label(self.part)}"
 
     @property
@@ -52,7 +57,8 @@ class Holder:
 
     def refs(self, netbox: NetBox) -> list[Ref]:
         """The device or VM, then the interface."""
-        found = (nested_ref(netbox, item) for item in (self._device or self._vm, self.part) if item)
+        routers = [port.get("device") or port.get("virtual_machine") for port in self.sharers]
+        found = (nested_ref(netbox, item) for item in (self._device or self._vm, self.part, *routers) if item)
         return [target for target in found if target]
 
     def facts(self, netbox: NetBox) -> dict[str, Cell]:
@@ -72,14 +78,21 @@ async def find_holders(reader: Reader, parts: Sequence[Object | None]) -> list[H
         owners = ids(part[field] for part in parts if part and part.get(field))
         return {item["url"]: item for item in await reader.extra(object_type, {"id": owners}, "site", *fields)}
 
-    devices, vms = await asyncio.gather(
-        records(DEVICE, "device", "rack"), records(VM, "virtual_machine", "device", "cluster")
+    groups = [part for part in parts if part and reader.netbox.type_of(part) == _FHRP_GROUP]
+    devices, vms, assignments = await asyncio.gather(
+        records(DEVICE, "device", "rack"),
+        records(VM, "virtual_machine", "device", "cluster"),
+        reader.extra(f"{_FHRP_GROUP}assignment", {"group_id": ids(groups)}, "group", "interface", "priority"),
     )
-    owners = [part and (part.get("device") or part.get("virtual_machine")) for part in parts]
-    return [
-        Holder(part, (devices | vms).get(owner["url"], {}) if owner else {})
-        for part, owner in zip(parts, owners, strict=True)
-    ]
+    assignments = sorted(assignments, key=lambda one: -one["priority"])
+
+    def holder(part: Object | None) -> Holder:
+        if part and part in groups:
+            return Holder(part, {}, tuple(one["interface"] for one in assignments if one["group"]["id"] == part["id"]))
+        owner = part and (part.get("device") or part.get("virtual_machine"))
+        return Holder(part, (devices | vms).get(owner["url"], {}) if owner else {})
+
+    return list(map(holder, parts))
 
 
 async def holders_of(reader: Reader, addresses: Sequence[Object]) -> list[Holder]:

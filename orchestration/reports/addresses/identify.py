@@ -21,6 +21,7 @@ from orchestration.reports.addresses.holders import Holder, holders_of, identify
 from orchestration.reports.addresses.ip_numbers import Network, run_of
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, RANGE_FIELDS, Block, vrf_name, vrf_phrase
 from orchestration.reports.kit import runs
+from orchestration.reports.kit.deletions import deletion_of
 from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.reader import Reader, id_of, ids, reading, ref_ids
 from orchestration.reports.kit.spec import Args, ReportSpec
@@ -296,6 +297,9 @@ async def _identify(turn: Turn, selections: list[Selection], args: IdentifyArgs)
         reply, asked = await _area(lookup, typed.network, partial=bool(partial)), str(typed.network)
     else:
         reply, asked = await _host(lookup, ip_interface(typed.ip).network), str(typed.ip)
+        is_unrecorded = all(each.type != ADDRESS for each in reply.subjects)
+        if is_unrecorded and (deletion := await deletion_of(turn, asked)):
+            reply.notes.append(deletion)
     reply.reading = reading(selections, f"address {asked}")
     return reader.finished(reply)
 
@@ -332,6 +336,7 @@ IDENTIFY = ReportSpec(
             "(is <it>|<it> is|(if|whether) <it> is) [already|still] "
             "(free|available|in use|used|taken|assigned|allocated|free or taken)",
             "is <it> [recorded]",
+            "(what (is <it> (natted|translated) to|does <it> (nat|translate) to)|nat (for|of) <it>)",
             "(is anything|is anyone|is someone) using <it>",
             "<which> ip [address] (is [behind]|does) <it> [resolve to|point to]",
             "<which> <block> (is <it> (in|on|part of)|does <it> (belong to|fall in|fall under|sit in)|"

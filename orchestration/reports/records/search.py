@@ -1,6 +1,5 @@
 """Where words occur: in names, identifiers, descriptions and comments, the journal and the change log."""
 
-import asyncio
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,20 +9,21 @@ from pydantic import Field
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Forbidden, NotFound, Refused
 from orchestration.names.identifiers import identified, places_for
-from orchestration.names.spellings import short_host_names
 from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import CHANGES, Object, Params
 from orchestration.objects.attributes import spoken
 from orchestration.objects.cells import full_label, nested_ref
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import JOURNAL_ENTRY, name_field
+from orchestration.objects.type_names import INTERFACE, JOURNAL_ENTRY, MAC, name_field
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.history.log_entries import WHOLE, read_changes, visible
-from orchestration.reports.history.periods import Period
+from orchestration.reports.kit.deletions import deletion_of
 from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import Ref, card_plan, report_plan
-from orchestration.text.wording import capitalised, counted, fold, listed, shortened
+from orchestration.text.addresses import mac_parts
+from orchestration.text.wording import counted, listed, shortened
 
 # By type, the fields that NetBox's own search covers besides the name and the description. It has no search of all.
 _SEARCHED = {
@@ -55,11 +55,13 @@ _SEARCHED = {
 }
 _MOST_PER_TYPE = 200
 _SHORTEST, _LONGEST = 2, 100
+_SHORTEST_MAC_PART = 4
 _EXCERPT = 160
 
 
 class SearchArgs(Args):
     text: str = Field(description="words that must all occur in one field")
+    journal_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,15 @@ class _Search:
             hits += [_Hit(_ref(each.type, item), spoken(types[each.type], each.field), self.text) for item in items]
         return hits
 
+    async def in_macs(self) -> list[_Hit]:
+        parts = mac_parts(self.text, "contains") if len(self.text) >= _SHORTEST_MAC_PART else []
+        if not parts or " " in self.text or self.text.isalpha():
+            return []
+        kind = MAC if MAC in self.netbox.schema.types else INTERFACE  # before NetBox 4.2, a MAC is a field
+        items = await self.matches(kind, {"mac_address__ic": parts}, "mac_address", "assigned_object", *_naming(kind))
+        ports = [nested_ref(self.netbox, item.get("assigned_object") or {}) or _ref(kind, item) for item in items]
+        return [_Hit(port, "MAC address", item["mac_address"]) for port, item in zip(ports, items, strict=True)]
+
     async def in_journal(self) -> list[_Hit]:
         items = await self.matches(JOURNAL_ENTRY, self.query, "assigned_object", "comments", "created")
         about = [(nested_ref(self.netbox, item["assigned_object"] or {}), item) for item in items]
@@ -179,25 +190,6 @@ def _day(moment: str, now: datetime) -> str:
     return datetime.fromisoformat(moment).astimezone(now.tzinfo).date().isoformat()
 
 
-async def deletion_of(turn: Turn, name: str) -> str | None:
-    """A sentence about the latest deletion of an object with this name, if the change log still has one."""
-    if CHANGES not in turn.netbox.schema.types:
-        return None
-    try:
-        found = await read_changes(turn, [{"action": ["delete"], "object_repr__isw": [name]}], WHOLE, _MOST_PER_TYPE)
-    except Forbidden:
-        return None
-    for change in found.changes:
-        # The log adds an asset tag to a device's name.
-        logged = re.sub(r" \(.*\)$", "", change.get("object_repr") or "")
-        if fold(name) in (fold(logged), *short_host_names(fold(logged))):
-            kind = turn.netbox.schema.types.get(change["changed_object_type"])
-            what = f"{capitalised(kind.singular)} {logged}" if kind else logged
-            when = Period(turn.now).stamp(change["time"])
-            return f"{what} is no longer in NetBox: {change['user_name']} deleted it on {when}."
-    return None
-
-
 def _kind(netbox: NetBox, hit: _Hit) -> str:
     known = netbox.schema.types.get(hit.target.type)
     return ("" if hit.exists else "deleted ") + (known.singular if known else hit.target.type)
@@ -218,10 +210,13 @@ async def _search(turn: Turn, _: list[Selection], args: SearchArgs) -> Reply:
     netbox, search = turn.netbox, _Search(turn, " ".join(args.text.split()))
     if not _SHORTEST <= len(search.text) <= _LONGEST:
         raise Refused(f"I search for text of {_SHORTEST} to {_LONGEST} characters.")
+    if args.journal_only:
+        if not (hits := await search.in_journal()):
+            raise NotFound(" ".join([f"I found no “{search.text}” in the journal.", *search.caveats()]))
+        return _reply(netbox, search, hits)
     kinds = [kind for kind in _SEARCHED if kind in netbox.schema.types]
-    exact, *others = await asyncio.gather(
-        search.in_identifiers(), *map(search.in_type, kinds), search.in_journal(), search.in_change_log()
-    )
+    searches = [*map(search.in_type, kinds), search.in_macs(), search.in_journal(), search.in_change_log()]
+    exact, *others = await gathered([search.in_identifiers(), *searches])
     hits = [hit for found in others for hit in found]
     hits = [*(hit for hit in exact if all(hit.target != other.target for other in hits)), *hits]
     if not hits:
@@ -269,12 +264,14 @@ SEARCH = ReportSpec(
         title="search",
         words={
             "prose": "netbox|everything|everywhere|descriptions|comments|notes|descriptions (and|or) comments",
+            "journal": "(journal|journals|journal entries|journal notes) {journal_only=true}",
             "mentions": "mentions|mention|mentioning|references|referencing|refers to|referring to",
         },
         frames=[
             "(search [for]|grep [for]|look for) {text:unknown_words} [anywhere|everywhere]",
-            "(search|grep) <prose> for {text:words}",
-            "(search [for]|grep [for]|look for|find) {text:words} in <prose>",
+            "(search|grep) (<prose>|<journal>) for {text:words}",
+            "(search [for]|grep [for]|look for|find) {text:words} in (<prose>|<journal>)",
+            "[any|<which>|anything in] <journal> [that] (<mentions>|containing) {text:words}",
             "(what|anything|everything|does anything|is there anything) [that] <mentions> {text:words}",
             "[any] (mentions|mention|references) (of|to) {text:words}",
             "where is {text:words} (mentioned|referenced)",

@@ -48,6 +48,8 @@ def _field(context: Context, span: Span) -> Iterator[Fact]:
         is_a_list = (
             span.noun and span.plural and link_field(context.schema, context.schema.types[span.noun], things.type)
         )
+        if span.noun and span.plural and any(name.sought for name in things.named):
+            return []  # "lis1 devices" asks about a place, and not for the host of a VM called lis1
         return [] if is_a_list and things.origin == "name" else context.fields_named(things, span)
 
     if span.fields:

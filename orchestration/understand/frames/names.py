@@ -139,6 +139,8 @@ def _after_its_kind(context: Context, kind: Span, span: Span) -> Iterator[Name]:
     """`switch sw01`, `dark fiber 1234`."""
     is_a_circuit = any(entry.type.startswith("circuits.") for entry in kind.names)
     types = (DEVICE, VM) if kind.roles and not kind.plural else (CIRCUIT,) if is_a_circuit else ()
+    if any(entry.type == "dcim.inventoryitemrole" for entry in kind.entries):
+        types = ("dcim.inventoryitem", "dcim.module")
     if name := _of_types(span, types):
         yield name
     elif types and span in context.sentence.unknown and _HOST_NAME.fullmatch(span.text):

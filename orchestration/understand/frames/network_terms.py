@@ -1,13 +1,25 @@
 """Engineers' terms for what NetBox records as a field or a filter: VIPs, loopbacks, NAT, route targets, TCP ports."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from orchestration.objects.type_names import ADDRESS, CONSOLE_PORT, INTERFACE, PREFIX, SERVICE, TUNNEL
+from orchestration.objects.type_names import (
+    ADDRESS,
+    CONSOLE_PORT,
+    DEVICE,
+    INTERFACE,
+    PREFIX,
+    SERVICE,
+    TERMINATION,
+    TUNNEL,
+    VM,
+    VRF,
+)
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.meanings import Linked, Name, Query, Run, Test, Things
-from orchestration.understand.relating import Condition, Tests, narrowed
+from orchestration.understand.relating import Condition, Tests, by_name, narrowed
 from orchestration.understand.words.spans import Span
 
 _SHARED_ADDRESSES = ("vip", "vrrp", "hsrp", "glbp", "carp")
@@ -48,12 +60,33 @@ def _translations(context: Context, after: tuple[Condition, ...] = ()) -> Iterat
             yield Query(things, {"fields": ["nat_inside", "description"]})
 
 
+@frame("question", "(nat|natted|outside|nat outside|(public|external) {doubtful=true}) (ip|address) (of|for) {name}")
+def _outside_address(context: Context, name: Name, doubtful: bool = False) -> Iterator[Query]:
+    """A public address may as well be on one of its own interfaces."""
+    for inside in narrowed(context, Things(ADDRESS), [by_name(context, [name], types=(DEVICE, VM))]):
+        translated = inside.also(Test("nat_outside", op="empty", negate=True))
+        yield Query(translated, {"fields": ["nat_outside"]}, doubtful=doubtful)
+
+
 @frame("verb", "((import|imports) {field=import_target}|(export|exports) {field=export_target}) {names}")
 @frame("phrase", "(importing {field=import_target}|exporting {field=export_target}) {names}")
 def _with_a_route_target(context: Context, field: str, names: Names) -> Iterator[Condition]:
     targets = tuple(member.of_type("ipam.routetarget") for member in names.members)
     if all(target.found for target in targets) and names.joined in ("", "or"):
         yield lambda things: [(Test(field, targets),)] if f"{field}_id" in context.type_of(things).filters else []
+
+
+@frame("question", "(who|what) (imports {field=import_target}|exports {field=export_target}) {names}")
+def _users_of_a_route_target(context: Context, field: str, names: Names) -> Iterator[Query]:
+    for condition in _with_a_route_target(context, field, names):
+        for kind in (VRF, "vpn.l2vpn"):
+            yield from (Query(Things(kind, (replace(test, checked=True),))) for [test] in condition(Things(kind)))
+
+
+@frame("bare", "(cross connects|xconnects|x connects) {+after}*")
+def _cross_connects(context: Context, after: tuple[Condition, ...] = ()) -> Iterator[Query]:
+    for things in narrowed(context, Things(TERMINATION, (Test("xconnect_id", op="empty", negate=True),)), after):
+        yield Query(things, {"fields": ["circuit", "xconnect_id", "pp_info"]})
 
 
 @frame("tcp_port", "[tcp {protocol=tcp}|udp {protocol=udp}] port {number:integer}")

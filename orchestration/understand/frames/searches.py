@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from orchestration.objects.type_names import DEVICE, INTERFACE, MAC, VM
+from orchestration.objects.type_names import DEVICE, INTERFACE, MAC, SERVICE, VM
 from orchestration.steps import Operator
 from orchestration.text.addresses import mac_parts
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, GRAMMAR, frame
-from orchestration.understand.meanings import Name, Query, Test, Things
+from orchestration.understand.meanings import Linked, Name, Query, Test, Things
 from orchestration.understand.relating import Condition, Tests, all_of, by_name, narrowed
 from orchestration.understand.words.spans import Span
 
-_PLATFORM, _SERVICE = "dcim.platform", "ipam.service"
+_PLATFORM = "dcim.platform"
 
 GRAMMAR.name(
     few_words="{+spans:text} [{+spans:text} [{+spans:text} [{+spans:text}]]]",
     part_of_a_mac="[that] ((ending|ends) (in|with) {op=ends}|(starting|starts|beginning|begins) with {op=starts}|"
     "(containing|contains|like|matching) {op=contains})",
-    who_has="(who|what|<which> (device|host|port|interface)) (has|owns)|where is|whose is",
+    who_has="(who|what|<which> (device|host|port|interface)) (has|owns)|where is|whose [is]",
     a_mac="[a|an|any] (mac|macs|mac address|mac addresses)",
 )
 
@@ -43,7 +43,7 @@ def _unknown_words(context: Context, spans: tuple[Span, ...]) -> Iterator[str]:
 def _mentioning(context: Context, words: str) -> Iterator[Condition]:
     def condition(things: Things) -> Iterator[Tests]:
         object_type = context.type_of(things)
-        if "q" in object_type.filters and not {"description", "comments"}.isdisjoint(object_type.fields):
+        if "q" in object_type.filters and "description" in object_type.fields:
             yield (Test("q", (words,)),)
 
     yield condition
@@ -83,6 +83,27 @@ def _with_the_value(context: Context, span: Span) -> Iterator[Condition]:
         yield lambda things: [(Test(each.field, (each.value,)),) for each in span.shared if each.type == things.type]
 
 
+@frame("phrase", "running {span}")
+@frame("verb", "(run|runs) {span}")
+def _with_a_service(context: Context, span: Span) -> Iterator[Condition]:
+    def condition(things: Things) -> Iterator[Tests]:
+        if things.type not in (DEVICE, VM):
+            return
+        services = Things(SERVICE, (Test("name", (span.text,), checked=True),))
+        if "parent" in context.schema.types[SERVICE].fields:  # NetBox 4.3 and later
+            link = Linked(services.also(Test("parent_object_type", (things.type,))), "parent")
+        else:
+            link = Linked(services, "device" if things.type == DEVICE else "virtual_machine")
+        yield (Test("id", (link,)),)
+
+    if _may_be_a_service(span):
+        yield condition
+
+
+def _may_be_a_service(span: Span) -> bool:
+    return span.shape == "word" and not (span.names or span.noun or span.choice or span.key in FUNCTION_WORDS)
+
+
 @frame("phrase", "(running|on) {platform:name} {span}")
 @frame("verb", "(run|runs) {platform:name} {span}")
 def _with_a_platform_and_version(context: Context, platform: Name, span: Span) -> Iterator[Condition]:
@@ -99,6 +120,7 @@ def _holders_of_the_value(context: Context, span: Span) -> Iterator[Things]:
 @frame(
     "question", "(what|who|anything|is anything) [still] (is running|running|runs|is on|on|has|uses) {span} {+after}*"
 )
+@frame("question", "where (is|are) {span} (used|installed|deployed) {+after}*", "where do we use {span}")
 def _what_runs(context: Context, span: Span, after: tuple[Condition, ...] = ()) -> Iterator[Query]:
     """A version, a platform or a service."""
     found = [Things(each.type, (Test(each.field, (each.value,)),)) for each in span.shared]
@@ -106,7 +128,7 @@ def _what_runs(context: Context, span: Span, after: tuple[Condition, ...] = ()) 
         platform = by_name(context, [Name(span.text, span.entries, span.partial)], types=[_PLATFORM])
         for kind in (DEVICE, VM):
             found += [Things(kind, (replace(test, checked=True),)) for [test] in platform(Things(kind))]
-        if span.shape == "word" and not (span.names or span.noun or span.choice) and span.key not in FUNCTION_WORDS:
-            found.append(Things(_SERVICE, (Test("name", (span.text,), checked=True),)))
+        if _may_be_a_service(span):
+            found.append(Things(SERVICE, (Test("name", (span.text,), checked=True),)))
     for things in found:
         yield from map(Query, narrowed(context, things, after))

@@ -1,0 +1,37 @@
+"""Objects that only the change log still knows."""
+
+import re
+from datetime import datetime
+
+from orchestration.conversation.turn import Turn
+from orchestration.errors import Forbidden
+from orchestration.names.spellings import short_host_names
+from orchestration.netbox.schema.types import CHANGES
+from orchestration.text.wording import capitalised, fold
+
+_FIELDS = ("time", "user_name", "changed_object_type", "object_repr")
+_MOST_READ = 200
+_ADDED_TO_A_NAME = re.compile(r" \(.*\)$|(?<=[\d:a-f])/\d+$")  # a device's asset tag, or an address's mask
+
+
+async def deletion_of(turn: Turn, name: str) -> str | None:
+    """A sentence about the latest deletion of an object with this name, if the token may know of one."""
+    netbox, types = turn.netbox, turn.netbox.schema.types
+    if CHANGES not in types or "object_repr" not in types[CHANGES].fields:
+        return None
+    params = {"action": ["delete"], "object_repr__isw": [name]}
+    try:
+        page = await netbox.page(CHANGES, params, fields=_FIELDS, order=["-time"], limit=_MOST_READ)
+    except Forbidden:
+        return None
+    for change in page.objects:
+        kind, logged = types.get(change["changed_object_type"]), change["object_repr"]
+        own = _ADDED_TO_A_NAME.sub("", logged)
+        if not kind or fold(name) not in map(fold, [logged, own, *short_host_names(own)]):
+            continue
+        # A token that sees only some objects of a type may not have seen this one.
+        if turn.settings.external_server or await netbox.sees_all(kind.name):
+            when = datetime.fromisoformat(change["time"]).astimezone(turn.now.tzinfo)
+            deleted = f"{change['user_name']} deleted it on {when:%Y-%m-%d at %H:%M %Z}"
+            return f"{capitalised(kind.singular)} {logged} is no longer in NetBox: {deleted}."
+    return None
