@@ -157,7 +157,8 @@ def matcher(recording: Recording, object_type: ObjectType, key: str, values: lis
 
 def _test(recording: Recording, object_type: ObjectType, name: str, lookup: str, spec: FilterSpec, text: str) -> Test:
     recorded = recording.matches[object_type.name]
-    related = recording.objects.get(related_type(object_type, name) or "")
+    is_its_own_number = (object_type.name, name) == ("ipam.asn", "asn")
+    related = None if is_its_own_number else recording.objects.get(related_type(object_type, name) or "")
     if name in recorded and not lookup:
         _require(text in recorded[name])
         ids = set(recorded[name][text])

@@ -98,3 +98,8 @@ def test_an_address_stays_one_token_inside_a_sentence(typed, shape, value):
 )
 def test_a_short_port_name_matches_only_its_own_port(typed, name, same):
     assert port_matches(typed, name) is same
+
+
+def test_numbers_in_a_row_are_a_mac_only_if_the_message_says_so():
+    assert [token.shape for token in tokenise("vlans 10 20 30 40 50 60")] == ["word", *["number"] * 6]
+    assert tokenise("mac 10 20 30 40 50 60")[-1].value == "10:20:30:40:50:60"

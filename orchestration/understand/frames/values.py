@@ -161,6 +161,20 @@ def _bare_choice(context: Context, choices: tuple[str, ...]) -> Iterator[Conditi
     yield condition
 
 
+@frame("before", "{field:span}")
+def _custom_flag(context: Context, field: Span) -> Iterator[Condition]:
+    """`hardened devices`, where that is a yes-or-no custom field. A tag of that name is then a second reading."""
+
+    def condition(things: Things) -> Iterator[Tests]:
+        for name in context.fields_named(things, field):
+            spec = spec_of(context.schema, context.type_of(things), name)
+            if name.startswith("cf_") and spec and spec.kind == "boolean":
+                yield (Test(name, (True,)),)
+
+    if field.fields:
+        yield condition
+
+
 def _chosen(object_type: ObjectType, field: str, keys: tuple[str, ...]) -> Iterator[Tests]:
     stored = [choice_values(object_type, field, key) for key in keys]
     for index, key in enumerate(keys):
