@@ -116,8 +116,8 @@ class Unserved(Exception):
 def related_type(object_type: ObjectType, name: str) -> str | None:
     """The type of the objects that a filter's values name."""
     stem = name.removesuffix("_id")
-    if stem != name and name in object_type.fields:
-        return None  # a provider network's service_id is its own text
+    if name in object_type.fields and object_type.fields[name].kind in ("text", "number"):
+        return None  # a provider network's service_id is its own text, and an ASN's asn its own number
     if stem == "ancestor":
         return object_type.name
     field = object_type.fields.get(stem) or object_type.fields.get(f"{stem}s")
@@ -157,8 +157,7 @@ def matcher(recording: Recording, object_type: ObjectType, key: str, values: lis
 
 def _test(recording: Recording, object_type: ObjectType, name: str, lookup: str, spec: FilterSpec, text: str) -> Test:
     recorded = recording.matches[object_type.name]
-    is_its_own_number = (object_type.name, name) == ("ipam.asn", "asn")
-    related = None if is_its_own_number else recording.objects.get(related_type(object_type, name) or "")
+    related = recording.objects.get(related_type(object_type, name) or "")
     if name in recorded and not lookup:
         _require(text in recorded[name])
         ids = set(recorded[name][text])

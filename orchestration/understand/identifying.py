@@ -62,7 +62,8 @@ def lone_code(sentence: Sentence) -> str | None:
     start = len(opening[0].split()) if opening else 0
     tokens = sentence.tokens[start:]
     spans = [span for span in sentence.spans if span.start >= start]
-    has_a_number = any(re.search(r"\d", token.text) and len(token.text) > 2 for token in tokens)
+    codes = [token.text for token in tokens if re.search(r"\d", token.text) and len(token.text) > 2]
+    has_a_number = bool(codes) and not any(map(looks_like_port, codes))
     is_plain = not any(token.key in FUNCTION_WORDS or token.shape == "mark" for token in tokens)
     is_unexplained = not any(span.noun or span.roles or span.entries or span.fields or span.ports for span in spans)
     if has_a_number and is_plain and is_unexplained and len(tokens) <= _LONGEST_CODE:

@@ -65,8 +65,5 @@ def _spelt_otherwise(turn: Turn, text: str, types: list[str]) -> list[Entry]:
 
 
 async def sites_in(turn: Turn, town: str) -> list[Entry]:
-    """A site that is called by a code may still be in that town."""
-    filters = turn.netbox.schema.types[SITE].filters
-    fields = [name for name in ("description", "physical_address", "facility") if name in filters]
-    found = await asyncio.gather(*(turn.directory.where(SITE, {f"{name}__ic": [town]}) for name in fields))
-    return list(dict.fromkeys(entry for entries in found for entry in entries))[:MOST_SUGGESTIONS]
+    """A site that is called by a code may still be in that town, by its address or description."""
+    return await turn.directory.where(SITE, {"q": [town]}, most=MOST_SUGGESTIONS)

@@ -65,9 +65,9 @@ async def test_a_tag_and_a_field_of_one_name_are_both_offered(chat):
 
 
 async def test_half_of_a_roles_name_is_only_offered(converse):
-    reply = await converse("access devices")
+    reply = await converse("edge devices")
 
-    assert (reply.kind, reply.suggestions) == ("unsure", ["Access Point or Access Switch devices"])
+    assert (reply.kind, reply.suggestions) == ("unsure", ["Edge Router devices"])
 
 
 async def test_a_place_in_a_sites_address_is_offered(converse):

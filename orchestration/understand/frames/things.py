@@ -58,10 +58,10 @@ def _roles_or_kinds(context: Context, spans: tuple[Span, ...], joined: str = "or
     plural = spans[-1].plural or len(spans) > 1
     if all(span.roles for span in spans):
         names = tuple(Name(span.text, span.roles, together=True) for span in spans)
-        tests = [Test("role", names, with_and=joined == "and")]
+        of_role = [Test("role", names, with_and=joined == "and")]
         if len(spans) == 1 and "server" in spans[0].key and any(role.words[-1] == "oob" for role in spans[0].roles):
-            tests.append(Test("console_server_ports", (True,)))  # that role often has switches too
-        yield Things(DEVICE, tuple(tests), plural=plural, word=spans[-1])
+            of_role.append(Test("console_server_ports", (True,)))  # that role often has switches too
+        yield Things(DEVICE, tuple(of_role), plural=plural, word=spans[-1])
         if len(spans) == 1 and re.search(r" servers?$", spans[0].key):  # "database servers" are as often VMs
             yield Things(VM, (Test("role", names, checked=True),), plural=plural, word=spans[-1])
     elif not any(span.is_vocabulary for span in spans):
