@@ -10,17 +10,19 @@ from orchestration.errors import OverLimit
 from orchestration.names.entries import Entry, distinct_labels
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object
+from orchestration.objects.assemblies import members_of, port_holders
 from orchestration.objects.cells import dig, full_label, label, nested_ref, ref
-from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, SITE, VM, VM_INTERFACE
+from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, SITE, STACK, VM, VM_INTERFACE
 from orchestration.reports.cabling.cable_paths import CableMap, Path
 from orchestration.reports.kit.reader import Reader, numbers
+from orchestration.reports.kit.subjects import by_type
 from orchestration.steps import Ref
 from orchestration.text.alerts import MAX_CHARACTERS, Mention, mentions, phrases
 from orchestration.text.ports import port_matches
 from orchestration.text.wording import fold, words_of
 
 _MOST_MENTIONS = 200
-_NAMED = (DEVICE, VM, CIRCUIT)
+_NAMED = (DEVICE, STACK, VM, CIRCUIT)
 _PORTS = {DEVICE: (INTERFACE, "device"), VM: (VM_INTERFACE, "virtual_machine")}
 
 
@@ -33,8 +35,15 @@ class AlertObjects:
     # The alert labels some hosts as its own, and NetBox has none of them. `missing` then starts with one.
     lacks_host: bool = False
     notes: list[str] = field(default_factory=list)  # how an identifier was read, where that is not plain
+    lacking_ports: list[Ref] = field(default_factory=list)  # hosts on which it names a port that NetBox lacks
+    members: list[Ref] = field(default_factory=list)  # of the stacks that it names
     paths: list[Path] = field(default_factory=list)  # from its ports
     far_ends: dict[Ref, Ref] = field(default_factory=dict)  # the ports that those lead to, each to its device
+
+    def add_port(self, port: Object) -> None:
+        kind = DEVICE if "device" in port else VM
+        port_type, owner = _PORTS[kind]
+        self.ports[Ref(type=port_type, id=port["id"], label=full_label(port))] = ref(kind, port[owner])
 
     @property
     def named(self) -> list[Ref]:
@@ -50,7 +59,7 @@ class AlertObjects:
     @property
     def around(self) -> list[Ref]:
         """The cause of an alert is often at the other end of its link, or on the way there."""
-        nearby = dict.fromkeys([*self.circuits, *self.far_ends.values(), *self.far_ends, *self.others])
+        nearby = dict.fromkeys([*self.circuits, *self.far_ends.values(), *self.far_ends, *self.members, *self.others])
         return [one for one in nearby if one not in self.named]
 
 
@@ -91,7 +100,9 @@ async def find_objects(turn: Turn, reader: Reader, text: str) -> AlertObjects:
     owners = ([one for one in tier if chosen.get(one.text) not in circuits] for tier in tiers)
     await _find_ports(turn, reader, found, next(filter(None, owners), []), chosen, alert)
     alert.missing = list(dict.fromkeys(alert.missing))
-    await _follow_ports(reader, alert)
+    stacks = [one.id for one in alert.subjects if one.type == STACK]
+    members, _ = await asyncio.gather(members_of(turn.netbox, stacks, "name"), _follow_ports(reader, alert))
+    alert.members = [ref(DEVICE, member) for member in members]
     return alert
 
 
@@ -151,7 +162,8 @@ async def _candidates(turn: Turn, reader: Reader, hosts: list[Mention]) -> dict[
             in_dns = [holders[item["id"]] for item in by_domain if fold(item["dns_name"]) == fold(one.text)]
             held = [entry for entry in in_dns if entry.type != ADDRESS]
             own = exactly(one.text) or held or shortened(one.text) or exactly(one.host) or in_dns
-        candidates[one.text] = list(dict.fromkeys(own))
+        # A stack is often named after its master, and either then means the same.
+        candidates[one.text] = list(dict.fromkeys([entry for entry in own if entry.type != STACK] or own))
     return candidates
 
 
@@ -211,20 +223,36 @@ async def _find_ports(
     for port in (one for one in found if one.kind == "port"):
         nearest = _nearest(port, owners, found)
         host = chosen.get(nearest.text) if nearest else None
-        if host and host.type in _PORTS:
+        if host and host.type in (*_PORTS, STACK):
             asked[host].append(port.text)
         else:
             alert.missing.append(f"a device for port {port.text}")
-    for kind, (port_type, owner) in _PORTS.items():
-        if hosts := [host for host in asked if host.type == kind]:
-            ports = await reader.optional(port_type, {f"{owner}_id": numbers(one.id for one in hosts)}, "name", owner)
-            for host in hosts:
-                own = [port for port in ports if port[owner]["id"] == host.id]
-                for written in asked[host]:
-                    if match := _port_named(turn, host, written, own):
-                        alert.ports[Ref(type=port_type, id=match["id"], label=full_label(match))] = host
-                    else:
-                        alert.missing.append(f"port {written} on {host.label}")
+    ports = await _ports_of(reader, list(asked))
+    for host, names in asked.items():
+        for written in names:
+            matches = (_port_named(turn, host, written, own) for own in ports[host])
+            if match := next(filter(None, matches), None):
+                alert.add_port(match)
+            else:
+                alert.missing.append(f"port {written} on {host.label}")
+                alert.lacking_ports.append(host)
+    # A stack reports every member's ports under one name. The subject is the member that has the port.
+    stand_ins = set(asked) - {*alert.ports.values(), *alert.lacking_ports}
+    subjects = (one for one in (*alert.subjects, *alert.ports.values()) if one not in stand_ins)
+    alert.subjects = list(dict.fromkeys(subjects))
+
+
+async def _ports_of(reader: Reader, hosts: list[Ref]) -> dict[Ref, list[list[Object]]]:
+    """For each host, its own ports, and then those of each other member of its stack."""
+    stacked = await port_holders(reader.netbox, hosts)
+    holders = {host: sorted(stacked.get(host, [host]), key=lambda one: one.id != host.id) for host in hosts}
+    ids = by_type([one for own in holders.values() for one in own])
+    by_holder = defaultdict(list)
+    for kind, own in ids.items():
+        port_type, owner = _PORTS[kind]
+        for port in await reader.optional(port_type, {f"{owner}_id": numbers(own)}, "name", owner):
+            by_holder[kind, port[owner]["id"]].append(port)
+    return {host: [by_holder[one.type, one.id] for one in own] for host, own in holders.items()}
 
 
 def _nearest(port: Mention, hosts: list[Mention], in_order: list[Mention]) -> Mention | None:

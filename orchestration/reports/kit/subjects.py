@@ -23,11 +23,13 @@ from orchestration.objects.type_names import (
     PREFIX,
     RACK,
     SITE,
+    STACK,
     TENANT,
     VLAN,
     VM,
     VM_INTERFACE,
 )
+from orchestration.objects.vlan_places import groups_at
 from orchestration.reports.kit.reader import id_of, numbers
 from orchestration.steps import Ref
 from orchestration.text.wording import counted, listed
@@ -46,7 +48,7 @@ HOLDERS = {
 }
 CONTENTS = (SITE, LOCATION, RACK, DEVICE, VM, CLUSTER, PREFIX, VLAN, ADDRESS, CIRCUIT, CABLE, PANEL, FEED)
 # What may lie around an alert's subjects, and explain it.
-AROUND = (DEVICE, VM, INTERFACE, CIRCUIT)
+AROUND = (DEVICE, STACK, VM, INTERFACE, CIRCUIT)
 _PARTS = {
     DEVICE: ("device_id", (INTERFACE, ADDRESS, CABLE)),
     VM: ("virtual_machine_id", (VM_INTERFACE, ADDRESS)),
@@ -116,6 +118,8 @@ class Reach:
             (kind, HOLDERS[holder], own) for holder, own in self.holders.items() for kind in CONTENTS if kind != holder
         ]
         await gathered(self._add(kind, {name: numbers(own)}) for kind, name, own in wanted)
+        if sites := self.holders.get(SITE):
+            await self._add(VLAN, {"group_id": await groups_at(self.netbox, "site", numbers(sites))})
 
     async def add_addresses(self) -> None:
         """Those inside the prefixes that were named, or that are at a named place."""

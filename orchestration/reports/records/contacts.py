@@ -32,6 +32,7 @@ _PRIORITIES = ("primary", "secondary", "tertiary", None, "inactive")
 # Whose contacts stand in for an object that has none. A part leads to its whole, and from there on to the rest.
 _WHOLES = (
     "device",
+    "master",
     "virtual_machine",
     "circuit",
     "power_panel",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Forbidden, Refused
+from orchestration.fetch.pushdown import push_down
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object
@@ -90,13 +91,14 @@ async def summary(turn: Turn, selections: list[Selection], _: Args) -> Reply:
 
 async def _overview(reader: Reader, kind: str, item: Object) -> Overview:
     """Counts come from lists: NetBox's own `*_count` fields include what the token may not see."""
-    overview, inside = Overview(ref(kind, item), item), {HOLDERS[kind]: [str(item["id"])]}
+    overview = Overview(ref(kind, item), item)
     whole: dict[str, list[Object]] = {}
 
     async def count(held: str) -> int | None:
         fields, limit = _LISTED.get((kind, held), ((), 0))
         try:
-            page = await reader.netbox.page(held, inside, fields=fields, limit=limit)
+            params = await push_down(reader.netbox, reader.netbox.schema.types[held], [_inside(overview.ref)])
+            page = await reader.netbox.page(held, params, fields=fields, limit=limit)
         except Forbidden:
             return None
         if page.count <= limit:
@@ -114,6 +116,10 @@ async def _overview(reader: Reader, kind: str, item: Object) -> Overview:
         )
         overview.bars = [bar for bar in bars if bar]
     return overview
+
+
+def _inside(holder: Ref) -> Filter:
+    return Filter(field=HOLDERS[holder.type].removesuffix("_id"), values=[holder])
 
 
 async def _bar(title: str, measuring: Awaitable[list[Gauge]]) -> Bar | None:
@@ -153,11 +159,10 @@ def _card(netbox: NetBox, overview: Overview) -> Reply:
         each = (f"{label(device)} ({text_of(device['status']).lower()})" for device in overview.not_active)
         facts["Not active"] = Cell(text=listed(each, most=5))
     unreadable = [netbox.schema.types[held].plural for held, number in overview.counts.items() if number is None]
-    inside = Filter(field=HOLDERS[kind].removesuffix("_id"), values=[subject])
     actions = [
         Action(
             label=f"{_plural(netbox, held)} ({number:,})",
-            plan=list_plan(held, inside),
+            plan=list_plan(held, _inside(subject)),
             menu="" if held == DEVICE else "List",
         )
         for held, number in overview.counts.items()
