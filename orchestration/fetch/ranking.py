@@ -14,6 +14,7 @@ from orchestration.steps import Fetch, Filter, Operator, Plan
 from orchestration.text.moments import moment_in, read_moment
 from orchestration.text.wording import capitalised, listed
 
+_MOST_WITH_VALUES = 3
 _MOST_NAMED = 5
 
 
@@ -71,7 +72,7 @@ def ranking_headline(turn: Turn, plan: Plan, step: Fetch, first_rows: list[Row],
         unit = unit_field(object_type, fact)
         return f"with {text} {row.cells[title_of(object_type, unit)].text.lower()}" if unit else f"with {text}"
 
-    named = first_rows[:_MOST_NAMED]
+    named = first_rows[: _MOST_NAMED if step.limit == 1 else _MOST_WITH_VALUES]
     names = [row.object.label if row.object else "" for row in named]
     more = [f"{total - len(named):,} more"] if total > len(named) else []
     lead = capitalised(f"{extreme(schema, object_type, step.order[0])} {name} among {objects}")

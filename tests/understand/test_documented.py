@@ -1,11 +1,20 @@
 """Every example of docs/questions.md has a true answer, and the bot gives every true answer with no model."""
 
+import re
+
 import pytest
 
 from tests.true_answers import TRUE_ANSWERS
 from tests.understand.reading import DOCUMENTED_THREADS
 
 THREADS = [" > ".join(turns) for turns in DOCUMENTED_THREADS]
+LONGEST_HEADLINE = 200  # five lines on a phone
+
+
+def is_one_sentence(headline):
+    """Quoted text is someone else's, and may be several."""
+    own = re.sub(r"“[^”]*”", "“”", headline)
+    return not re.search(r"[.?!]\s+\S|\n", own) and len(headline) <= LONGEST_HEADLINE
 
 
 def test_every_documented_example_has_a_true_answer():
@@ -19,6 +28,7 @@ async def test_the_answer_is_true(converse, thread):
     reply = await converse(*thread.split(" > "))
 
     TRUE_ANSWERS[thread].check(reply)
+    assert reply.kind != "answer" or is_one_sentence(reply.headline), reply.headline
     assert reply.usage.model_calls == 0
     assert "sample estate" not in reply.text  # the stand-in's words for a request that it cannot serve
 

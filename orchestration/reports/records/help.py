@@ -58,7 +58,7 @@ def help_with(reports: Sequence[ReportSpec]) -> ReportSpec:
     async def run(turn: Turn, _: list[Selection], __: Args) -> Reply:
         await turn.directory.load()
         return Reply(
-            headline="Ask me about NetBox in plain words. I only read, and I say so when I can't tell.",
+            headline="Ask me about NetBox in plain words: I only read, and I say so when I can't tell.",
             sections=[Section(lines=[f"• {topic}" for topic in _TOPICS])],
             actions=[Action(label=text, kind="ask", text=text) for text in examples_from(reports, turn.directory)],
         )
