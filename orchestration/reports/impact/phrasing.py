@@ -71,6 +71,14 @@ PHRASING = Phrasing(
         "{subject} [failing|going down|outage|failure]",
         "[{subject:object}] (impact|blast radius|dependents)",
         "(is it (safe|ok|okay) to|can (i|we) safely) (<work>|remove|delete|retire) {subject} [<soon>]",
+        "([is|are|was] (anything|anyone|anybody) [else] (affected|impacted|down|broken|cut off)|what else|"
+        "how (bad|serious|big) is (it|this|that)|is (it|this|that) (serious|service affecting)|"
+        "(is there|do we have|have we got|any) [a|any|still] (backup [link|path|circuit]|redundancy|failover)|"
+        "(is (it|this|that)|are we) [still] (redundant|protected)|did (it|we) fail over|what (did|have) we (lose|lost)|"
+        "is site (down|cut off|isolated|offline|still up)) {under_an_alert=true}",
+        "[any|are any|are] {rows:things} (affected|impacted) {under_an_alert=true}",
+        "(any|are any|are|<which>) (customers|clients) [are] (affected|impacted) {only=tenancy.tenant} "
+        "{under_an_alert=true}",
         "what is on {subject:object} {of_power=true}",
         "(is (anything|anyone|anybody) [still] (using|on|in)|does (anything|anyone|anybody) [still] use|"
         "anything [still] using|what [else] [still] (uses|is [still] using)) {subject:object} {of_use=true}",

@@ -36,7 +36,8 @@ from orchestration.reports.impact.wording import NOUNS, in_short, lesser_of
 from orchestration.reports.kit.phrasing import Button
 from orchestration.reports.kit.reader import Reader, link_to, none_match, reading
 from orchestration.reports.kit.spec import ReportSpec
-from orchestration.reports.records.contacts import assigned, contact_lines, contact_row
+from orchestration.reports.records.contact_search import assigned, contact_lines
+from orchestration.reports.records.contacts import contact_row
 from orchestration.steps import Ref, report_plan
 from orchestration.text.wording import listed
 

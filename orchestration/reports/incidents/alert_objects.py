@@ -201,7 +201,7 @@ def _settle(turn: Turn, text: str, written: str, own: list[Entry], certain: set[
     entry = fitting[0]
     if len(own) > 1:
         notes.append(f"NetBox has {len(own)} of {written}. The rest of the alert points to {entry.qualified}.")
-    elif entry.type != ADDRESS and fold(entry.ref.label) != fold(written):
+    elif entry.type != ADDRESS and not f"{fold(entry.ref.label)}.".startswith(f"{fold(written)}."):
         notes.append(f"{written} is {entry.ref.label} in NetBox.")
     return entry.ref
 

@@ -99,8 +99,6 @@ def _none_fits(near: list[Passage], passages: list[Passage]) -> Reply:
 
 async def _advised_triage(turn: Turn, subjects: list[Selection], args: triage.TriageArgs) -> Reply:
     reply = await triage.TRIAGE.run(turn, subjects, args)
-    if args.details:
-        return reply
     card = reply.model_copy(update={"link": None, "actions": []}).text
     found = Found()
     with suppress(SettingsError, TimeoutError):  # the card matters more than its extras

@@ -1,209 +1,187 @@
-"""From a pasted alert to one card of context."""
+"""From a pasted alert to one short card: what is lost, whom to call, and what has changed."""
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from pydantic import Field
 
 from orchestration.conversation.turn import Turn
-from orchestration.errors import NotFound
-from orchestration.netbox.client.paging import gathered
-from orchestration.netbox.schema.types import Object
-from orchestration.objects.cells import dig, nested_ref, ref_cell, text_of
+from orchestration.errors import Forbidden, NotFound, TooManyRows
+from orchestration.netbox.client.netbox import NetBox
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, VM
-from orchestration.reply import Action, Reply, Section
+from orchestration.objects.type_names import CIRCUIT, DEVICE, INTERFACE, VM
+from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports.cabling import path_text
-from orchestration.reports.cabling.cable_paths import CableMap
-from orchestration.reports.cabling.trace import middle_sentence, port_sentence, sentence_case, sides_of
 from orchestration.reports.history.changes import recent
-from orchestration.reports.history.journal import about, read_entries
+from orchestration.reports.history.journal import newest_lines
 from orchestration.reports.history.periods import Period
-from orchestration.reports.impact.assess import assess, selections_of
-from orchestration.reports.impact.wording import in_short
+from orchestration.reports.impact.assess import SUBJECTS, Impact, assess, selections_of
+from orchestration.reports.impact.effects import Severity
+from orchestration.reports.impact.wording import lesser_losses, what_is_lost
+from orchestration.reports.incidents.alert_facts import MOST_SHOWN, alert_facts
 from orchestration.reports.incidents.alert_objects import AlertObjects, find_objects
 from orchestration.reports.kit.phrasing import Phrasing
-from orchestration.reports.kit.reader import Reader, choice, lines_or, numbers
+from orchestration.reports.kit.reader import Reader, lines_or
 from orchestration.reports.kit.spec import Args, ReportSpec
-from orchestration.reports.kit.subjects import by_type, named
-from orchestration.reports.records.contacts import whom_to_call
+from orchestration.reports.kit.subjects import named, without_owners
+from orchestration.reports.records.contact_search import whom_to_call
+from orchestration.reports.records.search import deletion_of
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.text.wording import capitalised, listed
 
-_MOST_SHOWN = 6
-_MOST_LINES = 3
+_MOST_LINES = 2  # of changes, and of journal entries
+_MOST_NAMED = 5
 _RECENT = timedelta(days=7)
-_FIELDS = {
-    DEVICE: ("status", "role", "device_type", "site", "rack", "position", "tenant", "primary_ip"),
-    VM: ("status", "role", "site", "cluster", "device", "tenant", "primary_ip"),
-    CIRCUIT: ("status", "provider", "type", "tenant", "termination_a", "termination_z"),
-    ADDRESS: ("status", "vrf", "tenant", "dns_name", "description"),
-}
 
 
 class TriageArgs(Args):
     text: str = Field(description="the alert, word for word")
-    details: bool = Field(False, description="each object's facts and cabling, in place of the short card")
+
+
+@dataclass
+class Outcome:
+    """What follows if the alert's subjects are down."""
+
+    headline: str
+    facts: dict[str, Cell] = field(default_factory=dict)
+    circuits: Sequence[Ref] = ()  # those that it interrupts
+    carriers: Sequence[Ref] = ()
+    caveats: Sequence[str] = ()
 
 
 async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
     netbox, reader = turn.netbox, Reader(turn.netbox)
-    cable_map = CableMap(reader)
     alert = await find_objects(turn, reader, args.text)
     if not alert.subjects:
-        raise NotFound(reader.sentence(_nothing_found(alert)))
-    shown = [*alert.subjects, *alert.others][:_MOST_SHOWN]
-    ports = await cable_map.load((port.type, port.id) for port in alert.ports if port.type == INTERFACE)
-    # An alert about a port is not about the whole of its device.
-    whole = [one for one in alert.subjects if one.type in (DEVICE, CIRCUIT) and one not in alert.ports.values()]
-    failing = [*(port.ref for port in ports), *whole]
+        raise NotFound(reader.sentence(await _nothing_found(turn, alert)))
 
-    paths = await cable_map.paths(await cable_map.physical(ports))
-    # The cause of a port's alert is often at its other end.
-    nested = (nested_ref(netbox, end.item["device"]) for path in paths for end in path.ends if end.device_id)
-    far_ends = [device for device in dict.fromkeys(nested) if device and device not in alert.subjects][:_MOST_SHOWN]
+    async def outcome_and_people() -> tuple[Outcome, Section]:
+        outcome = await _outcome(reader, alert)
+        return outcome, await whom_to_call(reader, without_owners(alert.named), carriers=outcome.carriers)
 
-    details, circuit_ends, dependants, past, people = await asyncio.gather(
-        _details(reader, [*shown, *far_ends]),
-        _circuit_ends(cable_map, shown),
-        _dependants(reader, failing),
-        _history(turn, [*alert.subjects, *far_ends]),
-        whom_to_call(reader, alert.subjects),
+    (outcome, people), facts, past = await asyncio.gather(
+        outcome_and_people(), alert_facts(reader, alert), _history(turn, alert)
     )
-    objects = [
-        Section(facts={_kind(turn, one, far_ends): ref_cell(netbox, one)}, lines=[_description(one, item)])
-        for one, item in details.items()
-    ]
-    sentences = [*(sentence_case(port_sentence(path)) for path in paths), *circuit_ends]
-    if len(paths) == 1:
-        for device in far_ends:
-            if device in details and choice(details[device], "status") != "active":
-                sentences[0] += f" {device.label} is recorded as {text_of(details[device]['status'])}."
-    notes = [*alert.notes, *path_text.caution_notes(paths)]
-    if unshown := [*alert.subjects, *alert.others][_MOST_SHOWN:]:
+    around = [one for one in dict.fromkeys([*alert.around, *outcome.circuits]) if one not in alert.named]
+    notes = [*outcome.caveats, *alert.notes, *path_text.caution_notes(alert.paths)]
+    if unshown := [*alert.subjects, *alert.others][MOST_SHOWN:]:
         notes.append(f"Also in the alert: {listed(one.label for one in unshown)}.")
     if alert.missing:
         notes.append(f"Not found in NetBox: {listed(alert.missing)}.")
-    further = [Section(title="Cabling", lines=sentences[1:_MOST_SHOWN])] if sentences[1:] else []
     reply = Reply(
-        headline=" ".join([_opening(turn, alert, details), *sentences[:1]]),
-        sections=[*objects, *further, *dependants, past, people],
+        headline=outcome.headline,
+        sections=[people, Section(facts=facts | outcome.facts), past],
         notes=notes,
-        reading=f"alert · {listed(one.label for one in (*alert.subjects, *alert.ports))}",
+        reading=f"alert · {listed(one.label for one in without_owners(alert.named))}",
         link=netbox.link(alert.subjects[0].type, alert.subjects[0].id),
-        subjects=[*alert.subjects, *alert.ports, *far_ends],
+        subjects=[*alert.named, *alert.far_ends.values()],
         alerted=alert.named,
-        around=alert.around,
-        actions=_actions(alert, failing),
+        around=around,
+        actions=_actions(alert, around),
     )
     return reader.finished(reply)
 
 
-def _nothing_found(alert: AlertObjects) -> str:
+async def _nothing_found(turn: Turn, alert: AlertObjects) -> str:
+    if alert.missing and (deletion := await deletion_of(turn, alert.missing[0])):
+        return deletion
     if alert.missing:
-        return f"Nothing in that alert is in NetBox. I looked for {listed(alert.missing)}."
+        return f"Nothing in that alert is in NetBox: I looked for {listed(alert.missing)}."
     return "I found no host, address or circuit id in that text that NetBox knows. Name the device and I'll look it up."
 
 
-async def _circuit_ends(cable_map: CableMap, objects: Sequence[Ref]) -> list[str]:
-    circuits = await cable_map.load((one.type, one.id) for one in objects if one.type == CIRCUIT)
-    return [middle_sentence(circuit, sides) for circuit, sides in (await sides_of(cable_map, circuits)).items()]
+def _failing(alert: AlertObjects) -> list[Ref]:
+    """An alert about a port is not about the whole of its device, even if NetBox lacks that port."""
+    return [one for one in without_owners(alert.named) if one.type in SUBJECTS and one not in alert.lacking_ports]
 
 
-async def _details(reader: Reader, objects: Sequence[Ref]) -> dict[Ref, Object]:
-    types = sorted({one.type for one in objects})
-    reads = (
-        reader.lookup(kind, {"id": numbers(o.id for o in objects if o.type == kind)}, *_FIELDS[kind]) for kind in types
-    )
-    found = {
-        (kind, item["id"]): item for kind, items in zip(types, await gathered(reads), strict=True) for item in items
-    }
-    return {one: found[one.type, one.id] for one in objects if (one.type, one.id) in found}
-
-
-def _kind(turn: Turn, one: Ref, far_ends: list[Ref]) -> str:
-    return "Far end" if one in far_ends else capitalised(turn.netbox.schema.types[one.type].singular)
-
-
-def _place(item: Object) -> str:
-    ends = (text_of(dig(item, f"termination_{side}.termination")) for side in "az")
-    return text_of(item.get("site")) or listed(filter(None, ends))
-
-
-def _opening(turn: Turn, alert: AlertObjects, details: dict[Ref, Object]) -> str:
-    subjects = alert.subjects
-    if alert.lacks_host:
-        return f"{alert.missing[0]} is not in NetBox. The alert also names {named(turn.netbox, subjects)}."
-    if len(subjects) > 1 or not (item := details.get(subjects[0])):
-        return f"The alert is about {named(turn.netbox, subjects)}."
-    one = subjects[0]
-    if one.type == CIRCUIT:  # the next sentence says where it lands
-        return f"{one.label} is recorded as {text_of(item['status'])}."
-    kind = text_of(item.get("role")) if one.type == DEVICE else turn.netbox.schema.types[one.type].singular
-    place = f" at {where}" if (where := _place(item)) else ""
-    return f"{one.label} ({kind}{place}) is recorded as {text_of(item['status'])}."
-
-
-def _description(one: Ref, item: Object) -> str:
-    def prefixed(word: str, field: str) -> str:
-        return f"{word} {text_of(item[field])}" if item.get(field) else ""
-
-    what: dict[str, list[str | None]] = {
-        DEVICE: [text_of(item.get("device_type")), path_text.whereabouts(item)],
-        VM: [prefixed("on host", "device"), prefixed("cluster", "cluster"), _place(item)],
-        CIRCUIT: [text_of(item.get("provider")), text_of(item.get("type")), _place(item)],
-        ADDRESS: [
-            "no device or VM that I can see",
-            prefixed("VRF", "vrf"),
-            item.get("dns_name"),
-            item.get("description"),
-        ],
-    }
-    parts = [text_of(item["status"]), *what[one.type], text_of(item.get("primary_ip")), prefixed("tenant", "tenant")]
-    return " · ".join(filter(None, parts))
-
-
-async def _dependants(reader: Reader, failing: list[Ref]) -> list[Section]:
-    if not failing:
-        return []
-
-    async def lines() -> list[str]:
+async def _outcome(reader: Reader, alert: AlertObjects) -> Outcome:
+    netbox, failing = reader.netbox, _failing(alert)
+    if alert.lacks_host or not failing:
+        return Outcome(f"I can't tell what is lost: {_why_unknown(netbox, alert)}.")
+    try:
         impact = await assess(reader, selections_of(failing))
-        verb = "is" if len(failing) == 1 else "are"
-        return [f"If {named(reader.netbox, failing)} {verb} down: {in_short(impact)}."]
+    except Forbidden:
+        return Outcome("I can't tell what is lost: this token may not read the cabling.")
+    except TooManyRows:
+        return Outcome("I can't tell what is lost: there is too much here for me to go through.")
+    headline = _headline(netbox, impact, failing)
+    return Outcome(headline, _beyond(headline, impact), impact.circuits[:MOST_SHOWN], impact.providers, impact.gaps)
 
-    return [Section(title="What depends on it", lines=await lines_or(lines(), "the cabling", ""))]
+
+def _beyond(headline: str, impact: Impact) -> dict[str, Cell]:
+    """What the headline has no room for: the hosts that it only counts, lost redundancy, and whose they are."""
+    texts = {}
+    for title, severity in (("Down", Severity.DOWN), ("Cut off", Severity.CUT_OFF)):
+        hosts = [one.ref.label for one in impact.listed if one.severity == severity and one.ref.type in (DEVICE, VM)]
+        if not all(name in headline for name in hosts):
+            texts[title] = listed(hosts, most=_MOST_NAMED)
+    if any(one.severity == Severity.REDUNDANCY for one in impact.listed):
+        texts["Also"] = lesser_losses(impact)[0]
+    if tenants := [one.label for one in impact.tenants]:
+        texts["Tenants" if tenants[1:] else "Tenant"] = listed(tenants, most=_MOST_NAMED)
+    return {title: Cell(text=text) for title, text in texts.items()}
 
 
-async def _history(turn: Turn, subjects: list[Ref]) -> Section:
+def _headline(netbox: NetBox, impact: Impact, failing: list[Ref]) -> str:
+    """An alert does not prove that its subject is down, so the loss comes first and its condition after."""
+    stacks = {unit.named: unit.named.model_copy(update={"label": unit.title}) for unit in impact.stacks}
+    subject = named(netbox, [stacks.get(one, one) for one in failing])
+    lost, lost_types = what_is_lost(impact), {one.ref.type for one in impact.listed if one.is_loss}
+    if not lost_types and all(one.type in (DEVICE, VM) for one in failing):
+        return f"{capitalised(lost)} with {subject}."
+    if lost_types == {CIRCUIT} and not (impact.gaps or impact.lost_sites):
+        lost = f"only {lost}"
+    if not any(lost.startswith(one.ref.label) for one in impact.effects):  # a name keeps its case
+        lost = capitalised(lost)
+    return f"{lost}{',' if ', and ' in lost else ''} if {subject} {'is' if len(failing) == 1 else 'are'} down."
+
+
+def _why_unknown(netbox: NetBox, alert: AlertObjects) -> str:
+    if alert.lacks_host:
+        return f"{alert.missing[0]} is not in NetBox"
+    if alert.lacking_ports:
+        return f"NetBox has no such port on {named(netbox, alert.lacking_ports)}"
+    return f"I see no device or VM that has {named(netbox, alert.subjects)}"
+
+
+async def _history(turn: Turn, alert: AlertObjects) -> Section:
     # To the hour, so that the cache can serve the same alert when it fires again.
-    period = Period(turn.now, (turn.now - _RECENT).replace(minute=0, second=0, microsecond=0))
+    week = Period(turn.now, (turn.now - _RECENT).replace(minute=0, second=0, microsecond=0))
+    objects = [*alert.named, *alert.around]
 
     async def entries() -> list[str]:
-        found = await read_entries(turn.netbox, about(by_type(subjects)), period)
-        more = ["and earlier journal entries"] if len(found) > _MOST_LINES else []
-        return [f"Journal: {entry.line(period)}" for entry in found[:_MOST_LINES]] + more
+        # A carrier announces its work weeks ahead, so a circuit's journal counts whatever its age.
+        of_circuits, of_others = await asyncio.gather(
+            newest_lines(turn.netbox, alert.circuits, Period(turn.now), _MOST_LINES),
+            newest_lines(turn.netbox, [one for one in objects if one.type != CIRCUIT], week, _MOST_LINES),
+        )
+        return [f"Journal: {line}" for line in (*of_circuits, *of_others)]
 
     changes, journal = await asyncio.gather(
-        lines_or(recent(turn, subjects, period, _MOST_LINES), "the change log", "No changes."),
-        lines_or(entries(), "the journal", "No journal entries."),
+        lines_or(recent(turn, objects, week, _MOST_LINES), "the change log", "No changes in the last 7 days."),
+        lines_or(entries(), "the journal", ""),
     )
-    return Section(title="Last 7 days", lines=[*changes, *journal])
+    return Section(title="Lately", lines=[*filter(None, journal), *changes])
 
 
-def _actions(alert: AlertObjects, failing: list[Ref]) -> list[Action]:
-    first, subjects = alert.subjects[0], alert.subjects[:_MOST_SHOWN]
-    actions = [Action(label=first.label, plan=card_plan(first))]
-    if traceable := [one for one in failing if one.type != DEVICE][:_MOST_SHOWN]:
+def _actions(alert: AlertObjects, around: list[Ref]) -> list[Action]:
+    first, failing = alert.subjects[0], _failing(alert)
+    circuits = [one for one in around if one.type == CIRCUIT]
+    actions = [Action(label="Impact", plan=report_plan("impact", *failing))] if failing else []
+    actions += [
+        Action(label="Contacts", plan=report_plan("contacts", *alert.named, *circuits)),
+        Action(label="Changes", plan=report_plan("changes", *alert.named, *around)),
+        Action(label="Journal", plan=report_plan("journal", *alert.named, *around)),
+    ]
+    if traceable := [one for one in failing if one.type in (INTERFACE, CIRCUIT)][:MOST_SHOWN]:
         actions.append(Action(label="Trace", plan=report_plan("trace", *traceable)))
     elif first.type == DEVICE:
         actions.append(Action(label="Neighbours", plan=report_plan("neighbours", first)))
-    if 0 < len(failing) <= _MOST_SHOWN:
-        actions.append(Action(label="Impact", plan=report_plan("impact", *failing)))
-    return actions + [
-        Action(label=name.title(), plan=report_plan(name, *subjects)) for name in ("changes", "journal", "contacts")
-    ]
+    objects = dict.fromkeys([*alert.subjects, *alert.far_ends.values(), *alert.circuits, *alert.others])
+    return actions + [Action(label=one.label, menu="Details", plan=card_plan(one)) for one in objects]
 
 
 TRIAGE = ReportSpec(

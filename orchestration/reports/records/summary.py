@@ -21,7 +21,7 @@ from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, choice, link_to, none_match, reading, type_of_all
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import HOLDERS, check_size
-from orchestration.reports.records.contacts import whom_to_call
+from orchestration.reports.records.contact_search import whom_to_call
 from orchestration.steps import Filter, Ref, list_plan, report_plan
 from orchestration.text.wording import capitalised, counted, listed
 

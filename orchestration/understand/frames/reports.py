@@ -6,7 +6,7 @@ from typing import Any
 
 from orchestration.names.index import CATEGORIES
 from orchestration.netbox.schema.types import CHANGES
-from orchestration.objects.type_names import CIRCUIT, DEVICE, DEVICE_TYPE, ROLE, VM, VRF
+from orchestration.objects.type_names import CIRCUIT, DEVICE, DEVICE_TYPE, ROLE, STACK, VM, VRF
 from orchestration.reports.catalog import REPORTS
 from orchestration.reports.kit.phrasing import Situation
 from orchestration.reports.kit.spec import ReportSpec
@@ -170,7 +170,7 @@ def _state_of_subject(context: Context, adjective: Condition) -> Iterator[Callab
 @frame("alerting", "{span}")
 def _alerting(context: Context, span: Span) -> Iterator[bool]:
     """A host, a circuit or a port, as an alert would name it."""
-    is_named = not span.is_vocabulary and any(entry.type in (DEVICE, VM, CIRCUIT) for entry in span.entries)
+    is_named = not span.is_vocabulary and any(entry.type in (DEVICE, STACK, VM, CIRCUIT) for entry in span.entries)
     if is_named or span.ports or span.shape == "address":
         yield True
 

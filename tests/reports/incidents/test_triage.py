@@ -20,11 +20,9 @@ async def subjects(reports, text):
 
 async def test_a_port_alert_gives_the_whole_card(on_sample):
     reply = await on_sample.run(TRIAGE, text=PORT_DOWN)
-    assert reply.headline == (
-        "ams-leaf-01 (Leaf Switch at Amsterdam) is recorded as Active. "
-        "ams-backup-01 eno1 is the far end of ams-leaf-01 Ethernet4."
-    )
-    for words in ("R102", "ams-backup-01 is cut off", "→ AR7Q2K9X41", "Chassis swapped", "+31 20 555"):
+    assert reply.headline == "ams-backup-01 is cut off if ams-leaf-01 Ethernet4 is down."
+    assert reply.sections[0].lines[0].startswith("Femke de Wit (On-site): +31 20 555")
+    for words in ("R102", "ams-backup-01 eno1", "→ AR7Q2K9X41", "Chassis swapped"):
         assert words in reply.text
     assert "ams-esx-01" not in reply.text  # it hangs off another port
     assert {"Trace", "Impact", "Changes", "Journal", "Contacts"} <= {action.label for action in reply.actions}
@@ -32,12 +30,46 @@ async def test_a_port_alert_gives_the_whole_card(on_sample):
 
 async def test_the_far_ends_status_and_history_are_on_the_card(on_sample):
     reply = await on_sample.run(TRIAGE, text="%LINK-3-UPDOWN: mal-sw-02 Interface Gi1/0/1, changed state to down")
-    assert reply.headline.endswith("mal-ap-03 is recorded as Offline.")
+    assert "mal-ap-03 eth0 · recorded as Offline" in reply.text
     assert "forklift" in reply.text
 
 
+@pytest.mark.parametrize(
+    ("text", "opening", "shown"),
+    [
+        ("PROBLEM: chi-db-01 is unreachable", "Nothing goes down", ["+1 312 555 0117"]),
+        ("PROBLEM: mtl-edge-01 is unreachable", "Montréal is cut off", ["mtl-sw-02", "Élodie", "+44 20 7946 0321"]),
+        (
+            "PROBLEM: ams-edge-01 xe-0/1/1 link down",
+            "Only circuit KF-WAVE-2208 goes down",
+            ["lose redundancy", "No contact is recorded for Kestrel Fibre", "Kestrel will move this wave"],
+        ),
+        ("Problem: Unavailable by ICMP ping on dub-stack", "L2VPN TW-EVPL-01", ["Tidewater Seafoods"]),
+    ],
+)
+async def test_a_card_opens_with_what_is_lost_and_has_the_carrier_of_a_circuit(on_sample, text, opening, shown):
+    reply = await on_sample.run(TRIAGE, text=text)
+    assert reply.headline.startswith(opening)
+    assert [words for words in shown if words not in reply.text] == []
+
+
+async def test_a_circuit_id_with_spaces_in_it_is_found(on_edited):
+    def rename(recording):
+        [circuit] = [one for one in recording.objects["circuits.circuit"] if one["cid"] == "NL-WAN-20115"]
+        circuit["cid"] = "NL 0113 496"
+
+    assert await subjects(await on_edited(rename), "We have detected a fault on nl 0113 496.") == ["NL 0113 496"]
+
+
+async def test_a_deleted_host_is_said_to_be(on_sample):
+    with pytest.raises(NotFound, match="marcus deleted it"):
+        await on_sample.run(TRIAGE, text="Host: mtl-ap-04")
+
+
 async def test_changes_older_than_a_week_are_left_out(on_sample):
-    assert "No changes." in (await on_sample.run(TRIAGE, text="PROBLEM: chi-db-01 is unreachable")).text
+    assert (
+        "No changes in the last 7 days." in (await on_sample.run(TRIAGE, text="PROBLEM: chi-db-01 is unreachable")).text
+    )
 
 
 async def test_a_carriers_notice_is_weighed_with_all_its_circuits_down(on_sample):
@@ -56,6 +88,8 @@ async def test_a_carriers_notice_is_weighed_with_all_its_circuits_down(on_sample
         ("Host: mal-ap-04.wifi.halyard.example", ["mal-ap-04"]),
         ("Alert for device mtl-sw-01 - Port down\nifName = Gi1/0/2", ["mtl-sw-01", "mtl-sw-01 GigabitEthernet1/0/2"]),
         ("Host: ams-edge-01\nifName xe-0/1/1.0", ["ams-edge-01", "ams-edge-01 xe-0/1/1"]),
+        ("Host: pe1.dub", ["pe1.dub.halyard.example"]),
+        ("Host: dub-stack\nifName: Gi2/0/1", ["dub-tor-2", "dub-tor-2 GigabitEthernet2/0/1"]),
         ("Host: ups-01\nLocation: Malmo", ["ups-01"]),
         (
             'ifAlias="to chi-esx-01" ifName=Et1 instance=10.21.0.13:9116',
@@ -81,11 +115,12 @@ async def test_an_unlabelled_id_shaped_like_a_known_one_is_said_to_be_missing(on
 async def test_an_unknown_port_is_said_to_be_missing(on_sample):
     reply = await on_sample.run(TRIAGE, text=PORT_DOWN.replace("Et4", "Et44"))
     assert "Not found in NetBox: port Et44 on ams-leaf-01." in reply.notes
+    assert reply.headline.startswith("I can't tell what is lost")  # and not what the whole switch would lose
 
 
 async def test_an_unknown_hosts_port_is_not_given_to_its_peer(on_sample):
     reply = await on_sample.run(TRIAGE, text="Host: lis-sw-01\nInterface Et1 (to ams-leaf-01): Link down")
-    assert reply.headline == "lis-sw-01 is not in NetBox. The alert also names ams-leaf-01."
+    assert reply.headline == "I can't tell what is lost: lis-sw-01 is not in NetBox."
     assert "Ethernet1" not in reply.text
 
 
@@ -95,7 +130,7 @@ async def test_namesakes_are_asked_about(on_sample):
     question = asked.value.question
     [malmo] = [option for option in question.options if "Malmö" in option.label]
     reply = await on_sample.run(TRIAGE, text="PROBLEM: ups-01 is on battery", choices={question.key: malmo.value})
-    assert "at Malmö" in reply.headline
+    assert reply.headline.startswith("Malmö is cut off")
 
 
 async def test_an_oversized_alert_is_refused_at_once(on_sample):
