@@ -31,7 +31,6 @@ from orchestration.assistant import Assistant, open_assistant
 from orchestration.conversation.turn import Turn, Unsure
 from orchestration.errors import BotError
 from orchestration.llm.endpoint import CHARACTERS_PER_TOKEN
-from orchestration.planner.prompt import size_of
 from orchestration.reply import Reply, Usage
 from orchestration.settings import Settings, load_settings
 from orchestration.text.wording import fold
@@ -65,13 +64,13 @@ class Exchange:
         elif _CLOCK.sub("", asked.read_text(encoding="utf-8")) != _CLOCK.sub("", sent):
             self.changed.append(asked)
         try:
-            return web.json_response(completion(json.loads(answered.read_text(encoding="utf-8-sig"))))
-        except (ValueError, AttributeError):
+            return web.json_response(completion(json.loads(answered.read_text(encoding="utf-8-sig")), body))
+        except (ValueError, AttributeError, TypeError):
             print(f"{answered} is not a JSON object. Write it again.")
         except FileNotFoundError:
             pass
         self.pending.append(asked)
-        return web.json_response({"error": {"message": "No reply yet."}}, status=400)
+        return web.json_response({"error": {"message": "No reply yet."}}, status=404)
 
 
 @dataclass
@@ -168,8 +167,8 @@ def summary(results: list[Result], exchange: Exchange | None) -> str:
             f"{tokens:,} tokens{estimated}, ${dollars:.4f} in all, ${dollars / len(turns):.6f} a question",
         ]
     if exchange and exchange.requests:
-        sizes = [size_of(each["messages"][0]["content"], each.get("tools", [])) for each in exchange.requests]
-        lines.append(f"Instructions and tools: {mean(sizes):,.0f} characters a call, at most {max(sizes):,}")
+        sizes = [len(json.dumps(each, separators=(",", ":"))) for each in exchange.requests]
+        lines.append(f"Requests: {mean(sizes):,.0f} characters each, at most {max(sizes):,}")
         if exchange.changed:
             names = " ".join(path.name for path in exchange.changed)
             lines.append(f"These requests have changed since their replies were written: {names}")

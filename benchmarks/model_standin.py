@@ -7,6 +7,8 @@ from typing import Any
 
 from aiohttp import web
 
+from orchestration.llm.choices import Choice
+
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
@@ -26,15 +28,19 @@ async def serve_model(chat: Handler, embeddings: Handler | None = None) -> Async
         await runner.cleanup()
 
 
-def completion(reply: dict[str, Any]) -> dict[str, Any]:
-    """A chat completion for `{"name": ..., "arguments": {...}}`, a function call, or for `{"content": "..."}`."""
+def completion(reply: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
+    """A chat completion for `{"reply": {"do": ...}}`, for `{"name": ..., "arguments": {...}}` or `{"content": "..."}`.
+
+    The first two come in the form that the request asks for: as JSON text, or as a function call.
+    """
+    if "reply" in reply:
+        fields = dict(reply["reply"])
+        reply = {"name": fields.pop("do", ""), "arguments": fields}
     message = {"role": "assistant", "content": reply.get("content")}
-    if "name" in reply:
-        arguments = reply.get("arguments", {})
-        function = {
-            "name": reply["name"],
-            "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
-        }
+    if "name" in reply and "tools" in request:
+        function = {"name": reply["name"], "arguments": json.dumps(reply.get("arguments", {}))}
         message["tool_calls"] = [{"id": "call", "type": "function", "function": function}]
-    choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if "name" in reply else "stop"}
+    elif "name" in reply:
+        message["content"] = Choice(reply["name"], reply.get("arguments", {})).text
+    choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if "tool_calls" in message else "stop"}
     return {"id": "stand-in", "object": "chat.completion", "created": 0, "model": "stand-in", "choices": [choice]}

@@ -8,6 +8,7 @@ BotError
 │   ├── BadToken        the token is wrong, expired or disabled
 │   └── Forbidden       the token may not read this type
 ├── NotFound            a named object does not exist
+│   └── NoSuchWord      but the word may be no name at all
 ├── Refused             a step cannot be run as written; the message says what would work
 └── OverLimit           a stated limit was reached
     └── TooManyRows
@@ -43,6 +44,10 @@ class Forbidden(NetBoxError):
 
 
 class NotFound(BotError):
+    pass
+
+
+class NoSuchWord(NotFound):
     pass
 
 

@@ -27,14 +27,13 @@ from orchestration.conversation.explain import explain as explain_error
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.history import History
 from orchestration.conversation.turn import NeedsChoice, Question, Turn, Unsure
-from orchestration.errors import NotFound, Refused, TooManyRows
+from orchestration.errors import NoSuchWord, NotFound, Refused, TooManyRows
 from orchestration.execution.compose import compose as compose_reply
 from orchestration.execution.execute import Execution
 from orchestration.execution.resolve import resolve as resolve_plan
-from orchestration.planner.briefing import brief
 from orchestration.planner.dialogue import Dialogue
 from orchestration.planner.preview import preview
-from orchestration.planner.written_steps import those_steps
+from orchestration.planner.situation import Situation
 from orchestration.reply import Planner, Reply
 from orchestration.state.checkpoints import STORED_AS_JSON
 from orchestration.steps import Plan, Report
@@ -148,10 +147,8 @@ async def understand(state: State, context: Context) -> Literal["clarify", "reso
 async def plan(state: State, context: Context) -> Literal["resolve", "clarify", "__end__"]:
     turn, dialogue = context.turn, state.dialogue
     assert dialogue is not None
-    if not dialogue.messages:
-        dialogue.messages = await brief(turn, state.text, state.quoted, state.focus, state.history)
-        dialogue.steps = those_steps(state.focus)
-    outcome = await dialogue.advance(turn)
+    situation = await Situation.read(turn, state.text, state.quoted, state.focus, state.history)
+    outcome = await dialogue.advance(turn, situation)
     if isinstance(outcome, Plan):
         state.plan = outcome
         return "resolve"
@@ -243,7 +240,7 @@ def _keeps_focus(state: State, error: Exception) -> bool:
 
 def _finish(state: State, reply: Reply, *, keep_focus: bool = True) -> Literal["__end__"]:
     state.reply = reply
-    state.history = state.history.after(state.text, reply)
+    state.history = state.history.after(state.text, reply, typed=state.planner != "button" and not state.suggested)
     state.dialogue = state.question = None
     if not keep_focus:
         state.focus = Focus(plan=state.focus.plan)  # "and sw02?" can still ask the last question again
@@ -261,10 +258,10 @@ def _after_failure(
     if isinstance(error, NeedsChoice):
         state.question, state.asked_by = error.question, node
         return "clarify"
-    if context.turn.model and state.planner == "rules" and isinstance(error, Unsure | Refused):
+    if context.turn.model and state.planner == "rules" and isinstance(error, Unsure | Refused | NoSuchWord):
         return _to_model(state, Dialogue(fallback=_explained(error), keeps_focus=_keeps_focus(state, error)))
     if state.dialogue and node != "plan" and isinstance(error, Refused | NotFound | TooManyRows):
-        state.dialogue.refused(error)
+        state.dialogue.failed(context.turn, error, was_running=node == "execute")
         return _to_model(state, state.dialogue)
     context.failure = error
     return "explain"

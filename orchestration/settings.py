@@ -93,6 +93,8 @@ class Settings(BaseSettings):
     model: str = "gpt-6-luna"
     large_model: str = "gpt-6.1-terra"
     reasoning_effort: str = "none"
+    large_reasoning_effort: str | None = None
+    model_context_tokens: int | None = Field(None, ge=4096)
     embedding_model: str = "text-embedding-3-small"
     model_sees_rows: bool = True
     model_daily_tokens: int = Field(5_000_000, ge=0)

@@ -1,7 +1,7 @@
 """One turn in a thread: what a message or a click means there, and which run of the graph answers it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -143,7 +143,7 @@ class Thread:
                 return await self._resume(Answer(value))
             return Reply(kind="refusal", headline="That question is settled, or a newer one has replaced it.")
         if action.kind == "ask" or (action.kind == "suggest" and action.plan is None):
-            return await self._start(Work(text=action.text))
+            return await self._start(Work(text=action.text, suggested=True))
         if action.plan is None:
             first, *rest = action.text.splitlines() or [action.label]
             return Reply(headline=first, notes=rest)
@@ -232,7 +232,7 @@ class Thread:
         # So is "it", while the question of which object is meant stays open.
         focus = self._state.focus if asks and not question.key.startswith(("name:", "near:")) else Focus()
         try:
-            reading = await understand(self.turn, text, focus, quoted)
+            reading = await understand(replace(self.turn, model=None), text, focus, quoted)
         except Unsure:
             return not (asks and self.turn.model)
         except NotFound:

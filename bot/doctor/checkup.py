@@ -7,7 +7,7 @@ import structlog
 from rich.text import Text
 
 from bot.doctor.finding import Check, Finding
-from bot.doctor.model_checks import check_model_answers, check_model_key
+from bot.doctor.model_checks import check_models
 from bot.doctor.name_checks import check_names
 from bot.doctor.netbox_checks import check_further_servers, check_netbox, check_reading
 from bot.doctor.settings_checks import check_settings, check_store
@@ -35,7 +35,7 @@ log = structlog.get_logger()
 
 async def examine(settings: Settings) -> Report:
     """Every check."""
-    report = await _gather(settings, _ESSENTIALS | {"NetBox": check_netbox, "Model": check_model_answers})
+    report = await _gather(settings, _ESSENTIALS | {"NetBox": check_netbox, "Model": check_models})
     if not any(finding.state in _FAILED for finding in [*report["Store"], *report["NetBox"][:1]]):
         report |= await _gather(settings, {"MCP": check_reading})
         if not any(finding.state in _FAILED for finding in [*report["Settings"], *report["MCP"]]):
@@ -46,7 +46,7 @@ async def examine(settings: Settings) -> Report:
 async def require_ready(settings: Settings) -> None:
     """Raise `SettingsError` for what cannot mend itself. The rest is logged, so that a replica starts in an outage."""
     brief = settings.model_copy(update={"request_seconds": min(settings.request_seconds, START_UP_SECONDS)})
-    report = await _gather(brief, _ESSENTIALS | {"NetBox": check_netbox, "Model": check_model_key})
+    report = await _gather(brief, _ESSENTIALS | {"NetBox": check_netbox})
     found = [(subject, finding) for subject, findings in report.items() for finding in findings]
     if broken := [f"{subject}: {finding.text}" for subject, finding in found if finding.state == "broken"]:
         raise SettingsError("\n".join(broken))

@@ -1,60 +1,51 @@
-"""Checks of the model. Without one, the bot still answers common questions."""
+"""Checks of the model. Without one, or with one that fails, the bot still answers common questions."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
+from contextlib import aclosing
 
 from bot.doctor.finding import Check, Finding
-from orchestration.errors import SettingsError, Unreachable
-from orchestration.llm.endpoint import chat_request, openai_client
+from orchestration.errors import Refused
+from orchestration.llm.endpoint import Endpoint, Model, ModelError
+from orchestration.planner.trial import plans_rightly
+from orchestration.reply import Usage
 from orchestration.settings import Settings, variable
 
-if TYPE_CHECKING:
-    from openai import AsyncOpenAI
 
-_QUESTION = [{"role": "user", "content": "Call the function ready."}]
-_TOOLS = [{"type": "function", "function": {"name": "ready", "parameters": {"type": "object", "properties": {}}}}]
-
-
-async def check_model_key(settings: Settings) -> Check:
-    """Spends no tokens."""
-    if settings.has_model:
-        async with _client(settings, "OPENAI_BASE_URL") as client:
-            await client.models.with_raw_response.list()
-        yield Finding("ok", "The server takes the key.")
-
-
-async def check_model_answers(settings: Settings) -> Check:
-    """Spends a few tokens: only a request like the planner's shows that a model exists, has quota and calls tools."""
+async def check_models(settings: Settings) -> Check:
+    """Spends one planning call a model: nothing less shows that it exists, has quota and keeps to the schema."""
     if not settings.has_model:
         yield Finding("ok", "None is set, so the rules answer alone. To add one, set OPENAI_API_KEY.")
         return
-    for setting, model in {variable("model"): settings.model, variable("large_model"): settings.large_model}.items():
-        async with _client(settings, f"{setting} ({model}) and OPENAI_BASE_URL") as client:
-            response = await client.chat.completions.create(**chat_request(settings, model, _QUESTION, _TOOLS))
-        # The client does not validate replies: a web page arrives as a string.
-        if any(choice.message.tool_calls for choice in getattr(response, "choices", None) or []):
-            yield Finding("ok", f"{model} answers, and calls functions.")
-        else:
-            yield Finding("down", f"{model} did not call a function. Set {setting} to a model that can.")
+    async with aclosing(Endpoint(settings, store=None)) as endpoint:
+        yield await _tried(endpoint, large=False)
+        if (settings.large_model, settings.large_reasoning_effort) != (settings.model, None):
+            yield await _tried(endpoint, large=True)
 
 
-@asynccontextmanager
-async def _client(settings: Settings, suspects: str) -> AsyncIterator["AsyncOpenAI"]:
-    import openai
-
+async def _tried(endpoint: Endpoint, *, large: bool) -> Finding:
+    setting = "large_model" if large else "model"
+    name = getattr(endpoint.settings, setting)
     try:
-        async with openai_client(settings) as client, asyncio.timeout(settings.request_seconds):
-            yield client
-    except openai.AuthenticationError as error:
-        raise SettingsError("The model's server refused OPENAI_API_KEY. Set a valid key, or unset it.") from error
-    except (openai.APIConnectionError, TimeoutError) as error:
-        raise Unreachable("The model's server does not answer. Check the network and OPENAI_BASE_URL.") from error
-    except openai.APIStatusError as error:
-        fixes = {
-            400: f"Check {suspects}, or set {variable('reasoning_effort')}=omit.",
-            429: "Check the account's quota and rate limits.",
-        }
-        fix = fixes.get(error.status_code, f"Check {suspects}.")
-        raise Unreachable(f"The model's server answered HTTP {error.status_code}. {fix}") from error
+        is_right = await plans_rightly(Model(endpoint, Usage()), large=large)
+    except Refused:
+        return Finding("down", f"{name} did not reply with JSON steps. Set {variable(setting)} to a model that can.")
+    except ModelError as error:
+        said = f" The server says: {error.detail}" if error.status and error.detail else ""
+        return Finding("down", f"{name} {error.problem}. {_fix(error, setting)}{said}")
+    how = "by function calls" if name in endpoint.needs_functions else "under a strict schema"
+    if is_right:
+        return Finding("ok", f"{name} plans {how}.")
+    return Finding("warning", f"{name} plans {how}, but got a simple question wrong. Expect it to add little.")
+
+
+def _fix(error: ModelError, setting: str) -> str:
+    effort = variable(setting.replace("model", "reasoning_effort"))
+    if error.status == 400 and "reasoning" in error.detail.lower():
+        return f"Set {effort} to a value that it takes, or to omit."
+    if error.status == 400 and "context" in error.detail.lower():
+        return f"Set {variable('model_context_tokens')} to the size of its context."
+    fixes = {
+        None: f"Check the network, OPENAI_BASE_URL and {variable('request_seconds')}.",
+        401: "Set OPENAI_API_KEY to a valid key.",
+        429: "Check the account's quota and rate limits.",
+    }
+    return fixes.get(error.status, f"Check {variable(setting)} and OPENAI_BASE_URL.")

@@ -6,10 +6,11 @@ import sqlite3
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from orchestration.compute.tables import Scalar, Table
 from orchestration.errors import Refused
-from orchestration.text.wording import fold, shortened
+from orchestration.text.wording import fold, listed, shortened
 
 MOST_SECONDS = 5
 _LONGEST_SQL = 4_000
@@ -18,6 +19,7 @@ _MOST_RESULT_CHARACTERS = 20_000_000
 _LONGEST_LABEL = 30
 _STRING = r"'(?:[^']|'')*'"
 _NOT_IN = re.compile(r"\bnot\s+in\s*\(\s*select\s+(?:distinct\s+)?(?:\w+\.)?(\w+)")
+_GROUPING = re.compile(r"\bgroup\s+by\b([\w\s.,]+?)(?:\bhaving\b|\border\b|\blimit\b|\)|;|$)", re.IGNORECASE)
 _NUMBER_FOR_ID = re.compile(r"(\b|_)id\s*(!?=|<>|in\s*\()\s*\d", re.IGNORECASE)
 _FUNCTIONS = frozenset(
     """abs avg ceil ceiling coalesce concat count date datetime dense_rank first_value floor glob group_concat ifnull
@@ -49,6 +51,22 @@ def select(sql: str, tables: Mapping[str, Table], most_rows: int) -> Table:
     _check_not_in(sql, tables)
     if _NUMBER_FOR_ID.search(sql):
         raise Refused("Ids are text, such as 'dcim.site:3'.")
+    if repeating := [name for name, table in tables.items() if table.lists]:
+        sql = _counting_objects(sql, tables)
+        result = _once_an_object(sql, tables, repeating, most_rows)
+    else:
+        result = _run(sql, tables, most_rows)
+    _check_literals(sql, tables, result)
+    for table in tables.values():
+        result.refs |= table.refs
+        result.labels |= table.labels
+    result.notes = list(dict.fromkeys(note for table in tables.values() for note in table.notes))
+    sources = "; ".join(f"{name} = {table.reading}" for name, table in tables.items())
+    result.reading = f"{sources}; computed as {shortened(' '.join(sql.split()), 400)}"
+    return result
+
+
+def _run(sql: str, tables: Mapping[str, Table], most_rows: int) -> Table:
     with closing(sqlite3.connect(":memory:")) as database:
         guard = _Guard(database, tables)
         try:
@@ -58,13 +76,29 @@ def select(sql: str, tables: Mapping[str, Table], most_rows: int) -> Table:
             raise Refused(guard.explain(error)) from error
     if not guard.has_read:
         raise Refused("The SELECT must read the columns of an earlier step.")
-    _check_literals(sql, tables, result)
-    for table in tables.values():
-        result.refs |= table.refs
-        result.labels |= table.labels
-    result.notes = list(dict.fromkeys(note for table in tables.values() for note in table.notes))
-    sources = "; ".join(f"{name} = {table.reading}" for name, table in tables.items())
-    result.reading = f"{sources}; computed as {shortened(' '.join(sql.split()), 400)}"
+    return result
+
+
+def _counting_objects(sql: str, tables: Mapping[str, Table]) -> str:
+    """Over one table, rows can only have been meant to stand for objects."""
+    is_simple = len(tables) == 1 and len(re.findall(r"\b(?:from|join)\b", sql, re.IGNORECASE)) == 1
+    return re.sub(r"\bcount\(\s*(\*|id)\s*\)", "count(DISTINCT id)", sql, flags=re.IGNORECASE) if is_simple else sql
+
+
+def _once_an_object(sql: str, tables: Mapping[str, Table], repeating: list[str], most_rows: int) -> Table:
+    """A list field repeats its object. A result that changes when every row is there twice has counted repeats."""
+    result = _run(sql, tables, most_rows)
+    result.rows = list(dict.fromkeys(result.rows))
+    lists = {column for name in repeating for column in tables[name].lists}
+    grouping = words_in(" ".join(_GROUPING.findall(sql)))
+    if all({column, f"{column}_id"} & grouping for column in lists):
+        return result  # an object is in each of its groups once
+    doubled = {name: replace(tables[name], rows=tables[name].rows * 2) for name in repeating}
+    if set(_run(sql, {**tables, **doubled}, most_rows * 2 ** len(doubled)).rows) != set(result.rows):
+        raise Refused(
+            f"An object has a row for each of its {listed(sorted(lists))}, so this would count it more than once. "
+            "Filter in the fetch, or use DISTINCT."
+        )
     return result
 
 

@@ -31,6 +31,7 @@ class Table:
     rows: list[Sequence[Scalar]] = field(default_factory=list)
     refs: dict[str, Ref] = field(default_factory=dict)  # the objects behind the ids in `rows`
     labels: dict[tuple[str, Scalar], str] = field(default_factory=dict)  # of a column's choices
+    lists: set[str] = field(default_factory=set)  # the columns that give some object more than one row
     reading: str = ""
     notes: list[str] = field(default_factory=list)
 
@@ -67,6 +68,9 @@ async def selection_table(netbox: NetBox, selection: Selection, paths: Sequence[
             own = table.id_of(Ref(type=selection.type, id=item["id"], label=full_label(item)))
             name = label(item) if item.get(name_field(selection.type), True) else None
             parts = [list(_spread(netbox, table, object_type, item, group)) for group in by_head.values()]
+            table.lists |= {
+                column_name(group[0]) for group, part in zip(by_head.values(), parts, strict=True) if part[1:]
+            }
             table.rows += [(own, name, *(value for part in row for value in part)) for row in product(*parts)]
     if not selection.refs and not await netbox.sees_all(selection.type):
         table.notes.append(token_caveat(object_type.plural))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from orchestration.conversation.turn import ALL, Option, Turn
-from orchestration.errors import Forbidden, NotFound
+from orchestration.errors import Forbidden, NoSuchWord, NotFound
 from orchestration.names.entries import Entry, distinct_labels
 from orchestration.text.wording import fold, listed
 
@@ -37,7 +37,8 @@ async def offer_near(turn: Turn, text: str, types: Sequence[str], noun: str = ""
         raise Forbidden(f"This token may not read {listed(hidden)}. Ask a NetBox admin for view permission.")
     missing = f"I found no {noun or listed((each.singular for each in known), 'or', 4)} “{text}” in NetBox."
     if not near:
-        raise NotFound(f"{missing} The token used here may not see everything." if turn.principal.token else missing)
+        error = NotFound if any(map(str.isdigit, text)) else NoSuchWord
+        raise error(f"{missing} The token used here may not see everything." if turn.principal.token else missing)
     options = _options(turn, near)
     question = f"{missing} Did you mean {listed((option.label for option in options), 'or')}?"
     chosen = turn.choose(f"near:{fold(text)}", question, options)

@@ -16,13 +16,14 @@ class Exchange(BaseModel):
     question: str
     reply: str
     reading: str
+    typed: bool = False  # else the question may be a button's label, which holds NetBox's names
 
 
 class History(BaseModel):
     condensed: list[str] = []
     exchanges: list[Exchange] = []
 
-    def after(self, question: str, reply: Reply) -> "History":
+    def after(self, question: str, reply: Reply, *, typed: bool = False) -> "History":
         named = [row.object.label for row in reply.rows[:10] if row.object]
         said = reply.model_copy(update={"link": None, "actions": [], "reading": ""}).text
         text = "\n".join(filter(None, [said, ", ".join(named or reply.options)]))
@@ -30,6 +31,7 @@ class History(BaseModel):
             question=shortened(question, _LONGEST_MESSAGE),
             reply=shortened(text, _LONGEST_MESSAGE),
             reading=shortened(reply.reading, _LONGEST_MESSAGE),
+            typed=typed,
         )
         condensed, exchanges = [*self.condensed], [*self.exchanges, newest]
         while len(exchanges) > _MOST_EXCHANGES or sum(map(_size, exchanges)) > _MOST_CHARACTERS:
@@ -37,11 +39,12 @@ class History(BaseModel):
         return History(condensed=condensed[-_MOST_CONDENSED:], exchanges=exchanges)
 
     def for_model(self, with_replies: bool) -> list[dict[str, str]]:
-        """Oldest first. Replies and readings hold NetBox's data, so they can be left out."""
-        shown = None if with_replies else {"question"}
+        """Oldest first. Without replies, there is only what people are known to have typed."""
+        if not with_replies:
+            return [{"question": each.question} for each in self.exchanges if each.typed]
         return [
             *({"question": text} for text in self.condensed),
-            *(e.model_dump(include=shown) for e in self.exchanges),
+            *(each.model_dump(exclude={"typed"}) for each in self.exchanges),
         ]
 
 

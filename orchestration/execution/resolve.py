@@ -104,7 +104,7 @@ def _base_name(object_type: ObjectType, field: str) -> str:
 async def _candidates(turn: Turn, object_type: ObjectType, condition: Filter, value: Value) -> Value | list[Entry]:
     related = related_type(object_type, condition.field)
     if isinstance(value, Ref) and related not in (None, value.type):
-        raise Refused(f"“{value.label}” is of type {value.type}, but the filter “{condition.field}” takes {related}.")
+        raise Refused(f"The filter “{condition.field}” takes {related}, and was given a {value.type}.")
     if isinstance(value, str) and related and condition.op == "is":
         value = Name(name=value)
     if isinstance(value, Name) and (target := related or value.type):

@@ -20,6 +20,17 @@ def trail_action(schema: Schema, plan: Plan) -> Action:
     )
 
 
+def in_words(schema: Schema, plan: Plan) -> str:
+    """All of a plan in one line, for a button."""
+    said: dict[str, str] = {}
+    for step in plan.steps:
+        if isinstance(step, Fetch) and step is not plan.answer:
+            said[step.id] = read_fetch(schema, step, said)
+        else:
+            said[step.id] = _in_words(schema, step, said)
+    return said[plan.answer.id]
+
+
 def _in_words(schema: Schema, step: Step, places: dict[str, str]) -> str:
     match step:
         case Fetch():

@@ -1,6 +1,7 @@
 """The check on a model's own words: a sentence with a name or number that the evidence lacks is dropped."""
 
 import re
+from collections.abc import Collection
 
 from orchestration.netbox.schema.types import Schema
 from orchestration.text.wording import fold
@@ -21,9 +22,12 @@ _OPENERS = frozenset(
 )
 
 
-def supported(text: str, evidence: str, schema: Schema, *, opens_with_name: bool = True) -> list[str]:
+def supported(
+    text: str, evidence: str, schema: Schema, names: Collection[str], *, opens_with_name: bool = True
+) -> list[str]:
     """The sentences of `text` whose names, numbers and statuses are all in `evidence`, and that hold no link.
 
+    `names` are the words of the estate's names, which are claims even in lower case.
     Without `opens_with_name`, as for advice, a capital on the first word does not make it a name.
     """
     known = {part for word in _words(fold(evidence)) for part in (word, *re.split(r"[/:]", word))} | _ALWAYS_KNOWN
@@ -36,18 +40,24 @@ def supported(text: str, evidence: str, schema: Schema, *, opens_with_name: bool
         sentence
         for sentence in sentences
         if 0 < len(sentence) <= _LONGEST_SENTENCE and not _LINK.search(sentence)
-        if all(fold(word) in known for word in _claims(sentence, statuses, opens_with_name))
+        if all(known & _forms(word) for word in _claims(sentence, {*statuses, *names}, opens_with_name))
     ]
+
+
+def _forms(word: str) -> set[str]:
+    """A word, and what its singular or plural may be. A name with a digit has no other form."""
+    word = fold(word)
+    return {word, word.removesuffix("s"), word.removesuffix("es"), f"{word}s"} if word.isalpha() else {word}
 
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text))
 
 
-def _claims(sentence: str, statuses: set[str], opens_with_name: bool) -> list[str]:
+def _claims(sentence: str, telling: set[str], opens_with_name: bool) -> list[str]:
     words = _words(sentence)
     if words and (words[0].lower() in _OPENERS or not opens_with_name):
         words[0] = words[0].lower()
     plain = (word for word in words if word.islower() and word.replace("-", "").isalpha())
-    ordinary = {word for word in plain if word not in statuses and word not in _NUMBER_WORDS}
+    ordinary = {word for word in plain if word in _OPENERS or not _forms(word) & {*telling, *_NUMBER_WORDS}}
     return [word for word in words if word not in ordinary]

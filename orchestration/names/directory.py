@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 from orchestration.errors import Forbidden
 from orchestration.names.aliases import Aliases
 from orchestration.names.entries import Entry, entry_fields, entry_of
-from orchestration.names.index import HOSTS, TypeIndex, searchable_words
+from orchestration.names.index import CATEGORIES, HOSTS, TypeIndex, searchable_words
 from orchestration.names.keeper import NameKeeper
 from orchestration.names.roles import reaches, singulars_of
 from orchestration.names.spellings import short_host_names, squeezed
@@ -44,6 +44,11 @@ class Directory:
 
     def entries(self, object_type: str) -> list[Entry]:
         return [entry for index in self._of([object_type]) for entry in index.entries]
+
+    @property
+    def words(self) -> set[str]:
+        """Those in the names of sites, roles, vendors and the other categories."""
+        return {word for index in self._of(CATEGORIES) for entry in index.entries for word in entry.words}
 
     def entry(self, ref: Ref) -> Entry:
         namesakes = self.exact(ref.label, [ref.type])

@@ -1,50 +1,40 @@
 """One question's exchange with the model. It is part of the graph's state, so a clarification repeats no call."""
 
-from typing import Any, Literal
+from contextlib import suppress
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, field_validator
 
 from orchestration.conversation.explain import explain
-from orchestration.conversation.turn import Option, Question, Turn
+from orchestration.conversation.turn import NeedsChoice, Option, Question, Turn
 from orchestration.errors import BotError, NotFound, OverLimit, Refused
+from orchestration.execution.resolve import resolve
+from orchestration.llm.choices import choice_in
 from orchestration.llm.endpoint import Completion, Message, ModelError
 from orchestration.llm.sentence_check import supported
-from orchestration.planner.prompt import tools, type_sheet
-from orchestration.planner.written_steps import problems_in, read_steps
+from orchestration.planner.briefing import brief
+from orchestration.planner.coverage import Coverage
+from orchestration.planner.moves import Ask, Conclude, Decline, Describe, Form, Run, choices, move_of
+from orchestration.planner.prompt import within_context
+from orchestration.planner.sheets import report_sheet, type_sheet
+from orchestration.planner.situation import Situation
+from orchestration.planner.spelling import type_named
+from orchestration.planner.verdicts import as_a_suggestion, declined, form_for
+from orchestration.planner.written_steps import read_steps, those_steps
 from orchestration.reply import Reply, Section
+from orchestration.reports.catalog import REPORTS
 from orchestration.steps import Plan, Step, inputs_of, needed_for
 from orchestration.text.wording import listed, shortened
 
 MOST_CALLS = 6
 MOST_STEPS = 50
 _FAILURES_BEFORE_LARGE_MODEL = 2
+_MOST_FAILURES = 4
 _MOST_DESCRIBED = 4
 _LONGEST_OPTION = 75
+_LONGEST_UNREADABLE = 300
 _SPLIT_IT = "Try it as two simpler questions."
 
-
-class _Run(BaseModel):
-    steps: list[dict[str, Any]] = Field(min_length=1)
-    look: bool | None = False
-
-
-class _Conclude(BaseModel):
-    step: str
-    say: str | None = None
-
-
-class _Describe(BaseModel):
-    types: list[str] = Field(min_length=1)
-
-
-class _Ask(BaseModel):
-    question: str
-    options: list[str] = Field(min_length=2, max_length=10)
-
-
-class _Decline(BaseModel):
-    why: Literal["cannot", "write", "off_topic", "unclear"]
-    say: str | None = None
+Outcome = Plan | Question | Reply
 
 
 class Dialogue(BaseModel):
@@ -54,31 +44,50 @@ class Dialogue(BaseModel):
     steps: list[Step] = []  # those that later steps may use
     seen: list[str] = []  # the ids of those that the model has looked at
     results: list[str] = []  # the previews that the model has seen
+    chosen: list[str] = []  # the person's answers to its questions
     calls: int = 0
     failures: int = 0
     steps_written: int = 0
+    was_sent_back: bool = False  # a plan did not fit the question
     looking: bool = False  # the plan in hand is for the model's eyes, not yet the answer
     sentences: str = ""  # the model's wording of the answer, not yet checked
     question: Question | None = None  # the model's own, while it waits for the person
+    missing: str = ""  # why the last plan found nothing, until that is held against the question
 
-    async def advance(self, turn: Turn) -> Plan | Question | Reply:
+    @field_validator("messages")
+    @classmethod
+    def _without_function_calls(cls, messages: list[Message]) -> list[Message]:
+        """A stored dialogue may hold function calls and their results. They become plain messages."""
+        plain = []
+        for message in messages:
+            if calls := message.get("tool_calls"):
+                choice = choice_in(calls[0]["function"]["arguments"], calls[0]["function"]["name"])
+                message = {"role": "assistant", "content": choice.text if choice else "{}"}
+            plain.append({"role": message["role"].replace("tool", "user"), "content": message["content"]})
+        return plain
+
+    async def advance(self, turn: Turn, situation: Situation) -> Outcome:
         """Call the model until there is a plan to run, a question for the person, or a final reply."""
         if turn.model is None:
             return self.fallback
-        if self.question:
-            self._tell(f"The person chose: {turn.choices[self.question.key]}")
-            self.question = None
-        while self.calls < MOST_CALLS:
-            self.calls += 1
-            large = self.failures >= _FAILURES_BEFORE_LARGE_MODEL
-            try:
-                completion = await turn.model.complete(self.messages, tools(has_looked=bool(self.results)), large=large)
-                if outcome := await self._follow(turn, completion):
-                    return outcome
-            except Refused as error:
-                self.refused(error)
-            except (ModelError, OverLimit) as error:
-                return self.giving_up(str(error))
+        try:
+            await self._prepare(turn, situation)
+            while self.calls < MOST_CALLS and self.failures < _MOST_FAILURES:
+                self.calls += 1
+                completion = await turn.model.choose(
+                    within_context(turn.settings, self.messages),
+                    choices(has_looked=bool(self.results)),
+                    large=self.failures >= _FAILURES_BEFORE_LARGE_MODEL,
+                )
+                try:
+                    if outcome := await self._follow(turn, situation, completion):
+                        return outcome
+                except Refused as error:
+                    self._refuse(str(error))
+        except (ModelError, OverLimit) as error:
+            return self.giving_up(str(error))
+        if self.calls < MOST_CALLS:
+            return self.giving_up("The model gave no steps that I could run.")
         return self.giving_up(f"I found no way to answer within my limit of {MOST_CALLS} model calls. {_SPLIT_IT}")
 
     def saw(self, plan: Plan, results: str) -> None:
@@ -89,56 +98,69 @@ class Dialogue(BaseModel):
         self.results.append(results)
         self._tell(results)
 
-    def refused(self, error: BotError) -> None:
-        self.failures += 1
-        if isinstance(error, NotFound | OverLimit):  # true, and more use to the person than "I didn't understand"
-            self.fallback = self.giving_up(str(error)) if self.fallback.suggestions else explain(error)
-        self._tell(f"Refused: {error} Send the whole plan again, corrected, or decline.")
+    def failed(self, turn: Turn, error: BotError, *, was_running: bool) -> None:
+        """The plan could not be resolved or run. Why not may name any object that it had reached."""
+        if isinstance(error, OverLimit):  # true, and more use to the person than "I didn't understand"
+            self._fall_back_on(error)
+        self.missing = str(error) if isinstance(error, NotFound) else ""
+        if turn.settings.model_sees_rows or (isinstance(error, Refused) and not was_running):
+            self._refuse(str(error))
+        elif self.missing:
+            self._refuse("A name in those steps matches nothing.")
+        else:
+            self._refuse("A step failed as it ran. Check its fields and its SQL, or fetch fewer objects.")
 
     def giving_up(self, reason: str) -> Reply:
         return self.fallback.model_copy(update={"notes": list(dict.fromkeys([*self.fallback.notes, reason]))})
 
     def worded(self, turn: Turn, reply: Reply) -> Reply:
         """`reply` led by those of the model's sentences that the results bear out."""
-        sentences = supported(self.sentences, " ".join(self.results), turn.netbox.schema)
+        sentences = supported(self.sentences, " ".join(self.results), turn.netbox.schema, turn.directory.words)
         if not sentences or reply.kind != "answer" or not turn.settings.model_sees_rows:
             return reply
         summary = Section(title="In the model's words", lines=[" ".join(sentences)])
         return reply.model_copy(update={"sections": [summary, *reply.sections]})
 
-    async def _follow(self, turn: Turn, completion: Completion) -> Plan | Question | Reply | None:
-        if not completion.calls and not completion.truncated:
-            raise ModelError("The model gave no steps that I could run.")
+    async def _prepare(self, turn: Turn, situation: Situation) -> None:
+        if not self.messages:
+            self.messages, self.steps = await brief(turn, situation), those_steps(situation.focus)
+        if self.question:
+            self.chosen.append(turn.choices[self.question.key])
+            self._tell(f"The person chose: {self.chosen[-1]}")
+            self.question = None
+        # "Not in NetBox" is true only of a word that was typed and that means nothing, not of one that was misplaced.
+        if any(f"“{span.text}”".lower() in self.missing.lower() for span in situation.sentence.unknown):
+            self._fall_back_on(NotFound(self.missing))
+
+    def _fall_back_on(self, error: BotError) -> None:
+        self.fallback = self.giving_up(str(error)) if self.fallback.suggestions else explain(error)
+
+    async def _follow(self, turn: Turn, situation: Situation, completion: Completion) -> Outcome | None:
+        choice = completion.choice
+        said = choice.text if choice else shortened(completion.text, _LONGEST_UNREADABLE) or "{}"
+        self.messages.append({"role": "assistant", "content": said})
         if completion.truncated:
             raise Refused("Your reply was cut off at the length limit. Write fewer steps.")
-        call = completion.calls[0]
-        function = {"name": call.name, "arguments": call.arguments}
-        sent = {"id": f"call{self.calls:05}", "type": "function", "function": function}
-        self.messages.append({"role": "assistant", "content": None, "tool_calls": [sent]})
-        try:
-            if len(completion.calls) > 1:
-                raise Refused("Make one call, with all the steps in it.")
-            match call.name:
-                case "run":
-                    return await self._run(turn, _Run.model_validate_json(call.arguments))
-                case "conclude":
-                    return self._conclude(_Conclude.model_validate_json(call.arguments))
-                case "describe":
-                    await self._describe(turn, _Describe.model_validate_json(call.arguments))
-                    return None
-                case "ask":
-                    return self._ask(turn, _Ask.model_validate_json(call.arguments))
-                case "decline":
-                    return self._decline(turn, _Decline.model_validate_json(call.arguments))
-        except ValidationError as error:
-            raise Refused(f"The arguments are malformed. {problems_in(error)}") from error
-        raise Refused(f"There is no function “{shortened(call.name, 40)}”. Steps go in `run`.")
+        match move := move_of(choice):
+            case Run():
+                plan = await self._run(turn, move)
+                return plan if self.looking else await self._checked(turn, situation, plan, plan.steps)
+            case Conclude():
+                return await self._checked(turn, situation, self._conclude(move), self._looked_at(move.step))
+            case Describe():
+                self._tell("\n".join([await _sheet(turn, name) for name in move.types[:_MOST_DESCRIBED]]))
+                return None
+            case Ask():
+                return self._ask(turn, move)
+            case Form():
+                return await form_for(turn, situation, move.request, self.fallback)
+            case Decline():
+                return declined(situation, move, self._own_words(turn, move.say or ""), self.fallback)
 
-    async def _run(self, turn: Turn, run: _Run) -> Plan:
+    async def _run(self, turn: Turn, run: Run) -> Plan:
         self.steps_written += len(run.steps)
         if self.steps_written > MOST_STEPS:
             raise OverLimit(f"That needs more than my limit of {MOST_STEPS} steps. {_SPLIT_IT}")
-        await turn.directory.load()
         steps = await read_steps(turn, run.steps, self.steps)
         written = [step for step in steps if not any(step is kept for kept in self.steps)]
         self.looking, self.sentences = bool(run.look), ""
@@ -152,48 +174,61 @@ class Dialogue(BaseModel):
         self.seen = [step.id for step in steps if step.id in self.seen and step not in written]
         return Plan(steps=[step for step in steps if step.id in needed], by_model=True)
 
-    def _conclude(self, conclusion: _Conclude) -> Plan:
+    def _conclude(self, conclusion: Conclude) -> Plan:
         if conclusion.step not in self.seen or not (steps := needed_for(self.steps, conclusion.step)):
             raise Refused(f"You have not looked at a step “{conclusion.step}”.")
         self.looking, self.sentences = False, conclusion.say or ""
         return Plan(steps=steps, by_model=True)
 
-    async def _describe(self, turn: Turn, wanted: _Describe) -> None:
-        types = turn.netbox.schema.types
-        sheets = [type_sheet(types[name]) for name in wanted.types[:_MOST_DESCRIBED] if name in types]
-        if turn.toolbox:
-            sheets += filter(None, [await turn.toolbox.describe(name) for name in wanted.types[:_MOST_DESCRIBED]])
-        if len(sheets) < len(wanted.types[:_MOST_DESCRIBED]):  # some name is unknown
-            sheets.append(f"The types are: {' '.join(types)}")
-        self._tell("\n".join(sheets))
+    def _looked_at(self, answer: str) -> list[Step]:
+        """A judgement rests on every step that the model saw. The one that is shown comes last."""
+        return sorted((step for step in self.steps if step.id in self.seen), key=lambda step: step.id == answer)
 
-    def _ask(self, turn: Turn, ask: _Ask) -> Question:
+    async def _checked(self, turn: Turn, situation: Situation, plan: Plan, steps: list[Step]) -> Plan | Reply:
+        """A plan that does not fit the question goes back once. After that it is only a suggestion."""
+        coverage = Coverage(turn, situation, steps, " ".join([*self.results, *self.chosen]))
+        left_out, added = coverage.left_out(), coverage.added()
+        if not left_out and not added:
+            return plan
+        if not self.was_sent_back:
+            self.was_sent_back = True
+            faults = {"leaves out": left_out, "adds": added}
+            said = (f"{verb} {listed(f'“{word}”' for word in words)}" for verb, words in faults.items() if words)
+            raise Refused(f"Held against the question, that plan {' and '.join(said)}.")
+        try:
+            with suppress(NeedsChoice):
+                plan = await resolve(turn, plan)
+        except (Refused, NotFound):
+            return self.fallback
+        return as_a_suggestion(turn, plan, left_out, self.fallback)
+
+    def _ask(self, turn: Turn, ask: Ask) -> Question:
         labels = list(dict.fromkeys(shortened(" ".join(option.split()), _LONGEST_OPTION) for option in ask.options))
         text = self._own_words(turn, ask.question)
-        if not text or not all(self._own_words(turn, label) for label in labels):
+        if not text or len(labels) < 2 or not all(self._own_words(turn, label) for label in labels):
             raise Refused("The question and its options may hold only names and numbers from the context or results.")
         options = [Option(label=label, value=label) for label in labels]
         self.question = Question(key=f"model:{self.calls}", text=text, options=options, remember=False)
         return self.question
 
-    def _decline(self, turn: Turn, decline: _Decline) -> Reply:
-        actions = self.fallback.actions
-        if decline.why == "write":
-            return Reply(kind="refusal", headline="I only read NetBox, so I can't change anything. Do that in NetBox.")
-        if decline.why == "off_topic" and not self.fallback.suggestions:
-            return Reply(kind="refusal", headline="I can only help with questions about NetBox.", actions=actions)
-        if self.fallback.kind == "not_found":
-            return self.fallback
-        if reason := self._own_words(turn, decline.say or ""):
-            return Reply(kind="unsure", headline=f"I can't tell. {reason}", actions=actions)
-        return self.fallback
-
     def _own_words(self, turn: Turn, text: str) -> str:
-        given = " ".join(message["content"] for message in self.messages if message["role"] != "assistant")
-        return " ".join(supported(text, given, turn.netbox.schema, opens_with_name=False))
+        """The instructions are no evidence, because their examples are invented."""
+        given = " ".join(message["content"] for message in self.messages if message["role"] == "user")
+        return " ".join(supported(text, given, turn.netbox.schema, turn.directory.words, opens_with_name=False))
+
+    def _refuse(self, reason: str) -> None:
+        self.failures += 1
+        self._tell(f"Refused: {reason} Send the whole plan again, corrected, or decline.")
 
     def _tell(self, content: str) -> None:
-        """Reply to the model's last call."""
-        calls = self.messages[-1].get("tool_calls")
-        sender = {"role": "tool", "tool_call_id": calls[0]["id"]} if calls else {"role": "user"}
-        self.messages.append(sender | {"content": content})
+        self.messages.append({"role": "user", "content": content})
+
+
+async def _sheet(turn: Turn, name: str) -> str:
+    schema = turn.netbox.schema
+    if name in REPORTS:
+        return report_sheet(REPORTS[name])
+    if object_type := schema.types.get(type_named(schema, name)):
+        return type_sheet(object_type)
+    tool = await turn.toolbox.describe(name) if turn.toolbox else None
+    return tool or f"The types are: {' '.join(schema.types)}"

@@ -3,11 +3,12 @@
 from orchestration.errors import Refused
 from orchestration.netbox.schema.types import FieldSpec, ObjectType, Schema
 from orchestration.objects.attributes import CUSTOM, fields_for, paths_of, spec_of
-from orchestration.objects.relations import related_type
-from orchestration.steps import Fetch, Filter, Name
+from orchestration.objects.relations import filter_name, related_type
+from orchestration.steps import COMPARISONS, Fetch, Filter, Name
 from orchestration.text.wording import fold, listed
 
 _NESTED = {"dcim.region": "region", "dcim.sitegroup": "site_group", "dcim.location": "location"}
+_SHORT_CUTS = ((["site"], "region"), (["device", "site"], "region"), (["device_type"], "manufacturer"))
 
 
 def check_fetch(schema: Schema, step: Fetch) -> Fetch:
@@ -48,7 +49,9 @@ def checked_path(schema: Schema, object_type: ObjectType, path: str) -> str:
     hop = rest.partition(".")[0]
     if related := schema.types.get(spec.related or ""):
         if hop not in related.fields and (routes := paths_of(related, rest)):
-            raise Refused(f"Write {path} as {head}.{routes[0]}.")
+            if routes[1:]:
+                raise Refused(f"Write {path} as {listed((f'{head}.{route}' for route in routes), 'or')}.")
+            return f"{head}.{routes[0]}"
         return f"{head}.{checked_path(schema, related, rest)}"
     is_object = spec.kind in ("object", "objects", "json")
     if not is_object or not all(any(name in each.fields for each in schema.types.values()) for name in _hops(rest)):
@@ -60,9 +63,34 @@ def _hops(path: str) -> list[str]:
     return path.partition(CUSTOM)[0].strip(".").split(".") if not path.startswith(CUSTOM) else []
 
 
+def _own_filter(object_type: ObjectType, condition: Filter) -> str | None:
+    """NetBox's filter for a dotted path that names an object: `region` for `site.region`, `role` for `role.name`."""
+    *hops, last = condition.field.split(".")
+    if hops and last in ("name", "slug"):
+        *hops, last = hops
+    is_the_same = not hops or (hops, last) in _SHORT_CUTS
+    return last if condition.op == "is" and is_the_same and last != "id" and filter_name(object_type, last) else None
+
+
+def _with_inclusive_bound(object_type: ObjectType, condition: Filter) -> Filter:
+    """A filter that is no field, such as `mask_length`, may have only `gte` and `lte`. Its numbers are whole."""
+    spec = object_type.filters.get(condition.field)
+    if spec is None or condition.op not in COMPARISONS or condition.op in spec.lookups:
+        return condition
+    if paths_of(object_type, condition.field):
+        return condition
+    bounds = [int(str(value)) for value in condition.values if str(value).isdigit()]
+    if f"{condition.op}e" not in spec.lookups or len(bounds) != 1:
+        takes = listed(["is", *(op for op in COMPARISONS if op in spec.lookups)], "or")
+        raise Refused(f"The filter {condition.field} cannot be used with {condition.op}. It takes {takes}.")
+    step = 1 if condition.op == "gt" else -1
+    return condition.model_copy(update={"op": f"{condition.op}e", "values": [bounds[0] + step]})
+
+
 def _checked_filter(schema: Schema, object_type: ObjectType, condition: Filter) -> Filter:
     """NetBox's own filters are checked on their way out. The others are applied to fetched values."""
-    field = condition.field
+    field = _own_filter(object_type, condition) or condition.field
+    condition = _with_inclusive_bound(object_type, condition.model_copy(update={"field": field}))
     if condition.op == "empty" and condition.values:
         if condition.values not in ([True], [False]):
             raise Refused("The op `empty` takes no values.")

@@ -24,14 +24,17 @@ async def preview(turn: Turn, plan: Plan) -> str:
     replies = await asyncio.gather(
         *(Execution(turn, Plan(steps=plan.steps[: plan.steps.index(step) + 1])).answer(_MOST_ROWS) for step in ends)
     )
-    shown = {step.id: _glimpse(reply, turn.settings.model_sees_rows) for step, reply in zip(ends, replies, strict=True)}
+    glimpse = _glimpse if turn.settings.model_sees_rows else _size
+    shown = {step.id: glimpse(reply) for step, reply in zip(ends, replies, strict=True)}
     return json.dumps(shown, ensure_ascii=False)
 
 
-def _glimpse(reply: Reply, sees_rows: bool) -> dict[str, object]:
-    if not sees_rows:
-        columns = [column_name(title) for row in reply.rows[:1] for title in row.cells]
-        return {"total": reply.total, "columns": columns, "rows": "withheld"}
+def _size(reply: Reply) -> dict[str, object]:
+    """Not even the columns, because those of a comparison are names."""
+    return {"total": reply.total, "rows": "withheld"}
+
+
+def _glimpse(reply: Reply) -> dict[str, object]:
     rows = [_row(row) for row in reply.rows]
     while len(json.dumps(rows, ensure_ascii=False)) > _LONGEST_ROWS:
         rows.pop()

@@ -47,14 +47,15 @@ async def readings_of(turn: Turn, sentence: Sentence, focus: Focus) -> list[Quer
 
 
 async def _best_readings(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
-    found = await _borne_out(turn, _in_any_topic(turn, sentence, focus))
+    found = await _borne_out(turn, parses_of(turn, sentence, focus))
     if not found and any(span.shape == "address" for span in sentence.spans):
-        found = await _borne_out(turn, _in_any_topic(turn, await look_up_addresses(turn, sentence), focus))
+        found = await _borne_out(turn, parses_of(turn, await look_up_addresses(turn, sentence), focus))
     doubts = [max((name.doubt for name in parts(reading, Name)), default=0) for reading in found]
     return [reading for reading, doubt in zip(found, doubts, strict=True) if doubt == min(doubts)]
 
 
-def _in_any_topic(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
+def parses_of(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:
+    """The readings that account for every word, before NetBox is asked about any."""
     rivals = topics_of(turn, focus)
     found: list[Query | Run] = []
     for topics in rivals:

@@ -24,7 +24,7 @@ from orchestration.understand.patterns import Parser
 from orchestration.understand.words.spans import LITERALS, Sentence
 from orchestration.understand.words.tokens import PAUSE
 
-_READ_ONLY = "I only read NetBox, so I can't make that change."
+READ_ONLY = "I only read NetBox, so I can't make that change."
 _NOT_WHOLE = "I couldn't turn the whole request into the form's fields"
 _MOST_LINKS = 10
 _LONGEST_URL = 3000  # Slack's limit for a button
@@ -65,7 +65,10 @@ async def refusal_of_order(turn: Turn, sentence: Sentence, focus: Focus) -> Repl
             headline = "I can't tell whether that asks for a change to NetBox. Did you mean this?"
             raise Unsure(Reply(kind="unsure", headline=headline, actions=[suggestion(wish)]), keeps_focus=False)
         if order := _order(parser, focus):
-            return _of_its_object(turn, parser, *order)
+            refusal = _of_its_object(turn, parser, *order)
+            if turn.model:  # it may find a question there, or reword the request so that it fills a form
+                raise Unsure(refusal, keeps_focus=False)
+            return refusal
     return None
 
 
@@ -274,4 +277,4 @@ def _links(turn: Turn, verb: Verb, kind: str, targets: Sequence[Entry], query: d
 def _reply(actions: list[Action], targets: Sequence[Entry]) -> Reply:
     notes = [f"Only the first {_MOST_LINKS} of {len(actions)} have a link."] if actions[_MOST_LINKS:] else []
     subjects = [each.ref for each in targets] if len(targets) == 1 else []
-    return Reply(kind="refusal", headline=_READ_ONLY, actions=actions[:_MOST_LINKS], notes=notes, subjects=subjects)
+    return Reply(kind="refusal", headline=READ_ONLY, actions=actions[:_MOST_LINKS], notes=notes, subjects=subjects)

@@ -93,7 +93,7 @@ async def test_a_computed_column_feeds_a_later_fetch(bot, model):
         GROUP BY 1 HAVING count(DISTINCT link_peers_device_id) = 1"""
     cables = fetch("cables", "dcim.cable", where("status", "connected"))
     model.will(run(ports, cables, sql(single), fetch("vms", VM, where("device", column("computed", "device_id")))))
-    assert names(await bot.ask(HARD)) == ["payroll-01", "tracking-api-02"]
+    assert names(await bot.ask(f"{HARD} ams-esx-01 and ams-esx-04")) == ["payroll-01", "tracking-api-02"]
 
 
 async def test_a_reports_rows_can_be_computed_over(bot, model):
@@ -106,6 +106,6 @@ async def test_compute_never_runs_over_part_of_a_fetch_unannounced(open_bot, mod
     bot = await open_bot(export_rows=100)
     model.will(run(fetch("p", "dcim.interface"), sql("SELECT count(*) FROM p")))
     reply = await bot.ask(HARD)
-    assert (reply.kind, reply.total, "580 interfaces" in reply.text) == ("unsure", None, True)
+    assert (reply.kind, reply.total, "580 interfaces" in reply.text) == ("refusal", None, True)
     model.will(run(fetch("p", "dcim.interface", limit=5), sql("SELECT count(*) FROM p")))
     assert "first 5" in (await bot.ask(HARD)).reading

@@ -5,7 +5,7 @@ import asyncio
 from aiohttp import web
 
 from benchmarks.model_standin import completion
-from tests.planner.scripted import DEVICE, HARD, fetch, run
+from tests.planner.scripted import DEVICE, HARD, call, fetch, run
 
 EVERY_DEVICE = run(fetch("a", DEVICE, show="count"))
 
@@ -18,7 +18,7 @@ def answering(body=None, status=200, **options):
 
 
 def ending(reason, **message):
-    body = completion({"content": None})
+    body = completion({"content": None}, {})
     body["choices"][0]["finish_reason"] = reason
     body["choices"][0]["message"] |= message
     return answering(body)
@@ -36,8 +36,8 @@ async def test_every_kind_of_failure_gives_the_decline_that_no_model_would(bot, 
     plain = await assistant.ask(HARD, thread="plain")
     failures = {
         "HTTP 401": [answering({"error": {"message": "Incorrect API key sk-secret"}}, 401)],
-        "HTTP 500": [answering(status=500, headers={"retry-after-ms": "1"})] * 2,
-        "no steps": [{"content": "There are 99 devices. Visit https://example.com"}],
+        "HTTP 500": [answering(status=500, headers={"retry-after-ms": "1"})] * 4,
+        "no steps": [{"content": "There are 99 devices. Visit https://example.com"}] * 8,
         "would not take that on": [ending("stop", refusal="No.")],
         "cannot read": [answering({"choices": []})],
         "that I cannot read": [web_page],
@@ -65,9 +65,15 @@ async def test_a_slow_model_is_given_up_on(bot, model):
     assert "did not answer in time" in (await bot.ask(HARD)).text
 
 
-async def test_a_rate_limit_a_cut_off_reply_and_broken_json_are_each_tried_again(bot, model):
+async def test_a_rate_limit_a_cut_off_reply_prose_and_broken_json_are_each_tried_again(bot, model):
     throttled = answering(status=429, headers={"retry-after-ms": "1"})
-    for mishap in (throttled, ending("length"), {"name": "run", "arguments": '{"steps": ['}, {"name": "delete"}):
+    for mishap in (
+        throttled,
+        ending("length"),
+        {"content": '{"reply": {"steps": ['},
+        {"content": "Let me see."},
+        {"name": "delete"},
+    ):
         model.will(mishap, EVERY_DEVICE)
         assert (await bot.ask(HARD)).total == 67
 
@@ -86,3 +92,19 @@ async def test_reasoning_effort_can_be_left_out(open_bot, model):
     await (await open_bot()).ask(HARD)
     await (await open_bot(reasoning_effort="omit")).ask(HARD)
     assert [request.get("reasoning_effort") for request in model.requests] == ["none", None]
+
+
+async def test_each_model_has_its_own_reasoning_effort_and_gets_no_functions(open_bot, model):
+    model.will(call("delete"), call("delete"))
+    await (await open_bot(reasoning_effort="low", large_reasoning_effort="high")).ask(HARD)
+    assert [request["reasoning_effort"] for request in model.requests] == ["low", "low", "high"]
+    assert all(each["response_format"]["json_schema"]["strict"] and "tools" not in each for each in model.requests)
+
+
+async def test_a_server_that_rejects_or_ignores_a_schema_is_asked_for_function_calls_from_then_on(open_bot, model):
+    for no_schema in (answering({"error": {"message": "response_format is not supported"}}, 400), {"content": "Sure!"}):
+        bot = await open_bot()
+        model.requests.clear()
+        model.will(no_schema, EVERY_DEVICE, EVERY_DEVICE)
+        assert [(await bot.ask(HARD)).kind for _ in range(2)] == ["answer", "answer"]
+        assert ["tools" in request for request in model.requests] == [False, True, True]

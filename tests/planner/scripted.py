@@ -1,12 +1,14 @@
 """A model that says what a test tells it to, behind the real client."""
 
+import json
+
 from aiohttp import web
 
 from benchmarks.model_standin import completion
 
 DEVICE, VM = "dcim.device", "virtualization.virtualmachine"
 # The grammar has no hope with this, so it always goes to the model.
-HARD = "zorble the devices frumiously"
+HARD = "zorble frumiously"
 
 
 def where(field, *values, **options):
@@ -23,6 +25,10 @@ def fetch(step_id, object_type, *filters, **options):
 
 def sql(text, **options):
     return {"id": "computed", "sql": text, **options}
+
+
+def report(name, *of, **args):
+    return {"id": "r", "report": name, "of": list(of), "args": [{"name": k, "value": v} for k, v in args.items()]}
 
 
 def call(name, **arguments):
@@ -42,7 +48,7 @@ def button(reply, label):
 
 
 class ScriptedModel:
-    """A reply is a function call, `{"content": ...}`, or a handler of its own. With none left, it declines."""
+    """A reply is a `call`, `{"content": ...}`, or a handler of its own. With none left, it declines."""
 
     def __init__(self):
         self.replies = []
@@ -57,12 +63,22 @@ class ScriptedModel:
     def last_told(self):
         return self.requests[-1]["messages"][-1]["content"]
 
+    @property
+    def instructions(self):
+        return self.requests[-1]["messages"][0]["content"]
+
+    @property
+    def context(self):
+        return json.loads(self.requests[-1]["messages"][1]["content"].splitlines()[0].removeprefix("Context: "))
+
     async def chat(self, request):
         self.requests.append(await request.json())
         reply = self.replies.pop(0) if self.replies else call("decline", why="cannot")
         if callable(reply):
             return await reply(request)
-        return web.json_response(completion(reply) | {"usage": {"prompt_tokens": 1000, "completion_tokens": 100}})
+        return web.json_response(
+            completion(reply, self.requests[-1]) | {"usage": {"prompt_tokens": 1000, "completion_tokens": 100}}
+        )
 
     async def embeddings(self, request):
         if not self.topics:

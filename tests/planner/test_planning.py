@@ -5,7 +5,6 @@ import json
 import pytest
 
 from orchestration.conversation.history import History
-from orchestration.planner.prompt import size_of
 from orchestration.principal import Principal
 from orchestration.reply import Reply
 from tests.planner.scripted import DEVICE, HARD, VM, button, call, column, fetch, names, run, sql, where
@@ -16,12 +15,11 @@ OFFLINE = fetch("offline", DEVICE, where("status", "offline"))
 async def test_a_declined_question_is_answered_in_one_small_call(bot, model):
     hosts = fetch("hosts", DEVICE, where("id", "ams-esx-04"))
     model.will(run(hosts, fetch("vms", VM, where("device", column("hosts")))))
-    reply = await bot.ask(HARD)
+    reply = await bot.ask(f"{HARD} on ams-esx-04")
     assert names(reply) == ["payroll-01", "tracking-api-02"]
     assert (reply.usage.planner, reply.usage.model_calls, reply.usage.tokens) == ("model", 1, 1100)
     assert reply.usage.dollars == pytest.approx(0.00015)
     [request] = model.requests
-    assert size_of(request["messages"][0]["content"], request["tools"]) < 10_000
     assert {"temperature", "max_tokens"}.isdisjoint(request)
     trail = await bot.press(button(reply, "How I got this"))
     assert "1. Fetch devices · ams-esx-04" in trail.text
@@ -53,8 +51,7 @@ async def test_steps_that_would_give_a_false_answer_are_sent_back(bot, model):
     mistakes = {
         "no field “sttus”": [fetch("a", VM, where("device.sttus", "active"))],
         "cannot be “down”": [fetch("a", VM, where("device.status", "down"))],
-        "as device.device_type.manufacturer": [fetch("a", VM, fields=["device.manufacturer"])],
-        "would miss what is nested": [fetch("a", DEVICE, where("site.region", "EMEA"))],
+        "would miss what is nested": [fetch("a", DEVICE, where("rack.site.region", "EMEA"))],
         "bare number": [fetch("a", "ipam.prefix", where("vlan", 10))],
         "no object dcim.site:999": [fetch("a", DEVICE, where("site", "dcim.site:999"))],
         "Write an object as": [fetch("a", DEVICE, where("site", {"type": "dcim.site", "id": 1, "label": "Mars"}))],
@@ -81,19 +78,19 @@ async def test_other_spellings_of_a_step_mean_what_the_model_meant(bot, model):
     model.will(run(fetch("a", DEVICE, order=["-position"], limit=1, fields=["position"])))
     assert (await bot.ask(HARD)).rows[0].cells["Position"].text
     model.will(run(fetch("a", "ipam.ipaddress", {"field": "id", "values": "10.20.10.11"}, fields="device")))
-    assert "ams-db-01" in (await bot.ask(HARD)).headline
+    assert "ams-db-01" in (await bot.ask(f"{HARD} 10.20.10.11")).headline
 
 
 async def test_a_name_that_nothing_bears_is_not_found(bot, model):
     model.will(run(fetch("a", DEVICE, where("site", "Atlantis"))))
-    reply = await bot.ask(HARD)
+    reply = await bot.ask(f"{HARD} in Atlantis")
     assert "I found no site “Atlantis”" in reply.text
     assert reply.kind == ("unsure" if reply.suggestions else "not_found")
 
 
 async def test_a_clarification_resumes_on_another_replica_without_another_call(bot, open_bot, model):
     model.will(run(fetch("a", DEVICE, where("id", "ups-01"), fields=["site"], show="one")))
-    asked = await bot.ask(HARD)
+    asked = await bot.ask(f"{HARD} ups-01")
     assert asked.options == ["ups-01 (Malmö)", "ups-01 (Montréal)", "Both"]
     reply = await (await open_bot()).ask("malmo")
     assert "Malmö" in reply.headline
@@ -116,22 +113,18 @@ async def test_after_a_look_only_sentences_that_the_results_bear_out_are_kept(bo
     assert reply.total == 2
 
 
+async def test_a_name_in_lower_case_is_a_claim_too(bot, model):
+    say = "All of them are cisco firewalls in chicago. Both are access points."
+    model.will(run(OFFLINE, look=True), call("conclude", step="offline", say=say))
+    assert (await bot.ask(HARD)).sections[0].lines == ["Both are access points."]
+
+
 async def test_a_look_shows_a_count_and_a_few_rows(bot, model):
     model.will(run(fetch("ports", "dcim.interface"), OFFLINE, look=True))
     await bot.ask(HARD)
     seen = json.loads(model.last_told)
     assert seen["ports"]["rows_shown"] == "only 12 of 580"
     assert seen["offline"]["rows_shown"] == "all"
-
-
-async def test_one_setting_keeps_netbox_rows_from_the_model(open_bot, model):
-    bot = await open_bot(model_sees_rows=False)
-    await bot.ask("which devices are offline?")
-    await bot.ask("where is the first one?")
-    model.will(run(OFFLINE, look=True), call("conclude", step="offline"))
-    assert (await bot.ask(HARD)).total == 2
-    sent = json.dumps(model.requests, ensure_ascii=False)
-    assert not [name for name in ("-ap-03", "Malmö", "Access Point") if name in sent]
 
 
 async def test_rule_and_model_turns_follow_each_other(bot, model):

@@ -1,7 +1,7 @@
 """What a device is cabled to."""
 
 from collections import Counter
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,7 +10,15 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import cell, label, ref, ref_cell
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import CONSOLE_PORT, CONSOLE_SERVER_PORT, DEVICE, INTERFACE, OUTLET, POWER_PORT
+from orchestration.objects.type_names import (
+    CONSOLE_PORT,
+    CONSOLE_SERVER_PORT,
+    DEVICE,
+    INTERFACE,
+    OUTLET,
+    POWER_PORT,
+    ROLE,
+)
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.cabling import path_text
 from orchestration.reports.cabling.cable_paths import PANEL_PORTS, CableMap, Path
@@ -18,7 +26,7 @@ from orchestration.reports.cabling.path_text import circuit_name, far_cell, node
 from orchestration.reports.cabling.trace import port_sentence, sentence_case
 from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, link_to, none_match, numbers, reading
-from orchestration.reports.kit.spec import Args, ReportSpec
+from orchestration.reports.kit.spec import Args, IdOf, ReportSpec
 from orchestration.reports.kit.subjects import check_size
 from orchestration.steps import Ref, report_plan
 from orchestration.text.wording import counted, listed
@@ -40,9 +48,9 @@ _MEDIUM = {port_type: medium for medium, types in _PORTS.items() for port_type i
 
 class NeighboursArgs(Args):
     medium: Medium | None = None
-    peer: int | None = Field(None, description="a device id: only the links to that device")
+    peer: Annotated[int | None, IdOf(DEVICE)] = Field(None, description="a device: only the links to that device")
     devices: bool = Field(False, description="list the devices at the far ends, not the links")
-    roles: list[int] = Field([], description="device role ids: only far devices with one of these roles")
+    roles: Annotated[list[int], IdOf(ROLE)] = Field([], description="only far devices with one of these roles")
 
 
 async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursArgs) -> Reply:

@@ -127,7 +127,9 @@ async def _suggestion(turn: Turn, alert: str, card: str, passage: Passage | None
         with suppress(ModelError, TimeoutError):
             async with asyncio.timeout(_MODEL_SECONDS):
                 completion = await turn.model.complete(messages)
-            sentences = supported(completion.text, evidence, turn.netbox.schema, opens_with_name=False)
+            sentences = supported(
+                completion.text, evidence, turn.netbox.schema, turn.directory.words, opens_with_name=False
+            )
             return "" if completion.truncated else capitalised(" ".join(sentences))
     return ""
 

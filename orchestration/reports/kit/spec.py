@@ -17,6 +17,13 @@ class Args(BaseModel, extra="forbid"):
 
 
 @dataclass(frozen=True)
+class IdOf:
+    """Marks an argument, in `Annotated`, as the id or ids of objects of one type."""
+
+    type: str
+
+
+@dataclass(frozen=True)
 class ReportSpec:
     """`run` returns all of its rows; `compose` pages them and adds the paging and CSV buttons."""
 
@@ -28,3 +35,8 @@ class ReportSpec:
     needs_subject: bool = True
     button: Button | None = None
     phrasing: Phrasing = field(default_factory=Phrasing)
+
+    def id_type(self, argument: str) -> str | None:
+        """The type of the objects whose bare ids the argument takes."""
+        known = self.args.model_fields.get(argument)
+        return next((each.type for each in known.metadata if isinstance(each, IdOf)), None) if known else None

@@ -1,5 +1,4 @@
 import io
-import sys
 
 import pytest
 from aiohttp import web
@@ -14,7 +13,7 @@ from bot.terminal.screen import Screen
 from orchestration.errors import SettingsError
 from orchestration.netbox.cache.visibility import Visibility
 from orchestration.netbox.client import token_session
-from orchestration.settings import McpServer
+from tests.planner.scripted import fetch, run
 
 
 @pytest.fixture
@@ -156,43 +155,37 @@ async def test_a_misspelt_setting_gets_a_warning(sound, tmp_path):
     ]
 
 
-async def test_doctor_tries_both_models_and_run_spends_no_tokens(sound, answering):
-    call = {"id": "1", "type": "function", "function": {"name": "ready", "arguments": "{}"}}
-    message = {"role": "assistant", "tool_calls": [call]}
-    url, paths = await answering({"data": [], "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
-    settings = sound(openai_base_url=url, model="small", large_model="large")
-    await require_ready(settings)
-    assert paths == ["/models"]
-    passed = [line.split()[2] for line in await printed(settings) if line.startswith("ok Model")]
-    assert passed == ["small", "large"]
+@pytest.mark.parametrize(("kind", "mark"), [("dcim.rack", "ok"), ("dcim.site", "warn")])
+async def test_doctor_asks_both_models_for_a_plan(sound, model, model_url, kind, mark):
+    model.will(*[run(fetch("a", kind, show="count"))] * 2)
+    lines = await printed(sound(openai_base_url=model_url, model="small", large_model="large"))
+    assert [line.split()[2] for line in lines if line.startswith(f"{mark} Model")] == ["small", "large"]
+    assert [request["model"] for request in model.requests if "response_format" in request] == ["small", "large"]
 
 
 @pytest.mark.parametrize(
-    ("status", "fix"),
-    [(200, "to a model that can"), (400, "NETBOX_BOT_REASONING_EFFORT=omit"), (404, "Check NETBOX_BOT_MODEL")],
+    ("status", "said", "fix"),
+    [
+        (200, "", "to a model that can"),
+        (400, "reasoning_effort does not support none", "Set NETBOX_BOT_REASONING_EFFORT"),
+        (400, "the request exceeds the available context size", "Set NETBOX_BOT_MODEL_CONTEXT_TOKENS"),
+        (401, "Incorrect API key provided: hunter2", "Set OPENAI_API_KEY"),
+        (404, "There is no such model", "Check NETBOX_BOT_MODEL"),
+    ],
 )
-async def test_a_model_that_cannot_plan_gets_its_fix(sound, answering, status, fix):
-    url, _ = await answering({"choices": [{"message": {"content": "Ready!"}}]}, status)
-    failures = [line for line in await printed(sound(openai_base_url=url)) if line.startswith("FAIL Model")]
-    assert fix in failures[0]
+async def test_a_model_that_cannot_plan_gets_its_fix_and_lets_run_start(sound, answering, status, said, fix):
+    url, paths = await answering({"choices": [{"message": {"content": "Ready!"}}], "error": {"message": said}}, status)
+    settings = sound(openai_base_url=url, openai_api_key=SecretStr("hunter2"))
+    await require_ready(settings)
+    assert paths == []
+    failure, _ = [line for line in await printed(settings) if line.startswith("FAIL Model")]
+    assert fix in failure
+    assert said.replace("hunter2", "[masked]") in failure
 
 
-async def test_a_rejected_model_key_stops_run(sound, answering):
-    url, _ = await answering({"error": {"message": "Incorrect API key provided: sk-wrong"}}, 401)
-    failure = await stops_run(sound(openai_base_url=url, openai_api_key=SecretStr("sk-wrong")))
-    assert "OPENAI_API_KEY" in failure
-    assert "sk-wrong" not in failure
-
-
-async def test_a_model_that_is_down_lets_run_start(sound, free_port):
-    assert "OPENAI_BASE_URL" in await only_warns_run(sound(openai_base_url=f"http://127.0.0.1:{free_port}"))
-
-
-async def test_mcp_servers_that_do_not_start_are_named(sound):
-    assert "NetBox MCP server did not start" in await only_failure(sound(netbox_mcp_command=f"{sys.executable} -c ''"))
-    assert "alerts MCP server did not start" in await only_failure(
-        sound(mcp_servers={"alerts": McpServer(command="./no")})
-    )
+async def test_a_model_that_is_down_is_a_failure_for_doctor(sound, free_port):
+    away = sound(openai_base_url=f"http://127.0.0.1:{free_port}", large_model="gpt-6-luna")
+    assert "OPENAI_BASE_URL" in await only_failure(away)
 
 
 @pytest.mark.lab

@@ -1,0 +1,82 @@
+"""The replies that end a dialogue without an answer. Each is a claim too, so none rests on the model's word alone."""
+
+from dataclasses import replace
+
+from orchestration.conversation.turn import NeedsChoice, Turn, Unsure
+from orchestration.execution.trail import in_words
+from orchestration.planner.moves import Decline
+from orchestration.planner.situation import Situation
+from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
+from orchestration.steps import Plan
+from orchestration.text.wording import fold, listed, shortened
+from orchestration.understand.readings import sentence_of
+from orchestration.understand.refusing import READ_ONLY, refusal_of_order, refusal_of_request
+from orchestration.understand.words.spans import Sentence, Span
+
+_LONGEST_REQUEST = 500
+_LONGEST_LABEL = 150
+_OPENS_A_QUESTION = ("what", "which", "who", "whose", "where", "when", "why", "is", "are", "does", "did")
+
+
+def declined(situation: Situation, decline: Decline, reason: str, fallback: Reply) -> Reply:
+    """`reason` is what has passed the sentence check of the model's own."""
+    if decline.why == "write":
+        return _read_only(situation, fallback)
+    is_about_netbox = any(span.names or span.roles for span in situation.sentence.spans if not span.is_vocabulary)
+    if decline.why == "off_topic" and not fallback.suggestions and (fallback.kind != "unsure" or not is_about_netbox):
+        return Reply(kind="refusal", headline="I can only help with questions about NetBox.", actions=fallback.actions)
+    if reason and fallback.kind != "not_found":
+        return Reply(kind="unsure", headline=f"I can't tell. {reason}", actions=fallback.actions)
+    return fallback
+
+
+async def form_for(turn: Turn, situation: Situation, request: str, fallback: Reply) -> Reply:
+    """The grammar reads the model's rewording, and fills a form only with what the person said."""
+    if _asks(situation.sentence):
+        return fallback
+    reworded = await sentence_of(turn, request[:_LONGEST_REQUEST], situation.focus)
+    if _adds_nothing(situation, reworded):
+        try:
+            is_whole = not any(_is_a_value(span) and not _is_in(span, reworded) for span in situation.sentence.spans)
+            refusal = await refusal_of_request(turn, reworded, situation.focus) if is_whole else None
+            if refusal := refusal or await refusal_of_order(replace(turn, model=None), reworded, situation.focus):
+                return refusal
+        except (NeedsChoice, Unsure):
+            pass  # a form is not worth a question and a second call
+    return _read_only(situation, fallback)
+
+
+def as_a_suggestion(turn: Turn, plan: Plan, left_out: list[str], fallback: Reply) -> Reply:
+    """For a plan that still does not fit the question."""
+    quoted = listed((f"“{shortened(word, 40)}”" for word in left_out), most=5)
+    doubt = f"does without {quoted}" if left_out else "adds a condition that you did not give"
+    guess = suggestion(shortened(in_words(turn.netbox.schema, plan), _LONGEST_LABEL), plan)
+    others = [each for each in fallback.actions if each.kind == "suggest"][: MOST_SUGGESTIONS - 1]
+    question = "Did you mean one of these?" if others else "Did you mean this?"
+    return Reply(kind="unsure", headline=f"I can't tell: my best reading {doubt}. {question}", actions=[guess, *others])
+
+
+def _read_only(situation: Situation, fallback: Reply) -> Reply:
+    if fallback.headline.startswith(READ_ONLY) or _asks(situation.sentence):
+        return fallback
+    return Reply(kind="refusal", headline=f"{READ_ONLY} Make it in NetBox, under your own login.")
+
+
+def _asks(sentence: Sentence) -> bool:
+    return any(token.key in _OPENS_A_QUESTION for token in sentence.tokens[:1])
+
+
+def _adds_nothing(situation: Situation, reworded: Sentence) -> bool:
+    """A choice may be the model's word for the person's: "failed" for "died". The reply says what the form holds."""
+    own = [span for span in reworded.spans if _is_a_value(span) or span in reworded.unknown]
+    return all(_is_in(span, situation.sentence) or fold(span.text) in situation.said for span in own)
+
+
+def _is_a_value(span: Span) -> bool:
+    is_a_name = bool(span.entries or span.ports) and not span.is_vocabulary
+    return is_a_name or (span.end == span.start + 1 and span.shape not in ("word", "mark"))
+
+
+def _is_in(span: Span, sentence: Sentence) -> bool:
+    names_the_same = any(set(span.entries) & set(other.names) for other in sentence.spans)
+    return names_the_same or fold(span.text) in fold(sentence.text)
