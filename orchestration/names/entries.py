@@ -14,7 +14,7 @@ from orchestration.text.wording import words_of
 
 _ALIAS_FIELDS = ("slug", "facility", "part_number")
 _CONTEXT_FIELDS = ("vrf", "site", "scope", "cluster", "location", "rack", "group", "manufacturer", "provider", "tenant")
-_PART_OF_FIELDS = ("device", "virtual_machine", "power_panel")
+_PART_OF_FIELDS = ("device", "virtual_machine", "power_panel", "virtual_chassis", "master")
 _SCOPES = (
     "dcim.region dcim.sitegroup dcim.site dcim.location dcim.rack dcim.rackgroup "
     "virtualization.cluster virtualization.clustergroup"

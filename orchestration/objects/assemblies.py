@@ -29,7 +29,7 @@ class Unit:
 
     @property
     def title(self) -> str:
-        return f"stack {self.stack.label}" if self.stack else self.named.label
+        return f"stack {self.stack.label}" if self.stack else self.members[0].label
 
     @property
     def note(self) -> str:
@@ -62,7 +62,8 @@ async def units_of(netbox: NetBox, named: Sequence[Ref], *, from_any_member: boo
         elif one.type == DEVICE and one.id in devices:
             held = [ref(DEVICE, blade) for blade in blades if blade["parent_device"]["id"] == one.id]
             chassis = devices[one.id]["parent_device"]
-            units.append(Unit(one, [one], blades=held, chassis=ref(DEVICE, chassis) if chassis else None))
+            itself = ref(DEVICE, devices[one.id])
+            units.append(Unit(one, [itself], blades=held, chassis=ref(DEVICE, chassis) if chassis else None))
     return units
 
 

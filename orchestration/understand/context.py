@@ -12,7 +12,7 @@ from orchestration.objects.type_names import ADDRESS, DEVICE, LOCATION, PREFIX, 
 from orchestration.reports.kit.subjects import without_owners
 from orchestration.steps import Ref
 from orchestration.text.ports import PORT_TYPES
-from orchestration.understand.meanings import Name, Query, Run, Things, recalled
+from orchestration.understand.meanings import Name, Query, Run, Things, name_of, recalled
 from orchestration.understand.words.spans import Sentence, Span
 
 PLACE_TYPES = (SITE, "dcim.region", "dcim.sitegroup", LOCATION, RACK)
@@ -62,6 +62,17 @@ class Context:
 
     def type_of(self, things: Things) -> ObjectType:
         return self.schema.types[things.type]
+
+    def stack_of(self, name: Name, *, only_as_master: bool = False) -> Name | None:
+        """The stack that a named device is in."""
+        devices = name.of_type(DEVICE).found
+        if len(devices) != 1:
+            return None
+        context = devices[0].context or self.turn.directory.entry(devices[0].ref).context
+        if not (stack := context.get("virtual_chassis")):
+            return None
+        is_master = self.turn.directory.entry(stack).context.get("master") == devices[0].ref
+        return name_of(stack) if is_master or not only_as_master else None
 
     def fields_named(self, things: Things, word: Span) -> list[str]:
         """The fields of these things that a word can stand for."""

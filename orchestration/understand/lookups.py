@@ -7,17 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from orchestration.conversation.turn import Turn
-from orchestration.errors import Forbidden
 from orchestration.fetch.cards import likely_fields
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.names.index import THINGS
-from orchestration.objects.cells import label, nested_ref
+from orchestration.objects.cells import nested_ref
 from orchestration.objects.type_names import (
     ADDRESS,
     AGGREGATE,
     CABLE,
     DEVICE,
-    INTERFACE,
     PREFIX,
     RACK,
     RANGE,
@@ -30,8 +28,8 @@ from orchestration.reports.addresses.ip_numbers import network_around
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS
 from orchestration.steps import Ref
 from orchestration.text.addresses import parse_mac
-from orchestration.text.ports import PORT_TYPES, looks_like_port, port_matches
-from orchestration.text.wording import fold
+from orchestration.text.ports import PORT_TYPES, looks_like_port
+from orchestration.understand.port_lookups import look_up_ports
 from orchestration.understand.words.spans import Sentence, Span
 
 _MOST_LOOKUPS = 8
@@ -49,7 +47,7 @@ _TYPED_RANGE = re.compile(r"(?P<start>(?P<stem>(\d+\.){3})\d+)-((?P<end>(\d+\.){
 async def look_up(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -> Sentence:
     """`sentence` with what NetBox knows of its other words. `recent` are the objects under discussion."""
     sentence = await _names(turn, sentence)
-    sentence = await _ports(turn, sentence, recent)
+    sentence = await look_up_ports(turn, sentence, recent)
     sentence = await _names_after_nouns(turn, sentence)
     wanted = [span for span in sentence.spans if _could_be_code(sentence, span)][:_MOST_LOOKUPS]
     return sentence.having(await asyncio.gather(*(_code(turn, span, _code_field(sentence, span)) for span in wanted)))
@@ -70,7 +68,7 @@ async def _names(turn: Turn, sentence: Sentence) -> Sentence:
             entries = found[span.text]
             cued = [entry for entry in entries if entry.type == VLAN and span.shape == "word"]
             named = tuple(entry for entry in entries if entry not in cued)
-            sentence = sentence.having([replace(span, entries=named, cued=tuple(cued))])
+            sentence = sentence.having([replace(span, entries=named, cued=tuple(dict.fromkeys([*span.cued, *cued])))])
     return sentence
 
 
@@ -156,72 +154,6 @@ async def _ranges(turn: Turn, *ends: str) -> tuple[Entry, ...]:
     items = await turn.netbox.all(RANGE, {"parent": [str(around)]}, fields=fields)
     exact = [item for item in items if tuple(item[end].partition("/")[0] for end in _RANGE_ENDS) == ends]
     return tuple(entry_of(turn.netbox, RANGE, item) for item in exact)
-
-
-async def _ports(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -> Sentence:
-    """The ports of the devices that the sentence names, or else of the one under discussion."""
-    owners = [entry for span in sentence.spans for entry in span.entries if entry.type in (DEVICE, VM)]
-    spans = _port_names(sentence, has_owner=bool(owners))[:_MOST_LOOKUPS]
-    if not spans:
-        return sentence
-    if not owners and recent and recent[0].type in (*PORT_TYPES, VM_INTERFACE):  # another port of the same device
-        recent = list((await turn.directory.by_ref(recent[:1]))[0].context.values())
-    devices = [Entry(ref) for ref in dict.fromkeys(recent) if ref.type in (DEVICE, VM)]
-    owners = owners or (devices if sentence.says("that", "this") else devices[:1])  # "that host" need not be the first
-    changed = []
-    for span in spans if owners else ():
-        noun = next((each.noun for each in sentence.ending_at(span.start) if each.noun in PORT_TYPES[1:]), None)
-        if ports := await _ports_called(turn, owners, span.text, [noun] if noun else PORT_TYPES):
-            changed.append(replace(span, ports=tuple(ports)))
-    return sentence.having(changed)
-
-
-def _port_names(sentence: Sentence, *, has_owner: bool) -> list[Span]:
-    found = [  # "the iDRAC ip"
-        span for span in sentence.unknown if any(each.noun == ADDRESS for each in sentence.starting_at[span.end])
-    ]
-    if not has_owner:
-        return found + [span for span in sentence.unknown if looks_like_port(span.text)]
-    for span in (each for each in sentence.spans if each.end == each.start + 1 and each.shape != "mark"):
-        beside = [*sentence.ending_at(span.start), *sentence.starting_at[span.end]]
-        by_a_noun = any(each.noun in PORT_TYPES and not each.plural for each in beside)
-        by_its_device = any(entry.type in (DEVICE, VM) for each in beside for entry in each.entries)
-        is_plain = not (span.noun or span.entries or span.fields)
-        if (span in sentence.unknown and (span.shape != "word" or by_its_device)) or (
-            is_plain and by_a_noun and (span.shape != "word" or span.choice or not sentence.is_ordinary(span))
-        ):
-            found.append(span)
-        number = sentence.tokens[span.end] if span.end < len(sentence.tokens) else None
-        is_a_word = span.shape == "word" and (span.noun or span.choice or span in sentence.unknown)
-        if is_a_word and number and re.fullmatch(r"\d+([/:.]\d+)*", number.text):  # "Front 1", "gi 1/0/2"
-            found.append(Span(span.start, span.end + 1, f"{span.text} {number.text}", f"{span.key} {number.key}"))
-    return found
-
-
-async def _ports_called(turn: Turn, owners: Sequence[Entry], text: str, kinds: Sequence[str]) -> list[Entry]:
-    for batch in ([*kinds[:1], *([VM_INTERFACE] if INTERFACE in kinds else [])], kinds[1:]):
-        lists = await asyncio.gather(*(_all_ports(turn, owners, kind) for kind in batch))
-        ports = [port for each in lists for port in each]
-        exact = [port for port in ports if fold(port.aliases[0]) == fold(text)]
-        numbered = [port for port in ports if text.isdigit() and re.fullmatch(rf"\D*{text}", port.aliases[0])]
-        if found := exact or [port for port in ports if port_matches(text, port.aliases[0])] or numbered:
-            return found
-    return []
-
-
-async def _all_ports(turn: Turn, owners: Sequence[Entry], kind: str) -> list[Entry]:
-    owner_type, field = (VM, "virtual_machine") if kind == VM_INTERFACE else (DEVICE, "device")
-    by_id = {owner.ref.id: owner for owner in owners if owner.type == owner_type}
-    try:
-        items = await turn.netbox.all(kind, {f"{field}_id": list(map(str, by_id))}, fields=["name", field])
-    except Forbidden:
-        return []
-    ports = []
-    for item in items:
-        owner = by_id[item[field]["id"]]
-        ref = Ref(type=kind, id=item["id"], label=f"{label(item[field])} {item['name']}")
-        ports.append(Entry(ref, owner.context | {field: owner.ref}, (item["name"],)))
-    return ports
 
 
 async def look_up_addresses(turn: Turn, sentence: Sentence) -> Sentence:

@@ -22,6 +22,7 @@ from orchestration.objects.type_names import (
     RANGE,
     ROLE,
     SITE,
+    STACK,
     TENANT,
     TUNNEL,
     VLAN,
@@ -235,8 +236,11 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
         return Test(INSIDE[things.type], names) if len(names) == 1 and names[0].found else None
     if kind == VLAN and is_bare and things.type != PREFIX:
         return Test("id", names) if things.type == VLAN and things.plural else None
-    if (things.type, kind) == (VLAN, DEVICE):
-        ports = Things(INTERFACE, (Test("device", names),))
+    stack = context.stack_of(names[0], only_as_master=True) if len(names) == 1 else None
+    if stack and things.type in (INTERFACE, VLAN):
+        kind, names = STACK, (stack,)
+    if things.type == VLAN and kind in (DEVICE, STACK):
+        ports = Things(INTERFACE, (Test("device" if kind == DEVICE else "virtual_chassis", names),))
         return Test("id", (Linked(ports, "untagged_vlan"), Linked(ports, "tagged_vlans")))
     # "The ip of sw01" is a fact of sw01, and no list.
     if things.word and not things.plural and context.fields_named(Things(kind), things.word):

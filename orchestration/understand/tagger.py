@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from orchestration.conversation.turn import Turn
 from orchestration.names.entries import Entry
-from orchestration.objects.type_names import DEVICE_TYPE, PROVIDER, ROLE, SITE, TENANT, VLAN
+from orchestration.objects.type_names import DEVICE, DEVICE_TYPE, PROVIDER, ROLE, SITE, STACK, TENANT, VLAN
 from orchestration.text.wording import fold
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.frames.grammar import COURTESIES, FUNCTION_WORDS
@@ -130,6 +130,9 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
         return replace(span, cued=tuple(exact))
     # VLANs have names such as Data and Hosts, which are ordinary words wherever they are not said to be VLANs.
     cued = [entry for entry in exact if entry.type == VLAN and span.shape == "word"]
+    # A stack often has its master's name, which then means the device. `lookups` finds a stack that no device hides.
+    if len(run) == 1 or any(entry.type == DEVICE for entry in exact):
+        cued += [entry for entry in exact if entry.type == STACK]
     span = replace(span, entries=tuple(entry for entry in exact if entry not in cued), cued=tuple(cued))
     punctuated = any(token.shape == "mark" and token.text != "&" for token in run)
     if ordinary[0] or ordinary[-1] or punctuated or run[-1].shape == "mark" or span.noun or span.shape == "number":

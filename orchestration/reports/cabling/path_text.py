@@ -9,7 +9,7 @@ from orchestration.objects.type_names import CABLE, TERMINATION
 from orchestration.reply import Cell
 from orchestration.reports.cabling.cable_paths import PANEL_PORTS, Hop, Node, Path
 from orchestration.reports.kit.reader import choice
-from orchestration.text.wording import listed
+from orchestration.text.wording import capitalised, listed
 
 UNSEEN = "something that this token can't see"
 
@@ -118,6 +118,12 @@ def whereabouts(item: Object) -> str:
     return ", ".join(filter(None, [text_of(item.get("site")), text_of(item.get("rack")), unit]))
 
 
-def caution_notes(paths: Iterable[Path]) -> list[str]:
-    found = dict.fromkeys(caution for path in paths for caution in cautions(path))
+def sentence_case(text: str) -> str:
+    """A capital for our own words, never for a device's name."""
+    return capitalised(text) if text.startswith(("power feed ", "provider network ", "circuit ", "stack ")) else text
+
+
+def caution_notes(paths: Iterable[Path], said: str = "") -> list[str]:
+    """Leaves out what a headline has `said`."""
+    found = dict.fromkeys(caution for path in paths for caution in cautions(path) if caution not in said)
     return [f"In NetBox, {listed(found)}."] if found else []

@@ -5,17 +5,27 @@ from dataclasses import dataclass
 from orchestration.conversation.turn import Turn
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
-from orchestration.objects.cells import cell, label, nested_ref, ref_cell, text_of
+from orchestration.objects.cells import cell, full_label, label, nested_ref, ref_cell
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import CABLE, CIRCUIT, DEVICE, FEED, INTERFACE, PROVIDER_NETWORK, TERMINATION
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports.cabling import path_text
 from orchestration.reports.cabling.cable_paths import ENDPOINTS, PASS_THROUGH, CableMap, Hop, Node, Path
-from orchestration.reports.cabling.path_text import UNSEEN, far_cell, far_end, names, nodes_cell, stop, via
+from orchestration.reports.cabling.path_text import (
+    UNSEEN,
+    far_cell,
+    far_end,
+    names,
+    nodes_cell,
+    sentence_case,
+    stop,
+    via,
+)
 from orchestration.reports.kit.phrasing import Arguments, Button, Phrasing, Situation
 from orchestration.reports.kit.reader import Reader, choice, link_to, none_match, reading
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import check_size
+from orchestration.reports.kit.tables import without_empty_columns
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.text.wording import capitalised, counted, listed
 
@@ -47,10 +57,21 @@ async def trace(turn: Turn, selections: list[Selection], _: Args) -> Reply:
         reply = await _from_port(cable_map, paths[0])
     else:
         reply = await _from_middle(cable_map, subjects[0], middles[subjects[0]])
-    if len(asked) == 1 and subjects != asked:
+    if len(asked) == 1 and subjects != asked and len(paths) > 1 and all(path.ends for path in paths):
+        reply.headline = _bundle_sentence(asked[0], paths)
+    elif len(asked) == 1 and subjects != asked:
         reply.notes.insert(0, f"{asked[0].name} has no cable of its own; it runs over {names(subjects)}.")
     reply.reading, reply.link = reading(selections, "cable path"), link_to(turn.netbox, selections)
     return reply
+
+
+def _bundle_sentence(port: Node, members: list[Path]) -> str:
+    """A LAG's far end is the LAG that its members' far ends are in, where one is recorded."""
+    far = (end.item.get("lag") or end.item for path in members for end in path.ends)
+    ends = listed(dict.fromkeys(map(full_label, far)), most=4)
+    live = sum(not path.is_planned for path in members)
+    planned = f" and {counted(len(members) - live, 'planned one')}" if live < len(members) else ""
+    return f"{port.name} goes to {ends}, over {counted(live, 'link')}{planned}."
 
 
 def port_sentence(path: Path) -> str:
@@ -59,8 +80,8 @@ def port_sentence(path: Path) -> str:
     match path.state:
         case "complete":
             through = f", through {passed}" if (passed := via(path)) else ""
-            if idle := path.idle_cables:
-                through += f", but cable {label(idle[0].item)} is {text_of(idle[0].item['status']).lower()}"
+            if path.idle_cables or path.is_planned:
+                through += f", but {path_text.cautions(path)[0]}"
             return f"{names(path.ends)} {'is' if len(path.ends) == 1 else 'are'} the far end of {port}{through}."
         case "uncabled" if path.origin.item.get("mark_connected"):
             return f"{port} is marked as connected, but NetBox records no cable or far end."
@@ -80,7 +101,8 @@ async def _from_port(cable_map: CableMap, path: Path) -> Reply:
     netbox = cable_map.reader.netbox
     if path.has_gap and path.ends:
         await cable_map.fill_gap(path)
-    reply = Reply(headline=sentence_case(port_sentence(path)), notes=path_text.caution_notes([path]))
+    headline = sentence_case(port_sentence(path))
+    reply = Reply(headline=headline, notes=path_text.caution_notes([path], said=headline))
     facts = {"Path": Cell(text=str(path.state))} if path.state in ("complete", "incomplete", "split") else {}
     if path.has_gap:
         if path.ends:
@@ -186,10 +208,8 @@ def middle_sentence(subject: Node, sides: list[Side]) -> str:
         known, other = (first, second) if first.ends else (second, first)
         if known.ends:
             return f"{name} lands on {known.text}; {other.title.replace('Side', 'side')}: {other.text}."
-        return f"{name} reaches no port that I can name. Side A: {first.text}; side Z: {second.text}."
-    return (
-        f"{name} is on no complete path that I can see. By its cable: {first.text}; by its other side: {second.text}."
-    )
+        return f"{name} reaches no port that I can name; side A: {first.text}; side Z: {second.text}."
+    return f"{name} is on no complete path that I can see (by its cable: {first.text}; other side: {second.text})."
 
 
 async def _from_middle(cable_map: CableMap, subject: Node, sides: list[Side]) -> Reply:
@@ -226,11 +246,6 @@ def _title(subject: Node) -> str:
     return f"Cable {label(subject.item)}" if subject.type == CABLE else sentence_case(subject.name)
 
 
-def sentence_case(text: str) -> str:
-    """A capital for our own words, never for a device's name."""
-    return capitalised(text) if text.startswith(("power feed ", "provider network ", "circuit ")) else text
-
-
 def _table(netbox: NetBox, paths: list[Path], middles: dict[Node, list[Side]]) -> Reply:
     rows = [_path_row(netbox, path) for path in paths]
     for node, (first, second) in middles.items():
@@ -240,9 +255,10 @@ def _table(netbox: NetBox, paths: list[Path], middles: dict[Node, list[Side]]) -
     states += ["complete" if all(side.ends for side in sides) else "incomplete" for sides in middles.values()]
     tally = listed(f"{states.count(state):,} {state}" for state in dict.fromkeys(states))
     headline = f"{counted(len(rows), 'path')}: {tally.replace('hidden', 'hidden from this token')}."
-    if len(rows) <= 4 and not middles:
-        headline = sentence_case(" ".join(map(port_sentence, paths)))
-    return Reply(headline=headline, rows=rows, total=len(rows), notes=path_text.caution_notes(paths))
+    if len(rows) <= 3 and not middles:
+        headline = sentence_case("; ".join(port_sentence(path).removesuffix(".") for path in paths)) + "."
+    notes = path_text.caution_notes(paths, said=headline)
+    return Reply(headline=headline, rows=without_empty_columns(rows), total=len(rows), notes=notes)
 
 
 def _path_row(netbox: NetBox, path: Path) -> Row:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from orchestration.netbox.schema.types import Object, Params
+from orchestration.objects.cells import label
 from orchestration.reports.kit.reader import Reader, choice, ids
 
-PortKind = Literal["interface", "outlet", "console", "front"]
+PortKind = Literal["interface", "outlet", "console", "front", "power", "slot"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ OUTLETS = PortType("dcim.poweroutlet", "power outlet", "power_outlet_count")
 _FRONT = PortType("dcim.frontport", "front port", "front_port_count")
 _CONSOLE_SERVER = PortType("dcim.consoleserverport", "console server port", "console_server_port_count")
 _CONSOLE = PortType("dcim.consoleport", "console port", "console_port_count")
+_POWER = PortType("dcim.powerport", "power port", "power_port_count")
+_DEVICE_BAYS = PortType("dcim.devicebay", "device bay", "device_bay_count")
+_MODULE_BAYS = PortType("dcim.modulebay", "module bay", "module_bay_count")
+BAYS = (_DEVICE_BAYS, _MODULE_BAYS)
 
 # People say "ports" of a patch panel and a PDU too.
 _MEANINGS: dict[PortKind, tuple[PortType, ...]] = {
@@ -30,9 +35,12 @@ _MEANINGS: dict[PortKind, tuple[PortType, ...]] = {
     "outlet": (OUTLETS,),
     "console": (_CONSOLE_SERVER, _CONSOLE),
     "front": (_FRONT,),
+    "power": (OUTLETS, _POWER),
+    "slot": BAYS,
 }
-PORT_FIELDS = ("name", "type", "description", "enabled", "mgmt_only", "status")
-DEVICE_FIELDS = ("name", "site", *(one.counter for one in (*_MEANINGS["interface"], _CONSOLE)))
+PORT_FIELDS = ("name", "type", "description", "enabled", "mgmt_only", "status", "lag")
+DEVICE_FIELDS = ("name", "site", *dict.fromkeys(one.counter for each in _MEANINGS.values() for one in each))
+_TAKEN_BY = ("cable", "mark_connected", "wireless_link", "installed_device", "installed_module")
 
 
 def port_type(kind: PortKind, devices: Sequence[Object]) -> PortType:
@@ -45,11 +53,11 @@ def port_type(kind: PortKind, devices: Sequence[Object]) -> PortType:
 
 async def load_ports(reader: Reader, kind: PortType, devices: Sequence[Object], *fields: str) -> list[Object]:
     params = {"device_id": ids(devices), **kind.params}
-    return await reader.every(kind.name, params, "device", "cable", "mark_connected", *fields)
+    return await reader.every(kind.name, params, "device", *_TAKEN_BY, *fields)
 
 
 def is_free(port: Object) -> bool:
-    return not (port["cable"] or port["mark_connected"])
+    return not any(port.get(name) for name in _TAKEN_BY)
 
 
 def caveat(port: Object) -> str:
@@ -58,4 +66,6 @@ def caveat(port: Object) -> str:
     reasons = [] if state == "enabled" else [state]
     if port.get("mgmt_only"):
         reasons.append("management only")
+    if port.get("lag"):
+        reasons.append(f"in LAG {label(port['lag'])}")
     return ", ".join(reasons)

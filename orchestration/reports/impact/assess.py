@@ -10,7 +10,7 @@ from orchestration.objects.cells import dig
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import CIRCUIT, DEVICE, PROVIDER, SITE, TENANT, VM
 from orchestration.reports.impact import caveats, equipment
-from orchestration.reports.impact.effects import Effect, Severity, owners_of
+from orchestration.reports.impact.effects import NO_LINK, Effect, Severity, owners_of
 from orchestration.reports.impact.network import in_service
 from orchestration.reports.impact.outage import CAN_FAIL, Outage
 from orchestration.reports.impact.ports import find_stopped, on_interfaces
@@ -144,7 +144,7 @@ def _in_order(effects: list[Effect]) -> list[Effect]:
     kinds = list(dict.fromkeys([DEVICE, VM, *(effect.ref.type for effect in effects)]))
 
     def place(effect: Effect) -> tuple[Severity, int, bool, str]:
-        has_links = effect.wording != equipment.NO_LINK
+        has_links = effect.wording != NO_LINK
         return effect.severity, kinds.index(effect.ref.type), has_links, effect.ref.label.casefold()
 
     return sorted(effects, key=place)

@@ -23,6 +23,8 @@ class Severity(IntEnum):
 
 
 _WORDS = {Severity.DOWN: "goes down", Severity.CUT_OFF: "cut off", Severity.REDUNDANCY: "loses redundancy"}
+NO_LINK = "cut off, no link left"
+PARTLY = "partly cut off"
 
 
 @dataclass(frozen=True)

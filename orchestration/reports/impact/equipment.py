@@ -8,14 +8,13 @@ from orchestration.objects.cells import label, ref
 from orchestration.objects.type_names import CONSOLE_PORT, DEVICE, VM
 from orchestration.reports.cabling import path_text
 from orchestration.reports.cabling.cable_paths import Path
-from orchestration.reports.impact.effects import Effect, Severity, effect_on
+from orchestration.reports.impact.effects import NO_LINK, Effect, Severity, effect_on
 from orchestration.reports.impact.network import Loss, is_management
 from orchestration.reports.impact.outage import Outage
 from orchestration.reports.impact.reach import leads_out
 from orchestration.reports.kit.reader import choice, id_of
 from orchestration.text.wording import counted, listed
 
-NO_LINK = "cut off, no link left"
 _MOST_ENDS = 3
 
 Finding = tuple[Severity, str, str]  # with why, and a wording in place of the severity's own

@@ -28,14 +28,14 @@ from orchestration.objects.type_names import (
 )
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports.impact.assess import SUBJECTS, Impact, assess
-from orchestration.reports.impact.effects import Effect, Severity
-from orchestration.reports.impact.equipment import NO_LINK
+from orchestration.reports.impact.effects import NO_LINK, Effect, Severity
 from orchestration.reports.impact.phrasing import PHRASING
 from orchestration.reports.impact.question import ImpactArgs, answering, headline
 from orchestration.reports.impact.wording import NOUNS, in_short, lesser_of
 from orchestration.reports.kit.phrasing import Button
 from orchestration.reports.kit.reader import Reader, link_to, none_match, reading
 from orchestration.reports.kit.spec import ReportSpec
+from orchestration.reports.kit.tables import without_empty_columns
 from orchestration.reports.records.contact_search import assigned, contact_lines
 from orchestration.reports.records.contacts import contact_row
 from orchestration.steps import Ref, report_plan
@@ -97,8 +97,7 @@ def _rows(netbox: NetBox, effects: Sequence[Effect], args: ImpactArgs, *, is_usa
         for title, kind in (("Tenant", TENANT), ("Site", SITE)):
             cells[title] = _names_cell(netbox, [one for one in effect.owners if one.type == kind])
         rows.append(Row(object=effect.ref, cells=cells))
-    filled = {title for row in rows for title, cell in row.cells.items() if cell.text}
-    return [Row(object=row.object, cells={k: cell for k, cell in row.cells.items() if k in filled}) for row in rows]
+    return without_empty_columns(rows)
 
 
 def _names_cell(netbox: NetBox, owners: list[Ref]) -> Cell:

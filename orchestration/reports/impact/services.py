@@ -11,7 +11,7 @@ from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object, Params
 from orchestration.objects.cells import dig, full_label, label
 from orchestration.objects.type_names import ADDRESS, DEVICE, FHRP_GROUP, L2VPN, SERVICE, TUNNEL, VIRTUAL_CIRCUIT, VM
-from orchestration.reports.impact.effects import Effect, Severity, effect_on
+from orchestration.reports.impact.effects import PARTLY, Effect, Severity, effect_on
 from orchestration.reports.impact.ports import Stopped
 from orchestration.reports.kit.reader import Reader, choice, id_of, ids, numbers
 from orchestration.steps import Ref
@@ -127,7 +127,7 @@ def _verdict(ends: Mapping[str, Severity | None], needs: int) -> tuple[Severity,
     if len(kept) >= needs:
         why += f", keeps {listed(kept, most=_MOST_ENDS)}"
         # The other routers take over a VIP, whereas nothing stands in for a customer's end of a VPN.
-        return (Severity.REDUNDANCY, why, "") if needs == 1 else (Severity.CUT_OFF, why, "partly cut off")
+        return (Severity.REDUNDANCY, why, "") if needs == 1 else (Severity.CUT_OFF, why, PARTLY)
     if not kept and Severity.CUT_OFF in ends.values():
         return Severity.CUT_OFF, f"on {listed(lost, most=_MOST_ENDS)}", ""
     return Severity.DOWN, why + (f"; its other end is {listed(kept, most=_MOST_ENDS)}" if kept else ""), ""

@@ -31,6 +31,7 @@ CAN_BE_USED = frozenset({VLAN, VRF, PREFIX, *OVERLAYS})
 _PORT_FIELDS = ("name", "device", "virtual_machine", "untagged_vlan", "connected_endpoints", "type")
 _ADDRESS_FIELDS = ("address", "vrf", "tenant", "status", "assigned_object")
 _PREFIX_FIELDS = ("prefix", "vrf", "tenant")
+_SUBJECT_FIELDS = ("name", "vid", "cid", "display", "site", "l2vpn_termination", *_PREFIX_FIELDS)
 
 
 class Uses:
@@ -49,7 +50,7 @@ class Uses:
     async def work_out(self, selections: Sequence[Selection]) -> None:
         for selection in selections:
             kind = selection.type
-            items = await self.reader.subjects([selection], "name", "vid", "cid", "display", "site", *_PREFIX_FIELDS)
+            items = await self.reader.subjects([selection], *_SUBJECT_FIELDS)
             self.own += [effect_on(self.reader.netbox, _subject(kind, one), one, Severity.TOUCHED) for one in items]
             if kind == VLAN:
                 await gathered(map(self._vlan, items))
@@ -63,12 +64,11 @@ class Uses:
 
     async def _vlan(self, vlan: Object) -> None:
         reader, params = self.reader, {"vlan_id": [str(vlan["id"])]}
-        ports, vm_ports, prefixes, ssids, vpn_ends, inner = await asyncio.gather(
+        ports, vm_ports, prefixes, ssids, inner = await asyncio.gather(
             reader.optional(INTERFACE, params, *_PORT_FIELDS),
             reader.optional(VM_INTERFACE, params, *_PORT_FIELDS),
             reader.optional(PREFIX, params, *_PREFIX_FIELDS),
             reader.optional(WIRELESS_LAN, params, "ssid", "tenant"),
-            reader.optional(OVERLAYS[L2VPN].ends, params, "l2vpn"),
             matching_any(reader, VLAN, {"qinq_svlan_id": params["vlan_id"]}, "name", "vid", "tenant"),
         )
         for kind, items in ((INTERFACE, ports), (VM_INTERFACE, vm_ports)):
@@ -79,7 +79,7 @@ class Uses:
         for item in inner:
             self._add(_subject(VLAN, item), item, "carried inside it")
         vpns, *_ = await asyncio.gather(
-            reader.optional(L2VPN, {"id": ids(end["l2vpn"] for end in vpn_ends)}, "name", "tenant"),
+            reader.optional(L2VPN, {"id": ids(filter(None, [dig(vlan, "l2vpn_termination.l2vpn")]))}, "name", "tenant"),
             self._behind(ports),
             gathered(map(self._prefix, prefixes)),
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from orchestration.objects import type_names as types
 from orchestration.reports.impact.assess import Impact
-from orchestration.reports.impact.effects import Effect, Severity
+from orchestration.reports.impact.effects import PARTLY, Effect, Severity
 from orchestration.steps import Ref
 from orchestration.text.wording import counted, listed
 
@@ -52,7 +52,12 @@ def in_short(impact: Impact) -> str:
 
 
 def all_clear(impact: Impact) -> str:
-    return "nothing that I can follow goes down" if impact.gaps else "nothing goes down"
+    """A port that was asked about may itself be a customer's service."""
+    ports = [effect for effect in impact.own if effect.ref.type == types.INTERFACE and not effect.is_detail]
+    served = list(dict.fromkeys(one for port in ports for one in port.owners if one.type == types.TENANT))
+    nothing = "nothing else" if served else "nothing"
+    rest = f"{nothing} that I can follow goes down" if impact.gaps else f"{nothing} goes down"
+    return f"{said_of(served, ('loses', 'lose'))} that service, and {rest}" if served else rest
 
 
 def losses(impact: Impact, effects: Sequence[Effect], most: int = _MOST_NAMED) -> str:
@@ -73,7 +78,10 @@ def losses(impact: Impact, effects: Sequence[Effect], most: int = _MOST_NAMED) -
 def plain_losses(effects: Sequence[Effect], most: int = _MOST_NAMED) -> str:
     lost = _weighty([effect for effect in effects if effect.is_loss])
     most = min(most, 2) if len({effect.severity for effect in lost}) > 1 else most
-    clauses = (_clause(lost, severity, most) for severity in (Severity.DOWN, Severity.CUT_OFF))
+    partly = [effect for effect in lost if effect.wording == PARTLY]
+    whole = [effect for effect in lost if effect not in partly]
+    clauses = [_clause(whole, severity, most) for severity in (Severity.DOWN, Severity.CUT_OFF)]
+    clauses.append(said_of([effect.ref for effect in partly], (f"is {PARTLY}", f"are {PARTLY}"), most=1))
     return ", and ".join(filter(None, clauses))
 
 

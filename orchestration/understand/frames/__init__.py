@@ -2,6 +2,7 @@
 
 from orchestration.understand.frames import (  # noqa: F401
     alerts,
+    assemblies,
     conditions,
     dates,
     facts,

@@ -17,6 +17,7 @@ from orchestration.objects.type_names import (
     DEVICE_TYPE,
     FEED,
     LOCATION,
+    MODULE_BAY,
     PREFIX,
     RACK,
     ROLE,
@@ -32,6 +33,7 @@ from orchestration.text.wording import listed
 from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, frame
 from orchestration.understand.meanings import Name, Query, Run
+from orchestration.understand.port_lookups import PORT_OWNERS
 from orchestration.understand.words.spans import LITERALS, Span
 from orchestration.understand.words.tokens import phrase_key
 
@@ -230,13 +232,13 @@ def surroundings(context: Context, entry: Entry) -> set[Ref]:
 
 @frame("name", "[{noun:cue}] {port:span}")
 def _port_alone(context: Context, port: Span, noun: str = PORT_TYPES[0]) -> Iterator[Name]:
-    if port.ports and noun in PORT_TYPES:
+    if port.ports and noun in (*PORT_TYPES, MODULE_BAY):
         yield Name(port.text, port.ports, cued=True)
 
 
 @frame("owner", "{name:plain_name} [(in|at) {place:plain_name}]")
 def _owner(context: Context, name: Name, place: Name | None = None) -> Iterator[Name]:
-    if {DEVICE, VM} & set(name.types):
+    if set(PORT_OWNERS) & set(name.types):
         yield from _placed(context, name, (place,)) if place else [name]
 
 
@@ -248,7 +250,7 @@ def _owner(context: Context, name: Name, place: Name | None = None) -> Iterator[
     "{owner} {port:span} <port>",
 )
 def _port_of(context: Context, owner: Name, port: Span, noun: str | None = None) -> Iterator[Name]:
-    if noun not in (None, *PORT_TYPES):
+    if noun not in (None, *PORT_TYPES, MODULE_BAY):
         return
     refs = {entry.ref for entry in owner.entries}
     if ports := tuple(entry for entry in port.ports if refs & set(entry.context.values())):
