@@ -1,7 +1,7 @@
 """How objects of one type are found by an object of another."""
 
 from orchestration.netbox.schema.types import ObjectType, Schema
-from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, STACK, VM
+from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VM
 
 # NetBox's filter names for relations that are not, or not always, fields.
 FILTER_TYPES = {
@@ -12,7 +12,7 @@ FILTER_TYPES = {
     "rack": "dcim.rack",
     "device": DEVICE,
     "virtual_machine": VM,
-    "virtual_chassis": STACK,
+    "virtual_chassis": "dcim.virtualchassis",
     "interface": "dcim.interface",
     "vminterface": "virtualization.vminterface",
     "device_role": "dcim.devicerole",

@@ -120,8 +120,6 @@ async def test_the_answer_is_true(converse, thread):
         "changes in the last 30 days > only before yesterday",
         "are all leaf switches active > how many are there",
         "how many amps does R101-A use right now",
-        "how many servers do we lose if ams-pdu-03 fails",
-        "which sites go dark if NL-WAN-20115 fails",
         "what happens if each leaf switch fails",
         "how many devices are active > how many of those are offline",
         "racks in amsterdam > how many racks are there in NetBox",

@@ -28,8 +28,7 @@ def gaps(outage: Outage) -> Iterator[str]:
         yield f"I can't name the far end of {_few(port.name for port in loose)}."
     if blind := _few(port.name for port in outage.reach.blind):
         yield f"The only way out may be through {blind}, whose far end I can't name."
-    elif outage.reach.unsure and _was_between(outage):
-        adrift = _few(label(network.devices[number]) for number in outage.reach.unsure)
+    elif adrift := _few(label(network.devices[number]) for number in _adrift(outage)):
         yield f"I found no way from {adrift} to a circuit, so I can't tell where the remaining links lead."
 
 
@@ -50,9 +49,15 @@ def _unlanded(outage: Outage) -> list[Node]:
     return [circuit for circuit in outage.circuits if circuit not in landed]
 
 
-def _was_between(outage: Outage) -> bool:
-    """Whether what failed joined two devices that could forward, so that one may have relied on the other."""
-    return sum(not outage.network.is_end_system(number) for number in outage.links) > 1
+def _adrift(outage: Outage) -> set[int]:
+    """Switches that the failure may have parted from the rest, in an estate that records no way out to check by."""
+    network = outage.network
+    switches = {
+        number
+        for number, loss in outage.links.items()
+        if not network.is_end_system(number) and any(network.forwards(end) for path in loss.lost for end in path.ends)
+    }
+    return switches & outage.reach.unsure if len(switches) > 1 else set()
 
 
 def remarks(outage: Outage) -> Iterator[str]:

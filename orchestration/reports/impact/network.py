@@ -103,6 +103,10 @@ class Network:
             return False
         return bool(device["cluster"]) or any(reaches(kind, label(device["role"])) for kind in _END_SYSTEMS)
 
+    def forwards(self, port: Node) -> bool:
+        """Whether what enters a device by this port can leave it by another."""
+        return bool(port.device_id and not is_management(port) and not self.is_end_system(port.device_id))
+
     def link_loss(self, device_id: int) -> Loss:
         """A stack's member loses the links of members that are down, and keeps those of the others."""
         loss = self.loss(path for member in self.stack_of(device_id) for path in self.links.get(member, ()))

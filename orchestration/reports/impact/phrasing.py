@@ -17,6 +17,8 @@ def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
         return None
     if args.get("loses") == "service" and (situation.row_type is None or is_used):
         del args["loses"]  # the whole answer opens with that
+    if args.get("loses") == "service" and situation.are_rows_narrowed:
+        args["loses"] = "network"  # a plain list has no headline to add that others are cut off
     if situation.row_type is None:
         return args
     return args | {"only": situation.row_type} if situation.row_type in NOUNS else None

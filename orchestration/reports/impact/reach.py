@@ -85,7 +85,7 @@ def _island(network: Network, start: int) -> Island:
                 island.blind.append(path.origin)
             for end in (end for end in path.ends if not network.is_dead(end)):
                 if end.device_id:
-                    (reached if _forwards(network, end) else island.fringe).add(end.device_id)
+                    (reached if network.forwards(end) else island.fringe).add(end.device_id)
         queue += reached - island.members
         island.members |= reached
     return island
@@ -97,17 +97,13 @@ def _usable(network: Network, device_id: int) -> list[Path]:
     return [path for path in kept if not is_management(path.origin)] or kept
 
 
-def _forwards(network: Network, end: Node) -> bool:
-    return bool(end.device_id and not is_management(end) and not network.is_end_system(end.device_id))
-
-
 def leads_out(network: Network, paths: Iterable[Path], avoiding: Iterable[int], *, still: bool = False) -> bool:
     """Whether the links led to a circuit before the failure, or `still` do. A device that was not read may."""
     seen, queue = set(avoiding), list(paths)
     for path in queue:
         if path.circuits:
             return True
-        peers = {end.device_id for end in path.ends if end.device_id and _forwards(network, end)}
+        peers = {end.device_id for end in path.ends if end.device_id and network.forwards(end)}
         peers = {member for peer in peers for member in network.stack_of(peer)} - seen
         if peers - network.links.keys():
             return True

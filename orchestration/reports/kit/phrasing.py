@@ -28,6 +28,7 @@ class Situation:
     is_plural: bool
     is_narrowed: bool  # the subject is not simply all objects of its type
     row_type: str | None
+    are_rows_narrowed: bool  # "which servers", as against "which devices"
     earlier: Mapping[str, Any]  # in a follow-up, the last question's arguments
 
 

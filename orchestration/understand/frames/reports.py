@@ -321,6 +321,7 @@ def _with_arguments(spec: ReportSpec, run: Run, earlier: Run | None) -> Iterator
         is_plural=bool(subject and subject.plural),
         is_narrowed=bool(subject and (subject.named or any(test != ANYWHERE for test in subject.tests))),
         row_type=run.rows.type if run.rows else None,
+        are_rows_narrowed=bool(run.rows and run.rows.tests),
         earlier=earlier.args if earlier else {},
     )
     if (finished := spec.phrasing.finish(args, situation)) is not None:

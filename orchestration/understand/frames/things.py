@@ -28,7 +28,7 @@ _NEED_THEIR_NOUN = (ROLE, _PART_ROLE, "ipam.role", "dcim.rackrole", "tenancy.con
 # Nouns that say more than their type does, each with the fields whose test makes up for that.
 _LOOSE_NOUNS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["network device", "network equipment", "network gear"], ("role",)),
-    **dict.fromkeys(["switch port", "switchport"], ("device",)),
+    **dict.fromkeys(["switch port", "switchport"], ("device", "virtual_chassis")),
     **dict.fromkeys(["child prefix", "child prefixes"], ("within",)),
     "disk": ("virtual_machine", "id"),
     "socket": (),

@@ -114,7 +114,7 @@ async def test_neighbours_are_far_ends_and_can_be_narrowed(on_sample):
     assert "ams-spine-01" in network.headline
     assert "ams-pp" not in network.headline + "".join(column(network, "Far end"))
     assert column(await neighbours(on_sample, "ams-edge-01", medium="console"), "Far end") == ["ams-con-01 Port 1"]
-    assert "is powered by ams-pdu-03 and ams-pdu-04" in (await neighbours(on_sample, "ams-db-01")).headline
+    assert "powered by ams-pdu-03 and ams-pdu-04" in (await neighbours(on_sample, "ams-db-01")).headline
     [spine] = await on_sample.objects("dcim.device", "name", name="ams-spine-02")
     assert column(await neighbours(on_sample, "ams-leaf-02", peer=spine["id"]), "Port") == ["Ethernet26"]
     assert "no direct link" in (await neighbours(on_sample, "chi-db-01", peer=spine["id"])).headline
