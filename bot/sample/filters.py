@@ -183,7 +183,9 @@ def _test(recording: Recording, object_type: ObjectType, name: str, lookup: str,
 
 def _field_test(object_type: ObjectType, name: str, lookup: str, spec: FilterSpec, text: str) -> Test:
     field = object_type.fields.get(name)
-    if name.startswith("cf_"):
+    if name == "parent_id" and object_type.name == "dcim.inventoryitem":
+        paths = ["parent"]  # which the API gives as a bare id
+    elif name.startswith("cf_"):
         paths = [f"custom_fields.{name.removeprefix('cf_')}"]
     elif name in PATHS:
         paths = [path for path in PATHS[name].split() if path.partition(".")[0] in object_type.fields]

@@ -96,9 +96,9 @@ def mentions(type_name: str, item: Object, text: str) -> bool:
 
     if any(text in value for value in held(SEARCHED[type_name])):
         return True
-    with suppress(ValueError):
-        if "prefix" in item:
+    if type_name == "ipam.ipaddress":
+        return bool(item["address"].startswith(text))
+    if "prefix" in item:
+        with suppress(ValueError):
             return inside(text, item["prefix"])
-        if type_name == "ipam.ipaddress":
-            return item["address"].startswith(text) or ("/" in text and inside(host(item["address"]), text))
     return text in map(host, held(_WHOLE.get(type_name, "")))

@@ -25,6 +25,7 @@ RUNBOOKS = Path(__file__).with_name("runbooks")
 TOKEN = "sample-estate-token"  # guards nothing: any token is accepted
 PAGE_SIZE, MAX_PAGE_SIZE = 50, 1000
 NOT_FILTERS = ("fields", "brief", "ordering", "limit", "offset")
+BLANK_OR_NULL = ("face",)  # the API gives null for both, and they sort to opposite ends
 NO_PAGES = (
     "This link leads into netbox-bot's sample estate, which has no web pages. With your own NetBox, it opens there."
 )
@@ -125,7 +126,7 @@ class RecordedApi:
     def _sorted(self, object_type: ObjectType, objects: list[Object], ordering: str) -> list[Object]:
         name = ordering.removeprefix("-")
         field = object_type.fields.get(name)
-        if field is None or not sortable(object_type, name) or name.endswith(CONTENT_TYPES):
+        if field is None or not sortable(object_type, name) or name.endswith((*CONTENT_TYPES, *BLANK_OR_NULL)):
             raise Unserved(f"The sample estate cannot sort by {name}.")
         ranks = {other["id"]: rank for rank, other in enumerate(self._recording.objects.get(field.related or "", []))}
 

@@ -59,7 +59,7 @@ class Execution:
             assert isinstance(step, Fetch)
             reply = await answer_fetch(self._turn, self._plan, step, result, rows, await self._groups(step))
             if step.show == "one" and len(result.refs) == 1 and not step.fields:
-                reply.actions = card_buttons(self._turn.netbox.schema, result.refs[0])
+                reply.actions = card_buttons(result.refs[0], reply.actions)
             self.has_more = bool(reply.rows) and offset + len(reply.rows) < (reply.total or 0)
         else:
             if isinstance(result, Table):

@@ -8,7 +8,7 @@ from orchestration.execution.execute import Execution
 from orchestration.fetch.answers import columns_for
 from orchestration.fetch.ordering import sorted_pages
 from orchestration.fetch.parts import exceptions_step
-from orchestration.objects.attributes import expand
+from orchestration.objects.attributes import expand_visible
 from orchestration.objects.cells import number_cell
 from orchestration.objects.listing import list_fields, object_rows
 from orchestration.objects.selection import Selection
@@ -36,7 +36,7 @@ async def _batches(turn: Turn, plan: Plan) -> AsyncIterator[list[Row]]:
         columns = columns_for(object_type, step)
         fields = list_fields(object_type, columns)
         async for items in sorted_pages(netbox, object_type, selection.params, step.order, fields=fields):
-            yield object_rows(netbox, object_type, await expand(netbox, object_type, items, columns), columns)
+            yield object_rows(netbox, object_type, await expand_visible(netbox, object_type, items, columns), columns)
         return
     reply = await execution.answer(turn.settings.export_rows)
     groups = (reply.groups or {}).items()

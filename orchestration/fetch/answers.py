@@ -2,8 +2,9 @@
 
 from orchestration.conversation.turn import Turn
 from orchestration.errors import NotFound
-from orchestration.fetch.buttons import list_actions, reshaped
-from orchestration.fetch.cards import answer_card, answer_facts
+from orchestration.fetch.buttons import list_actions, reshaped, settled_fields
+from orchestration.fetch.cards import answer_card
+from orchestration.fetch.facts import answer_facts
 from orchestration.fetch.grouping import answer_average_size, answer_groups
 from orchestration.fetch.ordering import sorted_page
 from orchestration.fetch.ranking import is_ranking, ranking_headline
@@ -11,9 +12,16 @@ from orchestration.fetch.tally import numbers_in
 from orchestration.fetch.units import amount_of, common_unit, with_units
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import ObjectType, Page
-from orchestration.objects.attributes import expand, paths_of, spoken, title_of, value_of
+from orchestration.objects.attributes import expand, expand_visible, paths_of, spoken, title_of, value_of
 from orchestration.objects.cells import count_of
-from orchestration.objects.listing import list_fields, object_rows, usual_columns
+from orchestration.objects.listing import (
+    distinct_names,
+    fuller_facts,
+    has_own_name,
+    list_fields,
+    object_rows,
+    usual_columns,
+)
 from orchestration.objects.reading import describe, read_order
 from orchestration.objects.selection import Selection
 from orchestration.reply import Action, Reply, Row
@@ -21,6 +29,7 @@ from orchestration.steps import Fetch, Filter, Plan, Ref
 from orchestration.text.wording import listed, sentence, token_caveat
 
 _NAMED_IN_HEADLINE = 4
+_LONGEST_NAMING = 140
 _TELLS_APART = ("device", "virtual_machine", "site", "vrf")
 
 
@@ -56,23 +65,25 @@ async def answer_fetch(
 
 
 def columns_for(object_type: ObjectType, step: Fetch) -> list[str]:
-    """The asked-for fields, else the usual ones and those that the question compares; and what it sorts by."""
-    sorted_by = with_units(object_type, [key.removeprefix("-") for key in step.order])
+    """Those that answer come first: what was asked for, sorted by or compared. What every row shares comes last."""
+    sorted_by = [name for name in with_units(object_type, [k.removeprefix("-") for k in step.order]) if name != "id"]
     if step.fields:
         context = [name for name in _TELLS_APART if name in object_type.fields][:1]
-        columns = [*step.fields, *(name for name in sorted_by if name != "id"), *context]
-    else:
-        compared = [each.field for each in step.filters if _needs_showing(each)]
-        extra = [name for name in [*compared, *sorted_by] if name != "id" and paths_of(object_type, name)]
-        columns = [*usual_columns(object_type), *extra]
-    return list(dict.fromkeys(columns))
+        return fuller_facts(object_type, [*step.fields, *sorted_by, *context])
+    compared = with_units(object_type, [each.field for each in step.filters if _needs_showing(each)])
+    answering = [name for name in [*sorted_by, *compared] if paths_of(object_type, name)]
+    usual, shared = usual_columns(object_type), settled_fields(step)
+    if not has_own_name(object_type):  # its first column stands for the name
+        answering.insert(0, usual[0])
+    return fuller_facts(object_type, [*answering, *sorted(usual, key=lambda name: name in shared)])
 
 
 def _needs_showing(condition: Filter) -> bool:
     """Whether the rows would leave a reader guessing at the value that the filter tested."""
-    if condition.op == "is":
-        return condition.field.startswith("cf_")
-    return condition.op != "empty"
+    if condition.op == "empty":
+        return condition.negate
+    is_one_value = condition.op == "is" and len(condition.values) == 1 and not condition.negate
+    return condition.field != "id" and (condition.field.startswith("cf_") or not is_one_value)
 
 
 async def _answer_one(turn: Turn, step: Fetch, selection: Selection) -> Reply:
@@ -93,7 +104,8 @@ async def page_of_rows(
     page = await sorted_page(
         netbox, object_type, selection.params, step.order, fields=fields, limit=size, offset=offset
     )
-    return page, object_rows(netbox, object_type, await expand(netbox, object_type, page.objects, columns), columns)
+    items = await expand_visible(netbox, object_type, page.objects, columns)
+    return page, object_rows(netbox, object_type, items, columns)
 
 
 async def _answer_list(turn: Turn, plan: Plan, step: Fetch, selection: Selection, most: int) -> Reply:
@@ -113,15 +125,15 @@ async def _answer_list(turn: Turn, plan: Plan, step: Fetch, selection: Selection
     if total < page.count:
         headline = f"The first {total:,} of {headline}"
     elif 0 < total == len(rows) <= _NAMED_IN_HEADLINE:
-        asked = title_of(object_type, step.fields[0]) if step.fields else ""
-        headline += ": " + listed(_named(row, asked) for row in rows)
+        asked = title_of(object_type, columns_for(object_type, step)[0]) if step.fields else ""
+        named = listed(_named(name, row, asked) for name, row in zip(distinct_names(rows), rows, strict=True))
+        headline += f": {named}" if len(named) <= _LONGEST_NAMING else ""
     reply = Reply(headline=sentence(headline), rows=rows, offset=offset, total=total, subjects=[only] if only else [])
-    reply.actions = list_actions(netbox, plan, step, page) if total > 1 else []
+    reply.actions = await list_actions(turn, plan, step, selection, page) if total > 1 else []
     return reply
 
 
-def _named(row: Row, asked: str) -> str:
-    name = row.object.label if row.object else ""
+def _named(name: str, row: Row, asked: str) -> str:
     return f"{name} ({row.cells[asked].text or 'none'})" if asked in row.cells else name
 
 

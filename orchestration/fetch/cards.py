@@ -1,154 +1,108 @@
-"""One object: its card, or just the facts that were asked for."""
+"""One object's card."""
 
 from collections.abc import Sequence
 
 from orchestration.conversation.turn import Turn
-from orchestration.errors import Forbidden
-from orchestration.netbox.schema.types import Object, ObjectType, Params
-from orchestration.objects.attributes import CUSTOM, expand, fact_cell, fields_for, paths_of, spoken, title_of, value_of
-from orchestration.objects.cells import full_label, label, nested_ref, text_of
-from orchestration.objects.relations import filter_name, link_field
-from orchestration.objects.type_names import ADDRESS, MAC, name_field
-from orchestration.reply import Action, Reply, Section
-from orchestration.steps import Ref, card_plan
-from orchestration.text.wording import capitalised, listed, shortened
-
-_FACTS = {
-    "dcim.device": "status role site location rack position manufacturer device_type platform primary_ip4 primary_ip6 "
-    "oob_ip serial asset_tag tenant cluster virtual_chassis",
-    "virtualization.virtualmachine": "status role site cluster device platform primary_ip4 primary_ip6 vcpus memory "
-    "disk serial tenant",
-    "dcim.interface": "device type enabled mtu speed mac_address mode untagged_vlan tagged_vlans lag vrf "
-    "connected_endpoints",
-    "circuits.circuit": "status provider type site commit_rate xconnect_id tenant install_date termination_date",
-}
-_NOT_ON_CARDS = frozenset(
-    "id url display display_url slug created last_updated comments custom_fields color family children".split()
+from orchestration.fetch.tabs import tab_actions, tab_fields
+from orchestration.fetch.units import unit_field, unit_of, with_units
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.types import Object, ObjectType
+from orchestration.objects.attributes import (
+    CUSTOM,
+    expand_visible,
+    fact_cell,
+    facts_in,
+    paths_of,
+    title_of,
+    value_of,
 )
+from orchestration.objects.cells import label, nested_ref, objects_in, text_of
+from orchestration.objects.description import plain_fields
+from orchestration.objects.descriptions import description_of
+from orchestration.objects.listing import list_fields, whole_name
+from orchestration.objects.type_names import DEVICE
+from orchestration.reply import Action, Cell, Reply, Section
+from orchestration.steps import Plan, Ref, fetch_ref
+from orchestration.text.wording import listed, shortened
+
 _PLACED_BY = ("device", "virtual_machine", "site", "scope", "vrf")
-_PRIMARY_OF: dict[str, tuple[str, Params]] = {
-    "primary_ip": (ADDRESS, {}),
-    "primary_ip4": (ADDRESS, {"family": ["4"]}),
-    "primary_ip6": (ADDRESS, {"family": ["6"]}),
-    "mac_address": (MAC, {}),
-}
-_LONGEST_FACT = 300
+# Of other flags, a card shows only those that are set.
+_TELLING_WHEN_FALSE = ("enabled", "enforce_unique")
+LONGEST_FACT = 200
 
 
 async def answer_card(turn: Turn, target: Ref) -> Reply:
     netbox = turn.netbox
     object_type = netbox.schema.types[target.type]
     names = _card_facts(object_type)
-    item = await _fetch(turn, target, names)
-    cells = {title_of(object_type, name): fact_cell(netbox, object_type, item, name) for name in names}
+    item = await netbox.get(target.type, target.id, fields=likely_fields(object_type, []))
+    [item] = await expand_visible(netbox, object_type, [item], names)
+    cells = {name: cell_with_unit(netbox, object_type, item, name) for name in names if _is_telling(item, name)}
     facts = {
-        title: fact.model_copy(update={"text": shortened(fact.text, _LONGEST_FACT)})
-        for title, fact in cells.items()
+        title_of(object_type, name): fact.model_copy(update={"text": shortened(fact.text, LONGEST_FACT)})
+        for name, fact in cells.items()
         if fact.text
     }
-    role = text_of(item.get("role")) if target.type == "dcim.device" else ""
-    kind = " ".join(filter(None, [text_of(item.get("status")).lower(), role or object_type.singular]))
-    site = text_of(value_of(netbox, object_type, item, "site")) if "site" in names else ""
-    kind += f" {item['vid']}" if "vid" in item else ""
-    kind += f" at {site}" if site else ""
+    cut = [name for name, fact in cells.items() if len(fact.text) > LONGEST_FACT]
+    in_full = [
+        Action(label=title_of(object_type, name) + (" in full" if name in cut else ""), plan=_facts_plan(target, name))
+        for name in [*cut, *(["comments"] if item.get("comments") else [])]
+    ]
+    name = whole_name(netbox, object_type, item)
     return Reply(
-        headline=f"{full_label(item)}: {kind}.",
+        headline=f"{name}: {_kind(netbox, object_type, item)}.",
         sections=[Section(facts=facts)] if facts else [],
-        reading=f"{object_type.singular} {full_label(item)}",
+        reading=f"{object_type.singular} {name}",
         link=netbox.link(target.type, target.id),
-        subjects=[target, *_owners(turn, item)],
+        actions=[*in_full, *tab_actions(netbox.schema, target, item)],
+        subjects=[target, *owners_of(turn, item)],
     )
 
 
-async def answer_facts(turn: Turn, target: Ref, names: Sequence[str]) -> Reply:
-    netbox = turn.netbox
-    object_type = netbox.schema.types[target.type]
-    # NetBox's `primary_ip` is only one of the two, by default the IPv6 one.
-    both = {name: [f"{name}4", f"{name}6"] for name in names if name.endswith("primary_ip")}
-    item = await _fetch(turn, target, [*names, *(each for pair in both.values() for each in pair)])
-    values = {name: value_of(netbox, object_type, item, name) for name in names}
-    texts = {name: " ".join(fact_cell(netbox, object_type, item, name).text.split()) for name in names}
-    for name, pair in both.items():
-        texts[name] = ", ".join(filter(None, (text_of(value_of(netbox, object_type, item, each)) for each in pair)))
-    known = {name: text for name, text in texts.items() if text}
-    unknown = listed((spoken(object_type, name) for name in names if name not in known), "or")
-    subject = _told_apart(turn, target, item)
-    if not known and (others := await _not_primary(turn, target, names)):
-        headline = f"{subject} has no primary {unknown.removeprefix('primary ')}, but it has {listed(others)}."
-    elif not known:
-        headline = f"NetBox records no {unknown} for {subject}."
-    elif len(known) == 1 and isinstance(values[names[0]], bool):
-        headline = f"{subject} is {'' if values[names[0]] else 'not '}{spoken(object_type, names[0])}."
-    elif len(known) == 1:
-        [(name, text)] = known.items()
-        headline = f"{title_of(object_type, name)} of {subject}: {text}"
-    else:
-        headline = f"{subject}: " + " · ".join(f"{spoken(object_type, name)} {text}" for name, text in known.items())
-    related = [ref for value in values.values() if isinstance(value, dict) and (ref := nested_ref(netbox, value))]
-    return Reply(
-        headline=headline,
-        notes=[f"No {unknown} is recorded."] if known and unknown else [],
-        reading=f"{object_type.singular} {subject} · {listed(spoken(object_type, name) for name in names)}",
-        link=netbox.link(target.type, target.id),
-        actions=[
-            Action(label="All details", plan=card_plan(target)),
-            *(Action(label=capitalised(f"about {ref.label}"), plan=card_plan(ref)) for ref in related[:2]),
-        ],
-        subjects=[target, *related, *_owners(turn, item)],
-    )
+def _kind(netbox: NetBox, object_type: ObjectType, item: Object) -> str:
+    """`active Router at Lisbon`. The site is left out where the card's facts do not reach it."""
+    state = "disabled" if item.get("enabled") is False else text_of(item.get("status")).lower()
+    role = text_of(item.get("role")) if object_type.name == DEVICE else ""
+    sites = [label(site) for site in objects_in(value_of(netbox, object_type, item, "site"))]
+    words = [state, role or object_type.singular, text_of(item.get("vid")), f"at {listed(sites)}" if sites else ""]
+    return " ".join(filter(None, words))
 
 
-async def _not_primary(turn: Turn, target: Ref, names: Sequence[str]) -> list[str]:
-    """Who asks for an object's IP or MAC address wants one, whether or not it is marked as the primary."""
-    kind, family = _PRIMARY_OF.get(names[0], ("", {})) if len(names) == 1 else ("", {})
-    object_type = turn.netbox.schema.types.get(kind)
-    link = link_field(turn.netbox.schema, object_type, target.type) if object_type else None
-    if not link or not object_type or not (by_id := filter_name(object_type, link)):
-        return []
-    try:
-        items = await turn.netbox.all(kind, {by_id: [str(target.id)], **family}, fields=[name_field(kind)])
-    except Forbidden:
-        return []
-    return [label(item) for item in items]
+def _is_telling(item: Object, name: str) -> bool:
+    if name == "link_peers":  # the same as the far end, unless a panel or a circuit lies between
+        return text_of(item[name]) != text_of(item.get("connected_endpoints"))
+    return item.get(name) is not False or name in _TELLING_WHEN_FALSE
+
+
+def cell_with_unit(netbox: NetBox, object_type: ObjectType, item: Object, name: str) -> Cell:
+    found = fact_cell(netbox, object_type, item, name)
+    if found.text and unit_field(object_type, name):
+        found.text = f"{found.text} {unit_of(netbox, object_type, item, name)}".strip()
+    return found
+
+
+def _facts_plan(target: Ref, name: str) -> Plan:
+    return Plan(steps=[fetch_ref(target).model_copy(update={"fields": [name]})])
 
 
 def likely_fields(object_type: ObjectType, mentioned: Sequence[str]) -> list[str]:
     """What a card needs, and the facts that a question mentions."""
     facts = [name for name in mentioned if paths_of(object_type, name)]
-    return _fields(object_type, [*_card_facts(object_type), *facts])
+    extras = [name for name in ("comments", *tab_fields(object_type)) if name in object_type.fields]
+    return fields_to_show(object_type, [*_card_facts(object_type), *extras, *facts])
 
 
 def _card_facts(object_type: ObjectType) -> list[str]:
-    plain = (
-        name
-        for name, spec in object_type.fields.items()
-        if name not in _NOT_ON_CARDS and spec.kind != "json" and not name.endswith(("_count", "_id", "_type"))
-        if name[0] != "_" and name != name_field(object_type.name)
-    )
-    kept = ("auth_type", "rack_type", "module_type", "device_type", "facility_id")
-    names = _FACTS[object_type.name].split() if object_type.name in _FACTS else [*plain, *kept]
-    custom = (CUSTOM + name for name in object_type.custom_fields)
-    return [name for name in dict.fromkeys([*names, "description", "tags", *custom]) if paths_of(object_type, name)]
+    own = description_of(object_type.name).card.split() or plain_fields(object_type)
+    custom = [CUSTOM + name for name in object_type.custom_fields]
+    return list(dict.fromkeys([*facts_in(object_type, " ".join([*own, "description", "tags"])), *custom]))
 
 
-async def _fetch(turn: Turn, target: Ref, names: Sequence[str]) -> Object:
-    object_type = turn.netbox.schema.types[target.type]
-    item = await turn.netbox.get(target.type, target.id, fields=_fields(object_type, names))
-    [item] = await expand(turn.netbox, object_type, [item], names)
-    return item
+def fields_to_show(object_type: ObjectType, names: Sequence[str]) -> list[str]:
+    naming = [name for name in ("display", *_PLACED_BY) if name in object_type.fields]
+    return list_fields(object_type, [*naming, *with_units(object_type, names)])
 
 
-def _fields(object_type: ObjectType, names: Sequence[str]) -> list[str]:
-    naming = [name for name in (name_field(object_type.name), "display", *_PLACED_BY) if name in object_type.fields]
-    return fields_for(object_type, [*naming, *names])
-
-
-def _owners(turn: Turn, item: Object) -> list[Ref]:
+def owners_of(turn: Turn, item: Object) -> list[Ref]:
     nested = (item[name] for name in _PLACED_BY if isinstance(item.get(name), dict))
     return [ref for each in nested if (ref := nested_ref(turn.netbox, each))]
-
-
-def _told_apart(turn: Turn, target: Ref, item: Object) -> str:
-    """The object's name, with its place if another bears the same one."""
-    place = next((label(item[name]) for name in ("vrf", "site", "scope") if item.get(name)), "")
-    return f"{full_label(item)} ({place})" if place and not turn.directory.is_unique(target) else full_label(item)

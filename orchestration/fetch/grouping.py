@@ -1,14 +1,13 @@
 """Answers by group: all the groups, a ranking of them, or their average size."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from orchestration.conversation.turn import Turn
 from orchestration.fetch.buttons import narrowed_plan
+from orchestration.fetch.group_names import filter_for, group_labels
 from orchestration.fetch.nesting import Nesting, nesting_of
 from orchestration.fetch.tally import Group, Tally, count_groups, sum_groups
 from orchestration.fetch.units import amount_of
-from orchestration.names.entries import distinct_labels
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import ObjectType, Schema
 from orchestration.objects.attributes import fields_for, spec_of, spoken
@@ -17,12 +16,12 @@ from orchestration.objects.reading import describe, noun_phrase
 from orchestration.objects.relations import FILTER_TYPES, PLACES, filter_name, link_field
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import DEVICE, LOCATION, SITE, VM, name_field
-from orchestration.reply import NO_GROUP, Action, Reply
+from orchestration.reply import Action, Reply
 from orchestration.steps import Fetch, Filter, Plan, Ref, members
 from orchestration.text.wording import capitalised, counted, figure, listed
 
 _MOST_IN_MENU = 50
-_MOST_IN_HEADLINE = 10
+_MOST_IN_HEADLINE = 5
 # What is at a place, and so has no objects at any other.
 _PLACED_TYPES = frozenset({DEVICE, VM, *(FILTER_TYPES[place] for place in PLACES)})
 # Filters on ports and other parts that are about their device or VM.
@@ -78,7 +77,7 @@ async def answer_groups(turn: Turn, plan: Plan, step: Fetch, selection: Selectio
     total = await netbox.count(step.type, selection.params)
     figures = await _figures(netbox, step, selection, groups, total)
     tally = figures.by_group
-    labels = await _labels(turn, list(tally))
+    labels = await group_labels(turn, list(tally))
     direction = 1 if step.fewest else -1
     ranked = sorted(tally, key=lambda group: (direction * tally[group], labels[group]))
 
@@ -110,7 +109,7 @@ async def answer_groups(turn: Turn, plan: Plan, step: Fetch, selection: Selectio
         reply.notes.append(f"Some {object_type.plural} count in more than one of the {counted(len(labels), 'group')}.")
     reply.groups = {labels[group]: _plain(tally[group]) for group in ranked}
     reply.actions = [
-        Action(label=labels[group], menu="Show one group", plan=narrowed_plan(members(plan), _filter_for(by, group)))
+        Action(label=labels[group], menu="Show one group", plan=narrowed_plan(members(plan), filter_for(by, group)))
         for group in ranked[:_MOST_IN_MENU]
         if _can_narrow_to(object_type, by, group)
     ]
@@ -236,20 +235,3 @@ def _can_narrow_to(object_type: ObjectType, by: str, group: Group) -> bool:
     if "." in by:
         return False
     return group is None or by in object_type.fields or filter_name(object_type, by) is not None
-
-
-async def _labels(turn: Turn, groups: list[Group]) -> dict[Group, str]:
-    labels = {group: group.label if group else NO_GROUP for group in groups}
-    repeated = {text for text, count in Counter(labels.values()).items() if count > 1}
-    namesakes = [group for group in groups if isinstance(group, Ref) and group.label in repeated]
-    for object_type in {group.type for group in namesakes}:
-        refs = [group for group in namesakes if group.type == object_type]
-        entries = await turn.directory.by_ref(refs)
-        labels |= dict(zip(refs, distinct_labels(turn.netbox, entries), strict=True))
-    return labels
-
-
-def _filter_for(by: str, group: Group) -> Filter:
-    if group is None:
-        return Filter(field=by, op="empty")
-    return Filter(field=by, values=[group if isinstance(group, Ref) else group.value])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from orchestration.conversation.turn import Turn
 from orchestration.netbox.schema.types import Schema
 from orchestration.objects.attributes import paths_of
-from orchestration.objects.listing import usual_columns
+from orchestration.objects.listing import distinct_names, usual_columns
 from orchestration.objects.reading import describe, noun_phrase, predicate, read_conditions
 from orchestration.objects.selection import Selection
 from orchestration.reply import Action, Reply
@@ -55,10 +55,10 @@ async def answer_part(turn: Turn, plan: Plan, whole: Selection, found: Reply, re
         reply.actions = [Action(label="List them", plan=members(everything))]
     else:
         exceptions = [row.object for row in found.rows if row.object]
-        ending = f"{counted(count, 'exception')}."
+        ending = f"with {counted(count, 'exception')}"
         if len(exceptions) == count <= _NAMED_IN_HEADLINE:
-            ending = f"Not {listed((each.label for each in exceptions), 'or')}."
-        reply.headline = f"No: {matching:,} of {whole_words} {holds}. {ending}"
+            ending = f"but not {listed(distinct_names(found.rows), 'or')}"
+        reply.headline = f"No: {matching:,} of {whole_words} {holds}, {ending}."
         if size == 1 and len(step.filters) == 1:
             failed = step.filters[0].model_copy(update={"negate": not step.filters[0].negate})
             fails = predicate(schema, step.model_copy(update={"filters": [failed]}), plan.steps, plural=False)

@@ -11,8 +11,8 @@ from orchestration.netbox.schema.types import FilterSpec, ObjectType, Params
 from orchestration.objects.attributes import expand, fields_for, paths_of, value_of
 from orchestration.objects.cells import label
 from orchestration.objects.relations import carriers, filter_name, related_type
-from orchestration.objects.type_names import VLAN
-from orchestration.objects.vlan_places import through_groups
+from orchestration.objects.type_names import VLAN, VLAN_GROUP
+from orchestration.objects.vlan_places import by_scope, through_groups
 from orchestration.steps import COMPARISONS, Filter, Ref
 from orchestration.text.addresses import mac_parts
 from orchestration.text.moments import moment_in
@@ -39,6 +39,8 @@ async def push_down(
     indirect = []
     if object_type.name == VLAN:
         filters = await asyncio.gather(*(through_groups(netbox, each) for each in filters))
+    if object_type.name == VLAN_GROUP:
+        filters = await asyncio.gather(*(by_scope(netbox, each) for each in filters))
     for each in map(_as_stored, filters):
         if each.op != "empty" and not each.values:  # an earlier step found nothing
             if each.negate:

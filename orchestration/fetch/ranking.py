@@ -8,6 +8,7 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Params, Schema
 from orchestration.objects.attributes import spoken, title_of
 from orchestration.objects.cells import count_of
+from orchestration.objects.listing import distinct_names
 from orchestration.objects.reading import extreme, kind_of, noun_phrase
 from orchestration.reply import Row
 from orchestration.steps import Fetch, Filter, Operator, Plan
@@ -73,7 +74,7 @@ def ranking_headline(turn: Turn, plan: Plan, step: Fetch, first_rows: list[Row],
         return f"with {text} {row.cells[title_of(object_type, unit)].text.lower()}" if unit else f"with {text}"
 
     named = first_rows[: _MOST_NAMED if step.limit == 1 else _MOST_WITH_VALUES]
-    names = [row.object.label if row.object else "" for row in named]
+    names = distinct_names(named)
     more = [f"{total - len(named):,} more"] if total > len(named) else []
     lead = capitalised(f"{extreme(schema, object_type, step.order[0])} {name} among {objects}")
     if step.limit == 1:

@@ -1,6 +1,5 @@
 """NetBox's values as labels, references and cells."""
 
-import json
 from typing import Any
 
 from orchestration.netbox.client.netbox import NetBox
@@ -9,13 +8,19 @@ from orchestration.reply import Cell
 from orchestration.steps import Ref
 from orchestration.text.wording import counted, figure
 
-_NAME_FIELDS = ("name", "address", "prefix", "cid", "model", "ssid", "mac_address", "label", "username", "display")
+_NAME_FIELDS = ("name", "address", "prefix", "cid", "model", "ssid", "mac_address", "label", "username")
 _OWNER_FIELDS = ("device", "virtual_machine")
+_REMARK = "_remark"
 
 
 def label(item: Object) -> str:
     """An object's own name. NetBox's `display` adds asset tags and labels, so it is the last resort."""
-    return next((str(item[name]) for name in _NAME_FIELDS if item.get(name)), f"#{item.get('id')}")
+    if own := next((str(item[name]) for name in _NAME_FIELDS if item.get(name)), None):
+        return own
+    if item.get("asn"):
+        return f"AS{item['asn']}"
+    display = str(item.get("display") or f"#{item.get('id')}")
+    return display.removesuffix(f" ({item['id']})") if "/dcim/modules/" in item.get("url", "") else display
 
 
 def full_label(item: Object) -> str:
@@ -39,6 +44,11 @@ def ref_cell(netbox: NetBox, target: Ref) -> Cell:
     return Cell(text=target.label, link=netbox.link(target.type, target.id))
 
 
+def with_remark(item: Object, remark: str) -> Object:
+    """An object that is shown with a few words in brackets after its name."""
+    return item | {_REMARK: remark} if remark else item
+
+
 def text_of(value: Any) -> str:
     match value:
         case None:
@@ -51,18 +61,27 @@ def text_of(value: Any) -> str:
             return ", ".join(map(text_of, value))
         case {"value": _, "label": choice}:
             return str(choice)
+        case {"object_type": _, "object": target}:  # a cable's end
+            return text_of(target)
         case {"id": _}:
-            return full_label(value)
+            return f"{full_label(value)} ({value[_REMARK]})" if _REMARK in value else full_label(value)
         case dict():
-            return json.dumps(value, ensure_ascii=False) if value else ""
+            return "; ".join(f"{key}: {_bracketed(each)}" for key, each in value.items())
         case _:
             return str(value)
 
 
+def _bracketed(value: Any) -> str:
+    return f"({text_of(value)})" if isinstance(value, dict) and "id" not in value else text_of(value)
+
+
 def cell(netbox: NetBox, value: Any) -> Cell:
-    """Any field's value, linked if it is an object."""
-    if isinstance(value, dict) and "id" in value and (target := nested_ref(netbox, value)):
-        return ref_cell(netbox, target)
+    """Any field's value, linked if it is one object."""
+    match value:
+        case [only] | {"object_type": _, "object": only} if isinstance(only, dict):
+            return cell(netbox, only)
+        case {"id": _} if target := nested_ref(netbox, value):
+            return Cell(text=text_of(value), link=netbox.link(target.type, target.id))
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     return Cell(text=text_of(value), number=value if is_number else None)
 
@@ -78,6 +97,11 @@ def dig(item: Any, path: str) -> Any:
             return [dig(member, ".".join(names[index:])) for member in item]
         item = item.get(name) if isinstance(item, dict) else None
     return item
+
+
+def objects_in(value: Any) -> list[Object]:
+    """A field's nested objects, whether it holds one, several or none."""
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
 
 
 def count_of(count: int, object_type: ObjectType) -> str:

@@ -1,7 +1,7 @@
 """How objects of one type are found by an object of another."""
 
 from orchestration.netbox.schema.types import ObjectType, Schema
-from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VM
+from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VLAN_GROUP, VM
 
 # NetBox's filter names for relations that are not, or not always, fields.
 FILTER_TYPES = {
@@ -72,6 +72,8 @@ def link_field(schema: Schema, object_type: ObjectType, target: str) -> str | No
     usual = [name for name, related in FILTER_TYPES.items() if related == target == related_type(object_type, name)]
     if target == "extras.tag":
         return "tag" if "tag" in object_type.filters else None
+    if (object_type.name, target) == (VLAN_GROUP, SITE):
+        return "site"  # by its scope
     direct = (name for name in (*own, *usual) if filter_name(object_type, name))
     return next(direct, None) or next((name for name in usual if carriers(schema, object_type, name)), None)
 

@@ -66,6 +66,14 @@ async def through_groups(netbox: NetBox, condition: Filter) -> Filter:
     return Filter(field="id", values=[*sorted(own_ids | grouped_ids)], negate=condition.negate)
 
 
+async def by_scope(netbox: NetBox, condition: Filter) -> Filter:
+    """A condition on the site of VLAN groups, as one that a group scoped to a rack there meets too."""
+    sites = [str(value.id) for value in condition.values if isinstance(value, Ref)]
+    if condition.field != "site" or not sites:
+        return condition
+    return Filter(field="id", values=[*map(int, await groups_at(netbox, "site", sites))], negate=condition.negate)
+
+
 async def vlan_notes(netbox: NetBox, conditions: Sequence[Filter]) -> list[str]:
     """What an answer about the VLANs at a site leaves out."""
     sites = [value for each in conditions if each.field == "site" and not each.negate for value in each.values]

@@ -50,7 +50,7 @@ async def test_yes(plans):
 async def test_no_lists_the_exceptions(plans):
     reply = await plans.run(*part("all", [], ACTIVE))
 
-    assert reply.headline.startswith("No: 62 of 67 devices are active. Not ams-leaf-05,")
+    assert reply.headline.startswith("No: 62 of 67 devices are active, but not ams-leaf-05,")
     assert (reply.total, names(reply)) == (5, NOT_ACTIVE)
     assert names(await plans.answer(members(reply.plan))) == NOT_ACTIVE
 
@@ -60,7 +60,7 @@ async def test_an_exception_fails_any_one_condition_on_every_page_and_in_the_csv
     second = await plans.press(first, "Next", rows=4)
 
     assert first.headline == second.headline
-    assert first.headline == "No: 60 of 67 devices are active and have serial recorded. 7 exceptions."
+    assert first.headline == "No: 60 of 67 devices are active and have serial recorded, with 7 exceptions."
     assert (len(first.rows), len(second.rows)) == (4, 3)
     assert {*names(first), *names(second)} > {*NOT_ACTIVE, "ams-backup-01"}
     assert "Next" not in [action.label for action in second.actions]

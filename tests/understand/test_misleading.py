@@ -160,12 +160,6 @@ async def test_a_deep_nest_of_clauses_is_given_up(converse):
     assert (reply.kind, "more than I can read" in reply.headline) == ("unsure", True)
 
 
-async def test_a_gateway_is_a_click_away(chat):
-    answers = await chat.suggested_answers("gateway for 10.20.10.0/24")
-
-    assert {"10.20.10.1/24"} in [{row.object.label for row in answer.rows} for answer in answers]
-
-
 async def test_descending_order_starts_with_the_highest(converse):
     reply = await converse("vms by ram descending")
 

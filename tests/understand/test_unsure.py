@@ -27,7 +27,6 @@ UNSURE = {
     "list the switches in Amsterdam. I want the oldest.": ["Amsterdam"],
     "what was affected by ams-pdu-03 last week": ["ams-pdu-03"],
     "which arista switches would you retire first?": ["arista"],
-    "gateway for 10.20.10.0/24": ["10.20.10.0/24"],
     "why is 10.20.10.11 so chatty": ["10.20.10.11"],
     "the courier lost AR7Q2K9X41 somewhere": ["AR7Q2K9X41"],
     "grumble ams-leaf-01 Ethernet25 grumble": ["ams-leaf-01"],

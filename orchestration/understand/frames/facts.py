@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from orchestration.objects.attributes import paths_of, spec_of
+from orchestration.objects.attributes import facts_in, paths_of, spec_of
+from orchestration.objects.descriptions import description_of
 from orchestration.objects.relations import link_field
 from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, SITE, VM
 from orchestration.understand.context import Context
@@ -16,7 +17,6 @@ from orchestration.understand.words.vocabulary import vocabulary_of
 
 Fact = Callable[[Things], list[str]]  # the fields that its words ask of these things; none if they have no such
 
-_WHERE = {SITE: ["region", "physical_address"], VM: ["site", "cluster", "device", "rack"]}
 _OWNERS = frozenset({"device", "virtual_machine", "cluster", "rack", "site", "location", "cable", "tenant", "provider"})
 _FACT_BEHIND = {"tag": "tags", "cabled": "cable"}
 
@@ -63,8 +63,7 @@ def _field(context: Context, span: Span) -> Iterator[Fact]:
 
 
 def _where(context: Context, things: Things) -> list[str]:
-    names = _WHERE.get(things.type, ["site", "location", "rack", "position", "device"])
-    return [name for name in names if paths_of(context.type_of(things), name)]
+    return facts_in(context.type_of(things), description_of(things.type).where)
 
 
 @frame(
@@ -235,6 +234,7 @@ def _through(context: Context, owner: Span, facts: tuple[Fact, ...], things: Thi
     "how many (u|units|rack units|ru) (does {things:named} have|is {things:named} [tall|high]) {term=u_height}",
     "when was {things:named} (created|added) {term=created}",
     "until when (is {things} (under|in) {term}|do we have {term} (on|for) {things})",
+    "<which> (optic|transceiver|sfp|qsfp) <be> ([installed|fitted] in|plugged into) {things:named} {term=optic}",
     "when was {things} installed {term=install_date}",
     "what <be> {things} (running {term=platform}|(called|named) {term=name})",
     "what (sort of|kinda) ((device|box|switch|router|server|firewall) {term=device_type}|(circuit|cable) {term=type}) "

@@ -1,0 +1,65 @@
+"""What can be said of a type, and what the schema says of one that nobody described."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from orchestration.netbox.schema.types import ObjectType
+from orchestration.objects.held import Lookup
+from orchestration.objects.type_names import name_field
+
+_USUAL_COLUMNS = "device virtual_machine object assigned_object status type role site rack group tenant".split()
+_MOST_COLUMNS = 5
+_PLUMBING = frozenset(
+    "id url display display_url slug created last_updated comments custom_fields color family children "
+    "cable cable_end connected_endpoints_reachable request_id description tags".split()
+)
+
+
+@dataclass(frozen=True)
+class Tab:
+    """The objects of `type` that belong to an object, as on a tab of its page in NetBox."""
+
+    type: str
+    field: str = ""  # the filter that selects them, unless their usual link to the object does
+    label: str = ""  # unless their plural says it
+    counter: str = ""  # a field of the object that is 0 when there are none
+    by: str = ""  # the object's field that the filter takes, unless it takes the object
+
+
+@dataclass(frozen=True)
+class Description:
+    """Whatever is left out comes from the schema. In a list of facts, `a|b` is the first that this NetBox has."""
+
+    columns: str = ""  # after the name
+    card: str = ""  # most important first. The description, tags and custom fields follow
+    where: str = "site location rack position device"  # the facts that say where an object is
+    called: str = ""  # an object that has no name, with facts in braces
+    titles: Mapping[str, str] = field(default_factory=dict)
+    derived: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # paths; all that hold a value count
+    held: Mapping[str, Lookup] = field(default_factory=dict)
+    fuller: Mapping[str, str] = field(default_factory=dict)  # a field to show for another that can miss values
+    otherwise: Mapping[str, str] = field(default_factory=dict)  # the fact to give where another is empty
+    tabs: tuple[Tab | str, ...] | None = None  # a type's name stands for its plain tab
+
+
+def plain_fields(object_type: ObjectType) -> list[str]:
+    """The fields that mean something to a reader, in the schema's order."""
+    return [
+        name
+        for name, spec in object_type.fields.items()
+        if spec.kind != "json" and name != name_field(object_type.name) and not _is_plumbing(object_type, name)
+    ]
+
+
+def plain_columns(object_type: ObjectType) -> list[str]:
+    usual = [name for name in _USUAL_COLUMNS if name in object_type.fields]
+    others = [name for name in plain_fields(object_type) if name not in (*usual, "owner")]
+    return [*[*usual, *others][:_MOST_COLUMNS], "description"]
+
+
+def _is_plumbing(object_type: ObjectType, name: str) -> bool:
+    if name in _PLUMBING or name.startswith(("_", "count_")) or name.endswith(("_count", "_unit")):
+        return True
+    # `scope_type` and `scope_id` only spell out `scope`.
+    stem, _, ending = name.rpartition("_")
+    return ending in ("id", "type") and not {stem, stem.removesuffix("_object")}.isdisjoint(object_type.fields)
