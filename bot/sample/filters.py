@@ -113,11 +113,16 @@ class Unserved(Exception):
     """The message says why the sample cannot apply a filter or an ordering."""
 
 
+def _is_own_value(object_type: ObjectType, name: str) -> bool:
+    """A provider network's service_id is its own text, and an ASN's asn its own number."""
+    return name in object_type.fields and (name.endswith("_id") or name == "asn")
+
+
 def related_type(object_type: ObjectType, name: str) -> str | None:
     """The type of the objects that a filter's values name."""
     stem = name.removesuffix("_id")
-    if name in object_type.fields and object_type.fields[name].kind in ("text", "number"):
-        return None  # a provider network's service_id is its own text, and an ASN's asn its own number
+    if _is_own_value(object_type, name):
+        return None
     if stem == "ancestor":
         return object_type.name
     field = object_type.fields.get(stem) or object_type.fields.get(f"{stem}s")
@@ -158,7 +163,7 @@ def matcher(recording: Recording, object_type: ObjectType, key: str, values: lis
 def _test(recording: Recording, object_type: ObjectType, name: str, lookup: str, spec: FilterSpec, text: str) -> Test:
     recorded = recording.matches[object_type.name]
     related = recording.objects.get(related_type(object_type, name) or "")
-    if name in recorded and not lookup:
+    if name in recorded and not lookup and not _is_own_value(object_type, name):
         _require(text in recorded[name])
         ids = set(recorded[name][text])
         return lambda item: item["id"] in ids

@@ -22,12 +22,12 @@ from orchestration.reports.impact.effects import Severity
 from orchestration.reports.impact.wording import lesser_losses, what_is_lost
 from orchestration.reports.incidents.alert_facts import MOST_SHOWN, alert_facts
 from orchestration.reports.incidents.alert_objects import AlertObjects, find_objects
+from orchestration.reports.kit.deletions import deletion_of
 from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.reader import Reader, lines_or
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.kit.subjects import named, without_owners
 from orchestration.reports.records.contact_search import whom_to_call
-from orchestration.reports.records.search import deletion_of
 from orchestration.steps import Ref, card_plan, report_plan
 from orchestration.text.wording import capitalised, listed
 
