@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 
 from orchestration.llm.endpoint import Model
 from orchestration.llm.search import Document, Match, SearchIndex
+from orchestration.objects.type_names import CIRCUIT
 from orchestration.runbooks.passages import Passage
 from orchestration.state.store import Store
+from orchestration.text.alerts import mentions
 
 # InterfaceDown, BGPSessionDown, LINK-3-UPDOWN
 _ALERT_NAME = re.compile(r"\b(?:[A-Z]+[a-z]+[A-Z]|[A-Z]{2,}[A-Z][a-z]{2})\w+|\b[A-Z_]+-\d-[A-Z_]+\b")
@@ -20,6 +22,12 @@ _KIND_OF_DEVICE = re.compile(
 _BROKEN = re.compile(r"\b(?:dead|broken|faulty|defective)\b", re.IGNORECASE)
 # What any runbook helps to do, whether or not its title says so.
 _COPING = re.compile(r"\b(?:fix|troubleshoot|debug|resolve|respond|react|investigate|alerts?|alarms?)\b", re.IGNORECASE)
+_IS_DOWN = re.compile(
+    r"\b(?:down|unreachable|unavailable|not responding|died|dead|outage|maintenance|loss of|fault|cut)\b", re.IGNORECASE
+)
+_OF_A_PART = re.compile(
+    r"\b(?:bgp|ospf|is-?is|bfd|session|neighbou?r|peer|tunnel|service|process|fan|psu|supply|module)\b", re.IGNORECASE
+)
 _WHOLE = 0.999  # of a sum of floats
 _NEAR_SHARE = 0.5  # of a title's words
 _MOST_NEAR = 3
@@ -29,6 +37,17 @@ _MOST_NEAR = 3
 class Found:
     passage: Passage | None = None
     near: list[Passage] = field(default_factory=list)  # best first, each of another file
+
+
+def _in_other_words(alert: str, subject: str) -> str:
+    """What a title would call the trouble: "sw01 is down" has neither "host" nor "unreachable" in it."""
+    if not _IS_DOWN.search(alert):
+        return ""
+    if subject == CIRCUIT:
+        return "carrier circuit down outage"
+    if any(one.kind == "port" for one in mentions(alert)):
+        return "interface port link down"
+    return "" if _OF_A_PART.search(alert) else "host down unreachable"
 
 
 class Matcher:
@@ -54,17 +73,17 @@ class Matcher:
         return Found(near=self._one_a_file(near))
 
     async def for_alert(self, alert: str, model: Model | None, subject: str) -> Found:
-        """A runbook that names the alert, or whose whole title is in it. `subject` is its kind, in a few words."""
+        """A runbook that names the alert, or whose whole title says what it reports. `subject` is its object's type."""
         matches, names = self._by_text.by_words(alert), set(_ALERT_NAME.findall(alert)) - {"NetBox"}
         naming = {one.source for one in self._passages if names.intersection(_ALERT_NAME.findall(one.keywords))}
         for passage in (self._passages[one.index] for one in matches):
             if passage.source in naming:  # the line that names an alert is seldom the one that says what to do
                 return Found(next(one for one in self._passages if one.source == passage.source))
-        for match in matches:
-            if match.title_share == 1:
-                return Found(self._passages[match.index])
-        hinted = [one.index for one in self._by_text.by_words(f"{subject} {alert}") if one.title_share > _NEAR_SHARE]
-        return Found(near=self._one_a_file(hinted or await self._by_text.by_meaning(alert, model)))
+        matches = self._by_text.by_words(f"{_in_other_words(alert, subject)} {alert}")
+        if whole := [one.index for one in matches if one.title_share == 1]:
+            return Found(self._passages[whole[0]])
+        near = [one.index for one in matches if one.title_share > _NEAR_SHARE]
+        return Found(near=self._one_a_file(near or await self._by_text.by_meaning(alert, model)))
 
     def _about(self, question: str) -> list[Match]:
         """The passages whose headings and purpose hold every telling word. A kind of device alone is no task."""

@@ -106,7 +106,7 @@ def topics_of(turn: Turn, focus: Focus) -> list[list[Topic]]:
         alert_text=focus.alert_text if focus.alert else "",
     )
     named = [turn.directory.entry(ref) for ref in dict.fromkeys(focus.named)]
-    rivals = [_alerted(turn, focus.alert)] if focus.alert else []
+    rivals = _alerted(turn, focus.alert) if focus.alert else []
     if len(named) > 1 and len({entry.type for entry in named}) == 1 and isinstance(base.last, Run) and not rivals:
         rivals = [[named]]  # after a comparison, it is about both
     elif not focus.is_about_alert(focus.subjects[:1]):
@@ -136,12 +136,17 @@ def _subject_and_owner(entries: Sequence[Entry]) -> list[Entry]:
     return [*entries[:1], *(entry for entry in entries[1:] if entry.type == ADDRESS)][:2]
 
 
-def _alerted(turn: Turn, refs: Sequence[Ref]) -> list[list[Entry]]:
-    """All that an alert named, with a port in place of its device; then each type by itself."""
+def _alerted(turn: Turn, refs: Sequence[Ref]) -> list[list[list[Entry]]]:
+    """All that an alert named, with a port in place of its device; then each type by itself.
+
+    A port falls back on its device, but of a host and a circuit neither may stand for both, so those are rivals.
+    """
     entries = [turn.directory.entry(ref) for ref in refs]
     whole = [turn.directory.entry(ref) for ref in without_owners(refs)]
     by_type = [[each for each in entries if each.type == kind] for kind in dict.fromkeys(e.type for e in entries)]
-    return [whole, *(group for group in by_type if group != whole)]
+    if len({entry.type for entry in whole}) > 1:
+        return [[whole, group] for group in by_type]
+    return [[whole, *(group for group in by_type if group != whole)]]
 
 
 def _together(entries: Sequence[Entry]) -> Name:

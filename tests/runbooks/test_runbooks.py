@@ -85,6 +85,9 @@ async def test_an_alert_finds_the_runbook_that_names_it_or_none(contents):
         "[FIRING:1] InstanceDown instance=10.20.10.11:9100 severity=critical": "host-down.md",
         "[FIRING:1] BGPSessionDown ams-edge-01": "carrier-outage.md",
         "Problem: Interface Et3 link down on ams-leaf-01": "interface-down.md",
+        "ams-esx-04 is down": "host-down.md",
+        "PROBLEM: ams-leaf-01 Et3 down": "interface-down.md",
+        "PROBLEM: ams-edge-01 tunnel 7 is down": None,
         "Problem: High CPU on switch ams-leaf-01": None,
     }
     found = {alert: (await matcher.for_alert(alert, None, "")).passage for alert in expected}

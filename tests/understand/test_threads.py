@@ -55,6 +55,8 @@ ACCESS_PORT = "%LINK-3-UPDOWN: mal-sw-02 Interface Gi1/0/1, changed state to dow
         (ACCESS_PORT, "who changed it?", Truth(shows=["mal-ap-03", "femke"], never=["ams-edge-01"])),
         (ACCESS_PORT, "why is it down?", Truth(headline=["mal-ap-03", "Offline", "femke"], shows=["forklift"])),
         (ACCESS_PORT, "any notes?", Truth(total=1, shows=["forklift"])),
+        (NOTICE, "what depends on them?", MONTREAL_CUT_OFF),
+        (NOTICE, "is there a runbook?", Truth(headline=["Carrier outage"])),
         (ONE_PORT, "did anything change?", Truth(total=0, never=["Ethernet24"])),
     ],
 )
@@ -70,6 +72,12 @@ async def test_an_alert_outlasts_questions_that_name_no_other_subject(chat, asid
     reply = await chat.say(f"whom do I call? {CARRIERS_PORT}", aside, "what else is affected?")
 
     Truth(headline=["mtl-edge-01 GigabitEthernet0/0/0", "cut off"]).check(reply)
+
+
+async def test_a_fact_of_one_of_an_alerts_subjects_does_not_pass_for_all(chat):
+    answers = await chat.suggested_answers("[FIRING:2] Down instance=ams-esx-04:9100 host=billing-01", "its status?")
+
+    assert [reply.subjects[0].label for reply in answers] == ["ams-esx-04", "billing-01"]
 
 
 async def test_stock_is_not_silently_sought_in_the_threads_rack(chat):

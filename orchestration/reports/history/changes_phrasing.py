@@ -69,6 +69,8 @@ CHANGES_PHRASING = Phrasing(
         "({subject:object} <when>|(anything|something) <part>*)",
         "<who> [has] <changed> (what|anything) <part>*",
         "(was there|has there been|is there|could this be|was this) a [recent] change <part>*",
+        "(what|anything|did anything) (changed|change|happened) [just|right] before [it|this|that|alert] "
+        "{under_an_alert=true}",
         "(has|did) something (changed|change) <part>*",
         "(has|was|did) {subject:object} [been] (<changed>|change) <when>",
         "when (was|did) {subject:object} [last] (changed|modified|updated|edited|touched|change) [last] {last=1}",

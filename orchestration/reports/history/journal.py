@@ -138,8 +138,8 @@ async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
 def _row(netbox: NetBox, entry: JournalEntry, period: Period) -> Row:
     item = entry.item
     cells = {
-        "Entry": Cell(text=item["comments"]),
         "Who": Cell(text=entry.author),
+        "Entry": Cell(text=item["comments"]),
         "Object": cell(netbox, item["assigned_object"]),
         "When": Cell(text=period.stamp(item["created"]), link=netbox.link(JOURNAL_ENTRY, item["id"])),
         "Kind": cell(netbox, item["kind"]),

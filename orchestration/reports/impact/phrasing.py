@@ -74,6 +74,7 @@ PHRASING = Phrasing(
         "[{subject:object}] (impact|blast radius|dependents)",
         "(is it (safe|ok|okay) to|can (i|we) safely) (<work>|remove|delete|retire) {subject} [<soon>]",
         "([is|are|was] (anything|anyone|anybody) [else] (affected|impacted|down|broken|cut off)|what else|"
+        "what is behind (it|this|that|them)|"
         "how (bad|serious|big) is (it|this|that)|is (it|this|that) (serious|service affecting)|"
         "(is there|do we have|have we got|any) [a|any|still] (backup [link|path|circuit]|redundancy|failover)|"
         "(is (it|this|that)|are we) [still] (redundant|protected)|did (it|we) fail over|what (did|have) we (lose|lost)|"

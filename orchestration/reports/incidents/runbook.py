@@ -12,7 +12,7 @@ from orchestration.errors import SettingsError
 from orchestration.llm.endpoint import ModelError
 from orchestration.llm.sentence_check import supported
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import CIRCUIT, INTERFACE, SITE, TENANT
+from orchestration.objects.type_names import SITE, TENANT
 from orchestration.reply import Action, Reply, Section
 from orchestration.reports.incidents import triage
 from orchestration.reports.incidents.alert_objects import find_objects
@@ -21,7 +21,7 @@ from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.runbooks.matching import Found, Matcher
 from orchestration.runbooks.passages import Passage
 from orchestration.settings import variable
-from orchestration.steps import Ref, report_plan
+from orchestration.steps import report_plan
 from orchestration.text.masking import masked
 from orchestration.text.wording import capitalised, shortened
 
@@ -66,18 +66,10 @@ async def _search(turn: Turn, matcher: Matcher, args: RunbookArgs) -> Found:
     if found.passage or not args.alert:
         return found
     alert = await find_objects(turn, Reader(turn.netbox), args.alert)
-    of_alert = await matcher.for_alert(args.alert, turn.model, _kind_of_trouble(alert.named))
+    of_alert = await matcher.for_alert(args.alert, turn.model, alert.subjects[0].type if alert.subjects else "")
     if not args.query:
         return of_alert
     return Found(near=list(dict.fromkeys(filter(None, [*found.near, of_alert.passage, *of_alert.near]))))
-
-
-def _kind_of_trouble(subjects: list[Ref]) -> str:
-    """The words that a runbook's title would have, and an alert often lacks."""
-    types = {one.type for one in subjects}
-    if INTERFACE in types:
-        return "interface port link"
-    return "carrier circuit outage" if subjects and subjects[0].type == CIRCUIT else "host"
 
 
 def _whole(passage: Passage) -> Reply:
@@ -105,7 +97,7 @@ async def _advised_triage(turn: Turn, subjects: list[Selection], args: triage.Tr
         async with asyncio.timeout(_MODEL_SECONDS):
             if turn.runbooks:
                 matcher = await turn.runbooks.matcher()
-                found = await matcher.for_alert(args.text, turn.model, _kind_of_trouble(reply.alerted))
+                found = await matcher.for_alert(args.text, turn.model, reply.alerted[0].type)
     if passage := found.passage or next(iter(found.near), None):
         title = "Runbook" if found.passage else "Nearest runbook"
         reply.sections.append(Section(lines=[f"{title}: {passage.title} ({passage.source})"]))

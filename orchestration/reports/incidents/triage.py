@@ -54,6 +54,8 @@ class Outcome:
 async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
     netbox, reader = turn.netbox, Reader(turn.netbox)
     alert = await find_objects(turn, reader, args.text)
+    if not alert.subjects and turn.directory.forbidden(DEVICE):
+        raise Forbidden("This token may not read devices, so I can't tell what that alert is about.")
     if not alert.subjects:
         raise NotFound(reader.sentence(await _nothing_found(turn, alert)))
 
@@ -72,7 +74,7 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
         notes.append(f"Not found in NetBox: {listed(alert.missing)}.")
     reply = Reply(
         headline=outcome.headline,
-        sections=[people, Section(facts=facts | outcome.facts), past],
+        sections=[people, past, Section(facts=facts | outcome.facts)],
         notes=notes,
         reading=f"alert · {listed(one.label for one in without_owners(alert.named))}",
         link=netbox.link(alert.subjects[0].type, alert.subjects[0].id),

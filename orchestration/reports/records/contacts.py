@@ -134,6 +134,7 @@ CONTACTS = ReportSpec(
             "[who (is|are)|any|is there (a|an)|do we have (a|an)] <contact> [<detail>] <for>",
             "(who|whom) [(do|should|can|shall|must) (i|we) [need to|have to]|to] <call> [first|now] <for>",
             "(who|whom) [(do|should|can) (i|we)|to] <call> at <role> <for>",
+            "[who is|is there a|do we have a] (contact|number {detail=phone}) (for|at) <role> {under_an_alert=true}",
             "(who|whom) (should|needs to|has to) (know|be (called|told|notified|informed|paged)) <for>",
             "[is there|do we have|got] [a|any] (<role> <detail>|(phone number|number to call) {detail=phone}) <for>",
             "<which> number {detail=phone} (do|should|can) (i|we) (call|ring|dial) <for>",

@@ -28,6 +28,12 @@ def _its_runbook(context: Context) -> Iterator[Run]:
         yield Run("runbook", args={"alert": context.topic.alert_text})
 
 
+@frame("question", "[a] (summary|recap|tldr)|what is going on|triage [it|this]")
+def _its_card(context: Context) -> Iterator[Run]:
+    if context.topic.alert_text:
+        yield Run("triage", args={"text": context.topic.alert_text})
+
+
 @frame(
     "question",
     "[on] <which> (circuit|circuits) [<be> (it|this|that) [on]|<be> (involved|down)]",

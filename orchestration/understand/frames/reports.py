@@ -54,6 +54,14 @@ def _all_that_an_alert_named(context: Context) -> Iterator[Subjects]:
         yield _each_type(it)
 
 
+@frame("subject", "them|they|those|these|both [of them]")
+@frame("object", "them|they|those|these|both [of them]")
+def _several_that_an_alert_named(context: Context) -> Iterator[Subjects]:
+    topic = context.topic
+    if topic.alerted and topic.those is None and topic.it and topic.it.entries[1:]:
+        yield _each_type(topic.it)
+
+
 def _each_type(it: Name) -> Subjects:
     return tuple(things for kind in it.types for things in as_things(it.of_type(kind)))
 

@@ -18,7 +18,7 @@ async def test_a_card_opens_with_the_loss_and_anyone_may_press_its_buttons(sampl
         assert text.startswith("Montréal is cut off")
         places = [text.index(words) for words in (CARRIERS_DESK, "Élodie Gagnon", "No changes", "Runbook: Interface")]
         assert places == sorted(places)
-        assert places[-1] < A_PHONES_SCREEN
+        assert text.index("Contacts") < A_PHONES_SCREEN  # a button
         assert "reseat the cable" not in text
 
         for label, words in [("Runbook", "reseat the cable"), ("Impact", "mtl-sw-01"), ("Contacts", CARRIERS_DESK)]:

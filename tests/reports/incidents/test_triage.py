@@ -1,7 +1,7 @@
 import pytest
 
 from orchestration.conversation.turn import NeedsChoice
-from orchestration.errors import NotFound, OverLimit
+from orchestration.errors import Forbidden, NotFound, OverLimit
 from orchestration.reports.incidents.alert_objects import find_objects
 from orchestration.reports.incidents.triage import TRIAGE
 from orchestration.reports.kit.reader import Reader
@@ -144,6 +144,11 @@ async def test_parts_that_the_token_may_not_read_say_so(on_edited):
     reply = await (await on_edited(forbid(*types))).run(TRIAGE, text=PORT_DOWN)
     assert all(f"may not read {what}" in reply.text for what in ("the change log", "the journal", "contacts"))
     assert "No changes" not in reply.text
+
+
+async def test_a_host_that_the_token_may_not_read_is_not_called_absent(on_edited):
+    with pytest.raises(Forbidden, match="may not read devices"):
+        await (await on_edited(forbid("dcim.device"))).run(TRIAGE, text=PORT_DOWN)
 
 
 async def test_a_hidden_device_is_not_revealed_by_its_address(on_edited):
