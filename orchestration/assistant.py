@@ -27,15 +27,16 @@ from orchestration.names.aliases import read_aliases
 from orchestration.names.directory import Directory
 from orchestration.names.keeper import NameKeeper
 from orchestration.netbox.client.gateway import Gateway, open_gateway
-from orchestration.objects.links import linked_object
+from orchestration.objects.links import is_one_link, linked_object
 from orchestration.principal import Principal
-from orchestration.reply import Action, Reply, Usage
+from orchestration.reply import Action, Reply, Usage, suggestion
 from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
 from orchestration.state.store import Store, open_store
 from orchestration.state.stored_buttons import load_button, store_buttons, store_suggestions, suggested_button
 from orchestration.steps import card_plan
 from orchestration.telemetry.audit_log import record_turn
+from orchestration.text.masking import masked
 from orchestration.text.wording import shortened
 from orchestration.thread import StoredThreads, Thread, reply_id
 from orchestration.toolbox.servers import Toolbox, open_toolbox
@@ -82,6 +83,9 @@ class Assistant:
             return _too_long(text)
 
         async def answer(found: Thread) -> Reply:
+            if is_one_link(text, self.settings):
+                target = await linked_object(text.strip(), self.settings, found.turn.netbox)
+                return await found.press(suggestion(masked(text), card_plan(target)), pressed_on="")
             return await found.ask(text, quoted[:LONGEST_QUESTION])
 
         reply = await self._turn(text, thread, principal, event_id, rows, progress, answer)
@@ -190,7 +194,7 @@ class Assistant:
             try:
                 async with asyncio.timeout(self.settings.turn_seconds):
                     turn = await self._open(principal, None)
-                    target = linked_object(link, self.settings, turn.netbox.schema)
+                    target = await linked_object(link, self.settings, turn.netbox)
                     reply = await answer_card(turn, target)
                 reply.plan = card_plan(target)
             except Exception as error:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from bot.slack_standin import BOT, CHANNEL, USER, Message, SlackStandIn, User
 from bot.slack_standin.rewriting import escaped
 from orchestration.assistant import Assistant
-from orchestration.objects.links import links_in
+from orchestration.objects.links import is_one_link
 from orchestration.principal import Principal
 
 MONITOR = User("U0MONITOR", "monitoring", "bot")
@@ -107,7 +107,7 @@ class Visitor:
             return
         # Nobody else is here to talk to, so add the mention wherever Slack would need one.
         listening = act.direct or (under and any(message.user == BOT for message in self.slack.thread(under)))
-        is_a_link = links_in(act.text, self.assistant.settings) == act.text.split()
+        is_a_link = is_one_link(act.text, self.assistant.settings)
         send = self.slack.say if listening or is_a_link or "@netbox" in act.text else self.slack.mention
         await send(act.text, channel=channel, under=under)
 

@@ -209,19 +209,17 @@ class Intake:
             request = Request(kind="command", text=value, preface=asked(user, value), **where)
             await self._take(event_id, request, action_id=action_id)
         elif value:  # a link has none, and needs only the acknowledgement
-            request = self._click_request(
-                body, "mark" if kind == MARK else "click", value, topic_of(action["block_id"])
-            )
+            request = self._click_request(body, value, topic_of(action["block_id"]), is_mark=kind == MARK)
             # An export can take minutes, and must not hold up the thread's questions.
             await self._take(event_id, request, action_id=action_id, queue="/export" if kind == "export" else "")
         await ack()
 
-    def _click_request(self, body: Json, kind: Literal["click", "mark"], button: str, topic: str) -> Request:
+    def _click_request(self, body: Json, button: str, topic: str, *, is_mark: bool) -> Request:
         container, message = body["container"], body.get("message") or {}
         is_ephemeral = bool(container.get("is_ephemeral"))
         thread_ts = container.get("thread_ts") or message.get("thread_ts")
         return Request(
-            kind=kind,
+            kind="mark" if is_mark else "click",
             team=self._api.me.team,
             channel=container["channel_id"],
             user=body["user"]["id"],

@@ -82,14 +82,17 @@ async def _answer(exchange: Exchange) -> None:
 
 
 async def _refuse(exchange: Exchange, error: BotError) -> None:
-    request, is_over_limit = exchange.request, isinstance(error, OverLimit)
+    request = exchange.request
     await exchange.audit(refusal := Reply(kind="refusal", headline=str(error)))
+    if request.kind == "unfurl":
+        return
     if request.kind == "home":
         await home.publish_view(exchange, refusal)
     elif request.kind == "welcome":
         await home.greet(exchange, refusal)
-    if request.kind in _UNASKED:
-        return
-    if request.kind == "ask" and not is_over_limit and exchange.note.answered_at is None:
-        await exchange.services.threads.leave(request.thread)
-    await exchange.tell(refusal, quietly=not is_over_limit or request.kind in ("command", "click"))
+    elif isinstance(error, OverLimit):
+        await exchange.tell(refusal, quietly=request.kind in ("command", "click"))
+    else:
+        if request.kind == "ask" and exchange.note.answered_at is None:
+            await exchange.services.threads.leave(request.thread)
+        await exchange.tell(refusal, quietly=True)

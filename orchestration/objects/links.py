@@ -4,7 +4,9 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 from orchestration.errors import NotFound
-from orchestration.netbox.schema.types import Schema
+from orchestration.netbox.client.netbox import NetBox
+from orchestration.objects.cells import label
+from orchestration.objects.type_names import name_field
 from orchestration.settings import Settings
 from orchestration.steps import Ref
 
@@ -18,13 +20,19 @@ def links_in(text: str, settings: Settings) -> list[str]:
     return [word for word in dict.fromkeys(text.split()) if _object_path(word, settings)]
 
 
-def linked_object(link: str, settings: Settings, schema: Schema) -> Ref:
-    """Raises `NotFound`."""
-    if path := _object_path(link, settings):
-        for object_type in schema.types.values():
-            if object_type.endpoint == path["endpoint"]:
-                return Ref(type=object_type.name, id=int(path["id"]), label=f"{object_type.singular} {path['id']}")
-    raise NotFound("That is no link to an object in this NetBox.")
+def is_one_link(text: str, settings: Settings) -> bool:
+    return links_in(text, settings) == [text.strip()]
+
+
+async def linked_object(link: str, settings: Settings, netbox: NetBox) -> Ref:
+    """Raises `NotFound`, or what reading NetBox does."""
+    types = {object_type.endpoint: object_type for object_type in netbox.schema.types.values()}
+    if not (path := _object_path(link, settings)) or path["endpoint"] not in types:
+        raise NotFound("That link is to no kind of object that I can read in this NetBox.")
+    object_type = types[path["endpoint"]]
+    naming = [name for name in (name_field(object_type.name), "display") if name in object_type.fields]
+    item = await netbox.get(object_type.name, int(path["id"]), fields=naming)
+    return Ref(type=object_type.name, id=item["id"], label=label(item))
 
 
 def _object_path(link: str, settings: Settings) -> re.Match[str] | None:

@@ -58,9 +58,19 @@ async def test_links_to_objects_unfurl_and_are_audited_and_others_are_left_alone
         assert all(fact in shown(unfurls[link_to(device)]) for fact in (device["name"], device["rack"]["name"]))
         assert shown(unfurls[site]).startswith(device["site"]["name"])
         assert await unfurls_of(slack, site, channel=slack.dm_channel())
+        assert await unfurls_of(slack, f"{ROOT}/circuits/circuit-terminations/1/")  # which has no name
         assert not await unfurls_of(slack, f"{ROOT}/dcim/gadgets/1/")
         assert (USER, f"[Link: {site}]") in [(record.user, record.question) for record in await audited(slack)]
         assert not slack.api.rejections
+
+
+async def test_a_link_sent_as_the_question_gets_the_whole_card_and_becomes_the_subject(sample):
+    device = sample.device
+    async with office(sample.settings, public_url=ROOT) as slack:
+        card = await slack.answer(slack.mention(link_to(device)))
+        assert "Interfaces" in slack.labels(card.blocks)
+        serial = shown(await slack.answer(slack.say("what is its serial?", under=card)))
+        assert f"{device['name']}: {device['serial']}" in serial
 
 
 async def test_nothing_unfurls_and_nothing_is_said_where_a_question_would_not_be_answered_openly(sample):
