@@ -43,6 +43,10 @@ class Impact:
         return [effect for effect in self.effects if not effect.is_detail]
 
     @property
+    def has_losses(self) -> bool:
+        return any(effect.is_loss for effect in self.listed)
+
+    @property
     def circuits(self) -> list[Ref]:
         return [effect.ref for effect in (*self.own, *self.effects) if effect.ref.type == CIRCUIT]
 

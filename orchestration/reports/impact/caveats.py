@@ -61,9 +61,11 @@ def _adrift(outage: Outage) -> set[int]:
 
 
 def remarks(outage: Outage) -> Iterator[str]:
-    """Reasons why less may be lost, and what was left out on purpose."""
+    """What else bears on the answer: why less may be lost, and what was left out on purpose."""
     devices = outage.network.devices
     yield from (unit.note for unit in outage.stacks if unit.note)
+    if parted := _few(label(devices[number]) for number in outage.reach.parted):
+        yield f"No recorded link is left between {parted}: traffic between them needs a route through a provider."
     if spare := [n for n in outage.unpowered if any(path.state == "uncabled" for path in outage.power[n].idle)]:
         names = _few(label(devices[number]) for number in spare)
         yield f"A further power port on {names} has no cable recorded, so it may be fed after all."

@@ -77,8 +77,8 @@ def _still_linked(outage: Outage, number: int, loss: Loss) -> Finding:
     # Of a switch's many links, only those that lead out can stand in for each other.
     lost = [path for path in loss.lost if leads_out(network, [path], stack)]
     kept = [path for path in loss.kept if leads_out(network, [path], stack, still=True)]
-    if lost and kept:
-        return Severity.REDUNDANCY, f"loses {_ends(lost)}, keeps {_ends(kept)}", ""
+    if lost and number not in outage.reach.unsure:
+        return Severity.REDUNDANCY, f"loses {_ends(lost)}, keeps {_ends(kept or loss.kept)}", ""
     why = f"to {_ends(loss.lost)}" + (f"; keeps {_ends(loss.kept)}" if number in outage.reach.unsure else "")
     return Severity.TOUCHED, why, "loses a link"
 

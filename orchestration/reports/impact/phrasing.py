@@ -1,6 +1,6 @@
 """How people ask what depends on something."""
 
-from orchestration.objects.type_names import DEVICE, FEED, PANEL, VM
+from orchestration.objects.type_names import DEVICE, FEED, INTERFACE, PANEL, VLAN, VM
 from orchestration.reports.impact.uses import CAN_BE_USED
 from orchestration.reports.impact.wording import NOUNS
 from orchestration.reports.kit.phrasing import Arguments, Phrasing, Situation
@@ -10,12 +10,15 @@ def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
     is_used = situation.subject_type in CAN_BE_USED
     if args.pop("of_power", False) and situation.subject_type not in (FEED, PANEL):
         return None
-    # "Who uses" a prefix may ask for its tenant, and "is it in use" of a port has a plainer answer.
+    if args.pop("served", False) and situation.subject_type not in (DEVICE, INTERFACE, VLAN):
+        return None
+    # Whether a port or a device is in use has a plainer answer than its impact.
     if args.pop("of_use", False) and not is_used:
         return None
-    if args.get("loses") == "power" and situation.row_type not in (None, DEVICE, VM):
+    rows = situation.row_type or args.get("only")
+    if args.get("loses") == "power" and rows not in (None, DEVICE, VM):
         return None
-    if args.get("loses") == "service" and (situation.row_type is None or is_used):
+    if args.get("loses") == "service" and (rows is None or is_used):
         del args["loses"]  # the whole answer opens with that
     if args.get("loses") == "service" and situation.are_rows_narrowed:
         args["loses"] = "network"  # a plain list has no headline to add that others are cut off
@@ -28,7 +31,7 @@ _CUES = (
     "depends|depend|dependent|dependencies|impact|impacted|affected|affect|affects|hit|hits|breaks|break|blast|lose|"
     "loses|losing|fails|fail|dies|die|died|outage|maintenance|reboot|rebooting|restart|unplug|pull|goes down|go down|"
     "went down|take down|shut|rely|relies|downstream|risk|dark|trips|cut|hangs|hanging|safe|power off|patching|"
-    "redundancy|redundant|survive|survives|isolated"
+    "redundancy|redundant|survive|survives|isolated|delete|remove"
 )
 
 PHRASING = Phrasing(
@@ -38,10 +41,12 @@ PHRASING = Phrasing(
         "trips|reboots|restarts|drops|drop|loses power|lose power|goes away|(is|are|gets|get) (rebooted|restarted|"
         "reloaded|unplugged|cut|lost|shut|shut down|switched off|turned off|taken down|powered off|replaced|pulled|"
         "upgraded|removed|deleted)",
-        "failing": "[both] {subject} [and [also] {+subjects:object}] [both] <fails> [together|at once|at same time]",
+        "them": "{subject}|{subject:mixed}",
+        "failing": "[both] <them> [both|all] <fails> [together|at once|at same time]",
         "event": "(if|when|in event that|in case) (<failing>|(i|we|you|someone) "
-        "((<work>|rebooted|restarted|retire|remove|delete) [both] {subject}|take {subject} (down|offline))) [<soon>]",
-        "what": "what [else|all]|<which> {rows:things}|how many {rows:things}",
+        "((<work>|rebooted|restarted|retire|remove|delete) [both] <them>|take {subject} (down|offline))) [<soon>]",
+        "what": "what [else|all]|<which> {rows:things}|how many {rows:things}|<customers>",
+        "customers": "(<which>|how many) customers {only=tenancy.tenant}",
         "will": "[would|will|do|does]",
         "become": "<be>|would be|will be|get|gets|would get|will get",
         "reach": "connectivity|connection|[their|its] (network|uplink|uplinks)|network (access|connectivity)",
@@ -64,9 +69,9 @@ PHRASING = Phrasing(
         "(<what> <hit>|{rows:things} (affected|impacted)) (by|from) "
         "[<working>|[a|an] (outage|failure|loss|reboot|shutdown|maintenance) (of|on)] "
         "{subject} [failing|going down|outage|failure|maintenance]",
-        "(<what>|who) <will> (depends|depend|relies|rely|<be> dependent) (on|upon) {subject}",
+        "(<what>|who) <will> (depends|depend|relies|rely|<be> dependent) (on|upon) <them>",
         "does anything [still] (depend|rely) (on|upon) {subject}",
-        "<what> (hangs off|hang off|is hanging off|is downstream of|is dependent on) {subject}",
+        "<what> (hangs off|hang off|is hanging off|is downstream of|is behind|sits behind|is dependent on) {subject}",
         "<what> (does|would|will) {subject} (affect|impact|hit)",
         "<what> (rides|ride|runs|run) (over|across) {subject}",
         "(impact|blast radius|dependents|impact analysis) [of|for|if] [<working>|[a|an] (outage|failure|loss) of] "
@@ -82,9 +87,12 @@ PHRASING = Phrasing(
         "[any|are any|are] {rows:things} (affected|impacted) {under_an_alert=true}",
         "(any|are any|are|<which>) (customers|clients) [are] (affected|impacted) {only=tenancy.tenant} "
         "{under_an_alert=true}",
+        "can (i|we) (reboot|restart|reload|power cycle) {subject:object} [<soon>]",
+        "<customers> (<be> (on|behind|using|served by)|use) {subject:object} {served=true}",
+        "customers (on|of|behind|using) {subject:object} {only=tenancy.tenant} {served=true}",
         "what is on {subject:object} {of_power=true}",
         "(is (anything|anyone|anybody) [still] (using|on|in)|does (anything|anyone|anybody) [still] use|"
-        "anything [still] using|what [else] [still] (uses|is [still] using)) {subject:object} {of_use=true}",
+        "anything [still] using|(what|who) [else] [still] (uses|is [still] using)) {subject:object} {of_use=true}",
         "(is {subject:object} [still] <used> [anywhere|by anything]|where is {subject:object} <used>) {of_use=true}",
     ],
     follow_ups=["[<which>|how many|any] {rows:things}"],

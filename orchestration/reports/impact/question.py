@@ -75,10 +75,10 @@ def headline(netbox: NetBox, impact: Impact, args: ImpactArgs, shown: list[Effec
         return f"{opening}, {wording.in_short(impact)}."
     answer = _answer(args, shown, found)
     # A narrow question must not hide the rest of the damage.
-    if others := wording.losses(impact, [effect for effect in impact.listed if effect not in shown], most=2):
+    if others := wording.besides(impact, shown):
         return f"{opening}, {answer}{'; ' if found else ', but '}{others}."
     has_said_it = not found and args.loses == "service" and not impact.gaps
-    if has_said_it or any(effect.is_loss for effect in (*impact.listed, *shown)):
+    if has_said_it or impact.has_losses or any(effect.is_loss for effect in shown):
         return f"{opening}, {answer}."
     return f"{opening}, {answer}, and {wording.all_clear(impact)}."
 

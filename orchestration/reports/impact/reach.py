@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from orchestration.objects.cells import dig
 from orchestration.reports.cabling.cable_paths import Node, Path
 from orchestration.reports.impact.network import Network, is_management
 from orchestration.reports.kit.reader import choice
 
 _MOST_EXPLORED = 300  # devices
 _MOST_STEPS = 12
+_MOST_STEPS_TO_JOIN = 3
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Reach:
     cut_off: set[int] = field(default_factory=set)
     unsure: set[int] = field(default_factory=set)  # no way out was found, and yet none is known to be lost
     blind: list[Node] = field(default_factory=list)  # ports that may be a way out for those
+    parted: tuple[int, ...] = ()  # two that each keep a way out, and no longer one to each other
 
 
 async def find_reach(network: Network, starts: set[int]) -> Reach:
@@ -43,7 +46,28 @@ async def find_reach(network: Network, starts: set[int]) -> Reach:
         else:
             reach.unsure |= island.members & starts
             reach.blind += island.blind
+    in_reach = starts - reach.cut_off - reach.unsure
+    reach.parted = await _parted(network, [number for number in sorted(in_reach) if _lost_a_way_out(network, number)])
     return reach
+
+
+def _lost_a_way_out(network: Network, device_id: int) -> bool:
+    lost = network.link_loss(device_id).lost
+    return not network.is_end_system(device_id) and leads_out(network, lost, network.stack_of(device_id))
+
+
+async def _parted(network: Network, routers: list[int]) -> tuple[int, ...]:
+    """Two of them that no recorded links join any more, other than across a provider's network."""
+    for _ in range(_MOST_STEPS_TO_JOIN if len(routers) > 1 else 0):
+        members = _island(network, routers[0], past_circuits=True).members
+        if not (apart := [number for number in routers if number not in members]):
+            break
+        if not (unread := members - network.links.keys()):
+            return routers[0], apart[0]
+        if len(network.links) + len(unread) > _MOST_EXPLORED:
+            break
+        await network.read_links(unread | await network.at_small_sites(unread))
+    return ()
 
 
 async def _closed_islands(network: Network, starts: set[int]) -> tuple[list[Island], set[int]]:
@@ -72,12 +96,12 @@ async def _closed_islands(network: Network, starts: set[int]) -> tuple[list[Isla
     return closed, waiting
 
 
-def _island(network: Network, start: int) -> Island:
+def _island(network: Network, start: int, *, past_circuits: bool = False) -> Island:
     island, queue = Island({start}), [start]
     for number in queue:
         reached = set(network.stack_of(number)) - network.down
         for path in _usable(network, number):
-            if path.circuits:
+            if path.circuits and not (past_circuits or _may_serve_a_customer(network, path)):
                 island.has_way_out = True
                 return island
             # An access port that is marked as connected has a desk behind it, not an uplink.
@@ -91,6 +115,13 @@ def _island(network: Network, start: int) -> Island:
     return island
 
 
+def _may_serve_a_customer(network: Network, path: Path) -> bool:
+    """Another tenant's circuit with no recorded far end is as likely an access line as an uplink."""
+    own = dig(network.devices[path.origin.item["device"]["id"]], "tenant.id")
+    other = dig(path.circuits[-1].item, "tenant.id")
+    return bool(own and other and own != other and not path.ends)
+
+
 def _usable(network: Network, device_id: int) -> list[Path]:
     """Management links count only for a device that has no others, such as a PDU."""
     kept = network.link_loss(device_id).kept
@@ -98,16 +129,16 @@ def _usable(network: Network, device_id: int) -> list[Path]:
 
 
 def leads_out(network: Network, paths: Iterable[Path], avoiding: Iterable[int], *, still: bool = False) -> bool:
-    """Whether the links led to a circuit before the failure, or `still` do. A device that was not read may."""
+    """Whether the links led to a circuit before the failure, or are known to `still` do so."""
     seen, queue = set(avoiding), list(paths)
     for path in queue:
         if path.circuits:
             return True
         peers = {end.device_id for end in path.ends if end.device_id and network.forwards(end)}
         peers = {member for peer in peers for member in network.stack_of(peer)} - seen
-        if peers - network.links.keys():
-            return True
+        if peers - network.links.keys() and not still:
+            return True  # the search had no need to read these, and they may have
         seen |= peers
-        onward = [link for peer in peers for link in network.links[peer] if not is_management(link.origin)]
+        onward = [link for peer in peers for link in network.links.get(peer, ()) if not is_management(link.origin)]
         queue += network.loss(onward).kept if still else [link for link in onward if link.is_link]
     return False

@@ -59,7 +59,9 @@ async def _impact(turn: Turn, selections: list[Selection], args: ImpactArgs) -> 
         raise none_match(netbox, selections)
     shown = answering(impact, args)
     hit = [effect.ref for effect in impact.listed if effect.is_loss and effect.ref.type in (DEVICE, VM, CIRCUIT)]
-    people = await assigned(reader, [*impact.subjects, *hit, *impact.providers, *impact.sites, *impact.tenants])
+    # A site or a tenant that loses nothing has no need of a call.
+    owners = [*impact.sites, *impact.tenants] if impact.has_losses or args.only == CONTACT else []
+    people = await assigned(reader, [*impact.subjects, *hit, *impact.providers, *owners])
 
     if args.only == CONTACT:
         rows = list({one.ref: contact_row(netbox, one) for one in people}.values())
@@ -107,7 +109,7 @@ def _names_cell(netbox: NetBox, owners: list[Ref]) -> Cell:
 def _facts(netbox: NetBox, impact: Impact, args: ImpactArgs, shown: list[Effect]) -> dict[str, Cell]:
     facts = {} if impact.is_usage else _left_out(impact, args, shown)
     for title, kind in (("Tenants", TENANT), ("Sites", SITE)):
-        if (owners := list(impact.by_owner(kind))) and args.only != kind:
+        if (owners := list(impact.by_owner(kind))) and (args.only != kind or (impact.has_losses and not shown)):
             facts[title] = _names_cell(netbox, owners)
     return facts
 
@@ -135,7 +137,7 @@ def _notes(impact: Impact) -> list[str]:
         return ["I looked at ports, prefixes, wireless LANs and L2VPNs. A trunk that allows all VLANs is not counted."]
     if impact.is_usage:
         return [] if impact.effects else ["I looked at interfaces, prefixes and addresses, but not at routing."]
-    if not any(effect.is_loss for effect in impact.listed):
+    if not impact.has_losses:
         return [*impact.caveats, _FOLLOWED]
     if any(effect.ref.type == VM and effect.severity == Severity.DOWN for effect in impact.effects):
         return [*impact.caveats, "NetBox does not record whether VMs restart on another host."]

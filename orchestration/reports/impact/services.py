@@ -128,7 +128,7 @@ def _verdict(ends: Mapping[str, Severity | None], needs: int) -> tuple[Severity,
         why += f", keeps {listed(kept, most=_MOST_ENDS)}"
         # The other routers take over a VIP, whereas nothing stands in for a customer's end of a VPN.
         return (Severity.REDUNDANCY, why, "") if needs == 1 else (Severity.CUT_OFF, why, PARTLY)
-    if not kept and Severity.CUT_OFF in ends.values():
+    if list(ends.values()).count(Severity.CUT_OFF) >= needs and not kept:
         return Severity.CUT_OFF, f"on {listed(lost, most=_MOST_ENDS)}", ""
     return Severity.DOWN, why + (f"; its other end is {listed(kept, most=_MOST_ENDS)}" if kept else ""), ""
 

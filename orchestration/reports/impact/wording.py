@@ -43,12 +43,12 @@ VERBS = {
 
 def what_is_lost(impact: Impact) -> str:
     """What goes down and what is cut off, or that nothing does."""
-    return losses(impact, impact.listed) or all_clear(impact)
+    return _losses(impact, impact.listed) or all_clear(impact)
 
 
 def in_short(impact: Impact) -> str:
     """As `what_is_lost`; where nothing is lost, the worst of the rest follows."""
-    return losses(impact, impact.listed) or "; ".join([all_clear(impact), *lesser_losses(impact)[:1]])
+    return _losses(impact, impact.listed) or "; ".join([all_clear(impact), *lesser_losses(impact)[:1]])
 
 
 def all_clear(impact: Impact) -> str:
@@ -60,10 +60,20 @@ def all_clear(impact: Impact) -> str:
     return f"{said_of(served, ('loses', 'lose'))} that service, and {rest}" if served else rest
 
 
-def losses(impact: Impact, effects: Sequence[Effect], most: int = _MOST_NAMED) -> str:
+def besides(impact: Impact, told: Sequence[Effect]) -> str:
+    """The losses that an answer about `told` leaves out."""
+    rest = [effect for effect in _weighty([one for one in impact.listed if one.is_loss]) if effect not in told]
+    return _losses(impact, rest, most=2) or said_of(_cut_off_sites(impact), VERBS[Severity.CUT_OFF])
+
+
+def _cut_off_sites(impact: Impact) -> list[Ref]:
+    return [site for site, severity in impact.lost_sites.items() if severity == Severity.CUT_OFF]
+
+
+def _losses(impact: Impact, effects: Sequence[Effect], most: int = _MOST_NAMED) -> str:
     """Empty if none of `effects` is a loss. A site that is cut off comes first, and stands for what it holds."""
     lost = [effect for effect in effects if effect.is_loss]
-    sites = [site for site, severity in impact.lost_sites.items() if severity == Severity.CUT_OFF]
+    sites = _cut_off_sites(impact)
     if not (sites and lost):
         return plain_losses(lost, most)
     hosts = [one for one in lost if one.ref.type in _HOSTS and one.severity == Severity.CUT_OFF]
@@ -71,8 +81,8 @@ def losses(impact: Impact, effects: Sequence[Effect], most: int = _MOST_NAMED) -
     contents = f" ({things([one.ref for one in held], most=0)})" if held else ""
     # A VIP or a VPN that is cut off has no site, and is told by the site that it is cut off with.
     rest = [one for one in lost if one.severity == Severity.DOWN or (one in hosts and one not in held)]
-    besides = plain_losses([one for one in rest if one.ref.type not in _MINOR], most=1)
-    return said_of(sites, VERBS[Severity.CUT_OFF]) + contents + (f", and {besides}" if besides else "")
+    further = plain_losses([one for one in rest if one.ref.type not in _MINOR], most=1)
+    return said_of(sites, VERBS[Severity.CUT_OFF]) + contents + (f", and {further}" if further else "")
 
 
 def plain_losses(effects: Sequence[Effect], most: int = _MOST_NAMED) -> str:

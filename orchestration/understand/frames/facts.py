@@ -6,7 +6,7 @@ from dataclasses import replace
 from orchestration.objects.attributes import facts_in, paths_of, spec_of
 from orchestration.objects.descriptions import description_of
 from orchestration.objects.relations import link_field
-from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, SITE, VM
+from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, SITE, STACK, VLAN, VM
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind, reached_by
@@ -18,6 +18,13 @@ from orchestration.understand.words.vocabulary import vocabulary_of
 Fact = Callable[[Things], list[str]]  # the fields that its words ask of these things; none if they have no such
 
 _OWNERS = frozenset({"device", "virtual_machine", "cluster", "rack", "site", "location", "cable", "tenant", "provider"})
+# Other frames answer these with rows. A router's customers are those that it serves, and not its own tenant.
+_ASKS_FOR_A_LIST = {
+    *(("members", kind) for kind in (STACK, INTERFACE)),
+    *((word, DEVICE) for word in ("stack members", "blades", "subinterfaces")),
+    ("subinterfaces", INTERFACE),
+    *(("customers", kind) for kind in (DEVICE, INTERFACE, VLAN)),
+}
 _FACT_BEHIND = {"tag": "tags", "cabled": "cable"}
 
 GRAMMAR.name(
@@ -48,6 +55,8 @@ def _field(context: Context, span: Span) -> Iterator[Fact]:
         is_a_list = (
             span.noun and span.plural and link_field(context.schema, context.schema.types[span.noun], things.type)
         )
+        if (span.key, things.type) in _ASKS_FOR_A_LIST and things.named:
+            return []
         if span.noun and span.plural and any(name.sought for name in things.named):
             return []  # "lis1 devices" asks about a place, and not for the host of a VM called lis1
         return [] if is_a_list and things.origin == "name" else context.fields_named(things, span)

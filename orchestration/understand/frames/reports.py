@@ -47,6 +47,13 @@ def _object(context: Context, things: Things) -> Iterator[Subjects]:
     yield from _subject(context, things)
 
 
+@frame("mixed", "{+each:named} (, {+each:named})* [,] and {+each:named}")
+def _of_several_types(context: Context, each: tuple[Things, ...]) -> Iterator[Subjects]:
+    """`pdu1 and circuit 77`. Names of one type are one list, and so a plain subject."""
+    if len({things.type for things in each}) == len(each) and not any(things.joined == "or" for things in each):
+        yield each
+
+
 @frame("subject", "it|that|this")
 @frame("object", "it|that|this")
 def _all_that_an_alert_named(context: Context) -> Iterator[Subjects]:

@@ -63,6 +63,8 @@ _FIELD_WORDS = {
     "disk": "disk size|disk space|storage",
     "device": "host|hypervisor|hypervisor host|physical host|physical server|box",
     "virtual_machine": "vm",
+    "virtual_chassis": "stack",
+    "parent_device": "chassis|enclosure",
     "tenant": "owner|customer",
     "status": "state",
     "dns_name": "dns|fqdn|hostname|reverse dns|ptr",
