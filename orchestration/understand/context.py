@@ -8,7 +8,18 @@ from orchestration.conversation.turn import Turn
 from orchestration.names.entries import Entry
 from orchestration.netbox.schema.types import ObjectType, Schema
 from orchestration.objects.attributes import paths_of
-from orchestration.objects.type_names import ADDRESS, DEVICE, LOCATION, PREFIX, RACK, SITE, VM, VM_INTERFACE, name_field
+from orchestration.objects.type_names import (
+    ADDRESS,
+    DEVICE,
+    LOCATION,
+    PREFIX,
+    RACK,
+    SITE,
+    STACK,
+    VM,
+    VM_INTERFACE,
+    name_field,
+)
 from orchestration.reports.kit.subjects import without_owners
 from orchestration.steps import Ref
 from orchestration.text.ports import PORT_TYPES
@@ -19,7 +30,7 @@ PLACE_TYPES = (SITE, "dcim.region", "dcim.sitegroup", LOCATION, RACK)
 # Objects that others are in, on or of. A thread about one of these is about what it holds, too.
 SCOPE_TYPES = (
     *PLACE_TYPES,
-    *(DEVICE, VM, PREFIX, "dcim.interface", "dcim.powerpanel", "circuits.provider", "tenancy.tenant"),
+    *(DEVICE, STACK, VM, PREFIX, "dcim.interface", "dcim.powerpanel", "circuits.provider", "tenancy.tenant"),
     *("virtualization.cluster", "virtualization.clustergroup", "ipam.vrf", "ipam.vlan", "ipam.vlangroup"),
 )
 _UNITS = ("u", "unit", "units", "ru", "rus", "rack unit", "rack units")

@@ -47,8 +47,8 @@ def _parts_it_has(context: Context, word: str, whole: Name, show: str = "") -> I
     yield from (Query(things, {"show": show} if show else {}) for things in _parts_of(context, word, whole))
 
 
-@frame("phrase", "([<present>] (in|inside)|part of|members of|bundled (in|into)) {whole:name}")
-@frame("verb", "(make up|makes up|belong to|belongs to) {whole:name}")
+@frame("phrase", "([<present>] (in|inside)|part of|bundled (in|into)) {whole:name}")
+@frame("verb", "(make up|makes up|belong to|belongs to|are members of) {whole:name}")
 def _inside(context: Context, whole: Name) -> Iterator[Condition]:
     """Only a LAG has ports in it, and only a chassis devices, so NetBox has to bear the reading out."""
 

@@ -27,6 +27,11 @@ async def test_the_parts_of_a_whole_are_listed(assistant):
         assert {name.split()[-1] for name in labels(reply)} == expected, question
 
 
+async def test_a_console_servers_console_ports_are_those_that_it_serves(assistant):
+    reply = await assistant.ask("free console ports on ams-con-01")
+    assert {row.object.type for row in reply.rows} == {"dcim.consoleserverport"}
+
+
 async def test_a_port_is_found_on_whichever_member_has_it(assistant):
     for owner in ("dub-stack", "dub-tor-1"):
         assert (await assistant.ask(f"trace {owner} Gi2/0/2")).headline.startswith("app1.test.halyard.example eno1")

@@ -85,3 +85,9 @@ async def test_a_planned_cable_is_no_link_to_lose_and_an_all_clear_names_what_wa
     reply = await assistant.ask("what depends on ams-esx-04 eno2")
     assert (reply.rows, reply.headline.endswith("nothing goes down.")) == ([], True)
     assert all(words in reply.text for words in ("Not counted as a link", "not routing"))
+
+
+async def test_sites_that_keep_only_the_internet_between_them_are_named(assistant):
+    parted, joined = [await assistant.ask(f"what depends on {name}") for name in ("KF-WAVE-2208", "ams-spine-01")]
+    assert "No recorded link is left between ams-edge-01 and chi-edge-01" in parted.text
+    assert "No recorded link is left" not in joined.text
