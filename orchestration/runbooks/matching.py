@@ -1,4 +1,4 @@
-"""Which runbook a question or an alert is about. One that merely mentions its words is only near."""
+"""Which runbook a question or an alert is about. One that merely shares its words is only offered."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -37,6 +37,7 @@ _MOST_NEAR = 3
 class Found:
     passage: Passage | None = None
     near: list[Passage] = field(default_factory=list)  # best first, each of another file
+    mentioning: list[Passage] = field(default_factory=list)  # on another task, but with the question's words in them
 
 
 def _in_other_words(alert: str, subject: str) -> str:
@@ -68,9 +69,11 @@ class Matcher:
         files = self._one_a_file([one.index for one in fitting])
         if len(files) == 1 or (files and fitting[0].title_share == 1):
             return Found(files[0], files[1:])
-        mentioning = (one for one in self._by_text.by_words(question) if one.title_share or one.is_good)
-        near = [one.index for one in (*fitting, *mentioning)] or await self._by_text.by_meaning(question, model)
-        return Found(near=self._one_a_file(near))
+        of_the_task = self._by_text.by_words(_KIND_OF_DEVICE.sub("", question))
+        near = [one.index for one in (*fitting, *(each for each in of_the_task if each.title_share))]
+        mentioning = [one.index for one in self._by_text.by_words(question) if one.is_good]
+        near = near or await self._by_text.by_meaning(question, model)
+        return Found(near=self._one_a_file(near), mentioning=self._one_a_file(mentioning))
 
     async def for_alert(self, alert: str, model: Model | None, subject: str) -> Found:
         """A runbook that names the alert, or whose whole title says what it reports. `subject` is its object's type."""

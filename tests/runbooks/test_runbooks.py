@@ -72,6 +72,12 @@ async def test_a_question_gets_only_a_passage_that_is_about_it(contents):
     assert {question: passage and passage.title for question, passage in found.items()} == expected
 
 
+async def test_only_a_title_that_shares_the_task_is_near(contents):
+    matcher = await contents(RUNBOOKS)
+    near = [(await found_for(matcher, f"how do we {task}")).near for task in ("replace a PSU", "rack a new server")]
+    assert [[one.source for one in own] for own in near] == [["replace-a-switch.md"], []]
+
+
 async def test_a_runbook_for_another_place_is_only_near(contents, folder):
     (folder / "failover.md").write_text(FAILOVER)
     found = await found_for(await contents(folder), "how do we fail over the Geneva firewall")

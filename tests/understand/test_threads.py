@@ -80,6 +80,12 @@ async def test_a_fact_of_one_of_an_alerts_subjects_does_not_pass_for_all(chat):
     assert [reply.subjects[0].label for reply in answers] == ["ams-esx-04", "billing-01"]
 
 
+async def test_a_wish_to_add_a_server_of_some_size_is_a_placement_and_no_write(chat):
+    reply = await chat.say("I need to add a 2U 300W server in Chicago", "yes")
+
+    Truth(headline=["R201", "U1–U2"]).check(reply)
+
+
 async def test_stock_is_not_silently_sought_in_the_threads_rack(chat):
     answers = await chat.suggested_answers("R102", "any switches in stock?")
 

@@ -53,6 +53,7 @@ class Gauge:
     free: float
     about: dict[str, Object | str | None] = field(default_factory=dict)  # further columns
     notes: Sequence[str] = ()
+    space: RackSpace | None = None  # what it measures, if that is a rack's units
 
     @property
     def exact(self) -> float:
@@ -149,7 +150,8 @@ def space_gauge(space: RackSpace) -> Gauge:
         )
     notes += unplaced_notes([space])
     about = {"Site": space.rack["site"]}
-    return Gauge(space.ref, rack_title(space.rack), RACK_UNITS, space.used, space.units, space.free, about, notes)
+    title = rack_title(space.rack)
+    return Gauge(space.ref, title, RACK_UNITS, space.used, space.units, space.free, about, notes, space)
 
 
 def unplaced_notes(spaces: Sequence[RackSpace]) -> list[str]:

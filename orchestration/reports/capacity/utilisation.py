@@ -197,6 +197,8 @@ def _many(netbox: NetBox, found: list[Gauge], kind: ObjectType, args: Utilisatio
         notes += shown[0].notes
     elif found[0].unit is WATTS and any(gauge.notes for gauge in shown):
         notes.append("These are recorded allocations, not readings. Ask about one of them to see what is missing.")
+    else:
+        notes += gauges.unplaced_notes([gauge.space for gauge in shown if gauge.space])
     columns = [name for name in found[0].about if any(gauge.about[name] for gauge in shown)]
     return Reply(
         headline=_summary(found, kept, kind, args),

@@ -8,11 +8,22 @@ from dataclasses import dataclass, field
 from orchestration.conversation.turn import Option, Turn
 from orchestration.errors import OverLimit
 from orchestration.names.entries import Entry, distinct_labels
+from orchestration.names.identifiers import identified
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.assemblies import members_of, port_holders
 from orchestration.objects.cells import dig, full_label, label, nested_ref, ref
-from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, SITE, STACK, VM, VM_INTERFACE
+from orchestration.objects.type_names import (
+    ADDRESS,
+    CIRCUIT,
+    DEVICE,
+    INTERFACE,
+    SITE,
+    STACK,
+    TERMINATION,
+    VM,
+    VM_INTERFACE,
+)
 from orchestration.reports.cabling.cable_paths import CableMap, Path
 from orchestration.reports.kit.reader import Reader, numbers
 from orchestration.reports.kit.subjects import by_type
@@ -22,6 +33,7 @@ from orchestration.text.ports import port_matches
 from orchestration.text.wording import fold, words_of
 
 _MOST_MENTIONS = 200
+_MOST_CROSS_CONNECTS = 5  # each costs a request
 _NAMED = (DEVICE, STACK, VM, CIRCUIT)
 _PORTS = {DEVICE: (INTERFACE, "device"), VM: (VM_INTERFACE, "virtual_machine")}
 
@@ -164,7 +176,14 @@ async def _candidates(turn: Turn, reader: Reader, hosts: list[Mention]) -> dict[
             own = exactly(one.text) or held or shortened(one.text) or exactly(one.host) or in_dns
         # A stack is often named after its master, and either then means the same.
         candidates[one.text] = list(dict.fromkeys([entry for entry in own if entry.type != STACK] or own))
-    return candidates
+    return candidates if any(candidates.values()) else await _by_cross_connect(turn, list(names))
+
+
+async def _by_cross_connect(turn: Turn, names: list[str]) -> dict[str, list[Entry]]:
+    """A data centre's notice knows a circuit only by its cross-connect."""
+    names = names[:_MOST_CROSS_CONNECTS]
+    found = await gathered(identified(turn.netbox, name, [(TERMINATION, "xconnect_id")]) for name in names)
+    return {name: list(own.entries) for name, own in zip(names, found, strict=True)}
 
 
 async def _holders(turn: Turn, addresses: list[Object]) -> dict[int, Entry]:

@@ -50,7 +50,7 @@ async def _runbook(turn: Turn, _: list[Selection], args: RunbookArgs) -> Reply:
     contents = turn.runbooks.contents
     pressed = [one for one in contents.passages if (one.source, one.title) == (args.source, args.query)]
     found = Found(pressed[0]) if pressed else await _search(turn, matcher, args)
-    reply = _whole(found.passage) if found.passage else _none_fits(found.near, contents.passages)
+    reply = _whole(found.passage) if found.passage else _none_fits(found, contents.passages)
     reply.actions += [_opening(one) for one in found.near if found.passage]
     reply.notes = [f"Not searched: {problem}" for problem in contents.unread[:_MOST_PROBLEMS]]
     return reply
@@ -82,11 +82,11 @@ def _whole(passage: Passage) -> Reply:
     )
 
 
-def _none_fits(near: list[Passage], passages: list[Passage]) -> Reply:
+def _none_fits(found: Found, passages: list[Passage]) -> Reply:
     files = [one for one in passages if len(one.headings) == 1][:_MOST_OFFERED]
-    actions = [*map(_opening, near), *(_opening(one, menu="All runbooks") for one in files)]
-    nearest = f"; the nearest is “{near[0].title}”" if near else ""
-    return Reply(kind="not_found", headline=f"I found no runbook about just that{nearest}.", actions=actions)
+    actions = [*map(_opening, found.near or found.mentioning), *(_opening(one, menu="All runbooks") for one in files)]
+    nearest = f"; the nearest is “{found.near[0].title}”" if found.near else ""
+    return Reply(kind="not_found", headline=f"I found no runbook about that{nearest}.", actions=actions)
 
 
 async def _advised_triage(turn: Turn, subjects: list[Selection], args: triage.TriageArgs) -> Reply:

@@ -200,6 +200,7 @@ TRIAGE = ReportSpec(
         frames=[
             "<things> ((is|are|seems|looks|keeps|went|just went|has gone) <dead> [again]|unreachable|flapping|"
             "not responding|died) {whole_message=text}",
+            "(alert|alarm) <things> <dead> {whole_message=text}",
             "((link|port|interface|host|circuit|bgp) (down|flapping) on|triage) <things> {whole_message=text}",
         ],
         guesses={"triage {named}": "down|unreachable|flapping|alert|alarm|alerting|critical|outage|fault|incident"},

@@ -88,6 +88,7 @@ async def test_a_carriers_notice_is_weighed_with_all_its_circuits_down(on_sample
         ("Host: mal-ap-04.wifi.halyard.example", ["mal-ap-04"]),
         ("Alert for device mtl-sw-01 - Port down\nifName = Gi1/0/2", ["mtl-sw-01", "mtl-sw-01 GigabitEthernet1/0/2"]),
         ("Host: ams-edge-01\nifName xe-0/1/1.0", ["ams-edge-01", "ams-edge-01 xe-0/1/1"]),
+        ("Dear customer, we have detected a fault on QS4-XC-0917.", ["CU-DIA-5120"]),
         ("Host: pe1.dub", ["pe1.dub.halyard.example"]),
         ("Host: dub-stack\nifName: Gi2/0/1", ["dub-tor-2", "dub-tor-2 GigabitEthernet2/0/1"]),
         ("Host: ups-01\nLocation: Malmo", ["ups-01"]),

@@ -5,6 +5,7 @@ import pytest
 from orchestration.conversation.turn import NeedsChoice
 from orchestration.errors import NotFound, Refused
 from orchestration.reports.capacity.free_units import FREE_UNITS
+from orchestration.reports.capacity.utilisation import UTILISATION
 from orchestration.reports.placement.hints import next_name
 from orchestration.reports.placement.proposal import PLACEMENT
 from tests.netbox_forms import form_values
@@ -78,6 +79,8 @@ async def test_a_racked_device_with_no_position_is_a_caveat_but_an_upright_pdu_i
     for reply in (free, placed):
         assert "ams-leaf-05 (1U) is racked with no position" in reply.text
     assert "pdu" not in free.text
+    site = await on_sample.run(UTILISATION, (await amsterdam_server(on_sample))[0], lead="free")
+    assert "ams-leaf-05 (1U, in R103)" in site.text
 
 
 async def test_what_the_records_cannot_support_is_left_out_and_said_so(on_sample):
