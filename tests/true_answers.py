@@ -286,6 +286,7 @@ IMPACT = {
     "impact of ams-pp-01": Truth(
         headline=["12", "8"], shows=[*POWERED_IN_R102, *POWERED_IN_R103, "ams-spine-01"], never=["chi-edge-01"]
     ),
+    "why is mal-ap-03 offline?": Truth(headline=["femke"], shows=["forklift"]),
     "ams-esx-04 is down": Truth(headline=["ams-esx-04"], shows=["R103", *ON_ESX_04], never=["tracking-web-02"]),
     "[FIRING:1] InstanceDown instance=10.20.10.11:9100 severity=critical": Truth(
         headline=["ams-db-01"], shows=["R102", "Priya Raman", "host-down.md"]

@@ -20,6 +20,7 @@ from orchestration.reports.kit import runs
 from orchestration.reports.kit.phrasing import Button, Phrasing
 from orchestration.reports.kit.reader import Reader, choice, id_of, ids, reading, ref_ids
 from orchestration.reports.kit.spec import Args, ReportSpec
+from orchestration.reports.kit.tables import without_empty_columns
 from orchestration.steps import Plan, report_plan
 from orchestration.text.wording import capitalised, listed
 
@@ -204,7 +205,7 @@ async def _one_check(scope: _Scope, check: _Check) -> Reply:
         headline = f"{listed(finding.names)} {verb} recorded more than once: {count} in all."
     return Reply(
         headline=headline,
-        rows=object_rows(netbox, kind, objects, columns),
+        rows=without_empty_columns(object_rows(netbox, kind, objects, columns)),
         total=len(objects),
         notes=[check.note] if check.note else [],
         link=netbox.list_link(check.type, finding.params) if objects else None,
