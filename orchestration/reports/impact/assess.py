@@ -147,8 +147,8 @@ async def _lost_sites(outage: Outage) -> dict[Ref, Severity]:
 def _in_order(effects: list[Effect]) -> list[Effect]:
     kinds = list(dict.fromkeys([DEVICE, VM, *(effect.ref.type for effect in effects)]))
 
-    def place(effect: Effect) -> tuple[Severity, int, bool, str]:
-        has_links = effect.wording != NO_LINK
-        return effect.severity, kinds.index(effect.ref.type), has_links, effect.ref.label.casefold()
+    def place(effect: Effect) -> tuple[bool, bool, Severity, int, bool, str]:
+        weight = (not effect.is_loss, effect.is_minor, effect.severity)
+        return *weight, kinds.index(effect.ref.type), effect.wording != NO_LINK, effect.ref.label.casefold()
 
     return sorted(effects, key=place)

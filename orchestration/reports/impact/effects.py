@@ -7,6 +7,7 @@ from enum import IntEnum
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import dig, nested_ref, text_of
+from orchestration.objects.type_names import ADDRESS, INTERFACE, SERVICE
 from orchestration.reports.kit.reader import choice
 from orchestration.steps import Ref
 
@@ -44,6 +45,11 @@ class Effect:
     @property
     def is_loss(self) -> bool:
         return self.severity <= Severity.CUT_OFF
+
+    @property
+    def is_minor(self) -> bool:
+        """It stands on something else, which is told first."""
+        return self.ref.type in (SERVICE, INTERFACE, ADDRESS)
 
 
 def effect_on(

@@ -117,7 +117,7 @@ def on_vms(outage: Outage) -> list[Effect]:
 
 def on_circuits(outage: Outage) -> list[Effect]:
     effects = []
-    for circuit in outage.circuits:
+    for circuit in (one for one in outage.circuits if not one.is_planned or one.ref in outage.subjects):
         ports = (path.origin for path in outage.broken if circuit in path.circuits)
         landing = path_text.names(ports)
         why = label(circuit.item["provider"]) + (f", on {landing}" if landing else "")

@@ -76,6 +76,9 @@ def headline(netbox: NetBox, impact: Impact, args: ImpactArgs, shown: list[Effec
     answer = _answer(args, shown, found)
     # A narrow question must not hide the rest of the damage.
     if others := wording.besides(impact, shown):
+        hit = [site.label for site, own in impact.by_owner(SITE).items() if own[0].is_loss]
+        if args.only == SITE and hit and not found:
+            return f"{opening}, no site is lost as a whole, but at {listed(hit, most=3)} {others}."
         return f"{opening}, {answer}{'; ' if found else ', but '}{others}."
     has_said_it = not found and args.loses == "service" and not impact.gaps
     if has_said_it or impact.has_losses or any(effect.is_loss for effect in shown):

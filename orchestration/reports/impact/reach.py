@@ -117,7 +117,7 @@ def _island(network: Network, start: int, *, past_circuits: bool = False) -> Isl
 
 def _may_serve_a_customer(network: Network, path: Path) -> bool:
     """Another tenant's circuit with no recorded far end is as likely an access line as an uplink."""
-    own = dig(network.devices[path.origin.item["device"]["id"]], "tenant.id")
+    own = dig(network.devices.get(path.origin.item["device"]["id"]), "tenant.id")
     other = dig(path.circuits[-1].item, "tenant.id")
     return bool(own and other and own != other and not path.ends)
 
@@ -132,7 +132,7 @@ def leads_out(network: Network, paths: Iterable[Path], avoiding: Iterable[int], 
     """Whether the links led to a circuit before the failure, or are known to `still` do so."""
     seen, queue = set(avoiding), list(paths)
     for path in queue:
-        if path.circuits:
+        if path.circuits and not _may_serve_a_customer(network, path):
             return True
         peers = {end.device_id for end in path.ends if end.device_id and network.forwards(end)}
         peers = {member for peer in peers for member in network.stack_of(peer)} - seen

@@ -32,8 +32,6 @@ NOUNS = {
 }
 _HOSTS = (types.DEVICE, types.VM)
 _KNOWN_BY_NAME = (*_HOSTS, types.SITE, types.TENANT, types.INTERFACE)
-# These stand on something else, so a clause names them only if it has nothing weightier.
-_MINOR = (types.SERVICE, types.INTERFACE, types.ADDRESS)
 VERBS = {
     Severity.DOWN: ("goes down", "go down"),
     Severity.CUT_OFF: ("is cut off", "are cut off"),
@@ -81,7 +79,7 @@ def _losses(impact: Impact, effects: Sequence[Effect], most: int = _MOST_NAMED) 
     contents = f" ({things([one.ref for one in held], most=0)})" if held else ""
     # A VIP or a VPN that is cut off has no site, and is told by the site that it is cut off with.
     rest = [one for one in lost if one.severity == Severity.DOWN or (one in hosts and one not in held)]
-    further = plain_losses([one for one in rest if one.ref.type not in _MINOR], most=1)
+    further = plain_losses([one for one in rest if not one.is_minor], most=1)
     return said_of(sites, VERBS[Severity.CUT_OFF]) + contents + (f", and {further}" if further else "")
 
 
@@ -96,7 +94,7 @@ def plain_losses(effects: Sequence[Effect], most: int = _MOST_NAMED) -> str:
 
 
 def _weighty(effects: list[Effect]) -> list[Effect]:
-    return [effect for effect in effects if effect.ref.type not in _MINOR] or effects
+    return [effect for effect in effects if not effect.is_minor] or effects
 
 
 def lesser_losses(impact: Impact) -> list[str]:

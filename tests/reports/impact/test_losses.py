@@ -26,6 +26,7 @@ async def test_the_headline_answers_the_loss_that_was_asked_and_hides_no_other(a
             ("which devices go down if NL-WAN-20115 fails?", set(), "no device goes down, but Montréal is cut off"),
             ("which sites go dark if NL-WAN-20115 fails", {"Montréal"}, "Montréal is cut off (5 devices)."),
             ("which sites go down if KF-EPL-3310 fails?", set(), "no site goes down."),
+            ("which sites go down if chi-fw-01 fails?", set(), "but at Chicago 5 devices and 4 VMs are cut off."),
             ("what happens if KF-EPL-3310 fails?", None, "nothing goes down; "),
             ("which devices go down if ams-pdu-03 fails?", {"ams-backup-01"}, "goes down."),
             ("what loses redundancy if ams-leaf-01 fails", None, "lose redundancy; ams-backup-01 is cut off."),
@@ -91,3 +92,8 @@ async def test_sites_that_keep_only_the_internet_between_them_are_named(assistan
     parted, joined = [await assistant.ask(f"what depends on {name}") for name in ("KF-WAVE-2208", "ams-spine-01")]
     assert "No recorded link is left between ams-edge-01 and chi-edge-01" in parted.text
     assert "No recorded link is left" not in joined.text
+
+
+async def test_a_providers_planned_circuit_does_not_go_down_with_it(assistant):
+    circuits = labels(await assistant.ask("which circuits are affected if Northlight Telecom fails"))
+    assert ("NL-WAN-20115" in circuits, "NL-WAN-20117" in circuits) == (True, False)
