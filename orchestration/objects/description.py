@@ -44,11 +44,8 @@ class Description:
 
 def plain_fields(object_type: ObjectType) -> list[str]:
     """The fields that mean something to a reader, in the schema's order."""
-    return [
-        name
-        for name, spec in object_type.fields.items()
-        if spec.kind != "json" and name != name_field(object_type.name) and not _is_plumbing(object_type, name)
-    ]
+    own = name_field(object_type.name)
+    return [name for name in object_type.fields if name != own and not _is_plumbing(object_type, name)]
 
 
 def plain_columns(object_type: ObjectType) -> list[str]:
@@ -60,6 +57,10 @@ def plain_columns(object_type: ObjectType) -> list[str]:
 def _is_plumbing(object_type: ObjectType, name: str) -> bool:
     if name in _PLUMBING or name.startswith(("_", "count_")) or name.endswith(("_count", "_unit")):
         return True
+    fields = object_type.fields
+    if fields[name].kind == "json":  # which is also what the schema makes of a link to an object of any type
+        return f"{name}_type" not in fields and f"{name}_object_type" not in fields
     # `scope_type` and `scope_id` only spell out `scope`.
     stem, _, ending = name.rpartition("_")
-    return ending in ("id", "type") and not {stem, stem.removesuffix("_object")}.isdisjoint(object_type.fields)
+    spells_out = ending in ("id", "type") and (stem in fields or stem.removesuffix("_object") in fields)
+    return spells_out and fields[name].kind != "object"
