@@ -5,9 +5,11 @@ import re
 import pytest
 
 from orchestration.errors import Forbidden
+from orchestration.netbox.schema.types import FieldSpec, ObjectType
 from orchestration.objects import gateways
 from orchestration.objects.attributes import HIDDEN
 from orchestration.objects.cells import text_of
+from orchestration.objects.description import plain_fields
 from orchestration.objects.type_names import ADDRESS, DEVICE, INTERFACE, PREFIX
 from orchestration.steps import Fetch, card_plan
 from tests.fixtures.plans import names, where
@@ -70,10 +72,6 @@ async def test_a_card_holds_what_matters_for_its_type(plans):
 
 
 async def test_no_table_or_card_of_any_type_holds_json_or_a_bare_id_and_every_tab_opens(plans):
-    await assert_every_type_reads_well(plans, least=60)
-
-
-async def assert_every_type_reads_well(plans, least):
     types = [name for name in (await plans.turn()).netbox.schema.types if not name.startswith(("core.", "users."))]
     seen = 0
     for kind in types:
@@ -91,7 +89,7 @@ async def assert_every_type_reads_well(plans, least):
         for tab in card.actions:
             if len(tab.plan.steps) == 1:  # a report has its own tests
                 assert (await plans.answer(tab.plan, rows=1)).kind == "answer"
-    assert seen >= least
+    assert seen >= 60
 
 
 async def test_tabs_lead_to_what_belongs_to_an_object_and_leave_out_what_it_cannot_have(plans):
@@ -121,6 +119,15 @@ async def test_a_fact_that_the_token_may_not_reach_is_not_shown_as_absent(plans,
 )
 def test_only_a_description_of_the_subnets_own_gateway_counts(description, is_gateway):
     assert bool(gateways._mark({"description": description, "assigned_object_type": None})) == is_gateway
+
+
+def test_a_type_with_no_description_shows_its_links_and_not_their_plumbing():
+    kinds = {"device": "object", "device_type": "object", "owner_object": "json", "owner_object_type": "text"}
+    kinds |= {"owner_object_id": "number", "settings": "json", "port_count": "number"}
+    fields = {name: FieldSpec(kind) for name, kind in kinds.items()}
+    asset = ObjectType("stock.asset", "plugins/stock/assets", "asset", "assets", fields, {})
+
+    assert plain_fields(asset) == ["device", "device_type", "owner_object"]
 
 
 def test_a_json_custom_field_reads_as_text():
