@@ -267,6 +267,10 @@ CABLING = {
 }
 
 IMPACT = {
+    "stack members of dub-stack": Truth(objects=["dub-tor-1", "dub-tor-2"]),
+    "members of Po1 on dub-stack": Truth(total=2, shows=["TenGigabitEthernet1/1/1", "TenGigabitEthernet2/1/1"]),
+    "which sites go down if NL-WAN-20115 fails?": Truth(objects=["Montréal"]),
+    "is anything using vlan 220?": Truth(shows=["dub-encl-01", "Port-channel1"], never=["app1.test"]),
     "what depends on ams-pdu-03?": PDU_03_FAILS,
     "what happens if ams-pdu-03 fails?": PDU_03_FAILS,
     "what's on feed R102-A?": Truth(shows=["ams-pdu-03", *POWERED_IN_R102], never=POWERED_IN_R103),

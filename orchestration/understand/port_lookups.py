@@ -1,4 +1,4 @@
-"""The ports, line cards and optics that a sentence names, looked up on its devices and their stacks."""
+"""The ports and line cards that a sentence names, looked up on its devices and their stacks."""
 
 import asyncio
 import re
@@ -14,7 +14,6 @@ from orchestration.objects.type_names import (
     ADDRESS,
     DEVICE,
     INTERFACE,
-    INVENTORY_ITEM,
     MODULE_BAY,
     STACK,
     VM,
@@ -71,7 +70,7 @@ def _port_names(sentence: Sentence, *, has_owner: bool) -> list[Span]:
 
 async def _ports_called(turn: Turn, owners: Sequence[Entry], text: str, noun: str | None) -> list[Entry]:
     """The likeliest types go first, to spare NetBox the others."""
-    batches = [[noun]] if noun else [[INTERFACE, VM_INTERFACE], PORT_TYPES[1:], [MODULE_BAY, INVENTORY_ITEM]]
+    batches = [[noun]] if noun else [[INTERFACE, VM_INTERFACE], PORT_TYPES[1:], [MODULE_BAY]]
     for batch in batches:
         lists = await asyncio.gather(*(_ports_of(turn, owner, text, kind) for kind in batch for owner in owners))
         ports = [port for each in lists for port in each]

@@ -117,6 +117,8 @@ class Reach:
         wanted = [
             (kind, HOLDERS[holder], own) for holder, own in self.holders.items() for kind in CONTENTS if kind != holder
         ]
+        if stacks := self.ids.get(STACK):
+            wanted.append((DEVICE, "virtual_chassis_id", stacks))
         await gathered(self._add(kind, {name: numbers(own)}) for kind, name, own in wanted)
         if sites := self.holders.get(SITE):
             await self._add(VLAN, {"group_id": await groups_at(self.netbox, "site", numbers(sites))})

@@ -81,6 +81,6 @@ def _facts_of_a_stack(context: Context, stack: Name, facts: tuple[Fact, ...]) ->
     """NetBox records serials, models and racks on the members, and hardly anything on the stack."""
     if stack.types != [STACK] or all(fact(Things(STACK, named=(stack,), origin="name")) for fact in facts):
         return
-    members = Things(DEVICE, (Test("virtual_chassis", (stack,)),))
+    members = Things(DEVICE, (Test("virtual_chassis", (stack,)),), origin="name")
     if all(found := [fact(members) for fact in facts]):
         yield Query(members, {"fields": list(dict.fromkeys(name for names in found for name in names))})

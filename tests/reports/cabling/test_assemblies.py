@@ -1,6 +1,7 @@
 """A stack, a chassis and a LAG as one thing each, on the sample's Dublin."""
 
 from orchestration.reports.cabling.neighbours import NEIGHBOURS
+from orchestration.reports.history.journal import JOURNAL
 from tests.reports.edited_sample import column, item, labels
 
 PE1 = "pe1.dub.halyard.example"
@@ -10,7 +11,6 @@ FREE = {"GigabitEthernet1/0/3", "GigabitEthernet2/0/3"}
 
 async def test_the_parts_of_a_whole_are_listed(assistant):
     for question, expected in {
-        "stack members of dub-stack": {"dub-tor-1", "dub-tor-2"},
         "members of dub-tor-2": {"dub-tor-1", "dub-tor-2"},
         "serial of dub-stack": {"dub-tor-1", "dub-tor-2"},
         "blades in dub-encl-01": BLADES,
@@ -59,3 +59,16 @@ async def test_a_blade_with_no_cable_has_the_links_of_its_chassis(on_edited):
     reports = await on_edited(uncable)
     reply = await reports.run(NEIGHBOURS, await reports.named("dcim.device", name="app1.test.halyard.example"))
     assert "these are dub-encl-01's" in reply.text
+
+
+async def test_a_stacks_journal_holds_its_members_entries(on_edited):
+    def move_an_entry(recording):
+        entry = next(
+            one for one in recording.objects["extras.journalentry"] if one["assigned_object_type"] == "dcim.device"
+        )
+        member = item(recording, "dcim.device", "dub-tor-2")
+        entry |= {"assigned_object_id": member["id"], "assigned_object": member}
+
+    reports = await on_edited(move_an_entry)
+    reply = await reports.run(JOURNAL, await reports.named("dcim.virtualchassis", name="dub-stack"))
+    assert "dub-tor-2" in reply.model_dump_json()

@@ -58,8 +58,9 @@ async def test_a_lag_outlives_a_member_and_a_subinterface_takes_nothing_of_its_p
     await check(assistant, [(f"what depends on {PE1} ae1.710", set(), "Tidewater Seafoods loses that service")])
 
 
-async def test_a_line_card_takes_its_ports(assistant):
-    await check(assistant, [(f"what breaks if line card FPC 1 on {PE1} fails", None, "Dublin is cut off")])
+async def test_a_line_card_or_an_optic_takes_its_ports(assistant):
+    for subject in (f"line card FPC 1 on {PE1}", "AD1712LR55"):  # the second is an optic's serial
+        await check(assistant, [(f"what breaks if {subject} fails", None, "Dublin is cut off")])
 
 
 async def test_a_stack_fails_whole_by_its_name_or_its_masters_and_is_no_way_out(assistant):
