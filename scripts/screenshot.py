@@ -17,7 +17,7 @@ async def main() -> None:
     no_model = start(quiet=True).model_copy(update={"openai_api_key": None, "openai_base_url": None})
     async with running_demo(no_model, sample=True) as demo, async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = await browser.new_page(viewport={"width": 1400, "height": 940}, device_scale_factor=1.25)
+        page = await browser.new_page(viewport={"width": 1400, "height": 985}, device_scale_factor=1.25)
         await page.goto(demo.url)
         for index, question in enumerate(QUESTIONS):
             await page.get_by_role("button", name=question).click()

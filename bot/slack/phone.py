@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from bot.slack.blocks import Json
 
 _LINES_ABOVE_BUTTONS = 19  # a small phone shows about 24 lines of a message
-_LINE_WIDTH = 38  # characters
-_ROW_LINES = 1.3
+_LINE_WIDTH, _CELL_WIDTH = 38, 30  # characters
+_ROW_PADDING = 0.3  # lines
 
 
 def first_screen_first(
@@ -28,11 +28,16 @@ def _height(blocks: list[Json]) -> float:
 def _lines_of(block: Json) -> float:
     match block:
         case {"type": "table", "rows": rows}:
-            return len(rows) * _ROW_LINES
+            return sum(max(_wrapped(cell, _CELL_WIDTH) for cell in row) + _ROW_PADDING for row in rows)
         case {"type": "data_visualization", "chart": chart}:
             return len(chart["axis_config"]["categories"]) + 2
-        case {"type": "rich_text", "elements": [{"elements": elements}]}:
-            text = "".join(element.get("text", "") for element in elements)
-            return sum(math.ceil(len(line) / _LINE_WIDTH) or 1 for line in text.split("\n"))
+        case {"type": "rich_text"}:
+            return _wrapped(block, _LINE_WIDTH)
         case _:
             return 1
+
+
+def _wrapped(text_or_cell: Json, width: int) -> int:
+    elements = text_or_cell["elements"][0]["elements"] if "elements" in text_or_cell else [text_or_cell]
+    text = "".join(element.get("text", "") for element in elements)
+    return sum(math.ceil(len(line) / width) or 1 for line in text.split("\n"))

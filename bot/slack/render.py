@@ -137,8 +137,10 @@ class _Layout:
         reply, room = self._reply, self._room
         cards = [self._card(part) for part in self._first(reply.sections, room.lines)]
         headline = self._headline()
-        details = [[rich_text(lines)] for lines in [*cards, self._bars()] if lines]
-        details += filter(None, [self._groups(), self._table()])
+        texts = [rich_text(lines) for lines in [*cards, self._bars()] if lines]
+        details = [[block] for block in [*texts, *self._groups()]]
+        if table := self._table():
+            details.append(table)
         notes = [self._clipped(note) for note in self._first(reply.notes, room.lines) if note]
         if choices_left_out:
             notes.append(f"The menu leaves out {counted(choices_left_out, 'choice')}. You can also type yours.")

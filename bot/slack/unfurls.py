@@ -13,7 +13,7 @@ from orchestration.reply import Reply
 from orchestration.text.wording import shortened
 
 MOST_LINKS = 3  # of one message
-_MOST_FACTS = 6
+_MOST_FACTS = 8
 _LONGEST_FACT = 80
 _LONGEST_HEADLINE = 300
 _REMIND_SECONDS = 7 * 86_400
