@@ -166,7 +166,7 @@ async def resolve(state: State, context: Context) -> Literal["execute"]:
     return "execute"
 
 
-async def execute(state: State, context: Context) -> Literal["compose", "plan"]:
+async def execute(state: State, context: Context) -> Literal["compose", "plan", "__end__"]:
     turn, steps, dialogue = context.turn, state.plan, state.dialogue
     assert steps is not None
     await turn.directory.load()
@@ -176,6 +176,8 @@ async def execute(state: State, context: Context) -> Literal["compose", "plan"]:
         return _to_model(state, dialogue)
     execution = Execution(turn, steps)
     reply = await execution.answer(context.rows)
+    if dialogue and (doubt := dialogue.doubt_about(turn, steps, reply)):
+        return _finish(state, doubt, keep_focus=dialogue.keeps_focus)
     context.has_more = execution.has_more
     state.reply = dialogue.worded(turn, reply) if dialogue else reply
     return "compose"

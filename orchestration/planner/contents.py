@@ -42,7 +42,7 @@ class Contents:
         columns = [value.column for value in self.values if isinstance(value, Column)]
         shown = [path for step in self.fetches for path in (*step.fields, *step.order, step.group_by or "")]
         paths = " ".join([*(each.field for each in self.filters), *columns, *shown, self.sql])
-        return {word.removesuffix("_id").removeprefix("cf_") for word in re.findall(r"\w+", paths.lower())}
+        return set(map(leaf, re.findall(r"\w+", paths.lower())))
 
     @property
     def negates(self) -> bool:
@@ -52,6 +52,15 @@ class Contents:
     @property
     def ranks(self) -> bool:
         return bool(self.reports or self.sql or any(step.order or step.group_by for step in self.fetches))
+
+
+def leaf(path: str) -> str:
+    return path.rpartition(".")[2].removeprefix("cf_").removesuffix("_id")
+
+
+def picks_by_name(step: Fetch) -> bool:
+    ids = [value for each in step.filters if each.field == "id" and not each.negate for value in each.values]
+    return any(isinstance(value, Ref | Name | str) for value in ids)
 
 
 def text_in(value: object) -> str:
@@ -77,6 +86,6 @@ def _values(step: Step) -> Iterator[object]:
             yield float(number) if number else value
     else:
         for name, given in (step.arguments if isinstance(step, Call) else step.args).items():
-            kind = REPORTS[step.name].id_type(name) if isinstance(step, Report) and step.name in REPORTS else None
+            kind = REPORTS[step.name].id_type(name) if isinstance(step, Report) else None
             for each in given if isinstance(given, list) else [given]:
                 yield Ref(type=kind, id=each, label="") if kind and isinstance(each, int) else each

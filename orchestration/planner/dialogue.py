@@ -11,19 +11,23 @@ from orchestration.execution.resolve import resolve
 from orchestration.llm.choices import choice_in
 from orchestration.llm.endpoint import Completion, Message, ModelError
 from orchestration.llm.sentence_check import supported
+from orchestration.planner.additions import added
 from orchestration.planner.briefing import brief
+from orchestration.planner.contents import Contents
 from orchestration.planner.coverage import Coverage
 from orchestration.planner.moves import Ask, Conclude, Decline, Describe, Form, Run, choices, move_of
+from orchestration.planner.omissions import left_out, partly_named
 from orchestration.planner.prompt import within_context
 from orchestration.planner.sheets import report_sheet, type_sheet
 from orchestration.planner.situation import Situation
 from orchestration.planner.spelling import type_named
-from orchestration.planner.verdicts import as_a_suggestion, declined, form_for
+from orchestration.planner.verdicts import as_a_suggestion, declined, form_for, quoted
 from orchestration.planner.written_steps import read_steps, those_steps
 from orchestration.reply import Reply, Section
 from orchestration.reports.catalog import REPORTS
 from orchestration.steps import Plan, Step, inputs_of, needed_for
 from orchestration.text.wording import listed, shortened
+from orchestration.understand.words.spans import LITERALS
 
 MOST_CALLS = 6
 MOST_STEPS = 50
@@ -49,6 +53,7 @@ class Dialogue(BaseModel):
     failures: int = 0
     steps_written: int = 0
     was_sent_back: bool = False  # a plan did not fit the question
+    partly_named: list[str] = []  # the words that the plan in hand takes for part of a name
     looking: bool = False  # the plan in hand is for the model's eyes, not yet the answer
     sentences: str = ""  # the model's wording of the answer, not yet checked
     question: Question | None = None  # the model's own, while it waits for the person
@@ -113,6 +118,15 @@ class Dialogue(BaseModel):
     def giving_up(self, reason: str) -> Reply:
         return self.fallback.model_copy(update={"notes": list(dict.fromkeys([*self.fallback.notes, reason]))})
 
+    def doubt_about(self, turn: Turn, plan: Plan, reply: Reply) -> Reply | None:
+        """People act on "none", so one that may come from a misread name costs a click, as the grammar's does."""
+        if reply.kind != "answer" or reply.total != 0:
+            return None
+        if self.partly_named:
+            doubt = f"takes {quoted(self.partly_named)} for part of a name, and finds nothing"
+            return as_a_suggestion(turn, plan, doubt, self.fallback)
+        return self.fallback if self.fallback.kind == "not_found" else None
+
     def worded(self, turn: Turn, reply: Reply) -> Reply:
         """`reply` led by those of the model's sentences that the results bear out."""
         sentences = supported(self.sentences, " ".join(self.results), turn.netbox.schema, turn.directory.words)
@@ -129,7 +143,9 @@ class Dialogue(BaseModel):
             self._tell(f"The person chose: {self.chosen[-1]}")
             self.question = None
         # "Not in NetBox" is true only of a word that was typed and that means nothing, not of one that was misplaced.
-        if any(f"“{span.text}”".lower() in self.missing.lower() for span in situation.sentence.unknown):
+        unknown = [f"“{span.text}”" for span in situation.sentence.unknown]
+        addresses = [span.value for span in situation.sentence.spans if span.shape in LITERALS]
+        if any(text.lower() in self.missing.lower() for text in (*unknown, *addresses)):
             self._fall_back_on(NotFound(self.missing))
 
     def _fall_back_on(self, error: BotError) -> None:
@@ -144,9 +160,9 @@ class Dialogue(BaseModel):
         match move := move_of(choice):
             case Run():
                 plan = await self._run(turn, move)
-                return plan if self.looking else await self._checked(turn, situation, plan, plan.steps)
+                return plan if self.looking else await self._checked(turn, situation, plan)
             case Conclude():
-                return await self._checked(turn, situation, self._conclude(move), self._looked_at(move.step))
+                return await self._checked(turn, situation, self._conclude(move))
             case Describe():
                 self._tell("\n".join([await _sheet(turn, name) for name in move.types[:_MOST_DESCRIBED]]))
                 return None
@@ -180,27 +196,34 @@ class Dialogue(BaseModel):
         self.looking, self.sentences = False, conclusion.say or ""
         return Plan(steps=steps, by_model=True)
 
-    def _looked_at(self, answer: str) -> list[Step]:
-        """A judgement rests on every step that the model saw. The one that is shown comes last."""
-        return sorted((step for step in self.steps if step.id in self.seen), key=lambda step: step.id == answer)
+    def _rests_on(self, plan: Plan) -> list[Step]:
+        """A judgement, or a plan with an object that a look found, rests on the steps of the looks too."""
+        found = " ".join(self.results)
+        has_learnt = self.sentences or any(f'"{kind}:{number}"' in found for kind, number in Contents(plan.steps).refs)
+        looks = [step for step in self.steps if has_learnt and step.id in self.seen and step not in plan.steps]
+        return [*looks, *plan.steps]
 
-    async def _checked(self, turn: Turn, situation: Situation, plan: Plan, steps: list[Step]) -> Plan | Reply:
+    async def _checked(self, turn: Turn, situation: Situation, plan: Plan) -> Plan | Reply:
         """A plan that does not fit the question goes back once. After that it is only a suggestion."""
-        coverage = Coverage(turn, situation, steps, " ".join([*self.results, *self.chosen]))
-        left_out, added = coverage.left_out(), coverage.added()
-        if not left_out and not added:
+        coverage = Coverage(
+            turn.netbox.schema, situation, self._rests_on(plan), " ".join([*self.results, *self.chosen])
+        )
+        faults = {"leaves out": left_out(coverage), "adds": added(coverage)}
+        if not any(faults.values()):
+            self.partly_named = partly_named(coverage)
             return plan
         if not self.was_sent_back:
             self.was_sent_back = True
-            faults = {"leaves out": left_out, "adds": added}
-            said = (f"{verb} {listed(f'“{word}”' for word in words)}" for verb, words in faults.items() if words)
+            said = (f"{verb} {quoted(words)}" for verb, words in faults.items() if words)
             raise Refused(f"Held against the question, that plan {' and '.join(said)}.")
         try:
             with suppress(NeedsChoice):
                 plan = await resolve(turn, plan)
         except (Refused, NotFound):
             return self.fallback
-        return as_a_suggestion(turn, plan, left_out, self.fallback)
+        missing = quoted(faults["leaves out"])
+        doubt = f"does without {missing}" if missing else "adds a condition that you did not give"
+        return as_a_suggestion(turn, plan, doubt, self.fallback)
 
     def _ask(self, turn: Turn, ask: Ask) -> Question:
         labels = list(dict.fromkeys(shortened(" ".join(option.split()), _LONGEST_OPTION) for option in ask.options))

@@ -24,9 +24,9 @@ Reply with one JSON object, {"reply": {"do": ...}}:
 again, or conclude {step, say}, saying only what the results hold.
 - describe {types}: get the fields of other types, or the arguments of other reports or tools.
 - ask {question, options}: only if readings differ and none is likeliest.
-- form {request}: for a request to change NetBox, reworded as "set NAME FIELD to VALUE", "add TYPE NAME in SITE", \
-"move NAME to RACK" or "delete NAME".
-- decline {why, say}: cannot (NetBox does not record it), off_topic or unclear.
+- form {request}: for a request to change NetBox, reworded as "set NAME FIELD to VALUE", \
+"add TYPE NAME in SITE with FIELD VALUE", "move NAME to RACK" or "delete NAME".
+- decline {why, say}: cannot (NetBox does not record it, or has no such object), off_topic or unclear.
 
 A step is one of:
 FETCH {id, type, filters, fields, order, limit, show, group_by, among, average, fewest}

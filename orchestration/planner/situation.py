@@ -17,6 +17,7 @@ from orchestration.planner.moves import Written
 from orchestration.planner.written_steps import as_written
 from orchestration.steps import Ref
 from orchestration.text.wording import fold, shortened
+from orchestration.understand.identifying import with_identifiers
 from orchestration.understand.readings import sentence_of
 from orchestration.understand.words.spans import Sentence
 from orchestration.understand.words.vocabulary import vocabulary_of
@@ -39,13 +40,23 @@ class Situation:
     @classmethod
     async def read(cls, turn: Turn, text: str, quoted: str, focus: Focus, history: History) -> Self:
         await turn.directory.load()
-        return cls(text, quoted, await sentence_of(turn, text[:_LONGEST_RECOGNISED], focus), focus, history)
+        sentence = await sentence_of(turn, text[:_LONGEST_RECOGNISED], focus)
+        return cls(text, quoted, await with_identifiers(turn, sentence) or sentence, focus, history)
 
     @cached_property
     def said(self) -> str:
         """All that the thread holds, folded. A name in a plan comes from here."""
         thread = [text for exchange in self.history.for_model(with_replies=True) for text in exchange.values()]
         return fold(" ".join([self.text, self.quoted, *thread]))
+
+    @cached_property
+    def last_plan(self) -> Contents:
+        return Contents(self.focus.plan.steps if self.focus.plan else [])
+
+    @cached_property
+    def discussed(self) -> set[tuple[str, int]]:
+        """The objects that the thread is about, by type and id."""
+        return self.last_plan.refs | {(ref.type, ref.id) for ref in (*self.focus.subjects, *self.focus.alert)}
 
     def message(self, turn: Turn, room: int) -> str:
         """The question after its context. What is least needed goes, until it fits in `room` characters."""
@@ -81,14 +92,13 @@ class Situation:
 
     def _last_steps(self, turn: Turn) -> list[Written]:
         """A follow-up is mostly these with one change."""
-        steps = self.focus.plan.steps if self.focus.plan else []
         if not turn.settings.model_sees_rows:
             # A button's steps can hold a name or an address as text.
             typed = fold(" ".join(each["question"] for each in self.history.for_model(with_replies=False)))
             choices = vocabulary_of(turn.netbox.schema).choices
-            if not all(text in typed or text in choices for text in Contents(steps).texts):
+            if not all(text in typed or text in choices for text in self.last_plan.texts):
                 return []
-        written = [as_written(step, object_id) for step in steps]
+        written = [as_written(step, object_id) for step in self.last_plan.steps]
         return [{name: value for name, value in step.items() if value} for step in written]
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from orchestration.conversation.turn import NeedsChoice, Turn, Unsure
 from orchestration.execution.trail import in_words
+from orchestration.names.index import CATEGORIES
 from orchestration.planner.moves import Decline
 from orchestration.planner.situation import Situation
 from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
@@ -22,8 +23,9 @@ def declined(situation: Situation, decline: Decline, reason: str, fallback: Repl
     """`reason` is what has passed the sentence check of the model's own."""
     if decline.why == "write":
         return _read_only(situation, fallback)
-    is_about_netbox = any(span.names or span.roles for span in situation.sentence.spans if not span.is_vocabulary)
-    if decline.why == "off_topic" and not fallback.suggestions and (fallback.kind != "unsure" or not is_about_netbox):
+    # A place does not make a message one about NetBox: "lunch near the Lisbon office?".
+    names_a_thing = any(entry.type not in CATEGORIES for span in situation.sentence.spans for entry in span.entries)
+    if decline.why == "off_topic" and not fallback.suggestions and not names_a_thing:
         return Reply(kind="refusal", headline="I can only help with questions about NetBox.", actions=fallback.actions)
     if reason and fallback.kind != "not_found":
         return Reply(kind="unsure", headline=f"I can't tell. {reason}", actions=fallback.actions)
@@ -46,10 +48,11 @@ async def form_for(turn: Turn, situation: Situation, request: str, fallback: Rep
     return _read_only(situation, fallback)
 
 
-def as_a_suggestion(turn: Turn, plan: Plan, left_out: list[str], fallback: Reply) -> Reply:
-    """For a plan that still does not fit the question."""
-    quoted = listed((f"“{shortened(word, 40)}”" for word in left_out), most=5)
-    doubt = f"does without {quoted}" if left_out else "adds a condition that you did not give"
+def quoted(words: list[str]) -> str:
+    return listed((f"“{shortened(word, 40)}”" for word in words), most=6)
+
+
+def as_a_suggestion(turn: Turn, plan: Plan, doubt: str, fallback: Reply) -> Reply:
     guess = suggestion(shortened(in_words(turn.netbox.schema, plan), _LONGEST_LABEL), plan)
     others = [each for each in fallback.actions if each.kind == "suggest"][: MOST_SUGGESTIONS - 1]
     question = "Did you mean one of these?" if others else "Did you mean this?"

@@ -28,6 +28,7 @@ from orchestration.steps import (
     inputs_of,
     members,
 )
+from orchestration.text.wording import listed
 from orchestration.understand.lookups import look_up_addresses
 from orchestration.understand.readings import sentence_of
 
@@ -52,6 +53,8 @@ async def read_steps(turn: Turn, written: Sequence[Written], earlier: Sequence[S
             used = words_in(step.sql)
             step.tables = {each.id: each.id for each in steps if each.id.lower() in used and each.id != step.id}
         elif isinstance(step, Report):
+            if step.name not in REPORTS:
+                raise Refused(f"There is no report “{step.name}”. There are {listed(REPORTS, most=50)}.")
             step.args = {name: await _argument(turn, step, name, value) for name, value in step.args.items()}
             unknown = [name for name in dict.fromkeys(step.of) if all(each.id != name for each in steps)]
             steps += [await _subject(turn, step, name) for name in unknown]
@@ -110,8 +113,8 @@ async def _subject(turn: Turn, step: Report, text: str) -> Fetch:
     """A fetch of what a report's subject names. Namesakes stay a name, so that `resolve` asks the person."""
     if target := await _object(turn, text):
         return fetch_ref(target, text)
-    spec = REPORTS.get(step.name)
-    found = [ref for ref in await _called(turn, text) if spec and (spec.subjects is None or ref.type in spec.subjects)]
+    subjects = REPORTS[step.name].subjects
+    found = [ref for ref in await _called(turn, text) if subjects is None or ref.type in subjects]
     if len({ref.type for ref in found}) != 1:
         raise Refused(f"“{text}” is no earlier step, and not one object that this report takes. Fetch it first.")
     named = Filter(field="id", values=[Name(name=text) if found[1:] else found[0]])
@@ -120,8 +123,8 @@ async def _subject(turn: Turn, step: Report, text: str) -> Fetch:
 
 async def _argument(turn: Turn, step: Report, name: str, value: JsonValue) -> JsonValue:
     """Some arguments are the bare ids of objects of one type. A model knows an object by its name or its whole id."""
-    spec = REPORTS.get(step.name)
-    if spec is None or not (wanted := spec.id_type(name)):
+    spec = REPORTS[step.name]
+    if not (wanted := spec.id_type(name)):
         return value
     ids: list[JsonValue] = []
     for text in map(str, value if isinstance(value, list) else [value]):
@@ -147,8 +150,8 @@ def _changed_objects(step: Fetch, earlier: Sequence[Step]) -> list[Step]:
     between: list[Step] = []
     for value in _columns(step) if step.type != CHANGES else ():
         if value.step in logs and value.column in ("id", "object", "changed_object"):
-            listed = Filter(field="id", values=[Column(step=value.step)])
-            between.append(Fetch(id=f"{value.step} for {step.id}", type=CHANGES, filters=[listed]))
+            in_the_log = Filter(field="id", values=[Column(step=value.step)])
+            between.append(Fetch(id=f"{value.step} for {step.id}", type=CHANGES, filters=[in_the_log]))
             value.step, value.column = between[-1].id, "changed_object"
     return [each for each in between if each not in earlier]
 

@@ -85,3 +85,13 @@ async def test_a_misplaced_or_copied_name_is_never_reported_as_missing(planning)
     for slip in (where("site", "offline"), where("site", "Exampleton")):
         reply = await planning.ask("zorble the offline devices", run(fetch("a", DEVICE, OFFLINE, slip)))
         assert (reply.kind, "found no" in reply.text) == ("unsure", False)
+
+
+async def test_nothing_found_by_part_of_a_name_is_a_button_and_not_an_answer(planning):
+    question = "zorble the planned junos devices"
+    await planning.ask(question)
+    platform = planning.model.context["words_that_match_names"]["junos"][0]
+    reply = await planning.ask(
+        question, run(fetch("a", DEVICE, where("status", "planned"), where("platform", platform)))
+    )
+    assert (reply.kind, "takes “junos” for part of a name" in reply.headline) == ("unsure", True)
