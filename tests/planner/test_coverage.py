@@ -88,10 +88,10 @@ async def test_a_misplaced_or_copied_name_is_never_reported_as_missing(planning)
 
 
 async def test_nothing_found_by_part_of_a_name_is_a_button_and_not_an_answer(planning):
-    question = "zorble the planned junos devices"
+    question = "zorble the planned windows devices"
     await planning.ask(question)
-    platform = planning.model.context["words_that_match_names"]["junos"][0]
+    platform = planning.model.context["words_that_match_names"]["windows"][0]
     reply = await planning.ask(
         question, run(fetch("a", DEVICE, where("status", "planned"), where("platform", platform)))
     )
-    assert (reply.kind, "takes “junos” for part of a name" in reply.headline) == ("unsure", True)
+    assert (reply.kind, "takes “windows” for part of a name" in reply.headline) == ("unsure", True)
