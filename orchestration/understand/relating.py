@@ -40,6 +40,7 @@ INSIDE = {ADDRESS: "parent", RANGE: "parent", PREFIX: "within"}
 # Several of these matching one word are a family, not a doubt: "switches", "Ubuntu".
 _FAMILIES = (ROLE, "dcim.platform", DEVICE_TYPE)
 _KINDS_OF_DEVICE = (*_FAMILIES, "dcim.manufacturer")
+_SHARED_ADDRESS_WORDS = ("vip", "vips", "virtual ip", "virtual ips", "vrrp", "hsrp", "glbp", "carp")
 _OF_DEVICES_TOO = ("dcim.manufacturer", "extras.tag", TENANT)
 # An object points only at its nearest region or location, which would leave the parents out.
 _HIERARCHIES = ("dcim.region", "dcim.sitegroup", "dcim.location", "tenancy.tenantgroup")
@@ -248,6 +249,9 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     if not things.plural and things.type in members[0].types:
         return None  # "the Echo VRF" is that VRF, and not one that is tagged Echo
     field = link_field(context.schema, object_type, kind)
+    may_be_shared = things.type == ADDRESS and context.sentence.says(*_SHARED_ADDRESS_WORDS)
+    if field and may_be_shared and (field in PLACES or kind in (DEVICE, VM)):
+        return _with_shared_addresses(Test(field, names))
     # A guess at a partial name is not carried through a second relation.
     guessed = names[0].doubt == 1 and kind not in (SITE, TENANT)
     if not field or (guessed and not filter_name(object_type, field)) or (kind == ADDRESS and things.type != ADDRESS):
@@ -264,6 +268,13 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     is_of_its_contents = is_bare and things.type in (SITE, RACK, CLUSTER) and kind in _OF_DEVICES_TOO
     needs_a_device_with_some = kind == DEVICE and (is_a_port or things.type == VM)  # "VMs on" a PDU are not its guests
     return Test(field, names, checked=is_a_loose_word or is_of_its_contents or needs_a_device_with_some)
+
+
+def _with_shared_addresses(where: Test) -> Test:
+    """A VRRP or HSRP address is on no interface, and is wherever the routers of its group are."""
+    groups = Linked(Things("ipam.fhrpgroupassignment", (where,)), "group")
+    either = (Things(ADDRESS, (where,)), Things(ADDRESS, (Test("fhrpgroup", (groups,)),)))
+    return Test("id", tuple(map(Linked, either)))
 
 
 def _through_devices(

@@ -101,7 +101,7 @@ async def _towns(turn: Turn, sentence: Sentence) -> dict[Span, str]:
 
 def _search_button(sentence: Sentence) -> list[Action]:
     """For an unknown code, or a message of a word or two that mean nothing else."""
-    codes = [span.text for span in sentence.unknown if span.shape in ("identifier", "text")]
+    codes = [span.text for span in sentence.unknown if span.shape == "text" or any(map(str.isdigit, span.text))]
     words = [span.text for span in sentence.unknown if span.shape == "word"]
     if len(words) == len(sentence.tokens) <= 2:
         codes = [" ".join(words)]

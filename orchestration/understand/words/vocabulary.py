@@ -151,7 +151,6 @@ _VERSION_WORDS = (
     "version",
     "firmware",
     "firmware version",
-    "software",
     "software version",
     "os version",
     "code version",
