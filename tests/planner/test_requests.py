@@ -12,6 +12,7 @@ from orchestration.planner.examples import JOINS, examples_of
 from orchestration.planner.moves import choices
 from orchestration.planner.prompt import FIXED
 from orchestration.reports.catalog import REPORTS
+from tests.fixtures.plans import Plans
 from tests.planner.scripted import DEVICE, HARD, call, column, fetch, report, run, sql, where
 
 SCHEMA = choices(has_looked=True).as_schema()["response_format"]["json_schema"]["schema"]
@@ -42,16 +43,17 @@ def test_the_schema_keeps_to_what_the_strictest_server_takes():
     assert max(level for _, level in found) <= 5
 
 
-async def test_every_report_has_a_whole_example_that_fits_the_schema(plans):
-    turn = await plans.turn()
+@pytest.mark.asyncio(loop_scope="module")
+async def test_every_report_has_a_whole_example_that_fits_the_schema(planning):
+    turn = await Plans(planning.assistant.gateway, planning.assistant.settings).turn()
     await turn.directory.load()
     worked = {name: examples_of(turn, spec) for name, spec in REPORTS.items() if spec.phrasing.examples}
     assert not [name for name, examples in worked.items() if not examples]
     every = "\n".join([FIXED, *JOINS, *(example for examples in worked.values() for example in examples)])
     replies = [json.loads(line) for line in every.splitlines() if line.startswith('{"reply"')]
     assert len(replies) > len(worked)
-    for reply in replies:
-        jsonschema.validate(reply, SCHEMA)
+    validator = jsonschema.Draft202012Validator(SCHEMA)
+    assert [reply for reply in replies if not validator.is_valid(reply)] == []
 
 
 async def test_the_fixed_part_comes_first_and_then_only_what_is_likely(bot, model):
