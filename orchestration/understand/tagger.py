@@ -113,7 +113,8 @@ def _with_names(turn: Turn, vocabulary: Vocabulary, span: Span, run: Sequence[To
     exact = exact or directory.exact(_ALSO_CALLED.get(span.text) or _ALSO_CALLED.get(span.key, ""))
     # The host dns.example.net must not take over the word "dns", nor the tenant ISP the words "is p".
     if not (exact or span.is_vocabulary or span.amount or span.periods or _is_ordinary(vocabulary, run)):
-        exact = directory.loosely(span.text)
+        # "Lis 12" is sooner the site Lis Branch 12 than a group called LIS12.
+        exact = directory.loosely(span.text, [SITE] if len(run) > 1 and directory.partial(span.text, [SITE]) else None)
     # A name is found whatever its punctuation, which must not let it swallow a symbol: "Lisbon -pci".
     marks = [token.text for token in run if token.shape == "mark"]
     exact = [
