@@ -1,5 +1,7 @@
 """Failures that a person can be told about. `str(error)` names the cause and the next step, and holds no secret.
 
+Its first line is the reply's headline, and each further line a note.
+
 BotError
 ├── SettingsError       a setting is missing or malformed
 ├── StoreError          SQLite or Redis cannot be used

@@ -15,9 +15,10 @@ from orchestration.conversation.turn import NeedsChoice, Question, Unsure
 from orchestration.errors import BotError, NotFound, StoreError
 from orchestration.graph import FORMAT, Context, Graph, Settled, State, Work, build_graph
 from orchestration.reply import Action, Reply
+from orchestration.reports.records.search import SEARCH
 from orchestration.state.checkpoints import StoreSaver
 from orchestration.state.store import Store
-from orchestration.steps import Fetch, Plan, Ref
+from orchestration.steps import Fetch, Plan, Ref, Report
 from orchestration.text.masking import masked
 from orchestration.understand import is_addressed_to_bot, is_reset, understand
 
@@ -243,6 +244,8 @@ class Thread:
             return False  # the graph will meet the same failure, and explain it
         if isinstance(reading, Reply):
             return reading.kind == "answer"  # a courtesy
+        if isinstance(reading.answer, Report) and reading.answer.name == SEARCH.name:
+            return len(answering.without_padding(text).split()) == 1  # a code that names nothing
         card = _type_of_card(reading)
         return not asks and card is not None and not question.is_among(card)
 

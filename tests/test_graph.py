@@ -20,7 +20,7 @@ def test_the_drawn_graph_has_these_routes():
         "understand": {"resolve", "compose", "plan", "clarify", "explain"},
         "plan": {"resolve", "clarify", "explain", "__end__"},
         "resolve": {"execute", "plan", "clarify", "explain"},
-        "execute": {"compose", "plan", "clarify", "explain"},
+        "execute": {"__end__", "compose", "plan", "clarify", "explain"},
         "clarify": {"understand", "plan", "resolve", "execute", "clarify", "__end__"},
         "compose": {"__end__"},
         "explain": {"__end__"},

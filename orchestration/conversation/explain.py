@@ -16,7 +16,8 @@ def explain(error: Exception) -> Reply:
     if isinstance(error, BotError):
         kind: Kind = next((kind for family, kind in _KINDS.items() if isinstance(error, family)), "error")
         log.log(logging.WARNING if kind == "error" else logging.INFO, "not answered", cause=type(error).__name__)
-        return Reply(kind=kind, headline=str(error))
+        headline, *notes = str(error).split("\n")
+        return Reply(kind=kind, headline=headline, notes=notes)
     if isinstance(error, TimeoutError):
         log.warning("out of time")
         advice = "Try again, or narrow the question down."

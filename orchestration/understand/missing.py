@@ -33,7 +33,7 @@ async def with_the_name_settled(turn: Turn, sentence: Sentence, names: Sequence[
     try:
         entry = await offer_near(turn, text, types, "name or identifier" if is_bare else "", close)
     except NotFound as error:
-        raise type(error)(f"{error} {_where_it_looked(turn, text, types if is_bare else [])}") from error
+        raise type(error)(f"{error}\n{_where_it_looked(turn, text, types if is_bare else [])}") from error
     return sentence.having(replace(span, entries=(entry,)) for span in sentence.spans if span.text == text)
 
 

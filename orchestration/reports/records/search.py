@@ -212,7 +212,7 @@ async def _search(turn: Turn, _: list[Selection], args: SearchArgs) -> Reply:
         raise Refused(f"I search for text of {_SHORTEST} to {_LONGEST} characters.")
     if args.journal_only:
         if not (hits := await search.in_journal()):
-            raise NotFound(" ".join([f"I found no “{search.text}” in the journal.", *search.caveats()]))
+            raise NotFound("\n".join([f"I found no “{search.text}” in the journal.", *search.caveats()]))
         return _reply(netbox, search, hits)
     kinds = [kind for kind in _SEARCHED if kind in netbox.schema.types]
     searches = [*map(search.in_type, kinds), search.in_macs(), search.in_journal(), search.in_change_log()]
@@ -225,7 +225,7 @@ async def _search(turn: Turn, _: list[Selection], args: SearchArgs) -> Reply:
             "I searched identifiers, custom fields, the journal, the change log, and the names, descriptions and "
             f"searchable comments of {plurals}."
         )
-        raise NotFound(" ".join([f"I found no “{search.text}” in NetBox.", looked, *search.caveats()]))
+        raise NotFound("\n".join([f"I found no “{search.text}” in NetBox.", looked, *search.caveats()]))
     reply = _reply(netbox, search, hits)
     if not any(hit.exists for hit in hits):
         reply.headline = await deletion_of(turn, search.text) or reply.headline

@@ -3,8 +3,6 @@
 test_capacity_equals_netbox.py holds the same reports to a real NetBox's own figures.
 """
 
-import re
-
 import pytest
 
 from orchestration.reports.capacity.free_ip import FREE_ADDRESSES, FREE_PREFIXES
@@ -154,8 +152,8 @@ async def test_free_blocks_are_the_fewest_that_fill_the_gaps(on_sample, kind, pr
     assert column(reply, "Block") == blocks.split()
 
 
-async def test_the_next_vlan_id_of_every_group_follows_its_management_vlan(on_sample):
+async def test_the_next_vlan_id_of_every_group_is_the_lowest_that_is_free(on_sample):
     for name, *_ in VLAN_GROUPS:
         reply = await on_sample.run(FREE_VLANS, await on_sample.named("ipam.vlangroup", name=name))
 
-        assert re.search(r" is 11\b", reply.headline)
+        assert reply.headline.endswith(" is 200." if name == "DUB VLANs" else " is 11.")
