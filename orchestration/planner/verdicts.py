@@ -9,7 +9,7 @@ from orchestration.planner.moves import Decline
 from orchestration.planner.situation import Situation
 from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
 from orchestration.steps import Plan
-from orchestration.text.wording import fold, listed, shortened
+from orchestration.text.wording import fold, listed, shortened, words_of
 from orchestration.understand.readings import sentence_of
 from orchestration.understand.refusing import READ_ONLY, refusal_of_order, refusal_of_request
 from orchestration.understand.words.spans import Sentence, Span
@@ -27,9 +27,12 @@ def declined(situation: Situation, decline: Decline, reason: str, fallback: Repl
     names_a_thing = any(entry.type not in CATEGORIES for span in situation.sentence.spans for entry in span.entries)
     if decline.why == "off_topic" and not fallback.suggestions and not names_a_thing:
         return Reply(kind="refusal", headline="I can only help with questions about NetBox.", actions=fallback.actions)
-    if reason and fallback.kind != "not_found":
-        return Reply(kind="unsure", headline=f"I can't tell. {reason}", actions=fallback.actions)
-    return fallback
+    # "NetBox does not record the address" is untrue where the question names a field that it has.
+    recorded = {word for span in situation.sentence.spans if span.fields for word in words_of(span.text)}
+    if not reason or fallback.kind == "not_found" or recorded.intersection(words_of(reason)):
+        return fallback
+    note = f"The model's reason, which I have not checked: {reason}"
+    return Reply(kind="unsure", headline="I can't tell.", notes=[note], actions=fallback.actions)
 
 
 async def form_for(turn: Turn, situation: Situation, request: str, fallback: Reply) -> Reply:

@@ -172,8 +172,17 @@ async def test_the_limits_on_calls_and_steps_are_explained(bot, model):
 async def test_a_decline_says_what_would_work_but_never_a_fact_or_a_link(bot, model):
     say = "NetBox does not record uptime. It has been up 212 days. Log in at https://example.com/reset."
     model.will(call("decline", why="cannot", say=say), call("decline", why="write"))
-    assert (await bot.ask(HARD)).headline == "I can't tell. NetBox does not record uptime."
+    reply = await bot.ask(HARD)
+    assert reply.headline == "I can't tell."
+    assert reply.notes == ["The model's reason, which I have not checked: NetBox does not record uptime."]
     assert (await bot.ask(HARD)).kind == "refusal"
+
+
+async def test_a_model_may_not_say_that_netbox_lacks_a_field_that_it_has(bot, model):
+    model.will(call("decline", why="cannot", say="NetBox does not record the address."))
+    reply = await bot.ask(f"{HARD} the street address")
+
+    assert (reply.kind, reply.usage.model_calls, "does not record" in reply.text) == ("unsure", 1, False)
 
 
 async def test_overheard_talk_reaches_no_model_and_leaves_no_trace(bot, model):
