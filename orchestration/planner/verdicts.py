@@ -9,7 +9,7 @@ from orchestration.planner.moves import Decline
 from orchestration.planner.situation import Situation
 from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
 from orchestration.steps import Plan
-from orchestration.text.wording import fold, listed, shortened, words_of
+from orchestration.text.wording import fold, listed, shortened
 from orchestration.understand.readings import sentence_of
 from orchestration.understand.refusing import READ_ONLY, refusal_of_order, refusal_of_request
 from orchestration.understand.words.spans import Sentence, Span
@@ -21,15 +21,18 @@ _OPENS_A_QUESTION = ("what", "which", "who", "whose", "where", "when", "why", "i
 
 def declined(situation: Situation, decline: Decline, reason: str, fallback: Reply) -> Reply:
     """`reason` is what has passed the sentence check of the model's own."""
+    if decline.why == "write" and _can_be_a_question(situation, fallback):
+        return fallback.model_copy(
+            update={"notes": [*fallback.notes, "If that asks for a change: I only read NetBox."]}
+        )
     if decline.why == "write":
         return _read_only(situation, fallback)
     # A place does not make a message one about NetBox: "lunch near the Lisbon office?".
     names_a_thing = any(entry.type not in CATEGORIES for span in situation.sentence.spans for entry in span.entries)
     if decline.why == "off_topic" and not fallback.suggestions and not names_a_thing:
         return Reply(kind="refusal", headline="I can only help with questions about NetBox.", actions=fallback.actions)
-    # "NetBox does not record the address" is untrue where the question names a field that it has.
-    recorded = {word for span in situation.sentence.spans if span.fields for word in words_of(span.text)}
-    if not reason or fallback.kind == "not_found" or recorded.intersection(words_of(reason)):
+    # "NetBox does not record that" is untrue where the question names a field that it has.
+    if not reason or fallback.kind == "not_found" or any(span.fields for span in situation.sentence.spans):
         return fallback
     note = f"The model's reason, which I have not checked: {reason}"
     return Reply(kind="unsure", headline="I can't tell.", notes=[note], actions=fallback.actions)
@@ -66,6 +69,10 @@ def _read_only(situation: Situation, fallback: Reply) -> Reply:
     if fallback.headline.startswith(READ_ONLY) or _asks(situation.sentence):
         return fallback
     return Reply(kind="refusal", headline=f"{READ_ONLY} Make it in NetBox, under your own login.")
+
+
+def _can_be_a_question(situation: Situation, fallback: Reply) -> bool:
+    return bool(fallback.suggestions) and any(span.is_meaningful for span in situation.sentence.spans)
 
 
 def _asks(sentence: Sentence) -> bool:

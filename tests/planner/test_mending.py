@@ -138,3 +138,10 @@ async def test_a_doubtful_verdict_of_the_grammar_goes_to_the_model_and_stands_if
 async def test_a_certain_verdict_costs_no_call(planning):
     for certain in ("where is ams-foo-99", "set ams-db-01 to offline"):
         assert (await planning.ask(certain)).usage.model_calls == 0
+
+
+async def test_what_can_be_read_as_a_question_is_not_refused_on_the_models_word(planning):
+    reply = await planning.ask("seriel of the firewall in Chicago", call("decline", why="write"))
+
+    assert (reply.kind, bool(reply.suggestions)) == ("unsure", True)
+    assert "I only read NetBox" in reply.text

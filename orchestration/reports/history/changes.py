@@ -34,12 +34,13 @@ from orchestration.reports.history.log_entries import (
     read_changes,
 )
 from orchestration.reports.history.periods import Period, PeriodArgs
+from orchestration.reports.kit.deletions import is_logged_name
 from orchestration.reports.kit.phrasing import Button
 from orchestration.reports.kit.reader import Reader, choice, numbers, reading
 from orchestration.reports.kit.spec import ReportSpec
 from orchestration.reports.kit.subjects import HOLDERS, Reach, check_size, named
 from orchestration.steps import Ref, card_plan, report_plan
-from orchestration.text.wording import counted, fold, hedged, listed
+from orchestration.text.wording import counted, hedged, listed
 
 MOST_LISTED = 1_000  # each brings two whole snapshots
 _USUAL_RETENTION = timedelta(days=90)
@@ -171,7 +172,7 @@ async def _find(
         found.withheld |= other.withheld
     if args.name:
         found.withheld |= any(change["object_repr"] == NAMELESS for change in found.changes)
-        found.changes = [change for change in found.changes if _is_named(change, args.name)]
+        found.changes = [change for change in found.changes if is_logged_name(args.name, change["object_repr"])]
     if args.last and not by_field:
         found.changes = found.changes[: args.last]
     if not tallied:
@@ -198,12 +199,6 @@ async def _name_entries(turn: Turn, changes: list[Object]) -> None:
             if entry := entries.get(change["changed_object_id"]):
                 change["object_repr"] = f"for {text_of(entry.item['assigned_object'])}"
                 change["entry"] = entry.words
-
-
-def _is_named(change: Object, name: str) -> bool:
-    """The log adds an asset tag to a device's name, and a mask to an address."""
-    logged = fold(change["object_repr"])
-    return logged == fold(name) or logged.startswith((f"{fold(name)} (", f"{fold(name)}/"))
 
 
 def _is_asked(edit: Edit, args: ChangesArgs) -> bool:

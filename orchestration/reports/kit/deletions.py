@@ -14,6 +14,12 @@ _MOST_READ = 200
 _ADDED_TO_A_NAME = re.compile(r" \(.*\)$|(?<=[\d:a-f])/\d+$")  # a device's asset tag, or an address's mask
 
 
+def is_logged_name(name: str, logged: str) -> bool:
+    """Whether `name` is what people call an object that the log knows as `logged`."""
+    own = _ADDED_TO_A_NAME.sub("", logged)
+    return fold(name) in map(fold, [logged, own, *short_host_names(own)])
+
+
 async def deletion_of(turn: Turn, name: str) -> str | None:
     """A sentence about the latest deletion of an object with this name, if the token may know of one."""
     netbox, types = turn.netbox, turn.netbox.schema.types
@@ -26,8 +32,7 @@ async def deletion_of(turn: Turn, name: str) -> str | None:
         return None
     for change in page.objects:
         kind, logged = types.get(change["changed_object_type"]), change["object_repr"]
-        own = _ADDED_TO_A_NAME.sub("", logged)
-        if not kind or fold(name) not in map(fold, [logged, own, *short_host_names(own)]):
+        if not kind or not is_logged_name(name, logged):
             continue
         # A token that sees only some objects of a type may not have seen this one.
         if turn.settings.external_server or await netbox.sees_all(kind.name):

@@ -78,6 +78,15 @@ async def test_a_deleted_address_was_at_the_site_whose_prefix_holds_it_in_its_vr
     assert ("10.20.10.99/24" in column(reply, "Object")) == is_there
 
 
+async def test_a_deleted_device_is_found_by_its_short_host_name(on_edited):
+    gone = {"changed_object_type": "dcim.device", "changed_object_id": 9999, "changed_object": None}
+    deletion = newest_change(**gone, action={"value": "delete", "label": "Deleted"}, object_repr="sw9.lis.example.net")
+    reports = await on_edited(deletion)
+
+    assert column(await reports.run(CHANGES, name="sw9.lis"), "Object") == ["sw9.lis.example.net"]
+    assert not (await reports.run(CHANGES, name="sw9.li")).rows
+
+
 async def test_who_and_why_lead_the_table(on_edited):
     reply = await (await on_edited(newest_change(message="CHG-17"))).run(CHANGES, last=2)
     assert list(reply.rows[0].cells)[:3] == ["Who", "Object", "Why"]
