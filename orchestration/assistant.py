@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo
 import structlog
 
 from orchestration.conversation.answering import is_worded_as_question
+from orchestration.conversation.disclosure import disclosed
 from orchestration.conversation.explain import explain
 from orchestration.conversation.turn import Turn
 from orchestration.errors import OverLimit, Refused
@@ -195,7 +196,7 @@ class Assistant:
                 async with asyncio.timeout(self.settings.turn_seconds):
                     turn = await self._open(principal, None)
                     target = await linked_object(link, self.settings, turn.netbox)
-                    reply = await answer_card(turn, target)
+                    reply = disclosed(turn, await answer_card(turn, target))
                 reply.plan = card_plan(target)
             except Exception as error:
                 reply = explain(error)

@@ -42,7 +42,7 @@ class BadToken(NetBoxError):
 
 
 class Forbidden(NetBoxError):
-    pass
+    is_excused = False  # the reply need not mention it: see `excusing_refusal`
 
 
 class NotFound(BotError):

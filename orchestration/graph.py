@@ -23,6 +23,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
+from orchestration.conversation.disclosure import disclosed, refusal_notes
 from orchestration.conversation.explain import explain as explain_error
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.history import History
@@ -31,12 +32,13 @@ from orchestration.errors import NoSuchWord, NotFound, Refused, TooManyRows
 from orchestration.execution.compose import compose as compose_reply
 from orchestration.execution.execute import Execution
 from orchestration.execution.resolve import resolve as resolve_plan
+from orchestration.netbox.client.gaps import Gaps
 from orchestration.planner.dialogue import Dialogue
 from orchestration.planner.preview import preview
 from orchestration.planner.situation import Situation
 from orchestration.reply import Planner, Reply
 from orchestration.state.checkpoints import STORED_AS_JSON
-from orchestration.steps import Plan, Report
+from orchestration.steps import Fetch, Name, Plan, Ref, Report
 from orchestration.understand import understand as read_question
 from orchestration.understand import with_its_alert
 
@@ -124,10 +126,11 @@ async def understand(state: State, context: Context) -> Literal["clarify", "reso
         return "resolve"
     if state.dialogue:
         return "plan"
-    turn = context.turn
+    turn, focus = context.turn, state.focus
 
     async def read() -> Plan | Reply:
-        state.focus = await with_its_alert(turn, state.text, state.focus, state.quoted)
+        turn.netbox.gaps = Gaps()  # those of an earlier reading may rest on older names
+        state.focus = await with_its_alert(turn, state.text, focus, state.quoted)
         return await read_question(turn, state.text, state.focus, state.quoted)
 
     try:
@@ -137,6 +140,9 @@ async def understand(state: State, context: Context) -> Literal["clarify", "reso
         if not await turn.directory.renew():
             raise
         reading = await read()
+    else:
+        if await turn.directory.confirm(None if state.quoted else _names_behind(reading)):
+            reading = await read()
     if isinstance(reading, Reply):
         state.reply = reading
         return "compose"
@@ -147,6 +153,7 @@ async def understand(state: State, context: Context) -> Literal["clarify", "reso
 async def plan(state: State, context: Context) -> Literal["resolve", "clarify", "__end__"]:
     turn, dialogue = context.turn, state.dialogue
     assert dialogue is not None
+    await turn.directory.confirm()
     situation = await Situation.read(turn, state.text, state.quoted, state.focus, state.history)
     outcome = await dialogue.advance(turn, situation)
     if isinstance(outcome, Plan):
@@ -156,12 +163,12 @@ async def plan(state: State, context: Context) -> Literal["resolve", "clarify", 
         state.question, state.asked_by = outcome, "plan"
         return "clarify"
     state.planner = "model" if turn.usage.model_calls else "rules"
-    return _finish(state, outcome, keep_focus=dialogue.keeps_focus)
+    return _finish(state, context, outcome, keep_focus=dialogue.keeps_focus)
 
 
 async def resolve(state: State, context: Context) -> Literal["execute"]:
     assert state.plan is not None
-    await context.turn.directory.load()
+    await context.turn.directory.confirm(_names_behind(state.plan))
     state.plan = await resolve_plan(context.turn, state.plan)
     return "execute"
 
@@ -171,13 +178,14 @@ async def execute(state: State, context: Context) -> Literal["compose", "plan", 
     assert steps is not None
     await turn.directory.load()
     turn.netbox.fresh = steps.fresh
+    turn.netbox.gaps.doubted.clear()  # the names were found, so it no longer matters where else they were sought
     if dialogue and dialogue.looking:
         dialogue.saw(steps, await preview(turn, steps))
         return _to_model(state, dialogue)
     execution = Execution(turn, steps)
     reply = await execution.answer(context.rows)
     if dialogue and (doubt := dialogue.doubt_about(turn, steps, reply)):
-        return _finish(state, doubt, keep_focus=dialogue.keeps_focus)
+        return _finish(state, context, doubt, keep_focus=dialogue.keeps_focus)
     context.has_more = execution.has_more
     state.reply = dialogue.worded(turn, reply) if dialogue else reply
     return "compose"
@@ -191,11 +199,11 @@ async def compose(state: State, context: Context) -> Literal["__end__"]:
         is_the_same = reply.subjects == state.focus.subjects[:1] or state.focus.is_about_alert(reply.subjects)
         if reply.kind == "refusal" and not is_the_same:
             state.focus = Focus(subjects=reply.subjects)
-        return _finish(state, reply)
+        return _finish(state, context, reply)
     state.focus = state.focus.after(steps, reply)
     if steps.by_model and state.planner == "button":  # a later page has no planner to be marked by
         reply.notes.append("Planned by a model: check what it asked.")
-    return _finish(state, compose_reply(context.turn, steps, reply, context.rows, context.has_more))
+    return _finish(state, context, compose_reply(context.turn, steps, reply, context.rows, context.has_more))
 
 
 async def clarify(state: State, context: Context) -> Literal[Asker, "clarify", "__end__"]:
@@ -210,21 +218,34 @@ async def clarify(state: State, context: Context) -> Literal[Asker, "clarify", "
     state.question = question.model_copy(update={"ruled_out": answer})
     if state.question.open_options:
         return "clarify"
-    return _finish(state, Reply(headline="All right, I have dropped that question."), keep_focus=False)
+    return _finish(state, context, Reply(headline="All right, I have dropped that question."), keep_focus=False)
 
 
 async def explain(state: State, context: Context) -> Literal["__end__"]:
     error, dialogue = context.failure, state.dialogue
     assert error is not None
     if dialogue is None:
-        return _finish(state, _explained(error), keep_focus=_keeps_focus(state, error))
+        return _finish(state, context, _explained(error), keep_focus=_keeps_focus(state, error))
     if isinstance(error, TimeoutError):
         limit = f"I found no answer within my limit of {context.turn.settings.turn_seconds:g} seconds."
-        return _finish(state, dialogue.giving_up(f"{limit} Try a narrower question."), keep_focus=dialogue.keeps_focus)
+        return _finish(
+            state, context, dialogue.giving_up(f"{limit} Try a narrower question."), keep_focus=dialogue.keeps_focus
+        )
     reply = explain_error(error)
     if dialogue.fallback.suggestions:
         reply = dialogue.giving_up(reply.text)
-    return _finish(state, reply, keep_focus=False)
+    return _finish(state, context, reply, keep_focus=False)
+
+
+def _names_behind(reading: Plan | Reply) -> set[str] | None:
+    """The types whose names a reading rests on, or None if it may rest on any."""
+    if isinstance(reading, Reply) or any(isinstance(step, Report) and not step.of for step in reading.steps):
+        return None
+    fetches = [step for step in reading.steps if isinstance(step, Fetch)]
+    values = [value for step in fetches for each in step.conditions for value in each.values]
+    if any(isinstance(value, Name) for value in values):
+        return None
+    return {value.type for value in values if isinstance(value, Ref)}
 
 
 def _explained(error: Exception) -> Reply:
@@ -240,8 +261,8 @@ def _keeps_focus(state: State, error: Exception) -> bool:
     return state.planner == "button" and not state.suggested
 
 
-def _finish(state: State, reply: Reply, *, keep_focus: bool = True) -> Literal["__end__"]:
-    state.reply = reply
+def _finish(state: State, context: Context, reply: Reply, *, keep_focus: bool = True) -> Literal["__end__"]:
+    state.reply = reply = disclosed(context.turn, reply)
     state.history = state.history.after(state.text, reply, typed=state.planner != "button" and not state.suggested)
     state.dialogue = state.question = None
     if not keep_focus:
@@ -258,7 +279,8 @@ def _after_failure(
     state: State, context: Context, node: Asker, error: Exception
 ) -> Literal["clarify", "plan", "explain"]:
     if isinstance(error, NeedsChoice):
-        state.question, state.asked_by = error.question, node
+        state.question = error.question.model_copy(update={"notes": refusal_notes(context.turn.netbox)})
+        state.asked_by = node
         return "clarify"
     if context.turn.model and state.planner == "rules" and isinstance(error, Unsure | Refused | NoSuchWord):
         return _to_model(state, Dialogue(fallback=_explained(error), keeps_focus=_keeps_focus(state, error)))

@@ -154,6 +154,16 @@ def inputs_of(step: Step) -> list[str]:
     return step.of if isinstance(step, Report) else []
 
 
+def named_objects(step: Step) -> tuple[Ref, ...]:
+    """The step's objects, if it names them and asks nothing else."""
+    if not isinstance(step, Fetch) or len(step.conditions) != 1:
+        return ()
+    [only] = step.conditions
+    refs = tuple(value for value in only.values if isinstance(value, Ref))
+    is_naming = only.field == "id" and only.op == "is" and not only.negate
+    return refs if is_naming and len(refs) == len(only.values) else ()
+
+
 def needed_for(steps: Sequence[Step], answer: str) -> list[Step]:
     """The step `answer` and those that it rests on, in order."""
     wanted, kept = {answer}, []

@@ -175,11 +175,13 @@ class Thread:
         return await self._run(state)
 
     async def _resume(self, answer: Answer) -> Reply:
+        await self._require_in_sight(self._question, answer)
         resume = {self._found.interrupt_id: answer.ruled_out if answer.value is None else answer.value}
         return await self._run(Command(resume=resume, update={"event_id": self._event_id}))
 
     async def _choose_again(self, settled: Settled, answer: Answer) -> Reply:
         """Go back to where the choice was made."""
+        await self._require_in_sight(settled.question, answer)
         state = self._state.starting(settled.work, self._event_id)
         state.focus = settled.focus
         question = settled.question.model_copy(update={"ruled_out": answer.ruled_out})
@@ -191,6 +193,11 @@ class Thread:
         if not question.open_options:
             state.question = question.model_copy(update={"ruled_out": []})
         return await self._run(state)
+
+    async def _require_in_sight(self, question: Question | None, answer: Answer) -> None:
+        """Were the chosen object hidden by now, its namesake would take its place unasked."""
+        if question and (chosen := question.object_of(answer.value)):
+            await self.turn.directory.require_in_sight(chosen)
 
     async def _run(self, start: State | Command[Any]) -> Reply:
         return _reply_of(await self._stored.run(self._name, start, self._context))

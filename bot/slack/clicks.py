@@ -69,7 +69,8 @@ async def _export(exchange: Exchange) -> None:
             file = await exchange.assistant.export(
                 exchange.request.text, thread=exchange.conversation, principal=exchange.principal, progress=progress
             )
-        await exchange.sender.upload(file.name, file.content, f"{counted(file.rows, 'row')} as CSV")
+        comment = "\n".join([f"{counted(file.rows, 'row')} as CSV", *file.notes])
+        await exchange.sender.upload(file.name, file.content, comment)
     except SlackRefused as error:
         problem = f"Slack would not take the file ({error.code}). An admin can check with netbox-bot doctor."
         await exchange.tell(Reply(kind="error", headline=problem))

@@ -53,6 +53,8 @@ def short_card(card: Reply) -> Json:
     blocks = [section(shortened(card.headline, _LONGEST_HEADLINE))]
     if further:
         blocks.append(context(*(plain(shortened(fact, _LONGEST_FACT)) for fact in further[:_MOST_FACTS])))
+    if card.notes:
+        blocks.append(context(plain(shortened(" ".join(card.notes), _LONGEST_HEADLINE))))
     return {"blocks": blocks}
 
 

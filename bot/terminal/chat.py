@@ -71,7 +71,7 @@ class Conversation:
             )
             self.screen.show(Reply(kind="error", headline=headline))
         else:
-            self.screen.show(Reply(headline=f"Saved {counted(file.rows, 'row')} to {path}."))
+            self.screen.show(Reply(headline=f"Saved {counted(file.rows, 'row')} to {path}.", notes=list(file.notes)))
 
 
 def _unused_path(name: str) -> Path:

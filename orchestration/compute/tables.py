@@ -20,7 +20,7 @@ from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import name_field
 from orchestration.reply import Cell, Reply
 from orchestration.steps import Ref
-from orchestration.text.wording import fold, token_caveat
+from orchestration.text.wording import fold
 
 Scalar = str | int | float | None
 
@@ -72,8 +72,6 @@ async def selection_table(netbox: NetBox, selection: Selection, paths: Sequence[
                 column_name(group[0]) for group, part in zip(by_head.values(), parts, strict=True) if part[1:]
             }
             table.rows += [(own, name, *(value for part in row for value in part)) for row in product(*parts)]
-    if not selection.refs and not await netbox.sees_all(selection.type):
-        table.notes.append(token_caveat(object_type.plural))
     return table
 
 

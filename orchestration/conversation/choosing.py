@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from orchestration.conversation.turn import ALL, Option, Turn
-from orchestration.errors import Forbidden, NoSuchWord, NotFound
+from orchestration.errors import NoSuchWord, NotFound
 from orchestration.names.entries import Entry, distinct_labels
-from orchestration.text.wording import fold, listed
+from orchestration.text.wording import fold, hedged, listed
 
 _MOST_OPTIONS = 100
 
@@ -32,13 +32,12 @@ async def offer_near(turn: Turn, text: str, types: Sequence[str], noun: str = ""
     """For a name that nothing bears: the near miss that the person confirms, else `NotFound`."""
     known = [turn.netbox.schema.types[name] for name in types if name in turn.netbox.schema.types]
     near = close or await turn.directory.near(text, types)
-    hidden = [object_type.plural for object_type in known if turn.directory.forbidden(object_type.name)]
-    if hidden and len(hidden) == len(known):
-        raise Forbidden(f"This token may not read {listed(hidden)}. Ask a NetBox admin for view permission.")
+    turn.directory.found_none_among(types)
     missing = f"I found no {noun or listed((each.singular for each in known), 'or', 4)} “{text}” in NetBox."
     if not near:
-        error = NotFound if any(map(str.isdigit, text)) else NoSuchWord
-        raise error(f"{missing} The token used here may not see everything." if turn.principal.token else missing)
+        raise (NotFound if any(map(str.isdigit, text)) else NoSuchWord)(missing)
+    if turn.netbox.gaps.refused or turn.netbox.gaps.partial:
+        missing = hedged(missing)
     options = _options(turn, near)
     question = f"{missing} Did you mean {listed((option.label for option in options), 'or')}?"
     chosen = turn.choose(f"near:{fold(text)}", question, options)

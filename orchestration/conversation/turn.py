@@ -1,5 +1,6 @@
 """What one turn works with, and the two ways in which it can stop short: a question back, or a plain "unsure"."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -58,6 +59,7 @@ class Question(BaseModel):
     remember: bool = True  # for the whole thread, not just for this question
     quantity: Quantity | None = None
     ruled_out: list[str] = []  # the values of the options that the person has said no to
+    notes: list[str] = []  # what the options may leave out
 
     @property
     def open_options(self) -> list[Option]:
@@ -65,6 +67,12 @@ class Question(BaseModel):
 
     def offers(self, ref: Ref) -> bool:
         return any(option.value == f"{ref.type}:{ref.id}" for option in self.options)
+
+    def object_of(self, value: str | None) -> Ref | None:
+        """The object that an option's value stands for, if it does."""
+        match = re.fullmatch(r"(\w+\.\w+):(\d+)", value or "")
+        labels = [option.label for option in self.options if option.value == value]
+        return Ref(type=match[1], id=int(match[2]), label=labels[0]) if match and labels else None
 
     def is_among(self, object_type: str) -> bool:
         """Whether it is a choice among objects of this type."""
@@ -77,6 +85,7 @@ class Question(BaseModel):
             kind="clarify",
             headline="Which of the others do you mean?" if len(options) < len(self.options) else self.text,
             actions=[Action(label=each.label, kind="choose", text=f"{interrupt_id}:{each.value}") for each in options],
+            notes=list(self.notes),
             takes_number=self.quantity is not None,
         )
 

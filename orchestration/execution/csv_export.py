@@ -15,6 +15,7 @@ class CsvFile:
     name: str
     content: bytes
     rows: int
+    notes: tuple[str, ...] = ()  # what the file leaves out, to be shown beside it
 
 
 async def csv_file(name: str, batches: AsyncIterator[list[Row]]) -> CsvFile:

@@ -34,7 +34,21 @@ from orchestration.objects.type_names import VLAN
 from orchestration.objects.vlan_places import vlan_notes
 from orchestration.reply import Reply
 from orchestration.reports.catalog import REPORTS
-from orchestration.steps import Call, Column, Compute, Fetch, Filter, Plan, Ref, Report, Step, Value, inputs_of, members
+from orchestration.steps import (
+    Call,
+    Column,
+    Compute,
+    Fetch,
+    Filter,
+    Plan,
+    Ref,
+    Report,
+    Step,
+    Value,
+    inputs_of,
+    members,
+    named_objects,
+)
 from orchestration.text.wording import listed
 
 Result = Selection | Table | Reply  # a fetch stays a selection until something needs its objects
@@ -88,6 +102,7 @@ class Execution:
     async def _answer_part(self, step: Fetch, rows: int) -> Reply:
         """A share, or a yes or no. Both rest on the list that their buttons and follow-ups lead to."""
         turn, whole = self._turn, await self._selection(step.among or "")
+        await turn.netbox.depends_on(step.type)
         counting = Execution(turn, reshaped(members(self._plan), show="count"))
         counting._results = self._results  # so that the steps which both use run once
         found = await counting.answer(rows)
@@ -172,7 +187,7 @@ class Execution:
                 page = await sorted_page(netbox, object_type, params, step.order, fields=["id"], limit=step.limit)
                 params = {"id": [str(item["id"]) for item in page.objects]}
                 return Selection(step.type, params, f"{reading} · first {step.limit:,}")
-        return Selection(step.type, params, reading, _named_objects(step))
+        return Selection(step.type, params, reading, named_objects(step))
 
     async def _filled(self, object_type: ObjectType, condition: Filter, inputs: dict[str, Result]) -> Filter:
         values: list[Value] = []
@@ -196,21 +211,13 @@ class Execution:
         if isinstance(source, Table):
             return column_values(source, column.column)
         netbox = self._turn.netbox
+        if condition.negate:
+            await netbox.depends_on(source.type)
         counts = await value_counts(netbox, source, column.column.removesuffix(".id"))
         # A region "with no sites" or "with at least 5" is judged by all that is inside it.
         if condition.field == "id" and (condition.negate or column.at_least > 1):
             counts = await with_ancestors(netbox, counts)
         return [value for value, count in counts.items() if count >= column.at_least]
-
-
-def _named_objects(step: Fetch) -> tuple[Ref, ...]:
-    """The step's objects, if it names them and asks nothing else."""
-    if len(step.conditions) != 1:
-        return ()
-    [only] = step.conditions
-    refs = tuple(value for value in only.values if isinstance(value, Ref))
-    is_naming = only.field == "id" and only.op == "is" and not only.negate
-    return refs if is_naming and len(refs) == len(only.values) else ()
 
 
 def _reply_column(source: Reply, column: str) -> list[Value]:

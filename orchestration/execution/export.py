@@ -1,7 +1,9 @@
 """A plan's whole result as a CSV file."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
+from orchestration.conversation.disclosure import caveats, disclosing
 from orchestration.conversation.turn import Turn
 from orchestration.execution.csv_export import CsvFile, csv_file
 from orchestration.execution.execute import Execution
@@ -22,7 +24,9 @@ async def export_plan(turn: Turn, plan: Plan) -> CsvFile:
     name = step.name if isinstance(step, Report) else "result"
     if isinstance(step, Fetch):
         name = turn.netbox.schema.types[step.type].endpoint.rpartition("/")[2]
-    return await csv_file(name, _batches(turn, plan))
+    with disclosing(turn):
+        file = await csv_file(name, _batches(turn, plan))
+    return replace(file, notes=tuple(caveats(turn.netbox)))
 
 
 async def _batches(turn: Turn, plan: Plan) -> AsyncIterator[list[Row]]:

@@ -9,12 +9,13 @@ from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
 from orchestration.execution.forms import check_form
 from orchestration.names.entries import Entry
+from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import ObjectType
 from orchestration.objects.attributes import CUSTOM, spec_of
 from orchestration.objects.relations import related_type
 from orchestration.objects.type_names import ADDRESS
 from orchestration.reports.catalog import REPORTS
-from orchestration.steps import Fetch, Filter, Name, Plan, Ref, Report, Step, Value, inputs_of
+from orchestration.steps import Fetch, Filter, Name, Plan, Ref, Report, Step, Value, inputs_of, named_objects
 from orchestration.text.wording import fold, listed
 
 
@@ -31,6 +32,9 @@ async def resolve(turn: Turn, plan: Plan) -> Plan:
         elif isinstance(step, Fetch):
             check_form(turn.netbox.schema, step, done)
         done[step.id] = await _resolve_fetch(turn, step) if isinstance(step, Fetch) else step
+        if isinstance(step, Report):  # it may never read its subject, and would then find nothing on a hidden one
+            subjects = [ref for name in step.of for ref in named_objects(done[name])]
+            await gathered(map(turn.directory.require_in_sight, subjects))
     return plan.model_copy(update={"steps": list(done.values())})
 
 

@@ -26,7 +26,7 @@ from orchestration.objects.reading import describe, read_order
 from orchestration.objects.selection import Selection
 from orchestration.reply import Action, Reply, Row
 from orchestration.steps import Fetch, Filter, Plan, Ref
-from orchestration.text.wording import listed, sentence, token_caveat
+from orchestration.text.wording import listed, sentence
 
 _NAMED_IN_HEADLINE = 4
 _LONGEST_NAMING = 140
@@ -38,7 +38,6 @@ async def answer_fetch(
 ) -> Reply:
     """`groups` are those that a grouped answer covers even when they are empty."""
     netbox = turn.netbox
-    object_type = netbox.schema.types[step.type]
     if step.show == "count":
         total = await netbox.count(step.type, selection.params)
         reply = Reply(headline=sentence(describe(netbox.schema, step, total, plan.steps)), total=total)
@@ -55,8 +54,6 @@ async def answer_fetch(
         reply = await _answer_one(turn, step, selection)
     else:
         reply = await _answer_list(turn, plan, step, selection, rows)
-    if turn.principal.token and not selection.refs and not await netbox.sees_all(step.type):
-        reply.notes.append(token_caveat(object_type.plural))
     reply.reading = reply.reading or selection.reading
     reply.link = reply.link or netbox.list_link(step.type, selection.params)
     named = [v for each in step.filters if not each.negate and len(each.values) == 1 for v in each.values]

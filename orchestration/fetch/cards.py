@@ -35,6 +35,8 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
     netbox = turn.netbox
     object_type = netbox.schema.types[target.type]
     names = _card_facts(object_type)
+    if "custom_fields" in object_type.fields:
+        netbox.needs_custom_fields()
     item = await netbox.get(target.type, target.id, fields=likely_fields(object_type, []))
     [item] = await expand_visible(netbox, object_type, [item], names)
     cells = {name: cell_with_unit(netbox, object_type, item, name) for name in names if _is_telling(item, name)}

@@ -22,7 +22,7 @@ from orchestration.objects.relations import filter_name, link_field
 from orchestration.objects.type_names import ADDRESS
 from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.steps import Ref, card_plan
-from orchestration.text.wording import capitalised, listed, token_caveat
+from orchestration.text.wording import capitalised, listed
 
 _FAMILIES: dict[str, Params] = {"primary_ip": {}, "primary_ip4": {"family": ["4"]}, "primary_ip6": {"family": ["6"]}}
 
@@ -91,14 +91,12 @@ def _stated(object_type: ObjectType, subject: str, known: dict[str, Cell], value
 
 
 async def _lookup_notes(turn: Turn, object_type: ObjectType, names: Sequence[str], known: Collection[str]) -> list[str]:
-    """What limits the facts that other objects record."""
+    """What limits a "none" among the facts that other objects record."""
     notes = []
     for name in names:
-        if lookup := lookup_of(object_type, name):
-            if lookup.if_none and name not in known:
-                notes.append(lookup.if_none)
-            if turn.principal.token and not await turn.netbox.sees_all(lookup.type):
-                notes.append(token_caveat(turn.netbox.schema.types[lookup.type].plural))
+        if name not in known and (lookup := lookup_of(object_type, name)):
+            await turn.netbox.depends_on(lookup.type)
+            notes += [lookup.if_none] if lookup.if_none else []
     return notes
 
 

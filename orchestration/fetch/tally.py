@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from orchestration.errors import Forbidden
 from orchestration.fetch.units import common_unit, with_units
+from orchestration.netbox.client.gaps import excusing_refusal
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import ObjectType
 from orchestration.objects.attributes import expand, fields_for, spec_of, value_of
@@ -108,9 +108,10 @@ async def _from_count_requests(
         fields = [
             name for name in (name_field(spec.related), "parent") if name in netbox.schema.types[spec.related].fields
         ]
-        try:
+        page = None
+        with excusing_refusal():  # the objects themselves name their groups
             page = await netbox.page(spec.related, {}, fields=fields, limit=_MOST_COUNT_REQUESTS)
-        except Forbidden:
+        if page is None:
             return None
         # A filter on a nested role or region takes in its descendants, which a group must not.
         flat = not any(owner.get("parent") for owner in page.objects)

@@ -1,12 +1,12 @@
 """From a name to the objects that bear it: from the index where it can, else from NetBox."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from orchestration.errors import Forbidden
+from orchestration.errors import Forbidden, NotFound
 from orchestration.names.aliases import Aliases
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.names.index import CATEGORIES, HOSTS, TypeIndex, searchable_words
@@ -37,9 +37,16 @@ class Directory:
         return self._loaded
 
     async def renew(self) -> bool:
-        """Wait for the names that are overdue, and say whether there were any."""
+        """Wait for the names that are overdue or unconfirmed, and say whether there were any."""
+        return await self._reload(allow_overdue=False, confirm=await self.load())
+
+    async def confirm(self, types: Collection[str] | None = None) -> bool:
+        """Wait for those of these names that a change of permissions may have outdated. None stands for all."""
+        return await self._reload(allow_overdue=True, confirm=await self.load() if types is None else types)
+
+    async def _reload(self, *, allow_overdue: bool, confirm: Collection[str]) -> bool:
         before = await self.load()
-        self._loaded = now = await self._keeper.indexes(self._netbox, allow_overdue=False)
+        self._loaded = now = await self._keeper.indexes(self._netbox, allow_overdue=allow_overdue, confirm=confirm)
         return any(index is not before.get(name) for name, index in now.items())
 
     def entries(self, object_type: str) -> list[Entry]:
@@ -58,8 +65,20 @@ class Directory:
         """Whether the index knows this to be the only object of its type with its name."""
         return len(self.exact(ref.label, [ref.type])) == 1
 
+    @property
+    def forbidden_types(self) -> list[str]:
+        return [name for name, index in (self._loaded or {}).items() if index.forbidden]
+
     def forbidden(self, object_type: str) -> bool:
         return any(index.forbidden for index in self._of([object_type]))
+
+    def found_none_among(self, types: Iterable[str]) -> None:
+        """Tell the turn's gaps that a claim of absence rests on the names of these types."""
+        for object_type in filter(self._netbox.schema.types.__contains__, types):
+            if self.forbidden(object_type):
+                self._netbox.gaps.refuse(object_type)
+            else:
+                self._netbox.looked_among(object_type)
 
     def exact(self, text: str, types: Iterable[str] | None = None) -> list[Entry]:
         """Indexed objects with this name, slug or code. Punctuation counts only where it tells two apart."""
@@ -138,6 +157,15 @@ class Directory:
         # A plain word is seldom a host, and each word that the bot does not know would cost this request.
         starts = [f"{text}." for text in texts if not text.isalpha() and " " not in text]
         return await self.where(object_type, {"name__isw": starts}, also=also) if starts else []
+
+    async def require_in_sight(self, ref: Ref) -> None:
+        """Raises unless the token still sees an object that a thread or a button has kept."""
+        if await self._netbox.sees_all(ref.type):
+            return
+        await self.confirm([ref.type])
+        is_indexed = any(entry.ref.id == ref.id for entry in self.entries(ref.type))
+        if not is_indexed and not await self._netbox.all(ref.type, {"id": [str(ref.id)]}, fields=()):
+            raise NotFound(f"{ref.label} is not among the objects that this token can see.")
 
     async def by_ref(self, refs: Sequence[Ref]) -> list[Entry]:
         """The entry of each of these objects of one type, indexed or not."""

@@ -72,6 +72,7 @@ def as_number(text: str) -> str | None:
 
 async def identified(netbox: NetBox, text: str, places: Sequence[Place]) -> Identified:
     """What bears exactly this identifier in any of these places."""
+    netbox.needs_custom_fields()
     found = await asyncio.gather(*(_bearing(netbox, text, place) for place in places))
     entries: dict[Entry, str] = {}
     shared = []

@@ -1,6 +1,7 @@
 """Keeps each token's name indexes in step with NetBox, and makes a question wait only where it must."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -37,8 +38,10 @@ class NameKeeper:
         self._by_token = LRUCache[str, _TokenIndexes](_MOST_TOKENS)
         self._renewals = SingleFlight[None]()
 
-    async def indexes(self, netbox: NetBox, *, allow_overdue: bool = True) -> dict[str, TypeIndex]:
-        """By type. Overdue ones are read again in the background."""
+    async def indexes(
+        self, netbox: NetBox, *, allow_overdue: bool = True, confirm: Collection[str] = ()
+    ) -> dict[str, TypeIndex]:
+        """By type. Overdue ones are read again in the background. Those in `confirm` hold under today's permissions."""
         held = self._by_token.setdefault(netbox.scope, _TokenIndexes())
         types = [name for name in (*CATEGORIES, *THINGS) if name in netbox.schema.types]
         async with held.lock:
@@ -49,10 +52,11 @@ class NameKeeper:
                 name: netbox.freshness.of_names(index.as_of, name, index.sources)
                 for name, index in held.indexes.items()
             }
+            unconfirmed = [name for name in confirm if _needs_confirming(netbox, name, held.indexes.get(name))]
             usable = ("current", "overdue") if allow_overdue else ("current",)
-            if needed := [name for name in types if standings.get(name) not in usable]:
+            if needed := [name for name in types if standings.get(name) not in usable or name in unconfirmed]:
                 netbox.calls += sum(await asyncio.gather(*(self._read(netbox, held, name) for name in needed)))
-        overdue = [name for name in types if standings.get(name) == "overdue"]
+        overdue = [name for name in types if standings.get(name) == "overdue" and name not in needed]
         if allow_overdue and overdue:
             self._renewals.start(lambda: self._renew(netbox, held, overdue), netbox.scope)
         return {name: held.indexes[name] for name in types}
@@ -90,3 +94,9 @@ class NameKeeper:
 
     def _key(self, object_type: str) -> str:
         return f"names:1:{self._stored_scope}:{object_type}"
+
+
+def _needs_confirming(netbox: NetBox, object_type: str, index: TypeIndex | None) -> bool:
+    if index is None or not (index.complete or index.entries):  # such a type is looked up live
+        return False
+    return netbox.freshness.needs_confirming(index.as_of, object_type, was_forbidden=index.forbidden)

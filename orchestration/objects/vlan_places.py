@@ -82,7 +82,7 @@ async def vlan_notes(netbox: NetBox, conditions: Sequence[Filter]) -> list[str]:
     try:
         await netbox.count(VLAN_GROUP, {})
     except Forbidden:
-        return ["This token may not read VLAN groups, so VLANs that are at the site through a group are left out."]
+        return ["VLANs that are at the site through a VLAN group are left out."]
     elsewhere = {"available_at_site": [str(site.id)], "site_id": ["null"]}
     if groups := await groups_at(netbox, "site", [str(site.id)]):
         elsewhere["group_id__n"] = groups

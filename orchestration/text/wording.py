@@ -8,6 +8,8 @@ from functools import lru_cache
 # Letters that Unicode does not decompose into a base letter and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 
+HEDGE = "as far as this token can see"
+
 
 def fold(text: str) -> str:
     """`text` without case, accents or extra spacing."""
@@ -41,14 +43,9 @@ def sentence(text: str) -> str:
     return text if text.endswith(".") else f"{text}."
 
 
-def token_caveat(plural: str) -> str:
-    """The note under an answer that objects hidden from the token could change."""
-    return f"This covers only the {plural} that this token can see."
-
-
 def hedged(headline: str) -> str:
-    """For a headline that is known to leave something out."""
-    return f"{headline.removesuffix('.')}, as far as this token can see."
+    """For a headline that an object hidden from the token could make false."""
+    return headline if HEDGE in headline else f"{headline.rstrip('.:')}, {HEDGE}."
 
 
 def shortened(text: str, most: int) -> str:

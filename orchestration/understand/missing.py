@@ -44,8 +44,6 @@ def _where_it_looked(turn: Turn, text: str, types: Sequence[str]) -> str:
     known = turn.netbox.schema.types
     named = listed(known[kind].plural for kind in types if not turn.directory.forbidden(kind))
     looked = f"I looked at the names of {named}, and at the serials, other identifiers and custom fields I may read."
-    if hidden := [known[kind].plural for kind in types if turn.directory.forbidden(kind)]:
-        looked += f" This token may not read {listed(hidden, 'or')}."
     return f"{looked} {further}"
 
 

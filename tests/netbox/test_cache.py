@@ -140,7 +140,7 @@ async def test_a_burst_of_changes_drops_only_the_types_that_it_touches(standin, 
 
 @pytest.mark.parametrize(
     ("permissions", "forbidden", "lifetime"),
-    [([VIEW_EVERYTHING], set(), 600), (None, set(), 60), (None, {"core/object-changes"}, 4)],
+    [([VIEW_EVERYTHING], set(), 600), (None, set(), 55), (None, {"core/object-changes"}, 4)],
     ids=["sees all changes", "may not see all", "sees none"],
 )
 async def test_the_lifetime_depends_on_what_the_token_sees(standin, connect, clock, permissions, forbidden, lifetime):

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from pydantic import SecretStr
 
+from orchestration.conversation.disclosure import disclosed, disclosing
 from orchestration.conversation.turn import Turn
 from orchestration.names.directory import Directory
 from orchestration.netbox.client.gateway import open_gateway
@@ -30,7 +31,8 @@ class Reports:
     async def run(self, spec, *selections, choices=None, now=None, **args):
         turn = await self.turn(choices, now)
         self.netbox = turn.netbox
-        return await spec.run(turn, list(selections), spec.args.model_validate(args))
+        with disclosing(turn):
+            return disclosed(turn, await spec.run(turn, list(selections), spec.args.model_validate(args)))
 
     @staticmethod
     def where(object_type, **params):

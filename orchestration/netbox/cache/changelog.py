@@ -38,7 +38,7 @@ class ChangeLog:
         self.readable = True
         self.newest = -1
         self.floor = 0
-        self.doubt_until = 0.0  # results read before this Unix time may have missed a change
+        self.doubt_until = 0.0  # results read before this Unix time may have missed a change, or a permission's
         self.changes: deque[Change] = deque()
         self._newest_first = newest_first  # filters, fields, limit
         self._anchor = 0  # only entries above it are counted, which keeps the look cheap on a long log
@@ -56,6 +56,10 @@ class ChangeLog:
         if as_of.read_at <= self.doubt_until or not self.floor <= as_of.change <= self.newest:
             return None
         return list(takewhile(lambda change: change.id > as_of.change, reversed(self.changes)))
+
+    def doubt_before(self, moment: float) -> None:
+        """Nothing that was read before this Unix time may be used."""
+        self.doubt_until = max(self.doubt_until, moment)
 
     async def reach_back(self, change: int) -> None:
         """Learn what happened between `change` and this process's first look, unless that is too much."""
@@ -108,7 +112,7 @@ class ChangeLog:
                 return
         # What changed is not known, so start again from here.
         if has_looked:
-            self.doubt_until = time.time()
+            self.doubt_before(time.time())
         self.changes.clear()
         self.newest = self.floor = self._anchor = newest
         self._count = 0

@@ -10,7 +10,8 @@ from orchestration.netbox.cache.visibility import Visibility
 from orchestration.netbox.schema.types import CHANGES
 
 BUSY_LIFETIME = 600
-UNPROVEN_LIFETIME = 60  # the token reads the change log, but may not see all of it
+# A change of permissions counts within this time. It is the lifetime of whatever known permissions do not vouch for.
+PERMISSION_SECONDS = 55
 # An index of names takes many requests, so it lasts longer than one result.
 NAMES_LIFETIME = 300
 BLIND_NAMES_LIFETIME = 30  # the token may not read the change log
@@ -31,8 +32,8 @@ class Freshness:
     def lifetime(self, type: str) -> float:
         if not self._log.readable or type.startswith(_UNLOGGED):
             return TRUSTED_SECONDS
-        if not self._sees_every_change_to(type):
-            return UNPROVEN_LIFETIME
+        if not self._sees_every_change_to(type) or type not in self._visibility.whole:
+            return PERMISSION_SECONDS
         return LONGEST_LIFETIME if type.endswith(_QUIET_ENDINGS) else BUSY_LIFETIME
 
     async def still_true(self, as_of: AsOf, provenance: Provenance, body: bytes) -> bool:
@@ -65,6 +66,12 @@ class Freshness:
         if as_of.age < max(self.lifetime(type), NAMES_LIFETIME):
             return "current"
         return "overdue" if self._sees_every_change_to(type) and as_of.age < OLDEST_NAMES else "stale"
+
+    def needs_confirming(self, as_of: AsOf, type: str, *, was_forbidden: bool) -> bool:
+        """Whether the token's right to a type's names may have changed in a way that NetBox does not show."""
+        if type in self._visibility.whole:
+            return was_forbidden  # then it was not NetBox that refused, but a proxy
+        return as_of.age >= PERMISSION_SECONDS
 
     def _sees_every_change_to(self, type: str) -> bool:
         return CHANGES in self._visibility.all_or_none and type in self._visibility.all_or_none

@@ -21,6 +21,8 @@ SHORTEST_STORED = 10  # an entry that lives for less is not worth a write
 MOST_IN_PROCESS = 24 * 2**20
 _OVERHEAD = 400  # bytes for an entry's key and bookkeeping
 _HEADER = struct.Struct("!qd")
+_MOMENT = struct.Struct("!d")
+_RIGHTS_KEPT_SECONDS = 30 * 86_400
 
 
 @dataclass(slots=True)
@@ -63,6 +65,18 @@ class Cache:
     async def once(self, key: str, load: Callable[[], Coroutine[Any, Any, CachedResult]]) -> CachedResult:
         """Identical calls that overlap share one request."""
         return await self._loads.run(load, key)
+
+    async def rights_held_since(self, scope: str, digest: bytes) -> float | None:
+        """The Unix time since which no process has seen this token with other rights. None without the store."""
+        key = f"{PREFIX}rights:{scope}"
+        with suppress(StoreError):
+            if self._budget:
+                stored = await self._store.get(key)
+                if stored is None or not stored.endswith(digest):
+                    stored = _MOMENT.pack(time.time()) + digest
+                    await self._store.put(key, stored, ttl=_RIGHTS_KEPT_SECONDS)
+                return float(_MOMENT.unpack_from(stored)[0])
+        return None
 
     async def close(self) -> None:
         await self._loads.close()

@@ -41,7 +41,7 @@ class Gateway:
     async def open(
         self, principal: Principal, progress: Callable[[str], None] | None = None, fresh: bool = False
     ) -> NetBox:
-        """NetBox for one turn. Only a token's first turn waits for the schema."""
+        """NetBox for one turn. A token's first turn waits for the schema, and one after a pause for its permissions."""
         scope = self.scope_of(principal)
         if scope not in self._sessions:
             recently = time.monotonic() - IDLE_SECONDS

@@ -9,10 +9,11 @@ from orchestration.errors import Forbidden, NotFound, Refused
 from orchestration.netbox.cache.changelog import ChangeLog
 from orchestration.netbox.cache.freshness import Freshness
 from orchestration.netbox.cache.staleness import Provenance
+from orchestration.netbox.client.gaps import Gaps
 from orchestration.netbox.client.guards import check_fields, check_order, check_params, check_type
 from orchestration.netbox.client.paging import URL_BUDGET, Query, expressible
 from orchestration.netbox.client.token_session import TokenSession
-from orchestration.netbox.schema.types import Object, Page, Params
+from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, Page, Params
 
 __all__ = ["NetBox", "Page"]
 
@@ -31,6 +32,7 @@ class NetBox:
         self.calls = 0
         self.cache_hits = 0
         self.age_seconds: float | None = None
+        self.gaps = Gaps()
         self._session = session
         self._remembered: dict[tuple[str, str], Object] = {}
         self._pager = session.pager(self._fetch, lambda text: self.progress(text))
@@ -102,12 +104,32 @@ class NetBox:
                 return False
         return type in visibility.all_or_none
 
+    async def depends_on(self, type: str) -> None:
+        """Note that the headline holds only if the token sees every object of the type."""
+        self.gaps.decisive.add(type)
+        if not await self.sees_all(type):
+            self.gaps.doubted.add(type)
+
+    def looked_among(self, type: str) -> None:
+        """Note a search of a type that the token may read, though perhaps not in full."""
+        if type not in self._session.visibility.all_or_none:
+            self.gaps.doubted.add(type)
+
+    def needs_custom_fields(self) -> None:
+        """Note that the answer would draw on custom fields, of which the schema has none if they are forbidden."""
+        if self.lacks_custom_fields:
+            self.gaps.refuse(CUSTOM_FIELD)
+
+    @property
+    def lacks_custom_fields(self) -> bool:
+        return self._session.lacks_custom_fields
+
     def remember(self, type: str, objects: Iterable[Object]) -> None:
-        """For the rest of the turn, provenance one of these by its id costs no request if it has the fields."""
+        """For the rest of the turn, reading one of these by its id costs no request if it has the fields."""
         self._remembered |= {(type, str(item["id"])): item for item in objects}
 
     def aside(self) -> "NetBox":
-        """The same token's NetBox, for reads whose age and progress are not the answer's."""
+        """The same token's NetBox, for reads whose age, progress and gaps are not the answer's."""
         return NetBox(self._session)
 
     @property
@@ -166,6 +188,8 @@ class NetBox:
             [params, query.order, limit, offset, self.web_root] if query.cached else None,
             lambda: self._session.objects(query, limit, offset),
         )
+        if "id" not in params or page["count"] < len(set(params["id"])):  # else all that was asked for is here
+            self.looked_among(query.type.name)
         return Page(page["count"], page["results"])
 
     def _recalled(self, query: Query) -> Object | None:
@@ -191,10 +215,12 @@ class NetBox:
             doubt = (
                 " If all types are denied, check the MCP server's own token." if self._session.tools.external else ""
             )
-            raise Forbidden(
+            refusal = Forbidden(
                 f"The NetBox token may not view {object_type.plural}. "
                 f"Ask a NetBox admin for the view permission on {object_type.name}.{doubt}"
-            ) from error
+            )
+            self.gaps.refusals.append((object_type.name, refusal))
+            raise refusal from error
         if age is not None:
             self.cache_hits += 1
             self.age_seconds = max(age, self.age_seconds or 0)

@@ -13,16 +13,16 @@ from pydantic_core import from_json, to_json
 
 from orchestration.errors import BotError, Forbidden, NotFound, Refused
 from orchestration.netbox.cache.changelog import ChangeLog
-from orchestration.netbox.cache.freshness import Freshness
+from orchestration.netbox.cache.freshness import PERMISSION_SECONDS, Freshness
 from orchestration.netbox.cache.results import Cache, CachedResult
 from orchestration.netbox.cache.staleness import Dependencies, Provenance
-from orchestration.netbox.cache.visibility import Visibility, deduce_visibility
+from orchestration.netbox.cache.visibility import Rights, Visibility, deduce_visibility
 from orchestration.netbox.client.guards import check_params
 from orchestration.netbox.client.paging import Pager, Query
 from orchestration.netbox.client.probes import FilterProbes
 from orchestration.netbox.client.tool_calls import Capabilities, Tools
 from orchestration.netbox.schema.custom_fields import with_custom_fields
-from orchestration.netbox.schema.types import CHANGES, Object, ObjectType, Page, Params, Schema
+from orchestration.netbox.schema.types import CHANGES, CUSTOM_FIELD, Object, ObjectType, Page, Params, Schema
 from orchestration.netbox.schema.versions import fields_to_send, modernise
 from orchestration.settings import Settings
 from orchestration.single_flight import SingleFlight
@@ -31,10 +31,11 @@ log = structlog.get_logger()
 
 POLL_SECONDS = 2.5
 ACTIVE_SECONDS = 300  # polling stops this long after a token's last use
-REFRESH_SECONDS = 120  # of the schema, custom fields and permissions
+SCHEMA_SECONDS = 120
+RIGHTS_SECONDS = 30  # between looks at permissions and custom fields, while the token is in use
 MOST_DEFINITIONS = 100_000
 _DEFINITIONS = {
-    "extras.customfield": [
+    CUSTOM_FIELD: [
         "name",
         "label",
         "type",
@@ -44,7 +45,7 @@ _DEFINITIONS = {
         "filter_logic",
     ],
     "extras.customfieldchoiceset": ["base_choices", "extra_choices"],
-    "users.objectpermission": ["enabled", "actions", "object_types", "constraints"],
+    "users.objectpermission": ["enabled", "actions", "object_types", "constraints", "users", "groups"],
 }
 
 
@@ -52,7 +53,9 @@ class TokenSession:
     schema: Schema
     types_by_endpoint: dict[str, str]
     any_tag: bool
+    lacks_custom_fields: bool  # the token may not read their definitions
     freshness: Freshness
+    _offered: Capabilities
     _capabilities: Capabilities
     _dependencies: Dependencies
 
@@ -68,17 +71,18 @@ class TokenSession:
         self._probes = FilterProbes(self._count)
         self.visibility = Visibility()
         self._schema_sources: list[Any] = []
-        self._refreshed = float("-inf")
+        self._rights = b""
+        self._discovered = self._refreshed = float("-inf")
         self._refreshed_at_change = -1
         self._refresh_lock = asyncio.Lock()
         self._background = SingleFlight[None]()
 
     async def wake(self) -> None:
-        """Load what the first turn needs, and keep it current for as long as turns keep coming."""
+        """Load what a turn needs at first or after a pause, and keep it current for as long as turns keep coming."""
         self.used = time.monotonic()
-        if not self._schema_sources:
-            # A turn that runs out of time leaves the download running for the next one.
-            await self._background.run(self._refresh_if_due, "first load")
+        if self.used - self._refreshed > PERMISSION_SECONDS:
+            # A turn that runs out of time leaves the schema's download running for the next one.
+            await self._background.run(self._refresh_if_due, "refresh")
         self._background.start(self._poll, "poll")
 
     async def close(self) -> None:
@@ -137,6 +141,8 @@ class TokenSession:
             try:
                 await self.log.catch_up(within=POLL_SECONDS)
                 await self._refresh_if_due()
+                if time.monotonic() - self._discovered > SCHEMA_SECONDS:
+                    await self._discover()
             except BotError as error:
                 log.debug("netbox_poll_failed", error=str(error))
             await asyncio.sleep(POLL_SECONDS)
@@ -147,17 +153,27 @@ class TokenSession:
             redefined = self.log.floor > since or any(
                 change.id > since and change.type in _DEFINITIONS for change in self.log.changes
             )
-            if (redefined and self.log.readable) or time.monotonic() - self._refreshed > REFRESH_SECONDS:
+            if (redefined and self.log.readable) or time.monotonic() - self._refreshed > RIGHTS_SECONDS:
                 await self._refresh()
 
+    async def _discover(self) -> None:
+        """What the server offers. The next refresh takes it up."""
+        self._offered = await self.tools.capabilities(self._token)
+        self._discovered = time.monotonic()
+
     async def _refresh(self) -> None:
-        self._capabilities = capabilities = await self.tools.capabilities(self._token)
+        if not self._schema_sources:
+            await self._discover()
+        started, capabilities = time.monotonic(), self._offered
         self.log.readable = True  # the permission may have been granted since
         await self.log.catch_up()
         change = self.log.newest
         own, custom_fields, choice_sets, everyone = await asyncio.gather(
             self._own_permissions(), *(self._definitions(capabilities.schema, name) for name in _DEFINITIONS)
         )
+        rights = Rights(own.get("results", []), own.get("groups", []), everyone)
+        await self._doubt_what_other_rights_read(rights.digest)
+        self._capabilities = capabilities
         # The same Schema object is kept while nothing changes, so that what others derive from it stays valid.
         if (sources := [capabilities, custom_fields, choice_sets]) != self._schema_sources:
             self.schema = with_custom_fields(capabilities.schema, custom_fields or [], choice_sets or [])
@@ -165,15 +181,24 @@ class TokenSession:
             self.any_tag = capabilities.any_tag
             self._dependencies = Dependencies(self.schema)
             self._schema_sources = sources
-        self.visibility = deduce_visibility(self.schema, own or [], everyone)
+        self.lacks_custom_fields = custom_fields is None and CUSTOM_FIELD in self.schema.types
+        self.visibility = deduce_visibility(self.schema, rights)
         self.freshness = Freshness(self.log, self._dependencies, self.visibility)
-        self._refreshed, self._refreshed_at_change = time.monotonic(), change
+        self._refreshed, self._refreshed_at_change = started, change
 
-    async def _own_permissions(self) -> list[Object] | None:
+    async def _doubt_what_other_rights_read(self, digest: bytes) -> None:
+        since = await self._cache.rights_held_since(self.scope, digest)
+        if since is not None:
+            self.log.doubt_before(since)
+        if digest != self._rights and (self._rights or since is None):
+            self.log.doubt_before(time.time())
+        self._rights = digest
+
+    async def _own_permissions(self) -> Any:
         if "netbox_get_permissions" in self.tools.names:
             with suppress(Forbidden, NotFound):
-                return list((await self.call("netbox_get_permissions", {}))["results"])
-        return None
+                return await self.call("netbox_get_permissions", {})
+        return {}
 
     async def _definitions(self, schema: Schema, type: str) -> list[Object] | None:
         """All objects of a type that describes NetBox itself, or None if the token may not list them."""

@@ -59,7 +59,7 @@ class RestSource:
 
     async def permissions(self, token: str | None) -> Json:
         user = json.loads(await self._api.get("authentication-check", token=token))
-        return {"results": user.get("permissions", [])}
+        return {"results": user.get("permissions", []), "groups": [group["id"] for group in user.get("groups", [])]}
 
     async def schema(self, token: str | None, object_type: str | None) -> Json:
         """The condensed schema of all types, from disk when this version and these plugins were seen lately."""

@@ -2,10 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from orchestration.errors import Forbidden, NotFound
+from orchestration.errors import NotFound
+from orchestration.netbox.client.gaps import excusing_refusal
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object
 from orchestration.objects.cells import cell, full_label, label, nested_ref, ref, ref_cell
@@ -109,7 +109,7 @@ async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:
     """None stands for a MAC that is recorded and not assigned."""
     wanted = {"mac_address": [mac]}
     if MAC in reader.netbox.schema.types:  # NetBox 4.2 and later
-        with suppress(Forbidden):  # the interfaces' own filter finds it too, only slower
+        with excusing_refusal():  # the interfaces' own filter finds it too, only slower
             return [item["assigned_object"] for item in await reader.lookup(MAC, wanted, "assigned_object")]
     physical, virtual = await asyncio.gather(
         reader.lookup(INTERFACE, wanted, "name", "device"),
@@ -121,8 +121,8 @@ async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:
 async def identify_mac(reader: Reader, mac: str) -> Reply:
     netbox = reader.netbox
     if not (parts := await _interfaces_with(reader, mac)):
-        await reader.depends_on(INTERFACE)
-        raise NotFound(reader.sentence(f"I found no MAC address {mac} in NetBox."))
+        await reader.netbox.depends_on(INTERFACE)
+        raise NotFound(f"I found no MAC address {mac} in NetBox.")
     physical = ids(part for part in parts if part and "device" in part)
     virtual = ids(part for part in parts if part and "virtual_machine" in part)
     holders, cabled, *found = await asyncio.gather(

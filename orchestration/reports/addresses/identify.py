@@ -62,7 +62,7 @@ class _Lookup:
 
     def missing(self, what: str) -> NotFound:
         where = "that VRF" if self.scope else "NetBox"
-        return NotFound(self.reader.sentence(f"I found no {what} in {where}."))
+        return NotFound(f"I found no {what} in {where}.")
 
 
 def _innermost(around: Sequence[Block]) -> list[Block]:
@@ -206,7 +206,7 @@ async def _host(lookup: _Lookup, network: Network) -> Reply:
     )
     if addresses:
         return await _recorded(lookup, host, addresses, around)
-    await reader.depends_on(ADDRESS)
+    await reader.netbox.depends_on(ADDRESS)
     if not (blocks := _innermost(around)):
         raise lookup.missing(f"address {host}, nor a prefix that contains it,")
     # The ranges' own `contains` filter compares masks as well as hosts.
@@ -243,7 +243,7 @@ async def _area(lookup: _Lookup, network: Network, *, partial: bool) -> Reply:
     count, prefixes, _ = await asyncio.gather(
         netbox.count(ADDRESS, inside),
         reader.optional(PREFIX, {"within_include": [cidr], **lookup.scope}, *_PREFIX_FIELDS),
-        reader.depends_on(ADDRESS),
+        reader.netbox.depends_on(ADDRESS),
     )
     if not (count or prefixes):
         if not (blocks := _innermost(around)):
@@ -283,7 +283,7 @@ async def _area(lookup: _Lookup, network: Network, *, partial: bool) -> Reply:
 async def _identify(turn: Turn, selections: list[Selection], args: IdentifyArgs) -> Reply:
     reader, text = Reader(turn.netbox), args.address.strip()
     if mac := parse_mac(text):
-        return reader.finished(await identify_mac(reader, mac))
+        return await identify_mac(reader, mac)
     partial = parse_partial(text)
     try:
         # Brackets and a zone come with an IPv6 address copied from a URL or a neighbour table.
@@ -301,7 +301,7 @@ async def _identify(turn: Turn, selections: list[Selection], args: IdentifyArgs)
         if is_unrecorded and (deletion := await deletion_of(turn, asked)):
             reply.notes.append(deletion)
     reply.reading = reading(selections, f"address {asked}")
-    return reader.finished(reply)
+    return reply
 
 
 IDENTIFY = ReportSpec(

@@ -117,7 +117,7 @@ async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursAr
     if len(units) == 1:
         reply.subjects = [units[0].named]
         reply.actions = _actions(units[0].named, {_MEDIUM[path.origin.type] for path in links})
-    return reader.finished(reply)
+    return reply
 
 
 async def _ports_of(

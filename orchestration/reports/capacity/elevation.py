@@ -123,7 +123,7 @@ async def _elevation(turn: Turn, selections: list[Selection], _: Args) -> Reply:
     if space.loose:
         reply.notes.append(f"Not in the picture, for lack of a position: {listed(map(_name, space.loose))}.")
     reply.sections = facts_section(facts)
-    return reader.finished(reply)
+    return reply
 
 
 ELEVATION = ReportSpec(

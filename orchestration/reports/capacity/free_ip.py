@@ -175,7 +175,7 @@ async def _free_addresses(turn: Turn, selections: list[Selection], args: FreeAdd
     else:
         reply = _next_addresses(turn.netbox, space, blocks[0], args)
     reply.reading, reply.link = reading(selections, "free addresses"), link_to(turn.netbox, selections)
-    return reader.finished(reply)
+    return reply
 
 
 def _prefix_warnings(space: AddressSpace, block: Block, offered: Sequence[Run]) -> list[str]:
@@ -245,7 +245,7 @@ async def _free_prefixes(turn: Turn, selections: list[Selection], args: FreePref
     reply.subjects = [block.ref]
     reply.actions.append(Action(label="Utilisation", plan=report_plan("utilisation", block.ref)))
     reply.reading, reply.link = reading(selections, "free prefixes"), link_to(turn.netbox, selections)
-    return reader.finished(reply)
+    return reply
 
 
 FREE_ADDRESSES = ReportSpec(

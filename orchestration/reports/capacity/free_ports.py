@@ -58,7 +58,7 @@ async def _free_ports(turn: Turn, selections: list[Selection], args: FreePortArg
     if args.lead == "count":
         if free and subjects:
             reply.actions = [Action(label="List them", plan=report_plan("free_ports", *subjects, port=args.port))]
-        return reader.finished(reply)
+        return reply
     for port in free:
         cells = {capitalised(kind.noun.split()[-1]): ref_cell(netbox, ref(kind.name, port))}
         cells |= {"Device": cell(netbox, port["device"])} if len(devices) > 1 else {}
@@ -66,7 +66,7 @@ async def _free_ports(turn: Turn, selections: list[Selection], args: FreePortArg
         cells["Description"] = cell(netbox, port["description"])
         reply.rows.append(Row(object=ref(kind.name, port), cells=cells))
     reply.rows = without_empty_columns(reply.rows)
-    return reader.finished(reply)
+    return reply
 
 
 def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:

@@ -93,7 +93,7 @@ async def _free_units(turn: Turn, selections: list[Selection], args: FreeUnitArg
         selections, "units free on both faces", f"{RACK_UNITS.amount(args.height)} in one run" if args.height else ""
     )
     reply.link = link_to(turn.netbox, selections)
-    return reader.finished(reply)
+    return reply
 
 
 FREE_UNITS = ReportSpec(

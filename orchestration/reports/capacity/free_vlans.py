@@ -84,7 +84,7 @@ async def _free_vlans(turn: Turn, selections: list[Selection], args: FreeVlanArg
         reply.actions = add_form(turn.netbox, VLAN, vid=offered[0], **owner)
     reply.subjects = [ref(subject, item)]
     reply.reading, reply.link = reading(selections, f"free VLAN ids{above}"), link_to(turn.netbox, selections)
-    return reader.finished(reply)
+    return reply
 
 
 FREE_VLANS = ReportSpec(

@@ -180,7 +180,7 @@ async def _add_power(reader: Reader, reply: Reply, racks: Sequence[Object]) -> N
     try:
         power = await gauges.power_gauges(reader, racks)
     except Forbidden:
-        reply.notes.append("This token may not read the power records, so power is left out.")
+        reply.notes.append("Power is left out.")
         return
     for gauge in power:
         reply.bars.append(gauge.bar.model_copy(update={"label": "Power"}))
@@ -273,7 +273,7 @@ async def _utilisation(turn: Turn, selections: list[Selection], args: Utilisatio
     conditions = args.conditions(found[0].unit) if found else []
     reply.reading = reading(selections, f"{args.measure or ''} utilisation".strip(), *conditions)
     reply.link = link_to(netbox, selections)
-    return reader.finished(reply)
+    return reply
 
 
 def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:

@@ -88,7 +88,7 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
         reply.groups = dict(Counter(_group(netbox, change, args.group_by) for change in found.changes).most_common())
     elif not args.count:
         reply.rows = change_rows(netbox, found.changes, edits, period)
-    reply.notes += _limits(netbox, reach, found, args, period)
+    reply.notes += _limits(found, args, period)
     reply.reading = reading(selections, "change log", *_qualifiers(netbox, args, period))
     if not reach and not (args.field or args.value or args.name):
         reply.link = netbox.list_link(CHANGE, queries(None, params, args.object_type)[0])
@@ -276,7 +276,7 @@ def _group(netbox: NetBox, change: Object, by: str) -> str:
     return change["action"]["label"] if by == "action" else type_name(netbox, change)
 
 
-def _limits(netbox: NetBox, reach: Reach | None, found: FoundChanges, args: ChangesArgs, period: Period) -> list[str]:
+def _limits(found: FoundChanges, args: ChangesArgs, period: Period) -> list[str]:
     """What the change log cannot show."""
     notes = []
     if found.withheld:
@@ -285,9 +285,6 @@ def _limits(netbox: NetBox, reach: Reach | None, found: FoundChanges, args: Chan
         notes.append("I can't check this token's right to a deleted object, so I leave out its name and fields.")
     if not found.whole and not args.last:
         notes.append("For older ones, name a period, a user or an object.")
-    if reach and reach.left_out:
-        plurals = listed(sorted(netbox.schema.types[kind].plural for kind in reach.left_out))
-        notes.append(f"This token may not read {plurals}, so their changes are left out.")
     if period.since:
         misses_older = period.now - period.since > _USUAL_RETENTION
     else:  # only "none" and a count claim to cover all time

@@ -7,6 +7,7 @@ from functools import partial
 
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Forbidden, Refused
+from orchestration.netbox.client.gaps import excusing_refusal
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import CHANGES, Object, Params
@@ -120,7 +121,7 @@ async def read_entries(netbox: NetBox, asked: list[Params], period: Period) -> l
 async def _authors(netbox: NetBox, items: list[Object]) -> dict[int, str]:
     """An entry gives only its author's id. Few tokens may list users, but the change log names them too."""
     newest = {item["created_by"]: item["id"] for item in sorted(items, key=lambda one: one["id"]) if item["created_by"]}
-    with suppress(Forbidden, Refused):
+    with excusing_refusal(), suppress(Refused):
         users = await netbox.all(USER, {"id": numbers(newest)}, fields=["username"])
         if len(users) == len(newest):
             return {user["id"]: user["username"] for user in users}

@@ -67,7 +67,7 @@ async def _reasons(turn: Turn, selections: list[Selection], _: Args) -> Reply:
         f"I can't tell why: NetBox holds no live state, and records {named(turn.netbox, subjects)} as in service."
     )
     lines = [line for own in explained for line in own]
-    reply = Reply(
+    return Reply(
         headline=lines[0] if lines else headline,
         sections=[*([Section(lines=lines[1:])] if lines[1:] else []), Section(title="Journal", lines=journal)],
         reading=reading(selections, "status, with its last change and the journal"),
@@ -75,7 +75,6 @@ async def _reasons(turn: Turn, selections: list[Selection], _: Args) -> Reply:
         subjects=subjects,
         actions=[Action(label=name.title(), plan=report_plan(name, *subjects)) for name in ("changes", "journal")],
     )
-    return reader.finished(reply)
 
 
 async def _explained(turn: Turn, state: State, period: Period) -> list[str]:

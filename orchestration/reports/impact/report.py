@@ -84,7 +84,7 @@ async def _impact(turn: Turn, selections: list[Selection], args: ImpactArgs) -> 
     )
     if args.only != CONTACT and not impact.is_usage and (lines := contact_lines(people)):
         reply.sections.append(Section(title="Contacts", lines=lines))
-    return reader.finished(reply)
+    return reply
 
 
 def _rows(netbox: NetBox, effects: Sequence[Effect], args: ImpactArgs, *, is_usage: bool) -> list[Row]:

@@ -75,10 +75,10 @@ async def _including(reader: Reader, kind: str, alternatives: Params, *fields: s
     if kind not in netbox.schema.types or not any(alternatives.values()):
         return []
     known = [name for name in fields if name in netbox.schema.types[kind].fields]
-    with suppress(Forbidden):  # `matching_any` makes a note of it
+    with suppress(Forbidden):  # `matching_any` tells the gaps that it is decisive
         page = await netbox.page(kind, {}, fields=known, limit=_FEW)
         if page.count <= _FEW:
-            await reader.depends_on(kind)
+            await reader.netbox.depends_on(kind)
             return page.objects
     return await matching_any(reader, kind, alternatives, *fields)
 

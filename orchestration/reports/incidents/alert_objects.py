@@ -95,6 +95,8 @@ async def find_objects(turn: Turn, reader: Reader, text: str) -> AlertObjects:
     shapes = set(map(_shape, chosen))
     likely = [one for one in hosts if one.sure or one.kind == "address" or _shape(one.text) in shapes]
     unknown = [one for one in likely if one.text not in chosen]
+    if unknown or not chosen:
+        turn.directory.found_none_among(_NAMED)
     alert.missing = [one.text for one in sorted(unknown, key=lambda one: not one.sure)]
 
     # The labelled hosts are the alert's own; then come names in its prose, and then addresses.

@@ -54,10 +54,8 @@ class Outcome:
 async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
     netbox, reader = turn.netbox, Reader(turn.netbox)
     alert = await find_objects(turn, reader, args.text)
-    if not alert.subjects and turn.directory.forbidden(DEVICE):
-        raise Forbidden("This token may not read devices, so I can't tell what that alert is about.")
     if not alert.subjects:
-        raise NotFound(reader.sentence(await _nothing_found(turn, alert)))
+        raise NotFound(await _nothing_found(turn, alert))
 
     async def outcome_and_people() -> tuple[Outcome, Section]:
         outcome = await _outcome(reader, alert)
@@ -71,8 +69,9 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
     if unshown := [*alert.subjects, *alert.others][MOST_SHOWN:]:
         notes.append(f"Also in the alert: {listed(one.label for one in unshown)}.")
     if alert.missing:
-        notes.append(f"Not found in NetBox: {listed(alert.missing)}.")
-    reply = Reply(
+        where = "in what this token can see" if netbox.gaps.refused or netbox.gaps.partial else "in NetBox"
+        notes.append(f"Not found {where}: {listed(alert.missing)}.")
+    return Reply(
         headline=outcome.headline,
         sections=[people, past, Section(facts=facts | outcome.facts)],
         notes=notes,
@@ -83,7 +82,6 @@ async def triage(turn: Turn, _: list[Selection], args: TriageArgs) -> Reply:
         around=around,
         actions=_actions(alert, around),
     )
-    return reader.finished(reply)
 
 
 async def _nothing_found(turn: Turn, alert: AlertObjects) -> str:

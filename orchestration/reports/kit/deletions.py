@@ -4,8 +4,8 @@ import re
 from datetime import datetime
 
 from orchestration.conversation.turn import Turn
-from orchestration.errors import Forbidden
 from orchestration.names.spellings import short_host_names
+from orchestration.netbox.client.gaps import excusing_refusal
 from orchestration.netbox.schema.types import CHANGES
 from orchestration.text.wording import capitalised, fold
 
@@ -26,11 +26,10 @@ async def deletion_of(turn: Turn, name: str) -> str | None:
     if CHANGES not in types or "object_repr" not in types[CHANGES].fields:
         return None
     params = {"action": ["delete"], "object_repr__isw": [name]}
-    try:
-        page = await netbox.page(CHANGES, params, fields=_FIELDS, order=["-time"], limit=_MOST_READ)
-    except Forbidden:
-        return None
-    for change in page.objects:
+    changes = []
+    with excusing_refusal():  # a name is just as absent whether or not it was once there
+        changes = (await netbox.page(CHANGES, params, fields=_FIELDS, order=["-time"], limit=_MOST_READ)).objects
+    for change in changes:
         kind, logged = types.get(change["changed_object_type"]), change["object_repr"]
         if not kind or not is_logged_name(name, logged):
             continue

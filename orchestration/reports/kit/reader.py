@@ -5,27 +5,22 @@ from collections.abc import Awaitable, Iterable, Sequence
 
 from orchestration.errors import Forbidden, NotFound, Refused, TooManyRows
 from orchestration.names.entries import entry_fields
+from orchestration.netbox.client.gaps import excusing_refusal
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object, Params
 from orchestration.objects.cells import full_label
 from orchestration.objects.selection import Selection
-from orchestration.reply import Reply
 from orchestration.steps import Ref
-from orchestration.text.wording import hedged, listed, token_caveat
-
-_MOST_NAMED = 3
+from orchestration.text.wording import listed
 
 
 class Reader:
-    """Remembers the types of which the token may see only some objects, or none, so that the reply can say so."""
+    """Tells the turn's gaps which types decide the headline, and which add only a detail."""
 
     def __init__(self, netbox: NetBox, *, fresh: bool = False) -> None:
         self.netbox = netbox
         self._fresh = fresh
-        self._partial: set[str] = set()  # types of which the token may see only some objects
-        self._forbidden: set[str] = set()  # types that the token may not read, and that could change the answer
-        self._forbidden_details: set[str] = set()  # the same, where only a detail is lost
 
     async def lookup(self, object_type: str, params: Params, *fields: str) -> list[Object]:
         """Objects that describe the answer. Fields that this version of NetBox lacks are left out."""
@@ -36,7 +31,9 @@ class Reader:
         """Objects that the answer needs all of."""
         if not all(params.values()):  # matches nothing, whatever the token
             return []
-        objects, _ = await asyncio.gather(self.lookup(object_type, params, *fields), self.depends_on(object_type))
+        objects, _ = await asyncio.gather(
+            self.lookup(object_type, params, *fields), self.netbox.depends_on(object_type)
+        )
         return objects
 
     async def optional(self, object_type: str, params: Params, *fields: str) -> list[Object]:
@@ -44,7 +41,6 @@ class Reader:
         try:
             return await self.every(object_type, params, *fields)
         except Forbidden:
-            self._forbidden.add(object_type)
             return []
 
     async def extra(self, object_type: str, params: Params, *fields: str) -> list[Object]:
@@ -52,7 +48,6 @@ class Reader:
         try:
             return await self.lookup(object_type, params, *fields)
         except Forbidden:
-            self._forbidden_details.add(object_type)
             return []
 
     async def subjects(self, selections: Sequence[Selection], *fields: str) -> list[Object]:
@@ -83,47 +78,15 @@ class Reader:
         items = await self._selected(selection, *entry_fields(self.netbox, selection.type))
         return [Ref(type=selection.type, id=item["id"], label=full_label(item)) for item in items]
 
-    async def depends_on(self, object_type: str) -> None:
-        """Note that the answer holds only if the token sees every object of this type."""
-        if not await self.netbox.sees_all(object_type):
-            self._partial.add(object_type)
-
-    def finished(self, reply: Reply) -> Reply:
-        """`reply`, saying in its headline and notes what it could not take into account."""
-        reply.headline = self._hedged(reply.headline)
-        reply.notes += self._notes()
-        return reply
-
-    def sentence(self, text: str) -> str:
-        """The same for an error's message."""
-        return " ".join([self._hedged(text), *self._notes()])
-
-    def _hedged(self, text: str) -> str:
-        # Many tokens see everything and cannot prove it, so a mere doubt gets a note and leaves the headline alone.
-        return hedged(text) if self._forbidden else text
-
-    def _notes(self) -> list[str]:
-        unread = self._forbidden | self._forbidden_details
-        notes = []
-        if partial := self._partial - unread:
-            what = self._plurals(partial) if len(partial) <= _MOST_NAMED else "records"
-            notes.append(token_caveat(what))
-        if unread:
-            notes.append(f"This token may not read {self._plurals(unread)}, so they are left out.")
-        return notes
-
-    def _plurals(self, types: set[str]) -> str:
-        return listed(sorted(self.netbox.schema.types[name].plural for name in types))
-
 
 async def lines_or(lines: Awaitable[list[str]], what: str, none: str) -> list[str]:
     """One part of a card. A part that can't be read says why, so that the rest of the card still stands."""
     try:
-        return await lines or [none]
-    except Forbidden:
-        return [f"This token may not read {what}."]
+        with excusing_refusal():
+            return await lines or [none]
     except TooManyRows:
         return [f"There is too much here for me to go through {what}."]
+    return [f"This token may not read {what}."]
 
 
 def numbers(ids: Iterable[int]) -> list[str]:

@@ -106,7 +106,6 @@ class Reach:
         self._named_prefixes = {one.id for one in subjects if one.type == PREFIX}
         self._logged = logged
         self.holders = {kind: set(own) for kind, own in self.ids.items() if kind in HOLDERS}
-        self.left_out: set[str] = set()  # types that the token may not read
         self._prefixes: dict[int | None, set[str]] = defaultdict(set)  # by VRF
 
     def with_parts(self, kind: str) -> set[int]:
@@ -132,7 +131,6 @@ class Reach:
         try:
             found = await gathered(self.netbox.all(PREFIX, params, fields=["prefix", "vrf"]) for params in asked)
         except Forbidden:
-            self.left_out.add(PREFIX)
             return
         for item in (item for own in found for item in own):
             self._prefixes[id_of(item["vrf"])].add(item["prefix"])
@@ -167,7 +165,6 @@ class Reach:
         try:
             page = await self.netbox.page(kind, params, fields=(), limit=MOST_SUBJECTS)
         except Forbidden:
-            self.left_out.add(kind)
             return
         items = page.objects
         if page.count > MOST_SUBJECTS:

@@ -82,7 +82,7 @@ async def _site(
     if not named:
         sites = [site for site in sites if site["rack_count"] and choice(site, "status") != "retired"]
     if not sites:
-        raise NotFound(reader.sentence("I found no site with a rack."))
+        raise NotFound("I found no site with a rack.")
     if len(sites) == 1:
         return sites[0]
     alike = {"role_id": roles} | ({"tenant_id": ref_ids([tenant])} if tenant else {})
@@ -150,7 +150,7 @@ async def settle_brief(turn: Turn, reader: Reader, selections: Sequence[Selectio
         reader.every(DEVICE, at_site, *_DEVICE_FIELDS),
     )
     if not racks:
-        raise NotFound(reader.sentence(f"NetBox records no {'such ' if named_racks else ''}rack at {label(site)}."))
+        raise NotFound(f"NetBox records no {'such ' if named_racks else ''}rack at {label(site)}.")
     twins = [device for device in devices if model and device["device_type"]["id"] == model.id]
     role = role or _role(turn, args.noun, _by_frequency(twin["role"] for twin in twins) or fitting, devices)
     peers = [device for device in devices if role and id_of(device["role"]) == role.id]

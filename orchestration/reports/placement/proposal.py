@@ -232,7 +232,7 @@ async def _placement(turn: Turn, selections: list[Selection], args: PlacementArg
         reply = _no_room(brief, candidates, watts, args.noun)
     needs = [RACK_UNITS.amount(brief.height), WATTS.amount(watts) if watts is not None else ""]
     reply.reading = " · ".join(filter(None, ["placement", f"site {label(brief.site)}", *needs]))
-    return reader.finished(reply)
+    return reply
 
 
 PLACEMENT = ReportSpec(

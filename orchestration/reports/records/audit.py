@@ -121,7 +121,7 @@ async def _duplicate_names(scope: _Scope) -> _Finding:
 
 def _devices_with(**params: str) -> Callable[[_Scope], Awaitable[_Finding]]:
     async def find(scope: _Scope) -> _Finding:
-        await scope.reader.depends_on(DEVICE)
+        await scope.reader.netbox.depends_on(DEVICE)
         return _Finding(scope.params | {name: [value] for name, value in params.items()})
 
     return find
@@ -254,7 +254,7 @@ async def _audit(turn: Turn, selections: list[Selection], args: AuditArgs) -> Re
         reply = await _all_checks(scope, lambda check: report_plan("audit", *subjects, check=check))
         reply.subjects = subjects
     reply.reading = reading(selections, "audit", _CHECKS[args.check].title if args.check else "")
-    return reader.finished(reply)
+    return reply
 
 
 AUDIT = ReportSpec(

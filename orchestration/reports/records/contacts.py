@@ -74,7 +74,7 @@ async def contacts(turn: Turn, selections: list[Selection], args: ContactsArgs) 
         reply.sections = [Section(title="Other contacts", lines=contact_lines(others))]
     elif not (args.role or args.detail or any(map(has_phone, found))) and any(map(has_phone, others)):
         reply.sections = [Section(title="By phone", lines=contact_lines(list(filter(has_phone, others)), most=1))]
-    return reader.finished(reply)
+    return reply
 
 
 def _headline(netbox: NetBox, subjects: list[Ref], found: list[Contact], kind: str, detail: str | None) -> str:

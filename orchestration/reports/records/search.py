@@ -76,7 +76,6 @@ class _Hit:
 class _Search:
     turn: Turn
     text: str
-    forbidden: list[str] = field(default_factory=list)  # types
     cut_short: list[str] = field(default_factory=list)
 
     @property
@@ -103,7 +102,6 @@ class _Search:
         try:
             page = await self.netbox.page(kind, params, fields=known, limit=_MOST_PER_TYPE)
         except Forbidden:
-            self.forbidden.append(kind)
             return []
         self.cut_short += [kind] if page.count > len(page.objects) else []
         return page.objects
@@ -153,7 +151,6 @@ class _Search:
         try:
             found = await read_changes(self.turn, [self.query], WHOLE, _MOST_PER_TYPE)
         except Forbidden:
-            self.forbidden.append(CHANGES)
             return []
         self.cut_short += [] if found.whole else [CHANGES]
         hits = []
@@ -170,8 +167,6 @@ class _Search:
 
     def caveats(self) -> list[str]:
         types, notes = self.netbox.schema.types, []
-        if self.forbidden:
-            notes.append(f"This token may not read {listed(sorted({types[k].plural for k in self.forbidden}), 'or')}.")
         if self.cut_short:
             which = listed(sorted({types[kind].plural for kind in self.cut_short}))
             notes.append(f"There may be more: I read only {_MOST_PER_TYPE} matches among {which}. Use a rarer word.")
@@ -220,7 +215,9 @@ async def _search(turn: Turn, _: list[Selection], args: SearchArgs) -> Reply:
     hits = [hit for found in others for hit in found]
     hits = [*(hit for hit in exact if all(hit.target != other.target for other in hits)), *hits]
     if not hits:
-        plurals = listed((netbox.schema.types[kind].plural for kind in kinds if kind not in search.forbidden), most=30)
+        plurals = listed(
+            (netbox.schema.types[kind].plural for kind in kinds if kind not in netbox.gaps.refused), most=30
+        )
         looked = (
             "I searched identifiers, custom fields, the journal, the change log, and the names, descriptions and "
             f"searchable comments of {plurals}."

@@ -86,7 +86,7 @@ async def summary(turn: Turn, selections: list[Selection], _: Args) -> Reply:
         reply.sections.append(people)
     reply.reading, reply.link = reading(selections, "summary"), link_to(netbox, selections)
     reply.subjects = [ref(kind, item) for item in items]
-    return reader.finished(reply)
+    return reply
 
 
 async def _overview(reader: Reader, kind: str, item: Object) -> Overview:
@@ -103,7 +103,7 @@ async def _overview(reader: Reader, kind: str, item: Object) -> Overview:
             return None
         if page.count <= limit:
             whole[held] = page.objects
-        await reader.depends_on(held)
+        await reader.netbox.depends_on(held)
         return page.count
 
     overview.counts = dict(zip(_HOLDS[kind], await gathered(map(count, _HOLDS[kind])), strict=True))
@@ -158,7 +158,6 @@ def _card(netbox: NetBox, overview: Overview) -> Reply:
     if overview.not_active:
         each = (f"{label(device)} ({text_of(device['status']).lower()})" for device in overview.not_active)
         facts["Not active"] = Cell(text=listed(each, most=5))
-    unreadable = [netbox.schema.types[held].plural for held, number in overview.counts.items() if number is None]
     actions = [
         Action(
             label=f"{_plural(netbox, held)} ({number:,})",
@@ -181,7 +180,6 @@ def _card(netbox: NetBox, overview: Overview) -> Reply:
         headline=f"{capitalised(netbox.schema.types[kind].singular)} {subject.label} has {holds}.",
         sections=[Section(facts=facts)] if facts else [],
         bars=overview.bars,
-        notes=[f"This token may not read {listed(unreadable)}, so they are not counted."] if unreadable else [],
         actions=actions,
     )
 

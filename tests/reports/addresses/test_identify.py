@@ -92,7 +92,7 @@ async def test_a_forbidden_side_lookup_leaves_the_answer_and_adds_a_note(on_edit
 
     assert "ams-db-01" in reply.headline
     assert "Prefix" not in facts(reply)
-    assert reply.notes == ["This token may not read prefixes, so they are left out."]
+    assert reply.notes[0] == "This token may not read prefixes, so they are left out."
     assert "ams-db-01" in (await reports.run(IDENTIFY, address="0000.5e00.53a3")).headline
 
 

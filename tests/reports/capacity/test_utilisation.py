@@ -96,9 +96,8 @@ async def test_forbidden_reservations_and_power_degrade_with_notes(on_edited):
     reports = await on_edited(forbid("dcim.rackreservation", "dcim.powerfeed"))
     reply = await reports.run(UTILISATION, await reports.named("dcim.rack", name="R103"))
 
-    assert reply.headline.endswith("as far as this token can see.")
-    assert "may not read rack reservations" in reply.text
-    assert "power is left out" in reply.text
+    assert "as far as this token can see: it may not read" in reply.headline
+    assert all(words in reply.text for words in ("may not read", "rack reservations", "Power is left out"))
 
 
 async def test_without_device_heights_no_unit_is_called_free(on_edited):
@@ -107,7 +106,7 @@ async def test_without_device_heights_no_unit_is_called_free(on_edited):
     picture = await reports.run(ELEVATION, rack)
 
     assert "free" not in picture.headline
-    assert "Heights are unknown" in picture.notes[0]
+    assert "Heights are unknown" in picture.text
     with pytest.raises(Forbidden, match="device types"):
         await reports.run(UTILISATION, rack)
 
