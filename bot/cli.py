@@ -1,6 +1,8 @@
 """The `netbox-bot` command. Each subcommand imports what it needs, because the libraries take seconds to load."""
 
 import gc
+import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -51,6 +53,8 @@ def options(
 ) -> None:
     # By default the collector keeps walking the libraries' objects, which takes a quarter of the start.
     gc.set_threshold(50_000, 10, 2)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # as the input is read: an ASCII locale could not print NetBox's names
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
 
 
 @app.command()
@@ -149,7 +153,6 @@ def audit(
 ) -> None:
     """Print the audit log: who asked what, and how it ended."""
     import asyncio
-    import sys
 
     from bot.start import start
     from orchestration.state.store import open_store

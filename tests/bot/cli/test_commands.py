@@ -10,7 +10,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from bot.cli import app
 from bot.slack_standin import SlackStandIn
 
 COMMAND = [sys.executable, "-m", "bot"]
@@ -153,3 +155,8 @@ async def test_run_starts_and_explains_while_netbox_is_down(free_port):
     assert "cannot reach NetBox" in answer.text
     assert b"start_up_check" in log
     assert bot.returncode == 0
+
+
+def test_an_accented_answer_is_printed_in_an_ascii_locale(netbox_bot):
+    result = CliRunner(charset="ascii").invoke(app, ["ask", "--sample", "devices in malmo"], catch_exceptions=False)
+    assert "Malmö".encode() in result.stdout_bytes
