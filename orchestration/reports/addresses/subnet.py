@@ -27,11 +27,11 @@ class SubnetArgs(Args):
     overlaps: str | None = Field(None, description="another prefix or an address")
 
 
-def _bare_length(text: str) -> Network | None:
-    """A network of the size that `/22` or `255.255.252.0` names."""
+def _bare_length(text: str, split: int) -> Network | None:
+    """A network of the size that `/22` or `255.255.252.0` names. A /32 that is split into /48s is IPv6."""
     if match := re.fullmatch(r"/?\s*([0-9]{1,3})", text):
         length = int(match[1])
-        return ip_network(f"0.0.0.0/{length}" if length <= 32 else f"::/{length}")
+        return ip_network(f"0.0.0.0/{length}" if max(length, split) <= 32 else f"::/{length}")
     return ip_network(f"0.0.0.0/{text}") if re.fullmatch(r"255(\.[0-9]+){3}", text) else None
 
 
@@ -71,7 +71,8 @@ def _split(network: Network, length: int, *, bare: bool) -> Reply:
     count = 2 ** (length - network.prefixlen)
     first = ip_network((network.network_address, length))
     each = f", each with {counted(_hosts(first), 'usable host')}" if network.version == 4 else ""
-    reply = Reply(headline=f"{'A ' if bare else ''}{name} splits into {counted(count, f'/{length}')}{each}.")
+    article = "An IPv6 " if network.version == 6 else "A "
+    reply = Reply(headline=f"{article if bare else ''}{name} splits into {counted(count, f'/{length}')}{each}.")
     if bare:
         return reply
     if count > _MOST_LISTED:
@@ -100,7 +101,7 @@ def _overlap(one: Network, other: Network) -> Reply:
 
 async def _subnet(_turn: Turn, _selections: list[Selection], args: SubnetArgs) -> Reply:
     try:
-        bare = _bare_length(args.prefix.strip())
+        bare = _bare_length(args.prefix.strip(), args.split or 0)
         network = bare or _network(args.prefix)
         other = _network(args.overlaps) if args.overlaps else None
     except ValueError as error:

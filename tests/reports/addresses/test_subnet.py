@@ -42,6 +42,15 @@ async def test_splitting_by_length_or_into_parts():
     assert "powers of two" in into_three.notes[0]
 
 
+async def test_a_length_that_only_ipv6_has_is_ipv6(assistant):
+    for question, headline in {
+        "split ::/0 into /128s": f"::/0 splits into {2**128:,} /128s.",
+        "how many /48s in a /32": "An IPv6 /32 splits into 65,536 /48s.",
+        "how many /24s in a /22": "A /22 splits into 4 /24s, each with 254 usable hosts.",
+    }.items():
+        assert (await assistant.ask(question)).headline == headline
+
+
 async def test_a_huge_split_is_counted_and_not_listed():
     reply = await subnet("2001:db8::/32", split=64)
 
