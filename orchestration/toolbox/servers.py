@@ -26,6 +26,7 @@ _LONGEST_SIGNATURE = 200
 _LONGEST_SUMMARY = 160
 _LONGEST_DESCRIPTION = 3_000
 _RELIST_SECONDS = 60
+_RELIST_AFTER_FAILURE_SECONDS = 5  # the server may only have been restarting
 _LISTING_SECONDS = 8  # a server that hangs must not use up the turn
 
 log = structlog.get_logger()
@@ -72,7 +73,8 @@ class Toolbox:
 
     async def tools(self) -> dict[str, Tool]:
         async with self._listing:
-            if self._listed_at is None or time.monotonic() - self._listed_at > _RELIST_SECONDS:
+            seconds = _RELIST_AFTER_FAILURE_SECONDS if self._failures else _RELIST_SECONDS
+            if self._listed_at is None or time.monotonic() - self._listed_at > seconds:
                 self._failures = {}
                 found = await asyncio.gather(*map(self._tools_of, self._connections))
                 tools = {name: tool for each in found for name, tool in each.items()}

@@ -7,18 +7,20 @@ import shlex
 import signal
 import socket
 import sys
+import uuid
 from contextlib import asynccontextmanager
 
 import httpx2
 import pytest
 import uvicorn
 from aiohttp import web
+from aiohttp.test_utils import TestServer as LoopbackServer
 from mcp import Client, StdioServerParameters
 from mcp.server.mcpserver import MCPServer
 from starlette.responses import Response
 
 from orchestration.errors import BadToken, Forbidden, NetBoxError, Refused, Unreachable
-from orchestration.netbox.client.connection import result_text
+from orchestration.netbox.client.connection import Connection, result_text
 from orchestration.netbox.client.stdio import GuardedSource
 from orchestration.netbox.server.tools import build_server
 from orchestration.principal import Principal
@@ -140,6 +142,42 @@ async def test_an_http_server_is_reconnected_after_a_restart(standin, gateway_to
                 await (await gateway.open(Principal(), fresh=True)).count("dcim.device", {})
             async with over_http(official_contract.build(standin.url, TOKEN), free_port):
                 assert await (await gateway.open(Principal(), fresh=True)).count("dcim.device", {}) == 6
+
+
+class ForgetfulServer:
+    """Keeps sessions, and answers one that it does not know with 400, as the TypeScript SDK's examples do."""
+
+    def __init__(self, refusal):
+        self.sessions, self._refusal = set(), refusal
+
+    async def handle(self, request):
+        message = await request.json()
+
+        def result(value, **more):
+            return web.json_response({"jsonrpc": "2.0", "id": message["id"], "result": value}, **more)
+
+        if message["method"] == "initialize":
+            self.sessions.add(session := uuid.uuid4().hex)
+            about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "forgetful", "version": "1"}}
+            return result({"protocolVersion": "2025-06-18", **about}, headers={"Mcp-Session-Id": session})
+        if request.headers.get("Mcp-Session-Id") not in self.sessions:
+            return web.Response(status=400, **self._refusal)
+        return result({"content": [{"type": "text", "text": "up"}]}) if "id" in message else web.Response(status=202)
+
+
+NO_SESSION = json.dumps({"jsonrpc": "2.0", "id": None, "error": {"code": -32000, "message": "No valid session ID"}})
+
+
+@pytest.mark.parametrize("refusal", [{"text": "Bad Request"}, {"text": NO_SESSION, "content_type": "application/json"}])
+async def test_a_restarted_server_that_answers_the_old_session_with_400_is_found_again(refusal):
+    server, app = ForgetfulServer(refusal), web.Application()
+    app.router.add_post("/mcp", server.handle)
+    async with LoopbackServer(app) as http, Connection(str(http.make_url("/mcp")), name="It", timeout=30) as connection:
+        for _ in range(3):
+            results = await asyncio.gather(*(connection.call_tool("status", {}) for _ in range(3)))
+            assert [result_text(result) for result in results] == ["up"] * 3
+            assert len(server.sessions) == 1
+            server.sessions.clear()
 
 
 async def test_a_stdio_server_is_started_again_after_it_dies(standin, connect, tmp_path):

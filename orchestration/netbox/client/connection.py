@@ -3,7 +3,6 @@
 import asyncio
 import shlex
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import structlog
@@ -91,8 +90,11 @@ class Connection:
         timeout = timeout or self._timeout
         try:
             async with asyncio.timeout(timeout):
-                with suppress(ConnectionClosedError, SessionNotFoundError):
+                try:
                     return await self._attempt(call)
+                except MCPError as error:
+                    if not self._ends_the_link(error):
+                        raise
                 log.info("mcp_reconnecting", server=self._name)
                 return await self._attempt(call)
         except (TimeoutError, RequestTimeoutError) as error:
@@ -115,9 +117,15 @@ class Connection:
             running = asyncio.ensure_future(call(client))
             running.add_done_callback(lambda done: done.cancelled() or done.exception())
             return await asyncio.shield(running)
-        except (ConnectionClosedError, SessionNotFoundError):
-            finished.set()
+        except MCPError as error:
+            if self._ends_the_link(error):
+                finished.set()
             raise
+
+    def _ends_the_link(self, error: MCPError) -> bool:
+        # A restarted HTTP server should answer an old session with 404, but many give 400, with a code of their own.
+        is_over_http = isinstance(self._target, str) and not isinstance(error, RequestTimeoutError)
+        return is_over_http or isinstance(error, ConnectionClosedError)
 
     async def _hold(self, ready: asyncio.Future[Client], finished: asyncio.Event) -> None:
         """Own one client, because it must be entered and left in the same task."""
