@@ -24,12 +24,12 @@ async def test_all_reads_every_page_in_order_with_progress(devices, netbox):
     said = []
     netbox.progress = said.append
     assert ids(await netbox.all("dcim.device", {}, fields=["name"])) == ids(devices)
-    assert netbox.calls == 5
-    assert said[-1] == "Read 160 of 200 devices"
+    assert netbox.calls == 6
+    assert said[-1] == "Read 196 of 200 devices"
 
 
 async def test_pages_yields_a_page_at_a_time(devices, netbox):
-    assert [len(page) async for page in netbox.pages("dcim.device", {}, fields=[])] == [40] * 5
+    assert [len(page) async for page in netbox.pages("dcim.device", {}, fields=[])] == [40, 39, 39, 39, 39, 4]
 
 
 @pytest.mark.parametrize(("limit", "offset"), [(0, 0), (10, 195), (95, 30), (5000, 0), (10, 300)])
@@ -48,7 +48,7 @@ async def test_too_many_rows_is_known_after_one_request(devices, standin, connec
 @pytest.fixture
 def deleted_midway(devices, standin):
     async def delete_the_first(request):
-        if request.query.get("offset") == "40" and len(devices) == 200:
+        if int(request.query.get("offset", 0)) and len(devices) == 200:
             del devices[0]
 
     standin.intercept = delete_the_first
@@ -61,6 +61,22 @@ async def test_a_deletion_during_the_walk_hides_no_other_row(deleted_midway, net
 async def test_a_deletion_during_a_long_page_hides_no_other_row(deleted_midway, netbox):
     page = await netbox.page("dcim.device", {}, fields=[], limit=100)
     assert (page.count, ids(page.objects)) == (199, list(range(2, 102)))
+
+
+@pytest.mark.parametrize("at", [1, 100, 190])
+@pytest.mark.parametrize(("deleted", "added"), [(0, 200), (0, 120), (199, 0), (60, 170)])
+async def test_a_deletion_with_an_addition_hides_no_other_row(devices, standin, netbox, at, deleted, added):
+    untouched = set(ids(devices)) - {devices[deleted]["id"]}
+
+    async def swap(request):
+        if int(request.query.get("offset", 0)) >= at and 999 not in ids(devices):
+            del devices[deleted]
+            devices.insert(added, device(999))
+
+    standin.intercept = swap
+    found = ids(await netbox.all("dcim.device", {}, fields=[]))
+    assert untouched <= set(found)
+    assert len(found) == len(set(found))
 
 
 async def test_pages_that_fall_short_of_the_count_are_an_error(standin, netbox):

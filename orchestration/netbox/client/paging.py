@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, starmap
 from typing import Any, TypeVar
 from urllib.parse import quote_plus, urlencode
 
@@ -18,7 +18,7 @@ from orchestration.netbox.schema.types import Object, ObjectType, Page, Params, 
 T = TypeVar("T")
 
 URL_BUDGET = 3600  # Gunicorn takes a request line of 4,094 bytes
-PAGES_AT_ONCE = 3  # leaves NetBox's workers, and our ten slots, some room for other questions
+PAGES_AT_ONCE = 3  # of one list; traffic.py allows fewer while other questions want NetBox
 _PAGES_AHEAD = 2 * PAGES_AT_ONCE  # so that one slow page does not leave NetBox idle
 MOST_CELLS_CACHED = 200_000  # a longer walk would push everything else out of the cache
 
@@ -113,10 +113,10 @@ class Pager:
         first = await self.fetch(query, self.page_size, 0)
         self._within_limit(query, first.count)
         seen: set[int] = set()
-        steady = True
+        steady, before = True, first
         async with aclosing(self._onward(query, first, 0, first.count)) as pages:
             async for page in pages:
-                steady = steady and page.count == first.count
+                steady, before = steady and (page is first or _follows(before, page)), page
                 unseen = [item for item in page.objects if item["id"] not in seen]
                 seen.update(item["id"] for item in unseen)
                 yield unseen, False
@@ -134,11 +134,11 @@ class Pager:
         self._within_limit(query, wanted)
         pages = [page async for page in self._onward(query, first, offset, wanted)]
         objects = list({item["id"]: item for page in pages for item in page.objects}.values())
-        steady = all(page.count == first.count for page in pages) and len(objects) >= wanted
+        steady = all(starmap(_follows, pairwise(pages))) and len(objects) >= wanted
         return Page(first.count, objects[:wanted]) if steady else None
 
     async def _onward(self, query: Query, first: Page, offset: int, wanted: int) -> AsyncGenerator[Page, None]:
-        """`first`, then the pages after it in order, read a few ahead."""
+        """`first`, then the later pages in order, read a few ahead. Each begins with the last row of the one before."""
         size = len(first.objects)  # NetBox's MAX_PAGE_SIZE can be lower than ours
         query = replace(query, cached=query.cached and wanted * len(query.fields) <= MOST_CELLS_CACHED)
         slots = asyncio.Semaphore(PAGES_AT_ONCE)
@@ -147,7 +147,7 @@ class Pager:
             async with slots:
                 return await self.fetch(query, min(size, wanted - start), offset + start)
 
-        starts = range(size, wanted, size) if size else ()
+        starts = range(size - 1, wanted - 1, size - 1) if size > 1 else ()
         fetches = (asyncio.create_task(fetch_from(start)) for start in starts)
         ahead = deque(islice(fetches, _PAGES_AHEAD))
         read = size
@@ -157,7 +157,7 @@ class Pager:
                 self.progress(f"Read {read:,} of {wanted:,} {query.type.plural}")
                 page = await ahead.popleft()
                 ahead.extend(islice(fetches, 1))
-                read += len(page.objects)
+                read += len(page.objects) - 1
                 yield page
         finally:
             for fetch in ahead:
@@ -240,6 +240,12 @@ def expressible(query: Query, key: str) -> bool:
 def _needs_comparing(object_type: ObjectType, key: str) -> bool:
     """NetBox matches a loose custom field by any part of its text, so other lookups are applied here."""
     return object_type.filter_for(key).loose and not key.endswith("__ic")
+
+
+def _follows(before: Page, page: Page) -> bool:
+    """Whether no row fell between two pages. The count alone would miss one deletion together with one addition."""
+    ends = [item["id"] for item in (*before.objects[-1:], *page.objects[:1])]
+    return page.count == before.count and len(ends) == 2 and ends[0] == ends[1]
 
 
 def _inconsistent(query: Query) -> NetBoxError:
