@@ -17,7 +17,8 @@ def free_port() -> int:
 
 
 class RedisServer:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *options: str) -> None:
+        self._options = options
         self._folder = folder
         self._port = free_port()
         self.url = f"redis://127.0.0.1:{self._port}/0"
@@ -32,7 +33,7 @@ class RedisServer:
     async def start(self) -> None:
         self._process = await asyncio.create_subprocess_exec(
             *("redis-server", "--bind", "127.0.0.1", "--port", str(self._port), "--dir", self._folder),
-            *("--appendonly", "yes", "--save", ""),
+            *("--appendonly", "yes", "--save", "", *self._options),
             stdout=asyncio.subprocess.DEVNULL,
         )
         async with asyncio.timeout(30), Redis.from_url(self.url) as client:

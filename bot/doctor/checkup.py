@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import structlog
 from rich.text import Text
@@ -21,7 +22,7 @@ START_UP_SECONDS = 5  # for what the bot can start without
 _FAILED = ("down", "broken")
 _MARKS = {"ok": ("ok  ", "green"), "warning": ("warn", "yellow"), "down": ("FAIL", "red"), "broken": ("FAIL", "red")}
 
-_ESSENTIALS = {
+_ESSENTIALS: dict[str, Callable[[Settings], Check]] = {
     "Settings": check_settings,
     "Store": check_store,
     "Slack bot": check_bot_token,
@@ -35,7 +36,8 @@ log = structlog.get_logger()
 
 async def examine(settings: Settings) -> Report:
     """Every check."""
-    report = await _gather(settings, _ESSENTIALS | {"NetBox": check_netbox, "Model": check_models})
+    whole_store = {"Store": partial(check_store, thorough=True)}  # too slow for every start
+    report = await _gather(settings, _ESSENTIALS | whole_store | {"NetBox": check_netbox, "Model": check_models})
     if not any(finding.state in _FAILED for finding in [*report["Store"], *report["NetBox"][:1]]):
         report |= await _gather(settings, {"MCP": check_reading})
         if not any(finding.state in _FAILED for finding in [*report["Settings"], *report["MCP"]]):

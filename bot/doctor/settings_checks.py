@@ -21,10 +21,11 @@ async def check_settings(settings: Settings) -> Check:
         yield finding
 
 
-async def check_store(settings: Settings) -> Check:
+async def check_store(settings: Settings, *, thorough: bool = False) -> Check:
     async with open_store(settings) as store:
-        await store.ping()
-    yield Finding("ok", "Redis takes writes." if settings.redis_url else f"SQLite in {settings.state_dir}.")
+        await store.ping(thorough=thorough)
+    place = "Redis" if settings.redis_url else f"SQLite in {settings.state_dir}"
+    yield Finding("ok", f"{place}: the queue works.")
 
 
 def _read_sources() -> tuple[list[Binding], str]:

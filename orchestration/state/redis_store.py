@@ -1,6 +1,7 @@
 """The store in plain Redis 7, for several replicas. Each call is one round trip, and leases go by Redis's clock."""
 
 import math
+import re
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, cast
@@ -8,13 +9,14 @@ from typing import Any, cast
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import AuthenticationError, RedisError, ResponseError
+from redis.exceptions import AskError, AuthenticationError, ClusterError, RedisError, ResponseError
 from redis.exceptions import ConnectionError as Disconnected
 
 from orchestration.errors import SettingsError, StoreError
 from orchestration.state.store import FORMAT, Claim, Receipt, Store, Window, require_known_format
 
 PREFIX = "netbox-bot:"
+_OF_A_CLUSTER = re.compile("cluster|same slot", re.IGNORECASE)
 
 # Every script starts with this. `due` scores each thread by when it may next be claimed: on arrival, after a delay,
 # or when its lease runs out. The shebang makes a Redis that is out of memory refuse a script whole.
@@ -75,6 +77,21 @@ if call('EXISTS', events(thread)) == 0 then call('ZREM', due, thread) end
 _RELEASE = """
 if free(unpack(ARGV)) then call('HINCRBY', releases, ARGV[1], 1) end
 """
+# The queue's own scripts on its own keys, as one script, so that no worker sees the event. Redis undoes nothing after
+# an error, so reads come first: they fail on any key that is damaged or not allowed.
+_PROBE = f"""
+local function push(ARGV) {_PUSH} end
+local function claim(ARGV) {_CLAIM} end
+local function finish(ARGV) {_FINISH} end
+for _, hash in ipairs({{owners, payloads, attempts, releases}}) do call('HLEN', hash) end
+call('ZCARD', due)
+call('DEL', prefix .. 'queue:seen:probe')
+push({{'probe', 'probe', '', math.huge, 1}})
+call('ZADD', due, 0, 'probe')
+claim({{'probe', 1, 0}})
+finish({{'probe', 'probe', 'probe'}})
+call('DEL', prefix .. 'queue:seen:probe')
+"""
 _INCREMENT = """
 local key, amount, ttl = unpack(ARGV)
 local total = call('INCRBY', key, amount)
@@ -120,6 +137,10 @@ class _Server:
         except AuthenticationError as error:
             raise StoreError("Redis refused my user name or password. Check REDIS_URL.") from error
         except ResponseError as error:
+            if isinstance(error, ClusterError | AskError) or _OF_A_CLUSTER.search(str(error)):
+                raise StoreError(
+                    "Redis is in cluster mode, which I cannot use. Point REDIS_URL at a single Redis."
+                ) from error
             raise StoreError(f"Redis refused a command ({error}). It must be a writable Redis 7 or later.") from error
         except (RedisError, OSError) as error:
             raise StoreError("I cannot reach Redis, where I keep my state. Check it and REDIS_URL.") from error
@@ -191,8 +212,9 @@ class RedisStore:
             arguments += [f"{PREFIX}window:{window.key}", window.limit, _ms(window.seconds)]
         return [wait / 1000 for wait in await self._server.script(_ADMIT, *arguments)]
 
-    async def ping(self) -> None:
+    async def ping(self, *, thorough: bool = False) -> None:
         await self.put("ping", b"", ttl=1)  # a full or read-only Redis still answers PING
+        await self._server.script(_PROBE)
 
 
 def _connections(url: str) -> BlockingConnectionPool:

@@ -47,6 +47,7 @@ class Database:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection = connection
         self._path = path
+        self.name = str(path)  # as errors give it
 
     async def rows(self, statement: str, *values: object) -> list[Any]:
         """Run one statement, as a transaction of its own."""
@@ -60,6 +61,28 @@ class Database:
 
         return await self._when_unlocked(attempt)
 
+    async def rehearse(self, work: Callable[[sqlite3.Connection], object]) -> None:
+        """A transaction that is rolled back, so that nobody sees it."""
+
+        def undone(connection: sqlite3.Connection) -> None:
+            work(connection)
+            connection.rollback()
+
+        await self.transaction(undone)
+
+    async def check_pages(self) -> None:
+        """Reads the whole file, in a thread."""
+
+        def first_fault() -> str:
+            with closing(sqlite3.connect(self._path)) as connection:
+                return str(connection.execute("PRAGMA quick_check(1)").fetchone()[0])
+
+        try:
+            if await asyncio.to_thread(first_fault) != "ok":
+                raise sqlite3.DatabaseError("database disk image is malformed")
+        except sqlite3.Error as error:
+            raise _unusable(self.name, error) from error
+
     async def _when_unlocked(self, attempt: Callable[[], T]) -> T:
         """Wait for other processes here, because SQLite's own wait would stop the event loop."""
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
@@ -68,7 +91,7 @@ class Database:
                 return attempt()
             except sqlite3.Error as error:
                 if not _is_busy(error) or time.monotonic() > deadline:
-                    raise _unusable(self._path, error) from error
+                    raise _unusable(self.name, error) from error
             await asyncio.sleep(0.002)
 
 
@@ -76,7 +99,7 @@ def _is_busy(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
 
 
-def _unusable(path: Path, error: Exception) -> StoreError:
+def _unusable(path: Path | str, error: Exception) -> StoreError:
     cause = error.strerror if isinstance(error, OSError) else error
     return StoreError(
         f"I cannot use my state file {path}: {cause}. "
@@ -136,6 +159,7 @@ async def open_database(folder: Path) -> AsyncIterator[Database]:
         for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "wal_autocheckpoint = 0", "secure_delete = ON"):
             await database.rows(f"PRAGMA {pragma}")
         await database.transaction(create_tables)
+        database.name = FILE_NAME  # from here on an error may reach people in Slack, who are shown no path
         closed = asyncio.Event()
         sweeper = asyncio.create_task(_sweep_until(closed, path))
         try:

@@ -10,6 +10,56 @@ from time import time
 from orchestration.state.sqlite_file import Database, open_database
 from orchestration.state.store import Claim, Receipt, Store, Window
 
+_PROBE = "probe"
+
+
+def _push(db: Connection, event_id: str, thread: str, payload: bytes, limit: float, remember: float) -> Receipt:
+    known = """SELECT 1 FROM seen WHERE event_id = :id AND expires > :now
+               UNION ALL SELECT 1 FROM events WHERE event_id = :id"""
+    if db.execute(known, {"id": event_id, "now": time()}).fetchone():
+        return "duplicate"
+    if db.execute("SELECT count(*) FROM events").fetchone()[0] >= limit:
+        return "full"
+    db.execute("REPLACE INTO seen VALUES (?, ?)", (event_id, time() + remember))
+    db.execute("INSERT INTO events (event_id, thread, payload) VALUES (?, ?, ?)", (event_id, thread, payload))
+    db.execute("INSERT OR IGNORE INTO threads VALUES (?, ?, NULL)", (thread, time()))
+    return "queued"
+
+
+def _claim(db: Connection, thread: str, owner: str, lease: float) -> Claim:
+    db.execute("UPDATE threads SET due = ?, owner = ? WHERE thread = ?", (time() + lease, owner, thread))
+    [(event_id, payload, attempt, releases)] = db.execute(
+        """UPDATE events SET attempt = attempt + 1
+           WHERE position = (SELECT min(position) FROM events WHERE thread = ?)
+           RETURNING event_id, payload, attempt, releases""",
+        (thread,),
+    )
+    return Claim(event_id, thread, payload, owner, attempt, releases)
+
+
+def _free(db: Connection, claim: Claim, delay: float) -> bool:
+    freed = db.execute(
+        """UPDATE threads SET due = ?, owner = NULL
+           WHERE thread = ? AND owner = ? AND EXISTS (SELECT 1 FROM events WHERE event_id = ?)""",
+        (time() + delay, claim.thread, claim.owner, claim.event_id),
+    )
+    return freed.rowcount == 1
+
+
+def _finish(db: Connection, claim: Claim) -> None:
+    if _free(db, claim, delay=0):
+        db.execute("DELETE FROM events WHERE event_id = ?", (claim.event_id,))
+        if not db.execute("SELECT 1 FROM events WHERE thread = ?", (claim.thread,)).fetchone():
+            db.execute("DELETE FROM threads WHERE thread = ?", (claim.thread,))
+
+
+def _pass_a_question(db: Connection) -> None:
+    """Through the queue, and every other table that a question needs."""
+    _push(db, _PROBE, _PROBE, b"", math.inf, 0)
+    _finish(db, _claim(db, _PROBE, _PROBE, 0))
+    db.execute("REPLACE INTO windows VALUES (?, ?, 0)", (_PROBE, _PROBE))
+    db.execute("INSERT INTO entries VALUES (?, 0, ?)", (_PROBE, b""))
+
 
 class SqliteQueue:
     """A thread's `due` is when it may next be claimed: on arrival, after a delay, or when its lease runs out."""
@@ -18,34 +68,12 @@ class SqliteQueue:
         self._database = database
 
     async def push(self, event_id: str, thread: str, payload: bytes, *, limit: int, remember: float) -> Receipt:
-        def work(db: Connection) -> Receipt:
-            known = """SELECT 1 FROM seen WHERE event_id = :id AND expires > :now
-                       UNION ALL SELECT 1 FROM events WHERE event_id = :id"""
-            if db.execute(known, {"id": event_id, "now": time()}).fetchone():
-                return "duplicate"
-            if db.execute("SELECT count(*) FROM events").fetchone()[0] >= limit:
-                return "full"
-            db.execute("REPLACE INTO seen VALUES (?, ?)", (event_id, time() + remember))
-            db.execute("INSERT INTO events (event_id, thread, payload) VALUES (?, ?, ?)", (event_id, thread, payload))
-            db.execute("INSERT OR IGNORE INTO threads VALUES (?, ?, NULL)", (thread, time()))
-            return "queued"
-
-        return await self._database.transaction(work)
+        return await self._database.transaction(lambda db: _push(db, event_id, thread, payload, limit, remember))
 
     async def claim(self, owner: str, count: int, *, lease: float) -> list[Claim]:
-        def claim_one(db: Connection, thread: str) -> Claim:
-            db.execute("UPDATE threads SET due = ?, owner = ? WHERE thread = ?", (time() + lease, owner, thread))
-            [(event_id, payload, attempt, releases)] = db.execute(
-                """UPDATE events SET attempt = attempt + 1
-                   WHERE position = (SELECT min(position) FROM events WHERE thread = ?)
-                   RETURNING event_id, payload, attempt, releases""",
-                (thread,),
-            )
-            return Claim(event_id, thread, payload, owner, attempt, releases)
-
         def work(db: Connection) -> list[Claim]:
             due = db.execute("SELECT thread FROM threads WHERE due <= ? ORDER BY due LIMIT ?", (time(), count))
-            return [claim_one(db, thread) for (thread,) in due.fetchall()]
+            return [_claim(db, thread, owner, lease) for (thread,) in due.fetchall()]
 
         return await self._database.transaction(work)
 
@@ -56,17 +84,11 @@ class SqliteQueue:
         )
 
     async def finish(self, claim: Claim) -> None:
-        def work(db: Connection) -> None:
-            if self._free(db, claim, delay=0):
-                db.execute("DELETE FROM events WHERE event_id = ?", (claim.event_id,))
-                if not db.execute("SELECT 1 FROM events WHERE thread = ?", (claim.thread,)).fetchone():
-                    db.execute("DELETE FROM threads WHERE thread = ?", (claim.thread,))
-
-        await self._database.transaction(work)
+        await self._database.transaction(lambda db: _finish(db, claim))
 
     async def release(self, claim: Claim, *, delay: float) -> None:
         def work(db: Connection) -> None:
-            if self._free(db, claim, delay):
+            if _free(db, claim, delay):
                 db.execute("UPDATE events SET releases = releases + 1 WHERE event_id = ?", (claim.event_id,))
 
         await self._database.transaction(work)
@@ -74,15 +96,6 @@ class SqliteQueue:
     async def size(self) -> int:
         [(count,)] = await self._database.rows("SELECT count(*) FROM events")
         return int(count)
-
-    @staticmethod
-    def _free(db: Connection, claim: Claim, delay: float) -> bool:
-        freed = db.execute(
-            """UPDATE threads SET due = ?, owner = NULL
-               WHERE thread = ? AND owner = ? AND EXISTS (SELECT 1 FROM events WHERE event_id = ?)""",
-            (time() + delay, claim.thread, claim.owner, claim.event_id),
-        )
-        return freed.rowcount == 1
 
 
 class SqliteStore:
@@ -145,8 +158,11 @@ class SqliteStore:
 
         return await self._database.transaction(work)
 
-    async def ping(self) -> None:
+    async def ping(self, *, thorough: bool = False) -> None:
         await self.put("ping", b"", ttl=1)  # a full or read-only disk still serves reads
+        await self._database.rehearse(_pass_a_question)
+        if thorough:
+            await self._database.check_pages()
 
 
 @asynccontextmanager

@@ -78,7 +78,8 @@ class Store(Protocol):
     async def admit(self, member: str, windows: Sequence[Window]) -> list[float]:
         """The wait for room in each window. If all are zero, `member` is now counted in each of them, once."""
 
-    async def ping(self) -> None: ...
+    async def ping(self, *, thorough: bool = False) -> None:
+        """Write a value, and pass an event through the queue unseen. `thorough` may read the whole store for damage."""
 
 
 def require_known_format(found: int, place: str) -> None:

@@ -9,6 +9,8 @@ from contextlib import closing
 import pytest
 from redis.asyncio import Redis
 
+from benchmarks.redis_server import RedisServer
+from benchmarks.redis_server import free_port as any_free_port
 from orchestration.errors import SettingsError, StoreError
 from orchestration.settings import Settings
 from orchestration.state import sqlite_file
@@ -63,9 +65,44 @@ async def test_a_write_waits_for_another_process_without_stopping_the_event_loop
 async def test_a_file_that_stays_locked_is_reported(path, monkeypatch):
     async with open_store(Settings()) as store:
         monkeypatch.setattr(sqlite_file, "LOCK_WAIT_SECONDS", 0.01)
-        with closing(sqlite3.connect(path)) as other, pytest.raises(StoreError, match="locked"):
+        with closing(sqlite3.connect(path)) as other, pytest.raises(StoreError, match="locked") as raised:
             other.execute("BEGIN IMMEDIATE")
             await store.ping()
+    assert str(path.parent) not in str(raised.value)
+
+
+@pytest.mark.parametrize("table", ["events", "threads", "seen", "windows", "entries", "items"])
+async def test_a_damaged_table_fails_the_ping(path, table):
+    await open_and_close(Settings())
+    with closing(sqlite3.connect(path)) as file:
+        [(page,)] = file.execute("SELECT rootpage FROM sqlite_schema WHERE name = ?", [table])
+        [(size,)] = file.execute("PRAGMA page_size")
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    with pytest.raises(StoreError, match="malformed"):
+        await open_and_close(Settings())
+
+
+async def test_a_thorough_ping_finds_damage_that_a_new_question_does_not_meet(path):
+    async with open_store(Settings()) as store:
+        for number in range(20):
+            await store.put(f"key {number}", b"%02d" % number * 1000, ttl=None)
+    content = bytearray(path.read_bytes())
+    start = content.index(b"05" * 1000) // 4096 * 4096
+    content[start : start + 4096] = b"\xff" * 4096
+    path.write_bytes(content)
+    async with open_store(Settings()) as store:
+        await store.ping()
+        with pytest.raises(StoreError, match="malformed"):
+            await store.ping(thorough=True)
+
+
+async def test_a_ping_leaves_the_queue_as_it_was(store):
+    await store.queue.push("event", "thread", b"", limit=1, remember=600)
+    await store.ping(thorough=True)
+    [claim] = await store.queue.claim("owner", 10, lease=600)
+    assert (claim.event_id, claim.attempt, await store.queue.size()) == ("event", 1, 1)
 
 
 async def test_a_file_of_a_newer_format_is_refused(path):
@@ -108,6 +145,8 @@ async def test_a_redis_address_without_a_scheme_is_explained():
         ("SET netbox-bot:format 2", r"has format 2, .* Upgrade netbox-bot"),
         ("CONFIG SET requirepass secret", "refused my user name or password"),
         ("CONFIG SET maxmemory 1", "maxmemory"),
+        ("SET netbox-bot:queue:owners text", "WRONGTYPE"),
+        ("ACL SETUSER default -@scripting", "refused a command"),
     ],
 )
 async def test_a_redis_that_cannot_be_used_says_why(redis_url, command, message):
@@ -122,6 +161,21 @@ async def test_expired_and_finished_data_leaves_redis(redis_url):
     async with open_store(Settings(redis_url=redis_url)) as store, Redis.from_url(redis_url) as redis:
         await store_what_will_go(store)
         assert await redis.keys() == [b"netbox-bot:format"]
+        await store.ping()
+        assert await redis.keys("*queue*") == []
+
+
+@pytest.mark.redis
+@pytest.mark.parametrize("has_every_slot", [True, False])
+async def test_a_redis_in_cluster_mode_is_named(tmp_path, has_every_slot):
+    cluster = ("--cluster-enabled", "yes", "--cluster-port", str(any_free_port()))
+    async with RedisServer(tmp_path, *cluster) as server, Redis.from_url(server.url) as redis:
+        if has_every_slot:
+            await redis.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+            while b"cluster_state:ok" not in await redis.execute_command("CLUSTER", "INFO"):  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+        with pytest.raises(StoreError, match="cluster mode"):
+            await open_and_close(Settings(redis_url=server.url))
 
 
 @pytest.mark.redis

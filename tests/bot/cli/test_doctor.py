@@ -1,4 +1,6 @@
 import io
+import sqlite3
+from contextlib import closing
 
 import pytest
 from aiohttp import web
@@ -134,6 +136,13 @@ async def test_an_old_netbox_stops_run(sound, answering):
 
 async def test_an_unusable_store_stops_run(sound, free_port):
     assert "Redis" in await stops_run(sound(redis_url=SecretStr(f"redis://127.0.0.1:{free_port}")))
+
+
+async def test_a_queue_that_does_not_work_fails_doctor_and_stops_run(sound):
+    await require_ready(sound())
+    with closing(sqlite3.connect(sound().state_dir / "state.sqlite3")) as file:
+        file.execute("DROP TABLE threads")
+    assert "no such table: threads" in await stops_run(sound())
 
 
 async def test_login_without_a_key_stops_run(sound):
