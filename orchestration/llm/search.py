@@ -10,7 +10,9 @@ from array import array
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
+from orchestration.errors import StoreError
 from orchestration.llm.endpoint import Model, ModelError
 from orchestration.state.store import Store
 from orchestration.text.wording import words_of
@@ -33,6 +35,15 @@ _IDLE = frozenset(
 class Document:
     title: str
     body: str
+
+    @cached_property
+    def words(self) -> tuple[str, str]:
+        """Of the title and the body. Kept, so that an index is quickly built again around one changed document."""
+        return " ".join(_words(self.title)), " ".join(_words(self.body))
+
+    @cached_property
+    def title_terms(self) -> int:
+        return max(len(_terms(self.title)), 1)
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,7 @@ class SearchIndex:
         self._embedding = asyncio.Lock()
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
         self._database.execute("CREATE VIRTUAL TABLE texts USING fts5(title, body, tokenize=porter)")
-        rows = ((index, " ".join(_words(d.title)), " ".join(_words(d.body))) for index, d in enumerate(documents))
+        rows = ((index, *document.words) for index, document in enumerate(documents))
         self._database.executemany("INSERT INTO texts (rowid, title, body) VALUES (?, ?, ?)", rows)
 
     def __del__(self) -> None:
@@ -75,7 +86,7 @@ class SearchIndex:
         for index in {index for found in holders.values() for index in found}:
             coverage = sum(weight for term, weight in weights.items() if index in holders[term]) / whole
             in_title = [term for term in titled if index in titled[term]]
-            title_share = min(1, len(in_title) / max(len(_terms(self._documents[index].title)), 1))
+            title_share = min(1, len(in_title) / self._documents[index].title_terms) if in_title else 0
             relevance = sum(found.get(index, 0) for found in holders.values())
             score = coverage + sum(weights[term] for term in in_title) / whole + title_share / 2 + relevance / 1000
             matches.append(Match(index, coverage, title_share, score))
@@ -84,7 +95,7 @@ class SearchIndex:
     async def by_meaning(self, query: str, model: Model | None) -> list[int]:
         """The documents that are close to `query`, best first; none if the endpoint gives no embeddings."""
         if model and self._documents:
-            with suppress(ModelError):
+            with suppress(ModelError, StoreError):
                 [wanted] = await model.embed([query[:_LONGEST_EMBEDDED]])
                 await self._embed_documents(model)
                 return await asyncio.to_thread(self._closest, _unit(wanted))

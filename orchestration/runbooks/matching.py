@@ -51,11 +51,22 @@ def _in_other_words(alert: str, subject: str) -> str:
     return "" if _OF_A_PART.search(alert) else "host down unreachable"
 
 
+class Runbook:
+    """One file, with all that the search derives from it, so that an edit costs the work of that file alone."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.passages = passages
+        self.texts = [Document(one.title, one.keywords) for one in passages]
+        self.purposes = [Document(one.title, one.purpose) for one in passages]
+        self.alerts = {name for one in passages for name in _ALERT_NAME.findall(one.keywords)}
+
+
 class Matcher:
-    def __init__(self, passages: Sequence[Passage], store: Store, embedding_model: str) -> None:
-        self._passages = passages
-        self._by_text = SearchIndex([Document(one.title, one.keywords) for one in passages], store, embedding_model)
-        self._by_purpose = SearchIndex([Document(one.title, one.purpose) for one in passages], store, embedding_model)
+    def __init__(self, runbooks: Sequence[Runbook], store: Store, embedding_model: str) -> None:
+        self._runbooks = runbooks
+        self._passages = [one for runbook in runbooks for one in runbook.passages]
+        self._by_text = SearchIndex([one for each in runbooks for one in each.texts], store, embedding_model)
+        self._by_purpose = SearchIndex([one for each in runbooks for one in each.purposes], store, embedding_model)
 
     async def for_question(self, question: str, model: Model | None, is_name: Callable[[str], bool]) -> Found:
         """`is_name` knows the estate's names, which say where the work is and not what it is."""
@@ -78,7 +89,7 @@ class Matcher:
     async def for_alert(self, alert: str, model: Model | None, subject: str) -> Found:
         """A runbook that names the alert, or whose whole title says what it reports. `subject` is its object's type."""
         matches, names = self._by_text.by_words(alert), set(_ALERT_NAME.findall(alert)) - {"NetBox"}
-        naming = {one.source for one in self._passages if names.intersection(_ALERT_NAME.findall(one.keywords))}
+        naming = {one.passages[0].source for one in self._runbooks if names & one.alerts}
         for passage in (self._passages[one.index] for one in matches):
             if passage.source in naming:  # the line that names an alert is seldom the one that says what to do
                 return Found(next(one for one in self._passages if one.source == passage.source))

@@ -1,8 +1,10 @@
+import asyncio
 import unicodedata
 
 import pytest
 
 from bot.sample.server import RUNBOOKS
+from orchestration.runbooks import library
 from orchestration.runbooks.library import Runbooks
 from orchestration.runbooks.passages import passages_of
 from orchestration.state.store import open_store
@@ -138,6 +140,30 @@ async def test_the_answer_gives_its_source_follows_edits_and_names_unread_files(
     assert (await bot.press(button(missed, "Fail over the Zürich firewall"))).reading == reply.reading
 
 
+async def test_an_edit_is_read_once_and_alone_however_many_alerts_wait(sample_settings, folder, monkeypatch):
+    read = []
+    monkeypatch.setattr(library, "passages_of", lambda name, text: read.append(name) or passages_of(name, text))
+    for number in range(30):
+        (folder / f"{number}.md").write_text(f"# Task {number}\nDo it.")
+    async with open_store(sample_settings) as store:
+        runbooks = Runbooks(folder, store, "any")
+        await runbooks.matcher()
+        (folder / "7.md").write_text("# Fans\nFor the FanFailed alert: swap the tray.")
+        (folder / "8.md").unlink()
+        read.clear()
+        matchers = await asyncio.gather(*(runbooks.matcher() for _ in range(5)))
+    assert (read, len(set(matchers)), len(runbooks.contents.passages)) == (["7.md"], 1, 29)
+    assert (await matchers[0].for_alert("FanFailed on sw1", None, "")).passage.source == "7.md"
+
+
+async def test_a_card_that_could_not_wait_for_the_runbooks_says_so_and_has_a_button(open_bot, monkeypatch):
+    bot = await open_bot(openai_base_url=None)
+    monkeypatch.setattr("orchestration.reports.incidents.runbook._MODEL_SECONDS", 0)
+    card = await bot.ask(ALERT)
+    assert "not finished searching the runbooks" in card.text
+    assert "reseat the cable" in (await bot.press(button(card, "Runbook"))).text
+
+
 async def test_without_a_folder_the_reply_names_the_setting(open_bot, model):
     model.will(run({"report": "runbook", "args": {"query": "replace a switch"}}))
     reply = await (await open_bot(runbooks_dir=None)).ask(HARD)
@@ -172,3 +198,4 @@ async def test_a_triage_card_needs_neither_the_model_nor_the_folder(open_bot, fr
     bot = await open_bot(openai_base_url=f"http://127.0.0.1:{free_port}/v1", runbooks_dir=tmp_path / "gone")
     reply = await bot.ask(ALERT)
     assert (reply.kind, "mal-ap-03" in reply.text, "Suggestion" in reply.text) == ("answer", True, False)
+    assert "could not look for a runbook" in reply.text

@@ -93,11 +93,16 @@ async def _advised_triage(turn: Turn, subjects: list[Selection], args: triage.Tr
     reply = await triage.TRIAGE.run(turn, subjects, args)
     card = reply.model_copy(update={"link": None, "actions": []}).text
     found = Found()
-    with suppress(SettingsError, TimeoutError):  # the card matters more than its extras
+    try:  # the card matters more than its extras
         async with asyncio.timeout(_MODEL_SECONDS):
             if turn.runbooks:
                 matcher = await turn.runbooks.matcher()
                 found = await matcher.for_alert(args.text, turn.model, reply.alerted[0].type)
+    except SettingsError as error:
+        reply.notes.append(f"I could not look for a runbook: {error}")
+    except TimeoutError:
+        reply.notes.append("I have not finished searching the runbooks. Press Runbook to see whether one fits.")
+        reply.actions.insert(1, Action(label="Runbook", plan=report_plan("runbook", alert=args.text)))
     if passage := found.passage or next(iter(found.near), None):
         title = "Runbook" if found.passage else "Nearest runbook"
         reply.sections.append(Section(lines=[f"{title}: {passage.title} ({passage.source})"]))
