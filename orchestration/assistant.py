@@ -7,7 +7,7 @@ async with open_assistant(load_settings()) as assistant:
 import asyncio
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from datetime import datetime
 from weakref import WeakValueDictionary
 from zoneinfo import ZoneInfo
@@ -18,7 +18,7 @@ from orchestration.conversation.answering import is_worded_as_question
 from orchestration.conversation.disclosure import disclosed
 from orchestration.conversation.explain import explain
 from orchestration.conversation.turn import Turn
-from orchestration.errors import OverLimit, Refused
+from orchestration.errors import OverLimit, Postponed, Refused, SettingsError, StoreError
 from orchestration.execution.csv_export import CsvFile
 from orchestration.execution.export import export_plan
 from orchestration.fetch.cards import answer_card
@@ -78,8 +78,12 @@ class Assistant:
         rows: int = MOST_ROWS,
         progress: Progress | None = None,
         quoted: str = "",
+        will_retry: bool = False,
     ) -> Reply:
-        """Answer one message. Failures are replies too, and a repeated `event_id` gets the stored reply."""
+        """Answer one message. Failures are replies too, and a repeated `event_id` gets the stored reply.
+
+        A caller that `will_retry` the event gets a `StoreError` raised, so that an outage does not use up the question.
+        """
         if len(text) > LONGEST_QUESTION:
             return _too_long(text)
 
@@ -89,7 +93,7 @@ class Assistant:
                 return await found.press(suggestion(masked(text), card_plan(target)), pressed_on="")
             return await found.ask(text, quoted[:LONGEST_QUESTION])
 
-        reply = await self._turn(text, thread, principal, event_id, rows, progress, answer)
+        reply = await self._turn(text, thread, principal, event_id, rows, progress, answer, will_retry)
         assert reply is not None
         return reply
 
@@ -105,6 +109,7 @@ class Assistant:
         use_model: bool = False,
         expected: bool = False,
         admit: Callable[[], Awaitable[None]] | None = None,
+        will_retry: bool = False,
     ) -> Reply | None:
         """Answer a message that did not mention the bot, unless it is people's talk: that leaves no trace.
 
@@ -125,10 +130,14 @@ class Assistant:
                     await admit()
                 found.turn.netbox.progress("")
                 return await found.ask(text)
+            except (StoreError, Postponed):
+                raise
             except Exception as error:
                 return explain(error)
 
-        return await self._turn(text, thread, principal, event_id, rows, progress, listen, quiet=not expected)
+        return await self._turn(
+            text, thread, principal, event_id, rows, progress, listen, will_retry, quiet=not expected
+        )
 
     async def action(self, button: str, principal: Principal = _LOCAL) -> Action | None:
         return await load_button(self.store, button, self.gateway.scope_of(principal))
@@ -142,6 +151,7 @@ class Assistant:
         event_id: str | None = None,
         rows: int = MOST_ROWS,
         progress: Progress | None = None,
+        will_retry: bool = False,
     ) -> Reply:
         """Answer a click on the button that carries `Reply.button(action)`."""
         action = await self.action(button, principal)
@@ -151,7 +161,7 @@ class Assistant:
         async def answer(found: Thread) -> Reply:
             return await found.press(action, pressed_on=button.rpartition(":")[0])
 
-        reply = await self._turn(action.as_said, thread, principal, event_id, rows, progress, answer)
+        reply = await self._turn(action.as_said, thread, principal, event_id, rows, progress, answer, will_retry)
         assert reply is not None
         return reply
 
@@ -205,15 +215,20 @@ class Assistant:
         return reply
 
     async def warm_up(self) -> None:
-        """Load the schema, the name index and the model's client ahead of the first question."""
+        """Load the schema, the name index, the runbooks and the model's client ahead of the first question."""
         await (await self._open(_LOCAL, None)).directory.load()
         if self.settings.has_model:
             await self._endpoint.connect()
             if self._toolbox:
                 await self._toolbox.tools()
+        if self._runbooks:
+            with suppress(SettingsError):  # only the replies that need the folder say that it is missing
+                await self._runbooks.matcher()
 
     async def aclose(self) -> None:
         await self._names.close()
+        if self._runbooks:
+            await self._runbooks.close()
 
     async def _turn(
         self,
@@ -224,6 +239,7 @@ class Assistant:
         rows: int,
         progress: Progress | None,
         work: Callable[[Thread], Awaitable[Reply | None]],
+        will_retry: bool,
         *,
         quiet: bool = False,
     ) -> Reply | None:
@@ -232,7 +248,7 @@ class Assistant:
         identity = reply_id(thread, event_id)
         correlation_id = identity[:16]
         clock = asyncio.get_running_loop().time
-        turn, is_repeat = None, False
+        turn, reply, is_repeat = None, None, False
         async with self._locks.setdefault(thread, asyncio.Lock()):
             started = clock()
             with structlog.contextvars.bound_contextvars(correlation_id=correlation_id):
@@ -251,6 +267,10 @@ class Assistant:
                     await store_buttons(self.store, reply, scope, self._ttl)
                     await store_suggestions(self.store, reply, thread, self._ttl)
                 except Exception as error:
+                    if will_retry and isinstance(error, StoreError | Postponed):
+                        if reply and not is_repeat:  # the retry will find it stored, and record nothing
+                            await self._record(text, thread, principal, reply, correlation_id)
+                        raise
                     reply = explain(error)
                     if quiet:
                         return None

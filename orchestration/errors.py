@@ -21,6 +21,14 @@ class BotError(Exception):
     pass
 
 
+class Postponed(Exception):
+    """No failure: the job waits for this person's other questions, and is then handled again from its start."""
+
+    def __init__(self, person: str) -> None:
+        super().__init__(person)
+        self.person = person
+
+
 class SettingsError(BotError):
     pass
 

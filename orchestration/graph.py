@@ -10,7 +10,6 @@ Any of those four may stop in `clarify` for the person's choice, and then runs a
 A node changes the state that it is given, and returns the name of the next node.
 """
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args, get_type_hints
@@ -305,8 +304,9 @@ def _guarded(name: Asker, node: Node) -> Node:
         dialogue_before = state.dialogue
         if dialogue_before:  # the one part of the state that nodes change in place
             state.dialogue = dialogue_before.model_copy(deep=True)
+        latest = context.started + context.turn.settings.export_seconds
         try:
-            async with asyncio.timeout_at(_deadline(state, context)):
+            async with context.turn.netbox.lane.until(_deadline(state, context), latest=latest):
                 return await node(state, context)
         except Exception as error:
             state.dialogue = dialogue_before

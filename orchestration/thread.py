@@ -12,7 +12,7 @@ from orchestration.conversation import answering
 from orchestration.conversation.answering import Answer
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import NeedsChoice, Question, Unsure
-from orchestration.errors import BotError, NotFound, StoreError
+from orchestration.errors import BotError, NotFound
 from orchestration.graph import FORMAT, Context, Graph, Settled, State, Work, build_graph
 from orchestration.reply import Action, Reply
 from orchestration.reports.records.search import SEARCH
@@ -65,7 +65,7 @@ class StoredThreads:
             return Snapshot(State.model_validate(stored.values), stored.interrupts[0].id if stored.interrupts else "")
         except ValidationError as error:
             await self.forget(thread)
-            raise StoreError(
+            raise BotError(
                 "I could not read what I had kept of this conversation, so I have forgotten it. "
                 "Ask again, and name what you mean."
             ) from error

@@ -25,6 +25,8 @@ async def click(exchange: Exchange) -> None:
         return
     if action.kind in ("run", "ask", "suggest", "export"):  # the others continue a question that was counted
         await exchange.admit()
+    else:
+        exchange.take_share()
     if action.kind == "export":
         await _export(exchange)
         return

@@ -39,12 +39,14 @@ class _TurnArguments(TypedDict):
     principal: Principal
     event_id: str
     rows: int
+    will_retry: bool
 
 
 class Exchange:
     def __init__(self, services: Services, job: Job) -> None:
         self.services, self.assistant, self.event_id = services, services.assistant, job.event_id
         self.request = request = Request.model_validate(job.payload)
+        self._job = job
         self.topic = request.topic
         self.principal = Principal(request.user, request.channel, request.private)
         self.note = ThreadNote()
@@ -65,8 +67,13 @@ class Exchange:
             self.topic += f"/{request.user}"
 
     async def admit(self) -> None:
-        """Count this as a question. Raises `OverLimit`."""
+        """Count this as a question, and take its asker's share of the workers. Raises `OverLimit` or `Postponed`."""
         await self.services.limits.admit(self.request.user, self.request.thread, self.event_id)
+        self.take_share()
+
+    def take_share(self) -> None:
+        """Raises `Postponed`, so nothing may have been done yet that must not be done twice."""
+        self._job.take_share(self.request.user)
 
     @property
     def conversation(self) -> str:
@@ -75,7 +82,13 @@ class Exchange:
 
     @property
     def turn(self) -> _TurnArguments:
-        return {"thread": self.conversation, "principal": self.principal, "event_id": self.event_id, "rows": PAGE_ROWS}
+        return {
+            "thread": self.conversation,
+            "principal": self.principal,
+            "event_id": self.event_id,
+            "rows": PAGE_ROWS,
+            "will_retry": True,
+        }
 
     def working(self, note: str = LOOKING) -> AbstractAsyncContextManager[Callable[[str], None]]:
         return self.progress.showing(note, private=self.sender.private)

@@ -42,7 +42,7 @@ class Bot:
     async def store_is_up(self) -> bool:
         """Raises `StoreError` if it is not."""
         await self.assistant.store.ping()
-        return True
+        return self.inbox.is_taking_work
 
 
 @asynccontextmanager

@@ -156,7 +156,7 @@ class Execution:
             for name, (selection, paths) in fetched.items()
         )
         tables |= dict(zip(fetched, loaded, strict=True))
-        return await asyncio.to_thread(select, step.sql, tables, self._turn.settings.export_rows)
+        return await netbox.lane.in_thread(lambda: select(step.sql, tables, self._turn.settings.export_rows))
 
     async def _call(self, step: Call) -> Reply:
         turn, key = self._turn, step.model_dump_json(exclude={"id"})

@@ -155,7 +155,8 @@ async def _answer_sum(turn: Turn, plan: Plan, step: Fetch, selection: Selection)
 
     figures, notes = [], []
     for name in step.fields:
-        fact, held = spoken(object_type, name), [numbers_in(value_of(netbox, object_type, i, name)) for i in items]
+        fact = spoken(object_type, name)
+        held = [numbers_in(value_of(netbox, object_type, item, name)) async for item in netbox.lane.paced(items)]
         numbers = [number for each in held for number in each]
         if unrecorded := held.count([]):
             notes.append(f"No {fact} recorded for {count_of(unrecorded, object_type)}.")

@@ -19,7 +19,7 @@ async def value_counts(netbox: NetBox, source: Selection, name: str) -> Counts:
     if name == "id":
         return {ref(source.type, item): 1 for item in items}
     counts: Counter[Value] = Counter()
-    for item in await expand(netbox, object_type, items, [name]):
+    async for item in netbox.lane.paced(await expand(netbox, object_type, items, [name])):
         value = value_of(netbox, object_type, item, name)
         held = value if isinstance(value, list) else [value]
         plain = [(each.get("value") or nested_ref(netbox, each)) if isinstance(each, dict) else each for each in held]

@@ -111,7 +111,7 @@ async def sorted_here(netbox: NetBox, object_type: ObjectType, params: Params, o
     items = await netbox.all(object_type.name, params, fields=fields_for(object_type, names))
     places = [
         Place(item["id"], [_key_of(netbox, object_type, item, key) for key in order])
-        for item in await expand(netbox, object_type, items, names)
+        async for item in netbox.lane.paced(await expand(netbox, object_type, items, names))
     ]
     for index in reversed(range(len(order))):
         places = _sorted_by(places, index, descending=order[index].startswith("-"))

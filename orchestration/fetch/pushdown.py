@@ -168,8 +168,8 @@ async def _checked_here(netbox: NetBox, object_type: ObjectType, condition: Filt
     if condition.op == "is" and related_type(object_type, field) in ("dcim.region", "dcim.sitegroup"):
         raise Refused(f"NetBox cannot find {object_type.plural} by {field}. Ask by site instead.")
     items = await netbox.all(object_type.name, within, fields=fields_for(object_type, [field]))
-    items = await expand(netbox, object_type, items, [field])
-    return [str(item["id"]) for item in items if _holds(condition, value_of(netbox, object_type, item, field))]
+    expanded = netbox.lane.paced(await expand(netbox, object_type, items, [field]))
+    return [str(item["id"]) async for item in expanded if _holds(condition, value_of(netbox, object_type, item, field))]
 
 
 def _holds(condition: Filter, value: Any) -> bool:

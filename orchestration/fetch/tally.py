@@ -60,7 +60,7 @@ async def sum_groups(netbox: NetBox, field: str, summed: str, selection: Selecti
     items = await netbox.all(selection.type, selection.params, fields=fields_for(object_type, names))
     items = await expand(netbox, object_type, items, names)
     sums = Sums({}, {}, unit=common_unit(netbox, object_type, items, summed))
-    for item in items:
+    async for item in netbox.lane.paced(items):
         numbers = numbers_in(value_of(netbox, object_type, item, summed))
         if not numbers:
             sums.unrecorded += 1

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 import structlog
 from cachetools import TTLCache
 
-from orchestration.errors import BotError
+from orchestration.errors import BotError, StoreError
 from orchestration.llm.choices import Choice, Choices, choice_in
 from orchestration.reply import Usage
 from orchestration.settings import Settings
@@ -72,6 +72,7 @@ class Endpoint:
         self.settings = settings
         self.needs_functions: TTLCache[str, bool] = TTLCache(maxsize=2, ttl=_TRY_THE_SCHEMA_AGAIN_SECONDS)  # by model
         self._store = store
+        self._spent = 0
         self._client: AsyncOpenAI | None = None
 
     async def connect(self) -> "AsyncOpenAI":
@@ -94,9 +95,12 @@ class Endpoint:
     async def _spent_today(self, more: int) -> int:
         """The tokens of all replicas."""
         today = datetime.now(ZoneInfo(self.settings.timezone)).date()
-        return (
-            await self._store.increment(f"model-tokens:{today}", more, ttl=_BUDGET_KEPT_SECONDS) if self._store else 0
-        )
+        if self._store:
+            try:
+                self._spent = await self._store.increment(f"model-tokens:{today}", more, ttl=_BUDGET_KEPT_SECONDS)
+            except StoreError:  # the question goes on, by the last figure that this replica saw
+                self._spent += more
+        return self._spent
 
 
 class Model:

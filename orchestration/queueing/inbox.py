@@ -5,14 +5,16 @@ import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
 import structlog
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_fixed
 
-from orchestration.errors import StoreError
+from orchestration.errors import Postponed, StoreError
+from orchestration.queueing.shares import Shares
 from orchestration.settings import Settings
 from orchestration.state.store import Claim, Receipt, Store
 from orchestration.telemetry import metrics
@@ -37,6 +39,8 @@ class Job:
     thread: str
     payload: dict[str, Any]
     attempt: int  # from 1; above that, an earlier attempt may have done part of the work
+    # Called with the asker, before any work that may be long. Raises `Postponed`.
+    take_share: Callable[[str], None] = field(default=lambda _: None, compare=False)
 
 
 Handler = Callable[[Job], Awaitable[object]]
@@ -47,6 +51,12 @@ class Inbox:
         self._store = store
         self._settings = settings
         self._wake = asyncio.Event()
+        self._workers: _Workers | None = None
+
+    @property
+    def is_taking_work(self) -> bool:
+        """Whether this replica's last look at the queue succeeded."""
+        return self._workers is not None and self._workers.is_taking_work
 
     async def accept(self, event_id: str, thread: str, payload: dict[str, Any]) -> Receipt:
         """Store an event. Acknowledge it only once this has returned."""
@@ -64,7 +74,7 @@ class Inbox:
     @asynccontextmanager
     async def working(self, handle: Handler, give_up: Handler) -> AsyncIterator[None]:
         """Pass jobs to `handle`, again if it raises, and to `give_up` if it keeps raising or ending its process."""
-        workers = _Workers(self._store, self._settings, self._wake, handle, give_up)
+        self._workers = workers = _Workers(self._store, self._settings, self._wake, handle, give_up)
         dispatcher = asyncio.create_task(workers.dispatch())
         try:
             yield
@@ -84,6 +94,8 @@ class _Workers:
         self._give_up = give_up
         self._owner = uuid4().hex
         self._in_hand: dict[asyncio.Task[None], Claim] = {}
+        self._shares = Shares(settings.workers)
+        self.is_taking_work = True
         self._one_suspect = asyncio.Lock()
         self._stop_by: float | None = None
         self._renew_at = 0.0
@@ -102,17 +114,22 @@ class _Workers:
                     async with asyncio.timeout(POLL_SECONDS):
                         await self._wake.wait()
         finally:  # the leases of what is left run out, and another replica takes over
+            self.is_taking_work = False
             for task in self._in_hand:
                 task.cancel()
             await asyncio.gather(*self._in_hand, return_exceptions=True)
 
     async def _tend_queue(self) -> None:
+        if self._stop_by is not None:
+            self._shares.send_away()
         try:
             if time.monotonic() >= self._renew_at:
                 await self._renew()
             if self._stop_by is None and time.monotonic() >= self._claim_from:
                 await self._claim()
+                self.is_taking_work = True
         except StoreError as error:
+            self.is_taking_work = False
             if time.monotonic() >= self._claim_from:
                 log.warning("store_unavailable", error=str(error))
             # Leases run out during an outage too. Living replicas get time to renew theirs before any is taken.
@@ -130,7 +147,9 @@ class _Workers:
         self._renew_at = time.monotonic() + RENEW_SECONDS
 
     async def _claim(self) -> None:
-        if not (room := self._settings.workers - len(self._in_hand)):
+        # A job that waits for its share keeps its lease, and hence its place in its thread, but takes no worker.
+        room = self._settings.workers - len(self._in_hand) + self._shares.waiting
+        if (room := room - self._shares.call_up(room)) <= 0:
             return
         for claim in await self._store.queue.claim(self._owner, room, lease=LEASE_SECONDS):
             # A lease of this process's own can run out too, while its job is still going.
@@ -140,12 +159,12 @@ class _Workers:
                 task.add_done_callback(self._forget)
 
     def _forget(self, task: asyncio.Task[None]) -> None:
-        del self._in_hand[task]
+        self._shares.give_back(self._in_hand.pop(task))
         self._wake.set()
 
     async def _work(self, claim: Claim) -> None:
         structlog.contextvars.bind_contextvars(event_id=claim.event_id, thread=claim.thread)
-        outcome = await self._attempt(claim)
+        outcome = await self._attempt_in_turn(claim)
         metrics.JOBS.labels(outcome).inc()
         delay = RETRY_SECONDS[min(claim.releases, len(RETRY_SECONDS) - 1)]
         # However long the store is away, it costs this job one attempt at most.
@@ -155,8 +174,17 @@ class _Workers:
         else:
             await until_stored(self._store.queue.finish, claim)
 
+    async def _attempt_in_turn(self, claim: Claim) -> metrics.JobOutcome:
+        try:
+            return await self._attempt(claim)
+        except Postponed as postponed:
+            person = postponed.person
+        self._wake.set()
+        return await self._attempt(claim) if await self._shares.wait(claim, person) else "retried"
+
     async def _attempt(self, claim: Claim) -> metrics.JobOutcome:
-        job = Job(claim.event_id, claim.thread, json.loads(claim.payload), claim.attempt)
+        take_share = partial(self._shares.take, claim)
+        job = Job(claim.event_id, claim.thread, json.loads(claim.payload), claim.attempt, take_share)
         if (crashes := claim.attempt - 1 - claim.releases) >= MOST_CRASHES:
             log.error("job_dropped", crashes=crashes)
             return "dropped"
@@ -165,6 +193,8 @@ class _Workers:
             async with asyncio.timeout(self._settings.export_seconds + 2 * self._settings.turn_seconds):
                 if await self._run(job, crashes):
                     return "done"
+        except Postponed:
+            raise
         except Exception:
             log.exception("job_failed", attempt=job.attempt)
             if claim.releases < len(RETRY_SECONDS):

@@ -13,6 +13,7 @@ from orchestration.netbox.client.connection import Connection, Target, command_t
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.token_session import TokenSession
 from orchestration.netbox.client.tool_calls import Tools
+from orchestration.netbox.client.traffic import Traffic
 from orchestration.netbox.server.rest import RestApi
 from orchestration.netbox.server.source import RestSource
 from orchestration.netbox.server.tools import build_server
@@ -36,6 +37,7 @@ class Gateway:
         self._settings = settings
         self._tools = tools
         self._cache = cache
+        self._traffic = Traffic(tools.most_in_flight)
         self._sessions: dict[str, TokenSession] = {}
 
     async def open(
@@ -49,7 +51,7 @@ class Gateway:
             self._sessions[scope] = TokenSession(self._settings, self._tools, self._cache, principal.token, scope)
         session = self._sessions[scope]
         await session.wake()
-        return NetBox(session, progress, fresh)
+        return NetBox(session, self._traffic.lane(principal.user), progress, fresh)
 
     def scope_of(self, principal: Principal) -> str:
         """An opaque hash of the server and the token that applies."""

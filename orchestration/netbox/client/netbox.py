@@ -13,6 +13,7 @@ from orchestration.netbox.client.gaps import Gaps
 from orchestration.netbox.client.guards import check_fields, check_order, check_params, check_type
 from orchestration.netbox.client.paging import URL_BUDGET, Query, expressible
 from orchestration.netbox.client.token_session import TokenSession
+from orchestration.netbox.client.traffic import Lane
 from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, Page, Params
 
 __all__ = ["NetBox", "Page"]
@@ -22,13 +23,14 @@ _OBJECT_URL = re.compile(r"/api/((?:plugins/)?[^/]+/[^/]+)/\d+/?$")
 
 class NetBox:
     def __init__(
-        self, session: TokenSession, progress: Callable[[str], None] | None = None, fresh: bool = False
+        self, session: TokenSession, lane: Lane, progress: Callable[[str], None] | None = None, fresh: bool = False
     ) -> None:
         self.schema = session.schema
         self.scope = session.scope
         self.web_root = session.web_root
         self.progress: Callable[[str], None] = progress or (lambda _: None)
         self.fresh = fresh
+        self.lane = lane
         self.calls = 0
         self.cache_hits = 0
         self.age_seconds: float | None = None
@@ -130,7 +132,7 @@ class NetBox:
 
     def aside(self) -> "NetBox":
         """The same token's NetBox, for reads whose age, progress and gaps are not the answer's."""
-        return NetBox(self._session)
+        return NetBox(self._session, self.lane.aside())
 
     @property
     def changes(self) -> ChangeLog:
@@ -190,6 +192,7 @@ class NetBox:
         )
         if "id" not in params or page["count"] < len(set(params["id"])):  # else all that was asked for is here
             self.looked_among(query.type.name)
+        await self.lane.received(len(page["results"]))
         return Page(page["count"], page["results"])
 
     def _recalled(self, query: Query) -> Object | None:
@@ -207,9 +210,11 @@ class NetBox:
             return await load()
 
         try:
-            if request is None:
-                return await counted()
-            data, age = await self._session.cached(provenance, request, counted, fresh=self.fresh)
+            # Around the cache too, so that no turn joins a request that is still waiting in another's lane.
+            async with self.lane.reading():
+                if request is None:
+                    return await counted()
+                data, age = await self._session.cached(provenance, request, counted, fresh=self.fresh)
         except Forbidden as error:
             # The official server reports a bad token and a missing permission alike.
             doubt = (

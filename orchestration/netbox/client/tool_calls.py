@@ -45,7 +45,8 @@ class Tools:
         self.names: frozenset[str] = frozenset()
         self.page_size = OFFICIAL_PAGE_SIZE
         self._connection = connection
-        self._slots = asyncio.Semaphore(MOST_IN_FLIGHT_EXTERNAL if external else MOST_IN_FLIGHT)
+        self.most_in_flight = MOST_IN_FLIGHT_EXTERNAL if external else MOST_IN_FLIGHT
+        self._slots = asyncio.Semaphore(self.most_in_flight)
         self._capabilities: tuple[bytes, Capabilities] | None = None
 
     async def capabilities(self, token: SecretStr | None) -> Capabilities:

@@ -93,7 +93,7 @@ async def block_gauges(reader: Reader, blocks: Sequence[Block]) -> list[Gauge]:
         hosts_of=[block for block in counted_up if not block.is_container],
         children_of=[block for block in counted_up if block.is_container],
     )
-    return [_block_gauge(space, block) for block in blocks]
+    return [_block_gauge(space, block) async for block in reader.netbox.lane.paced(blocks)]
 
 
 def _block_gauge(space: AddressSpace, block: Block) -> Gauge:
@@ -136,7 +136,7 @@ async def vlan_gauges(reader: Reader, groups: Sequence[Object]) -> list[Gauge]:
 
 
 async def rack_gauges(reader: Reader, racks: Sequence[Object]) -> list[Gauge]:
-    return [space_gauge(space) for space in await measure_racks(reader, racks)]
+    return [space_gauge(space) async for space in reader.netbox.lane.paced(await measure_racks(reader, racks))]
 
 
 def space_gauge(space: RackSpace) -> Gauge:
@@ -210,6 +210,6 @@ async def port_gauges(reader: Reader, devices: Sequence[Object]) -> list[Gauge]:
     unit = Unit(f"{kind.noun}s", kind.noun)
     return [
         Gauge(ref(DEVICE, one), label(one), unit, own - free[one["id"]], own, free[one["id"]], {"Site": one["site"]})
-        for one in devices
+        async for one in reader.netbox.lane.paced(devices)
         if (own := size[one["id"]])
     ]

@@ -129,7 +129,7 @@ async def load_racks(reader: Reader, racks: Sequence[Object], *device_fields: st
     found = await reader.optional(DEVICE_TYPE, wanted, "u_height", "is_full_depth", "exclude_from_utilization")
     models = {model["id"]: model for model in found}
     by_id = {rack["id"]: RackSpace(rack) for rack in racks}
-    for device in devices:
+    async for device in reader.netbox.lane.paced(devices):
         space = by_id[device["rack"]["id"]]
         mounted = Mounted(device, models.get(device["device_type"]["id"]))
         if device["position"] and mounted.height:
