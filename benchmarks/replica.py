@@ -12,6 +12,7 @@ from benchmarks.redis_server import free_port
 
 START_SECONDS = 120
 GRACE_SECONDS = 60
+_CHECKOUT = Path(__file__).parents[1]  # its code is measured, whichever copy is installed
 
 
 class Replica:
@@ -21,7 +22,8 @@ class Replica:
         self._port = free_port()
         self._folder = folder
         self.log = folder / f"replica-{self._port}.log"
-        self._environment = environment | {"NETBOX_BOT_STATE_DIR": str(folder), "NETBOX_BOT_HTTP_PORT": str(self._port)}
+        own = {"NETBOX_BOT_STATE_DIR": str(folder), "NETBOX_BOT_HTTP_PORT": str(self._port)}
+        self._environment = environment | own | {"PYTHONPATH": str(_CHECKOUT)}
 
     async def __aenter__(self) -> Self:
         await self.start()

@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.evaluate import read_cases
-from benchmarks.speed import costs, edits, ratios, service
+from benchmarks.speed import costs, edits, fairness, ratios, service
 from benchmarks.speed.estate import Estate, draw_estate, open_direct
 from benchmarks.speed.figures import Bench, Figure, Scale, WrongAnswer
 from bot.start import configure_logging
@@ -33,6 +33,7 @@ ROWS: dict[str, Callable[[Bench], AsyncIterator[Figure]]] = {
     "slack": service.latency,
     "questions": service.own_questions,
     "rate": service.rate,
+    "fairness": fairness.beside_scans,
     "hits": edits.hits,
     "memory": service.memory,
     "start": service.start,

@@ -26,6 +26,7 @@ class Scale:
     threads: int = 100
     burst: int = 1000  # cached questions, for the rate
     turns: int = 10_000  # for memory
+    scans: int = 32  # of one person, beside another's lookups
     mix: int = 600  # questions asked while edits go on
     runs: int = 3  # of the ranking, the burst and the start
 

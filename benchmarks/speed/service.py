@@ -18,15 +18,15 @@ from bot.slack_standin import USER, Message, SlackStandIn, User
 CACHED = 20  # different questions
 QUESTIONS_A_THREAD = 5
 EXPORT_SECONDS = 300
-_OPENER = Question("how many sites are there?", "site")
+OPENER = Question("how many sites are there?", "site")
 _NO_LIMITS = {"NETBOX_BOT_USER_QUESTIONS_PER_HOUR": "1000000"}
 
 
 async def latency(bench: Bench) -> AsyncIterator[Figure]:
     estate = bench.small or bench.large
-    async with _serving(bench, estate, bench.new_state()) as (slack, _):
-        await _ask(slack, _OPENER)
-        timings = [(question, (await timed(_ask(slack, question)))[0]) for question in estate.everyday()]
+    async with serving(bench, estate, bench.new_state()) as (slack, _):
+        await ask(slack, OPENER)
+        timings = [(question, (await timed(ask(slack, question)))[0]) for question in estate.everyday()]
     yield _latency("Slack event to reply", [seconds for _, seconds in timings])
     yield _latency("Of those, lookups", [seconds for question, seconds in timings if question.endpoint])
     yield _latency("Of those, reports", [seconds for question, seconds in timings if not question.endpoint])
@@ -39,13 +39,13 @@ async def own_questions(bench: Bench) -> AsyncIterator[Figure]:
     if not bench.conversations:
         yield Figure("Slack, your questions", "not run: it needs --questions")
         return
-    async with _serving(bench, bench.small or bench.large, bench.new_state()) as (slack, _):
-        await _ask(slack, _OPENER)
+    async with serving(bench, bench.small or bench.large, bench.new_state()) as (slack, _):
+        await ask(slack, OPENER)
         waits = []
         for conversation in bench.conversations:
             last = None
             for text in conversation:
-                seconds, last = await timed(_ask(slack, Question(text, ""), last))
+                seconds, last = await timed(ask(slack, Question(text, ""), last))
                 waits.append(seconds)
     yield _latency("Slack, your questions", waits)
 
@@ -58,7 +58,7 @@ def _latency(work: str, waits: list[float]) -> Figure:
 
 async def rate(bench: Bench) -> AsyncIterator[Figure]:
     questions, scale = bench.large.everyday()[:CACHED], bench.scale
-    async with _serving(bench, bench.large, bench.new_state()) as (slack, _):
+    async with serving(bench, bench.large, bench.new_state()) as (slack, _):
         await _crowd(slack, questions, 2)
         slack.sockets.deliveries.clear()
         bursts = (islice(cycle(questions), scale.burst) for _ in range(scale.runs))
@@ -71,15 +71,15 @@ async def rate(bench: Bench) -> AsyncIterator[Figure]:
 
 async def memory(bench: Bench) -> AsyncIterator[Figure]:
     questions, scale = bench.large.everyday()[:CACHED], bench.scale
-    async with _serving(bench, bench.large, bench.new_state()) as (slack, replica):
+    async with serving(bench, bench.large, bench.new_state()) as (slack, replica):
         await _crowd(slack, questions, 2)
         sizes = []
         for _ in range(10):
             await _crowd(slack, islice(cycle(questions), scale.turns // 10), scale.threads)
             sizes.append(_megabytes(replica, "VmRSS"))
-        await slack.click(await _ask(slack, Question("list all devices", "devices")), "CSV")
+        await slack.click(await ask(slack, Question("list all devices", "devices")), "CSV")
         await slack.wait_for(lambda: any(file.content for file in slack.files.values()), EXPORT_SECONDS)
-        await _ask(slack, Question("the 10 fullest prefixes", "the fullest is"))
+        await ask(slack, Question("the 10 fullest prefixes", "the fullest is"))
         peak = _megabytes(replica, "VmHWM")
     steps = " ".join(f"{size:.0f}" for size in sizes)
     yield Figure(f"Memory over {scale.turns:,} turns", f"{steps} MB", "flat, within 5%", sizes[-1] <= 1.05 * sizes[0])
@@ -89,8 +89,8 @@ async def memory(bench: Bench) -> AsyncIterator[Figure]:
 async def start(bench: Bench) -> AsyncIterator[Figure]:
     async def first_answer(state: Path, question: Question) -> float:
         started = time.monotonic()
-        async with _serving(bench, bench.large, state) as (slack, _):
-            return (await _ask(slack, question)).changed_at - started
+        async with serving(bench, bench.large, state) as (slack, _):
+            return (await ask(slack, question)).changed_at - started
 
     state, questions = bench.new_state(), cycle(bench.large.lookups()["fact"])
     await first_answer(state, next(questions))
@@ -101,7 +101,7 @@ async def start(bench: Bench) -> AsyncIterator[Figure]:
 
 
 @asynccontextmanager
-async def _serving(bench: Bench, estate: Estate, state: Path) -> AsyncIterator[tuple[SlackStandIn, Replica]]:
+async def serving(bench: Bench, estate: Estate, state: Path) -> AsyncIterator[tuple[SlackStandIn, Replica]]:
     netbox = {"NETBOX_URL": estate.direct.url, "NETBOX_TOKEN": bench.token}
     async with SlackStandIn() as slack, Replica(state, slack.environment | netbox | _NO_LIMITS) as replica:
         await replica.ready()
@@ -110,7 +110,7 @@ async def _serving(bench: Bench, estate: Estate, state: Path) -> AsyncIterator[t
         await replica.stop()
 
 
-async def _ask(slack: SlackStandIn, question: Question, under: Message | None = None, user: str = USER) -> Message:
+async def ask(slack: SlackStandIn, question: Question, under: Message | None = None, user: str = USER) -> Message:
     reply = await slack.reply_to(await slack.mention(question.text, user=user, under=under), START_SECONDS)
     check(question, html.unescape(reply.text), reply.text.partition("\n")[0])
     return reply
@@ -123,7 +123,7 @@ async def _crowd(slack: SlackStandIn, questions: Iterable[Question], people: int
     async def person(user: str) -> None:
         last = None
         for number, question in enumerate(waiting):
-            last = await _ask(slack, question, last if number % QUESTIONS_A_THREAD else None, user)
+            last = await ask(slack, question, last if number % QUESTIONS_A_THREAD else None, user)
 
     await asyncio.gather(*(person(slack.add_user(User(f"U{n:06}", f"person{n}"))) for n in range(people)))
 

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.speed.__main__ import measure
 from benchmarks.speed.estate import draw_estate, open_direct
+from benchmarks.speed.fairness import SCANS
 from benchmarks.speed.figures import Bench, Scale
 
 TINY = Scale(questions=2, threads=3, burst=6, turns=10, runs=1)
@@ -46,3 +47,9 @@ async def test_every_turn_of_ones_own_conversations_is_timed(bench):
     own = replace(bench, conversations=[["firewalls", "how many of those are active?"], ["help"]])
     [figure] = [each async for each in measure(own, ["questions"])]
     assert " of 3 under 1 s" in figure.measured
+
+
+async def test_the_scans_of_the_fairness_row_are_understood(bench, assistant):
+    for form in SCANS:
+        reply = await assistant.ask(form.format(**bench.large.sites[0]), rows=1)
+        assert (reply.kind, reply.total) == ("answer", bench.large.device_count - bench.large.sites[0]["device_count"])
