@@ -163,7 +163,7 @@ async def _answer_sum(turn: Turn, plan: Plan, step: Fetch, selection: Selection)
         if not numbers:
             continue
         amount = sum(numbers) / len(numbers) if step.average else sum(numbers)
-        figures.append(f"{fact} {amount_of(schema, name, amount, common_unit(netbox, object_type, items, name))}")
+        figures.append(f"{fact} {amount_of(name, amount, common_unit(netbox, object_type, items, name))}")
         if step.average and unrecorded:
             figures[-1] += f" for the {len(items) - unrecorded:,} with a value"
     if not figures:

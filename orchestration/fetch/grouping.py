@@ -218,7 +218,7 @@ def _ranking_headline(schema: Schema, plan: Plan, step: Fetch, figures: _Figures
         measure = f"{'lowest' if step.fewest else 'highest'} {fact} of {measure}"
 
     def amount(group: Group) -> str:
-        return amount_of(schema, step.fields[0], tally[group], figures.unit) if step.fields else figure(tally[group])
+        return amount_of(step.fields[0], tally[group], figures.unit) if step.fields else figure(tally[group])
 
     if len({tally[group] for group in ranked}) == 1:
         verb = "has" if len(ranked) == 1 else "each have"

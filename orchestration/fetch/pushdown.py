@@ -10,7 +10,7 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import FilterSpec, ObjectType, Params
 from orchestration.objects.attributes import expand, fields_for, paths_of, value_of
 from orchestration.objects.cells import label
-from orchestration.objects.relations import carriers, filter_name, related_type
+from orchestration.objects.relations import FILTER_TYPES, carriers, filter_name, related_type
 from orchestration.objects.type_names import VLAN, VLAN_GROUP
 from orchestration.objects.vlan_places import by_scope, through_groups
 from orchestration.steps import COMPARISONS, Filter, Ref
@@ -41,6 +41,8 @@ async def push_down(
         filters = await asyncio.gather(*(through_groups(netbox, each) for each in filters))
     if object_type.name == VLAN_GROUP:
         filters = await asyncio.gather(*(by_scope(netbox, each) for each in filters))
+    if "tag" in object_type.filters and not filter_name(object_type, "tag"):
+        filters = [await _tags_by_slug(netbox, each) for each in filters]
     for each in map(_as_stored, filters):
         if each.op != "empty" and not each.values:  # an earlier step found nothing
             if each.negate:
@@ -63,6 +65,14 @@ async def push_down(
 def netbox_can_apply(object_type: ObjectType, condition: Filter) -> bool:
     """Whether NetBox applies the condition itself, so that no objects have to be read for it."""
     return _direct(object_type, condition) is not None
+
+
+async def _tags_by_slug(netbox: NetBox, condition: Filter) -> Filter:
+    ids = [_text(value) for value in condition.values if isinstance(value, Ref | int)]
+    if condition.field != "tag" or not ids:
+        return condition
+    tags = await netbox.all(FILTER_TYPES["tag"], {"id": ids}, fields=["slug"])
+    return condition.model_copy(update={"values": [tag["slug"] for tag in tags]})
 
 
 def _as_stored(condition: Filter) -> Filter:
@@ -91,8 +101,7 @@ def _direct(object_type: ObjectType, condition: Filter) -> Params | None:
         return None
 
     values = [_text(value) for value in condition.values]
-    is_custom = field.startswith("cf_")
-    takes_ids = name != field or field == "id" or is_custom
+    takes_ids = name != field or field == "id" or field.startswith("cf_")
     if not takes_ids and any(isinstance(value, Ref) for value in condition.values):
         # Of the filters without `_id`, only one that `filter_name` vouches for takes objects.
         return {_key(name, "n" if negate else ""): values} if by_id and "n" in spec.lookups else None
@@ -103,10 +112,7 @@ def _direct(object_type: ObjectType, condition: Filter) -> Params | None:
         lookup = f"n{lookup}"
     if lookup and lookup not in spec.lookups:
         return None
-    params = {_key(name, lookup): values}
-    if is_custom and lookup in ("lt", "lte"):
-        params[f"{name}__empty"] = ["false"]  # in JSON, a stored null is less than any date or number
-    return params
+    return {_key(name, lookup): values}
 
 
 def _direct_empty(object_type: ObjectType, field: str, negate: bool) -> Params | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from orchestration.errors import Refused
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import Object, ObjectType, Schema
+from orchestration.netbox.schema.types import Object, ObjectType
 from orchestration.objects.attributes import paths_of, spoken, value_of, with_unit
 from orchestration.text.wording import capitalised, figure, listed
 
@@ -54,5 +54,5 @@ def common_unit(netbox: NetBox, object_type: ObjectType, items: Iterable[Object]
     return units[0] if units else ""
 
 
-def amount_of(schema: Schema, name: str, number: float, unit: str) -> str:
-    return f"{figure(number)} {unit}" if unit else with_unit(schema, name, round(number, 2))
+def amount_of(name: str, number: float, unit: str) -> str:
+    return f"{figure(number)} {unit}" if unit else with_unit(name, round(number, 2))

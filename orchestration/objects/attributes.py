@@ -109,8 +109,7 @@ def paths_of(object_type: ObjectType, name: str) -> tuple[str, ...]:
 
 def facts_in(object_type: ObjectType, listing: str) -> list[str]:
     """The facts of a description's list that this NetBox has."""
-    choices = ([name for name in each.split("|") if paths_of(object_type, name)] for each in listing.split())
-    return list(dict.fromkeys(names[0] for names in choices if names))
+    return [name for name in dict.fromkeys(listing.split()) if paths_of(object_type, name)]
 
 
 def lookup_of(object_type: ObjectType, name: str) -> Lookup | None:
@@ -153,7 +152,7 @@ def spoken(object_type: ObjectType, name: str) -> str:
     return " ".join(word.lower() if word[1:].islower() else word for word in title_of(object_type, name).split())
 
 
-def with_unit(schema: Schema, name: str, number: float) -> str:
+def with_unit(name: str, number: float) -> str:
     """A figure with the unit in which NetBox stores that field."""
     match name.rpartition(".")[2]:
         case "memory" | "allocated_memory" | "default_memory":
@@ -162,7 +161,7 @@ def with_unit(schema: Schema, name: str, number: float) -> str:
             scale, unit = (1_000_000, "Gbit/s") if number >= 1_000_000 else (1_000, "Mbit/s")
             return f"{figure(number / scale)} {unit} ({figure(number)} kbit/s)"
         case "disk" | "allocated_disk":
-            return f"{figure(number)} {'GB' if schema.version.startswith('4.0.') else 'MB'}"
+            return f"{figure(number)} MB"
         case "position":
             return f"U{figure(number)}"
         case unit_field:
@@ -181,7 +180,7 @@ def fact_cell(netbox: NetBox, object_type: ObjectType, item: Object, name: str) 
         return Cell(text=", ".join(_span(units[0], units[-1]) for units in spans))
     found = cell(netbox, _spelled_out(value, _device_of(object_type, item)))
     if found.number is not None:
-        found.text = with_unit(netbox.schema, name, found.number)
+        found.text = with_unit(name, found.number)
     return found
 
 

@@ -28,7 +28,7 @@ class Tab:
 
 @dataclass(frozen=True)
 class Description:
-    """Whatever is left out comes from the schema. In a list of facts, `a|b` is the first that this NetBox has."""
+    """Whatever is left out comes from the schema. A fact that this NetBox lacks is passed over."""
 
     columns: str = ""  # after the name
     card: str = ""  # most important first. The description, tags and custom fields follow

@@ -57,15 +57,11 @@ _ON_A_PORT = {"device": _HOLDERS[:1], "virtual_machine": _HOLDERS[1:], "interfac
 _SCOPED = {"site": ("scope",)}
 _PORT = Description(columns="device type link_peers description")
 _ROUTE_TARGETS = {"route_targets": ("import_targets", "export_targets")}
-_PORT_CARD = "mode untagged_vlan tagged_vlans vrf l2vpn fhrp_groups mtu mac_addresses|mac_address"
+_PORT_CARD = "mode untagged_vlan tagged_vlans vrf l2vpn fhrp_groups mtu mac_addresses"
 
 
-def _at_both_ends(*names: str) -> tuple[str, ...]:
-    return tuple(f"termination_{side}.{name}" for side in "az" for name in names)
-
-
-def _side(side: str) -> tuple[str, ...]:
-    return tuple(f"termination_{side}.{place}" for place in ("termination", "site", "provider_network"))
+def _at_both_ends(name: str) -> tuple[str, ...]:
+    return f"termination_a.{name}", f"termination_z.{name}"
 
 
 def _held_by_port(kind: str, by_id: str) -> dict[str, Held]:
@@ -227,8 +223,8 @@ _ADDRESSING = {
         tabs=(Tab(SERVICE, "ip_address"),),
     ),
     PREFIX: Description(
-        columns="status vrf scope|site vlan role description",
-        card="status vrf scope|site vlan gateway role tenant is_pool mark_utilized",
+        columns="status vrf scope vlan role description",
+        card="status vrf scope vlan gateway role tenant is_pool mark_utilized",
         derived=_SCOPED,
         held={"gateway": Gateways()},
         tabs=(Tab(ADDRESS, "parent", by="prefix"), Tab(PREFIX, "within", "Child prefixes", by="prefix")),
@@ -245,8 +241,8 @@ _ADDRESSING = {
         tabs=(PREFIX, INTERFACE, VM_INTERFACE, WIRELESS_LAN),
     ),
     VLAN_GROUP: Description(
-        columns="scope vid_ranges|min_vid vid_ranges|max_vid description",
-        card="scope vid_ranges|min_vid vid_ranges|max_vid tenant",
+        columns="scope vid_ranges description",
+        card="scope vid_ranges tenant",
         derived=_SCOPED,
         tabs=(VLAN,),
     ),
@@ -288,11 +284,11 @@ _ADDRESSING = {
     ),
     _FHRP_MEMBER: Description(columns="interface group priority", called="{interface} in {group}"),
     SERVICE: Description(
-        columns="holder port_mappings|protocol port_mappings|ports ipaddresses description",
-        card="holder port_mappings|protocol port_mappings|ports ipaddresses",
+        columns="holder port_mappings ipaddresses description",
+        card="holder port_mappings ipaddresses",
         where="holder",
         titles={"holder": "Host"},
-        derived={"holder": ("parent", "device", "virtual_machine")},
+        derived={"holder": ("parent",)},
         fuller={"ports": "port_mappings", "protocol": "port_mappings"},
     ),
 }
@@ -303,18 +299,18 @@ _CARRIERS = {
         card="status provider type a_side z_side cabled_to commit_rate port_speed xconnect_id pp_info "
         "provider_account tenant install_date termination_date distance",
         derived={
-            "site": _at_both_ends("termination", "site"),
+            "site": _at_both_ends("termination"),
             "xconnect_id": _at_both_ends("xconnect_id"),
             "port_speed": _at_both_ends("port_speed"),
             "pp_info": _at_both_ends("pp_info"),
             "cabled_to": _at_both_ends("link_peers"),
-            "a_side": _side("a"),
-            "z_side": _side("z"),
+            "a_side": ("termination_a.termination",),
+            "z_side": ("termination_z.termination",),
         },
         tabs=(TERMINATION,),
     ),
     TERMINATION: Description(
-        columns="circuit term_side termination|site link_peers xconnect_id pp_info",
+        columns="circuit term_side termination link_peers xconnect_id pp_info",
         called="{circuit} side {term_side}",
         titles={"term_side": "Side", "termination": "Ends at"},
         tabs=(),
@@ -325,9 +321,7 @@ _CARRIERS = {
     ),
     "circuits.provideraccount": Description(columns="provider account description", called="{provider} {account}"),
     PROVIDER_NETWORK: Description(tabs=(CIRCUIT, VIRTUAL_CIRCUIT)),
-    "circuits.circuitgroupassignment": Description(
-        columns="member|circuit group priority", called="{member|circuit} in {group}"
-    ),
+    "circuits.circuitgroupassignment": Description(columns="member group priority", called="{member} in {group}"),
     VIRTUAL_CIRCUIT: Description(
         columns="provider_network type status ends tenant",
         card="status provider_network type ends provider_account tenant",
@@ -364,7 +358,7 @@ _VIRTUAL = {
         tabs=(VM_INTERFACE, ADDRESS, Tab("virtualization.virtualdisk", counter="virtual_disk_count"), SERVICE),
     ),
     VM_INTERFACE: Description(
-        columns="virtual_machine enabled addresses mac_addresses|mac_address description",
+        columns="virtual_machine enabled addresses mac_addresses description",
         card=f"virtual_machine enabled parent subinterfaces addresses {_PORT_CARD} bridge",
         derived={"l2vpn": ("l2vpn_termination.l2vpn",)},
         held=_held_by_port(VM_INTERFACE, "vminterface_id"),

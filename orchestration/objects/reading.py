@@ -242,5 +242,5 @@ def _read_value(schema: Schema, object_type: ObjectType, field: str, value: Valu
     spec = spec_of(schema, object_type, field)
     choices = spec.choices if spec else {}
     if isinstance(value, int | float):
-        return with_unit(schema, field, value)
+        return with_unit(field, value)
     return str(value) if field == "status" else choices.get(str(value), str(value))

@@ -49,6 +49,8 @@ def filter_name(object_type: ObjectType, field: str) -> str | None:
     """The filter that takes ids for a relation."""
     if f"{field}_id" in object_type.filters:
         return f"{field}_id"
+    if field == "groups" and field in object_type.fields:
+        return filter_name(object_type, "group")
     return field if field in ("id", "contact") and field in object_type.filters else None
 
 

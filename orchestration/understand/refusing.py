@@ -11,6 +11,7 @@ from orchestration.conversation.turn import Turn, Unsure
 from orchestration.errors import Forbidden, NotFound, OverLimit
 from orchestration.names.entries import Entry, distinct_labels
 from orchestration.names.index import CATEGORIES
+from orchestration.netbox.schema.versions.forms import in_form_units, site_as_scope
 from orchestration.objects.attributes import spoken, with_unit
 from orchestration.objects.type_names import ADDRESS, DEVICE, OBJECT_TYPE, PREFIX
 from orchestration.reply import Action, Reply, suggestion
@@ -174,14 +175,14 @@ def _plain(turn: Turn, verb: Verb, kind: str, targets: Sequence[Entry], why: str
 
 async def _filled(turn: Turn, request: Request, targets: Sequence[Entry], sentence: Sentence) -> Reply:
     object_type = turn.netbox.schema.types[request.type]
-    values, notes = _settled(turn, request, targets), []
+    values, notes, version = _settled(turn, request, targets), [], turn.netbox.schema.version
     query = {field: str(value.ref.id if isinstance(value, Entry) else value) for field, value in values.items()}
     if query.get("enabled") == "False":
         query["enabled"] = ""  # any text ticks the box
     if isinstance(scope := values.get("scope"), Entry):
         del query["scope"]
-        if type_id := await _id_of_type(turn, scope.type):
-            query |= {"scope_content_type": type_id, "scope_object_id": str(scope.ref.id)}
+        if in_form := site_as_scope(version, scope.ref.id, await _id_of_type(turn, scope.type)):
+            query |= in_form
         else:
             del values["scope"]
             notes.append(f"Choose {scope.ref.label} as the scope yourself: I can't put that in a link to this NetBox.")
@@ -194,11 +195,11 @@ async def _filled(turn: Turn, request: Request, targets: Sequence[Entry], senten
         if span.text in values.values() and span.shape != "word":
             notes += [f"NetBox already has {each.qualified}." for each in span.entries if each.type == request.type][:1]
 
-    actions = _links(turn, request.verb, request.type, targets, query)
+    actions = _links(turn, request.verb, request.type, targets, in_form_units(version, request.type, query))
     if any(len(action.text) > _LONGEST_URL for action in actions):
         return _plain(turn, request.verb, request.type, targets, "the text is too long for a link")
     reply = _reply(actions, targets)
-    said = listed((_said(turn, spoken(object_type, field), field, value) for field, value in values.items()), most=20)
+    said = listed((_said(spoken(object_type, field), field, value) for field, value in values.items()), most=20)
     forms = "Each form is" if actions[1:] else "The form is"
     reply.headline += f" {forms} filled in with {said}." if said else " Make it in NetBox, under your own login."
     reply.notes += [*notes, "Check it before you save: nothing changes until you do, under your own rights."]
@@ -237,9 +238,7 @@ def _with_its_place(values: Values, targets: Sequence[Entry]) -> Values:
 
 
 async def _id_of_type(turn: Turn, kind: str) -> str | None:
-    """A scope is given by its type's id. Forms before NetBox 4.7 have other fields for it."""
-    version = tuple(map(int, re.findall(r"\d+", turn.netbox.schema.version)[:2]))
-    if version < (4, 7) or OBJECT_TYPE not in turn.netbox.schema.types:
+    if OBJECT_TYPE not in turn.netbox.schema.types:
         return None
     app, _, model = kind.partition(".")
     with suppress(Forbidden, NotFound):
@@ -248,13 +247,13 @@ async def _id_of_type(turn: Turn, kind: str) -> str | None:
     return None
 
 
-def _said(turn: Turn, title: str, field: str, value: Value | Entry) -> str:
+def _said(title: str, field: str, value: Value | Entry) -> str:
     if field == "enabled":
         return f"“Enabled” {'on' if str(value) == 'True' else 'off'}"
     if isinstance(value, Entry):
         return f"{title} {value.qualified if field == 'rack' else value.ref.label}"
     if isinstance(value, int | float):
-        return f"{title} {value if field in ('vid', 'mtu') else with_unit(turn.netbox.schema, field, value)}"
+        return f"{title} {value if field in ('vid', 'mtu') else with_unit(field, value)}"
     return f"{title} “{shortened(str(value), 80)}”" if value else f"no {title}"
 
 

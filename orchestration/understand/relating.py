@@ -141,6 +141,8 @@ def _compares(one: Test, other: Test) -> bool:
 def _clash(one: Test, other: Test) -> bool:
     if one.field == other.field and "empty" in (one.op, other.op) and not (other.op == "is" and other.negate):
         return True  # "with status offline" is one condition, and not "with a status" and "offline"
+    if (one.field, one.op, one.negate) == ("owner", "empty", True) and other.field == "tenant":
+        return True  # likewise "with owner Acme", where the owner is a tenant
     if one.field != other.field or one.field in ("", "tag", "id") or one.op != "is" or other.op != "is":
         return False
     if one.negate or other.negate:

@@ -17,6 +17,7 @@ _BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no":
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?")
 _PARTIAL_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){1,2}\.?")
 _COMPARISONS = {"gt", "gte", "lt", "lte", "before", "after"}
+_LEAST_VALUES = {"date": "0001-01-01", "number": f"-{10**17}"}
 _WHOLE_VALUE_LOOKUPS = {"", "n", "any", *_COMPARISONS}
 _ADDRESS_TYPES = {"ipam.aggregate", "ipam.ipaddress", "ipam.iprange", "ipam.prefix"}
 _ADDRESS_FILTERS = {
@@ -120,7 +121,10 @@ def check_params(schema: Schema, object_type: ObjectType, params: Params) -> Par
             key = key if f"name__{lookup}ie" in params else f"name__{lookup}ie"
         elif name.startswith("cf_") and lookup in ("lt", "lte") and "empty" in spec.lookups:
             # Custom fields are JSON, where a stored null is less than any date or number.
-            checked.setdefault(f"{name}__empty", ["false"])
+            if "empty" in spec.unsound and spec.kind in _LEAST_VALUES:
+                checked.setdefault(f"{name}__gte", [_LEAST_VALUES[spec.kind]])
+            else:
+                checked.setdefault(f"{name}__empty", ["false"])
         checked[key] = values
     return checked
 

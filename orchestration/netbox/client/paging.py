@@ -38,11 +38,12 @@ class Query:
         return replace(self, params={other: values for other, values in self.params.items() if other != key})
 
     def sent_params(self) -> Params:
-        """A loose custom field takes no lookup: its bare name is the substring match."""
-        return {
-            key.removesuffix("__ic") if self.type.filter_for(key).loose else key: values
-            for key, values in self.params.items()
-        }
+        sent = {}
+        for key, values in self.params.items():
+            spec = self.type.filter_for(key)
+            # A loose custom field takes no lookup: its bare name is the substring match.
+            sent[key.removesuffix("__ic") if spec.loose else key] = [spec.sent_as.get(each, each) for each in values]
+        return sent
 
     def ids_only(self) -> "Query":
         return replace(self, fields=sorted({"id", *(key.removeprefix("-") for key in self.order)}))
@@ -232,6 +233,8 @@ def expressible(query: Query, key: str) -> bool:
     """Whether NetBox reads this filter's values as they are meant."""
     if key.endswith("__n") and takes_object_types(query.type, key):
         return False  # NetBox offers this lookup, but does not negate it
+    if _is_unsound(query.type, key):
+        return False
     if len(query.params[key]) > 1 and not query.type.filter_for(key).many:
         return False
     return not _needs_comparing(query.type, key)
@@ -239,7 +242,12 @@ def expressible(query: Query, key: str) -> bool:
 
 def _needs_comparing(object_type: ObjectType, key: str) -> bool:
     """NetBox matches a loose custom field by any part of its text, so other lookups are applied here."""
-    return object_type.filter_for(key).loose and not key.endswith("__ic")
+    is_loose = object_type.filter_for(key).loose and not key.endswith("__ic")
+    return is_loose or (key.endswith("__empty") and _is_unsound(object_type, key))
+
+
+def _is_unsound(object_type: ObjectType, key: str) -> bool:
+    return key.partition("__")[2] in object_type.filter_for(key).unsound
 
 
 def _follows(before: Page, page: Page) -> bool:

@@ -23,7 +23,8 @@ from orchestration.netbox.client.probes import FilterProbes
 from orchestration.netbox.client.tool_calls import Capabilities, Tools
 from orchestration.netbox.schema.custom_fields import with_custom_fields
 from orchestration.netbox.schema.types import CHANGES, CUSTOM_FIELD, Object, ObjectType, Page, Params, Schema
-from orchestration.netbox.schema.versions import fields_to_send, modernise
+from orchestration.netbox.schema.versions.fields import fields_to_send, modernise
+from orchestration.netbox.schema.versions.schemas import OBJECT_TYPES, needs_type_ids, with_sound_filters
 from orchestration.settings import Settings
 from orchestration.single_flight import SingleFlight
 
@@ -71,6 +72,7 @@ class TokenSession:
         self._probes = FilterProbes(self._count)
         self.visibility = Visibility()
         self._schema_sources: list[Any] = []
+        self._object_types: list[Object] | None = None
         self._rights = b""
         self._discovered = self._refreshed = float("-inf")
         self._refreshed_at_change = -1
@@ -169,14 +171,17 @@ class TokenSession:
         await self.log.catch_up()
         change = self.log.newest
         own, custom_fields, choice_sets, everyone = await asyncio.gather(
-            self._own_permissions(), *(self._definitions(capabilities.schema, name) for name in _DEFINITIONS)
+            self._own_permissions(), *(self._definitions(capabilities.schema, *each) for each in _DEFINITIONS.items())
         )
+        if needs_type_ids(capabilities.schema) and not (self._object_types and capabilities is self._capabilities):
+            self._object_types = await self._definitions(capabilities.schema, OBJECT_TYPES, ["app_label", "model"])
         rights = Rights(own.get("results", []), own.get("groups", []), everyone)
         await self._doubt_what_other_rights_read(rights.digest)
         self._capabilities = capabilities
         # The same Schema object is kept while nothing changes, so that what others derive from it stays valid.
-        if (sources := [capabilities, custom_fields, choice_sets]) != self._schema_sources:
-            self.schema = with_custom_fields(capabilities.schema, custom_fields or [], choice_sets or [])
+        if (sources := [capabilities, custom_fields, choice_sets, self._object_types]) != self._schema_sources:
+            schema = with_custom_fields(capabilities.schema, custom_fields or [], choice_sets or [])
+            self.schema = with_sound_filters(schema, self._object_types or [])
             self.types_by_endpoint = {entry.endpoint: name for name, entry in self.schema.types.items()}
             self.any_tag = capabilities.any_tag
             self._dependencies = Dependencies(self.schema)
@@ -200,7 +205,7 @@ class TokenSession:
                 return await self.call("netbox_get_permissions", {})
         return {}
 
-    async def _definitions(self, schema: Schema, type: str) -> list[Object] | None:
+    async def _definitions(self, schema: Schema, type: str, fields: list[str]) -> list[Object] | None:
         """All objects of a type that describes NetBox itself, or None if the token may not list them."""
 
         async def fetch(query: Query, limit: int, offset: int) -> Page:
@@ -210,7 +215,7 @@ class TokenSession:
         if type in schema.types:
             pager = Pager(schema, fetch, self.tools.page_size, MOST_DEFINITIONS, False, lambda _: None)
             with suppress(Forbidden, NotFound, Refused):
-                return await pager.all(Query(schema.types[type], {}, ["id", *_DEFINITIONS[type]], ["id"]))
+                return await pager.all(Query(schema.types[type], {}, ["id", *fields], ["id"]))
         return None
 
     async def _newest_changes(self, params: Params, fields: list[str], limit: int) -> Any:

@@ -18,7 +18,8 @@ from orchestration.netbox.retry import retried
 from orchestration.netbox.schema.condensed import bundled_schema, load_schema
 from orchestration.netbox.schema.redaction import scrub
 from orchestration.netbox.schema.types import Schema
-from orchestration.netbox.schema.versions import modern_schema, release
+from orchestration.netbox.schema.versions.releases import check_supported, have_one_schema
+from orchestration.netbox.schema.versions.schemas import modern_schema
 from orchestration.netbox.server.rest import failure
 from orchestration.netbox.server.source import SCHEMA_SECONDS
 from orchestration.netbox.server.tools import TOKEN_KEY
@@ -58,13 +59,11 @@ class Tools:
                 condensed = await self.call("netbox_get_schema", {}, token, SCHEMA_SECONDS)
         if condensed is None and "netbox_get_status" in self.names:
             version = str((await self.call("netbox_get_status", {}, token)).get("netbox-version", ""))
-        known_release = release(condensed["version"] if condensed else version)
-        if known_release and known_release < (4, 0):
-            raise NetBoxError("This NetBox is older than I can read. Upgrade it to 4.0 or later.")
+        check_supported(condensed["version"] if condensed else version)
         digest = hashlib.sha256(to_json([condensed, version])).digest()
         if self._capabilities is None or self._capabilities[0] != digest:
             schema = load_schema(condensed, live=True) if condensed else replace(bundled_schema(), version=version)
-            unverified = not schema.live and release(version) != release(bundled_schema().version)
+            unverified = not schema.live and not have_one_schema(version, bundled_schema().version)
             any_tag = not unverified and "any" in schema.types["dcim.device"].filters["tag"].lookups
             self._capabilities = (digest, Capabilities(modern_schema(schema), any_tag, unverified))
         return self._capabilities[1]

@@ -80,7 +80,7 @@ def _filter(definition: Object, spec: FieldSpec) -> FilterSpec | None:
 def text_matches(text: str | None, lookup: str, values: list[str]) -> bool:
     """A text lookup, for the loose custom fields on which NetBox has only a substring match."""
     if lookup == "empty":
-        return bool(text) if values == ["false"] else not text
+        return (text in (None, "", [])) == (values == ["true"])
     test = _TEXT_TESTS[lookup.removeprefix("n")]
     found = any(test(text.casefold(), value.casefold()) for value in values) if text else "null" in values
     return not found if lookup.startswith("n") else found

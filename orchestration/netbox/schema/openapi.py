@@ -18,7 +18,7 @@ _KINDS = {"integer": "number", "number": "number", "boolean": "boolean", "string
 _FORMATS = {"date": "date", "date-time": "datetime"}
 _WORD = re.compile(r"L2VPN|IPSec|VM(?=[A-Z][a-z])|[A-Z]+(?![a-z])|[A-Z][a-z]+|\d+")
 _CHOICE = re.compile(r"^\* `(.+?)` - (.*)$", re.MULTILINE)
-_SINGULARS = {"core.objectchange": "change", "users.objectpermission": "permission"}
+_SINGULARS = {"ObjectChange": "change", "ObjectPermission": "permission"}
 # Fields that can point at objects of several types, and so have no schema of their own.
 _GENERIC_LISTS = {"link_peers", "connected_endpoints"}
 
@@ -42,7 +42,7 @@ def condense(document: Node) -> Node:
     types: dict[str, Node] = {}
     for name, (endpoint, model, _) in collections.items():
         properties = components[model]["properties"]
-        singular = _SINGULARS.get(name) or " ".join(
+        singular = _SINGULARS.get(model) or " ".join(
             word.lower() if word[1:].islower() else word for word in _WORD.findall(_bare(model))
         )
         fields = {key: _field(key, properties, names, choices) for key in properties}
@@ -66,8 +66,6 @@ def _bare(model: str) -> str:
 
 
 def _type_name(endpoint: str, model: str) -> str:
-    if model == "ObjectChange":  # under extras before 4.1
-        return "core.objectchange"
     app = endpoint.removeprefix("plugins/").partition("/")[0].replace("-", "_")
     return f"{app}.{model.lower()}"
 

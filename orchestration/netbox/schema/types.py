@@ -26,6 +26,8 @@ class FilterSpec:
     choices: dict[str, str] = field(default_factory=dict)
     many: bool = True  # False when a repeated key would keep only its last value
     loose: bool = False  # NetBox matches any part of the text, so the client checks for equality
+    unsound: frozenset[str] = frozenset()  # lookups that this NetBox gets wrong, so the client applies them
+    sent_as: dict[str, str] = field(default_factory=dict)  # a value, and what this NetBox wants in its place
 
 
 @dataclass(frozen=True)

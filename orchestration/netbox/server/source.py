@@ -15,6 +15,7 @@ import structlog
 from orchestration.errors import BadToken, Forbidden, NetBoxError, NotFound, Refused, Unreachable
 from orchestration.netbox.schema import openapi
 from orchestration.netbox.schema.condensed import bundled_schema
+from orchestration.netbox.schema.versions.schemas import with_modern_type_names
 from orchestration.netbox.server.rest import RestApi
 from orchestration.netbox.server.tools import Json
 from orchestration.settings import Settings
@@ -77,6 +78,7 @@ class RestSource:
             self._schema_path = path
         if condensed is None:
             raise NotFound("NetBox does not serve its API schema.")
+        condensed = with_modern_type_names(condensed)
         self._endpoints = {name: entry["endpoint"] for name, entry in condensed["types"].items()}
         return json.dumps(condensed).encode()
 

@@ -8,6 +8,7 @@ from orchestration.errors import NotFound
 from orchestration.netbox.client.gaps import excusing_refusal
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object
+from orchestration.netbox.schema.versions.features import macs_are_objects
 from orchestration.objects.cells import cell, full_label, label, nested_ref, ref, ref_cell
 from orchestration.objects.type_names import ADDRESS, DEVICE, INTERFACE, MAC, VM, VM_INTERFACE
 from orchestration.reply import Action, Cell, Reply, Section
@@ -108,7 +109,7 @@ async def holders_of(reader: Reader, addresses: Sequence[Object]) -> list[Holder
 async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:
     """None stands for a MAC that is recorded and not assigned."""
     wanted = {"mac_address": [mac]}
-    if MAC in reader.netbox.schema.types:  # NetBox 4.2 and later
+    if macs_are_objects(reader.netbox.schema):
         with excusing_refusal():  # the interfaces' own filter finds it too, only slower
             return [item["assigned_object"] for item in await reader.lookup(MAC, wanted, "assigned_object")]
     physical, virtual = await asyncio.gather(

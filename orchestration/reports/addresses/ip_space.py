@@ -9,6 +9,7 @@ from functools import cached_property
 from ipaddress import ip_network
 
 from orchestration.netbox.schema.types import Object
+from orchestration.netbox.schema.versions.features import fills_its_prefix
 from orchestration.objects.cells import label
 from orchestration.objects.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE
 from orchestration.reports.addresses.ip_numbers import Network, covering, number_of, run_of, run_text, usable
@@ -19,7 +20,7 @@ from orchestration.steps import Ref
 
 RANGE_FIELDS = ("start_address", "end_address", "vrf", "status", "description", "mark_utilized", "mark_populated")
 BLOCK_FIELDS = {
-    PREFIX: ("prefix", "vrf", "status", "is_pool", "mark_utilized", "scope", "site", "description"),
+    PREFIX: ("prefix", "vrf", "status", "is_pool", "mark_utilized", "scope", "description"),
     RANGE: RANGE_FIELDS,
     AGGREGATE: ("prefix", "description"),
 }
@@ -65,8 +66,8 @@ class Block:
 
     @property
     def populated(self) -> bool:
-        """Whether a range is taken as a whole. Before NetBox 4.3 there was no flag, and every range was."""
-        return bool(self.item.get("mark_populated", True))
+        """Whether a range's prefix offers none of its addresses."""
+        return fills_its_prefix(self.item) or bool(self.item["mark_populated"])
 
     @property
     def utilized(self) -> bool:
@@ -74,8 +75,7 @@ class Block:
 
     @property
     def site(self) -> Object | None:
-        """A prefix's scope, which before NetBox 4.2 could only be a site."""
-        return self.item.get("scope") or self.item.get("site")
+        return self.item.get("scope")
 
     @property
     def ref(self) -> Ref:
@@ -172,8 +172,7 @@ class AddressSpace:
             outside_children = runs.size(self.free_blocks(block))
             return Use(size - outside_children, size, outside_children)
         hosts, ranges = self.hosts_in(block), self.ranges_in(block)
-        # Before NetBox 4.3, which brought `mark_populated`, every range counted as used.
-        used_ranges = [one.run for one in ranges if one.utilized or "mark_populated" not in one.item]
+        used_ranges = [one.run for one in ranges if one.utilized or fills_its_prefix(one.item)]
         used = runs.merged([*hosts, *used_ranges])
         taken = [block] if block.item.get("mark_populated") else [one for one in ranges if one.populated]
         free = runs.gaps(block.hosts, [*used, *(one.run for one in taken)])

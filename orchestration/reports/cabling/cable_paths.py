@@ -12,6 +12,7 @@ from typing import Literal
 from orchestration.errors import Refused
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import Object, Params
+from orchestration.netbox.schema.versions.features import knows_its_front_ports
 from orchestration.objects.cells import full_label, label
 from orchestration.objects.type_names import (
     CABLE,
@@ -37,13 +38,13 @@ ENDPOINTS = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, POWER_PORT, OUTLET, F
 
 _LINK = ("name", "device", "cable", "mark_connected", "link_peers")
 _ENDPOINT = (*_LINK, "connected_endpoints", "connected_endpoints_reachable")
-_FIELDS = {  # some exist only in older versions of NetBox
+_FIELDS = {
     INTERFACE: (*_ENDPOINT, "wireless_link", "enabled", "mgmt_only", "type", "parent", "lag", "mode", "poe_mode"),
     OUTLET: (*_ENDPOINT, "power_port"),
     FEED: (*_ENDPOINT, "power_panel", "rack", "status"),
-    FRONT_PORT: (*_LINK, "positions", "rear_ports", "rear_port", "rear_port_position"),
+    FRONT_PORT: (*_LINK, "positions", "rear_ports"),
     REAR_PORT: (*_LINK, "positions", "front_ports"),
-    TERMINATION: (*_LINK, "display", "circuit", "term_side", "termination", "site", "provider_network"),
+    TERMINATION: (*_LINK, "display", "circuit", "term_side", "termination"),
     CIRCUIT: ("cid", "provider", "status", "tenant", "termination_a", "termination_z"),
     CABLE: ("display", "label", "status", "type", "length", "length_unit"),
 }
@@ -100,7 +101,7 @@ class Node:
     @property
     def place(self) -> Object | None:
         """The site or provider network at which a circuit termination is."""
-        return _place(self.item)
+        return self.item.get("termination")
 
 
 @dataclass(frozen=True)
@@ -197,7 +198,7 @@ class CableMap:
     async def _infer_terminations(self, circuits: list[Node]) -> None:
         """For a token that sees circuits and interfaces but not terminations, look from the interfaces' side."""
         ends = [end for circuit in circuits for side in "az" if (end := circuit.item[f"termination_{side}"])]
-        places = {end["id"]: _place(end) for end in ends if not self._seen([(TERMINATION, end["id"])])}
+        places = {end["id"]: end["termination"] for end in ends if not self._seen([(TERMINATION, end["id"])])}
         sites = [number for kind, number in self.keys_of(filter(None, places.values())) if kind == SITE]
         for port in await self.find(INTERFACE, {"site_id": numbers(sites), "cabled": ["true"]}):
             for peer in port.item["link_peers"]:
@@ -363,19 +364,15 @@ class CableMap:
         return onward
 
     async def _map_old_rear_ports(self, ports: list[Node]) -> None:
-        """Before NetBox 4.5, only a front port records the mapping."""
-        if unmapped := {port.id: port for port in ports if "front_ports" not in port.item}:
+        if unmapped := {port.id: port for port in ports if not knows_its_front_ports(port.item)}:
             fronts = await self.find(FRONT_PORT, {"rear_port_id": numbers(unmapped)})
             for port in (port for port in ports if port.id in unmapped):
                 port.item["front_ports"] = [
-                    {"position": front.item["rear_port_position"], "front_port": front.id, "front_port_position": 1}
+                    {"position": mapping["rear_port_position"], "front_port": front.id, "front_port_position": 1}
                     for front in fronts
-                    if front.item["rear_port"]["id"] == port.id
+                    for mapping in front.item["rear_ports"]
+                    if mapping["rear_port"] == port.id
                 ]
-
-
-def _place(termination: Object) -> Object | None:
-    return termination.get("termination") or termination.get("site") or termination.get("provider_network")
 
 
 def _terminations(circuit: Node) -> list[list[Key]]:
@@ -385,7 +382,5 @@ def _terminations(circuit: Node) -> list[list[Key]]:
 def _mappings(port: Node) -> list[tuple[int, Key, int]]:
     """A panel port's positions, each with the port and position behind it."""
     item = port.item
-    if "rear_port" in item:
-        return [(1, (REAR_PORT, item["rear_port"]["id"]), item["rear_port_position"])]
     other_type, other = (REAR_PORT, "rear_port") if port.type == FRONT_PORT else (FRONT_PORT, "front_port")
     return [(one["position"], (other_type, one[other]), one[f"{other}_position"]) for one in item[f"{other}s"]]

@@ -8,6 +8,7 @@ from pydantic import Field
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
 from orchestration.netbox.client.netbox import NetBox
+from orchestration.netbox.schema.versions.features import fills_its_prefix
 from orchestration.objects.cells import cell, ref_cell, text_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import ADDRESS, AGGREGATE, PREFIX, RANGE, SITE, VLAN
@@ -106,7 +107,9 @@ def _address_warnings(space: AddressSpace, block: Block, offered: Sequence[Run])
     for one in _holding(ranges, offered):
         purpose = ", ".join(filter(None, [text_of(one.item["status"]), one.item["description"]]))
         warnings.append(f"The offer falls in the IP range {one.ref.label} ({purpose}), which may be set aside.")
-    if populated := [one.ref.label for one in ranges if one.populated]:
+    if set_aside := [one.ref.label for one in ranges if fills_its_prefix(one.item)]:
+        warnings.append(f"Left out, as this NetBox offers no address inside an IP range: {listed(set_aside)}.")
+    elif populated := [one.ref.label for one in ranges if one.populated]:
         warnings.append(f"Left out as marked populated: {listed(populated)}.")
     if block.item.get("mark_populated"):
         warnings.append("The range is marked populated, so NetBox offers none of it.")

@@ -18,7 +18,7 @@ from orchestration.reports.kit.reader import Reader, choice, ids
 from orchestration.steps import Ref
 from orchestration.text.wording import counted, figure, listed
 
-VLAN_GROUP_FIELDS = ("name", "scope", "vid_ranges", "min_vid", "max_vid")
+VLAN_GROUP_FIELDS = ("name", "scope", "vid_ranges")
 HUGE = 2**53  # only IPv6 gets here; past it, SQLite and JSON readers cannot be trusted with an integer
 
 
@@ -119,8 +119,7 @@ def _block_gauge(space: AddressSpace, block: Block) -> Gauge:
 
 
 def vid_runs(group: Object) -> list[runs.Run]:
-    """The ids that a VLAN group allows. Before NetBox 4.1 it had one range."""
-    return runs.merged(map(tuple, group.get("vid_ranges") or [(group["min_vid"], group["max_vid"])]))
+    return runs.merged(map(tuple, group["vid_ranges"]))
 
 
 async def vlan_gauges(reader: Reader, groups: Sequence[Object]) -> list[Gauge]:

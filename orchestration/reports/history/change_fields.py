@@ -10,6 +10,7 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import FieldSpec, Object
 from orchestration.objects.cells import full_label, text_of
+from orchestration.objects.relations import FILTER_TYPES
 from orchestration.objects.type_names import OBJECT_TYPE, name_field
 from orchestration.reports.kit.reader import choice, numbers
 from orchestration.text.wording import fold, shortened
@@ -118,7 +119,8 @@ class EditReader:
         if _type_field(name) in snapshot:
             return self._types.get(snapshot[_type_field(name)])
         spec = self._spec(change, name)
-        return spec.related if spec else None
+        # A snapshot keeps the fields of the release that wrote it, such as a prefix's site.
+        return spec.related if spec else FILTER_TYPES.get(name)
 
     async def _lookup(self, kind: str, ids: set[int]) -> list[Object]:
         object_type = self._netbox.schema.types.get(kind)

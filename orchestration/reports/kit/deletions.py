@@ -23,7 +23,7 @@ def is_logged_name(name: str, logged: str) -> bool:
 async def deletion_of(turn: Turn, name: str) -> str | None:
     """A sentence about the latest deletion of an object with this name, if the token may know of one."""
     netbox, types = turn.netbox, turn.netbox.schema.types
-    if CHANGES not in types or "object_repr" not in types[CHANGES].fields:
+    if CHANGES not in types:
         return None
     params = {"action": ["delete"], "object_repr__isw": [name]}
     changes = []

@@ -12,10 +12,11 @@ from orchestration.names.identifiers import identified, places_for
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.types import CHANGES, Object, Params
+from orchestration.netbox.schema.versions.features import mac_types
 from orchestration.objects.attributes import spoken
 from orchestration.objects.cells import full_label, nested_ref
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import INTERFACE, JOURNAL_ENTRY, MAC, name_field
+from orchestration.objects.type_names import JOURNAL_ENTRY, name_field
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.history.log_entries import WHOLE, read_changes, visible
 from orchestration.reports.kit.deletions import deletion_of
@@ -131,10 +132,13 @@ class _Search:
         parts = mac_parts(self.text, "contains") if len(self.text) >= _SHORTEST_MAC_PART else []
         if not parts or " " in self.text or self.text.isalpha():
             return []
-        kind = MAC if MAC in self.netbox.schema.types else INTERFACE  # before NetBox 4.2, a MAC is a field
-        items = await self.matches(kind, {"mac_address__ic": parts}, "mac_address", "assigned_object", *_naming(kind))
-        ports = [nested_ref(self.netbox, item.get("assigned_object") or {}) or _ref(kind, item) for item in items]
-        return [_Hit(port, "MAC address", item["mac_address"]) for port, item in zip(ports, items, strict=True)]
+        hits = []
+        for kind in mac_types(self.netbox.schema):
+            fields = ("mac_address", "assigned_object", *_naming(kind))
+            for item in await self.matches(kind, {"mac_address__ic": parts}, *fields):
+                port = nested_ref(self.netbox, item.get("assigned_object") or {}) or _ref(kind, item)
+                hits.append(_Hit(port, "MAC address", item["mac_address"]))
+        return hits
 
     async def in_journal(self) -> list[_Hit]:
         items = await self.matches(JOURNAL_ENTRY, self.query, "assigned_object", "comments", "created")
@@ -155,7 +159,7 @@ class _Search:
         self.cut_short += [] if found.whole else [CHANGES]
         hits = []
         for change in found.changes:
-            current, logged = change["changed_object"], change.get("object_repr") or ""
+            current, logged = change["changed_object"], change["object_repr"]
             name = full_label(current) if current else logged
             target = Ref(type=change["changed_object_type"], id=change["changed_object_id"], label=name)
             place = f"change log, {_day(change['time'], self.turn.now)}"

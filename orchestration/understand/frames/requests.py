@@ -146,7 +146,7 @@ def _stored(context: Context, object_type: ObjectType, field: str, said: Name | 
     if field == "position" and (unit := re.fullmatch(r"r?u(\d+)", said.key)):
         return [int(unit[1])]
     if spec.kind == "number":  # of two sizes for a disk, the lower is in NetBox's own unit
-        return [*said.amount.stored_as(field, context.schema.version)[:1]] if said.amount else []
+        return [*said.amount.stored_as(field)[:1]] if said.amount else []
     flagged, values, negate = FLAGS.get(said.key, ("", (), False))
     implied = [each for each in values or () if each in spec.choices or spec.kind == "boolean"]
     return [*(choice_values(object_type, field, said.key) or (implied if flagged == field and not negate else []))]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from orchestration.objects.type_names import DEVICE, INTERFACE, MAC, SERVICE, VM
+from orchestration.netbox.schema.versions.features import mac_types, macs_are_objects
+from orchestration.objects.type_names import DEVICE, INTERFACE, SERVICE, VM, VM_INTERFACE
 from orchestration.steps import Operator
 from orchestration.text.addresses import mac_parts
 from orchestration.understand.context import Context
@@ -71,8 +72,18 @@ def _hex(context: Context, spans: tuple[Span, ...]) -> Iterator[str]:
     "[<who_has>] (mac|mac address) {hex}",
 )
 def _by_part_of_a_mac(context: Context, hex: str, op: Operator = "contains") -> Iterator[Query]:
-    kind = MAC if MAC in context.schema.types else INTERFACE  # before NetBox 4.2, a MAC is a field
-    yield Query(Things(kind, (Test("mac_address", (hex,), op),)))
+    for kind in mac_types(context.schema):
+        yield Query(Things(kind, (Test("mac_address", (hex,), op, checked=kind == VM_INTERFACE),)))
+
+
+@frame("head", "(mac|mac address)", "(macs|mac addresses) {plural=true}")
+def _interfaces_for_their_macs(context: Context, plural: bool = False) -> Iterator[Things]:
+    if macs_are_objects(context.schema):
+        return
+    # The MACs of a host are not those of its VMs.
+    names_a_device = any(entry.type == DEVICE for span in context.sentence.spans for entry in span.entries)
+    for kind in [INTERFACE] if names_a_device else [INTERFACE, VM_INTERFACE]:
+        yield Things(kind, (Test("mac_address", op="empty", negate=True),), plural=plural)
 
 
 @frame("phrase", "(running|on|using|with) {span}")
@@ -90,10 +101,7 @@ def _with_a_service(context: Context, span: Span) -> Iterator[Condition]:
         if things.type not in (DEVICE, VM):
             return
         services = Things(SERVICE, (Test("name", (span.text,), checked=True),))
-        if "parent" in context.schema.types[SERVICE].fields:  # NetBox 4.3 and later
-            link = Linked(services.also(Test("parent_object_type", (things.type,))), "parent")
-        else:
-            link = Linked(services, "device" if things.type == DEVICE else "virtual_machine")
+        link = Linked(services.also(Test("parent_object_type", (things.type,))), "parent")
         yield (Test("id", (link,)),)
 
     if _may_be_a_service(span):

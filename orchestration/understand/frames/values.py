@@ -78,10 +78,10 @@ def _between(context: Context, low: Amount, high: Amount) -> Iterator[Bound]:
         yield Bound((("gte", low), ("lte", high)))
 
 
-def _compared(context: Context, field: str, bound: Bound) -> Iterator[Tests]:
+def _compared(field: str, bound: Bound) -> Iterator[Tests]:
     tests = []
     for op, amount in bound.limits:
-        if not (stored := amount.stored_as(field, context.schema.version)):
+        if not (stored := amount.stored_as(field)):
             return
         # Where an amount can be stored as either of two numbers, both count as equal to it.
         values = stored if op == "is" else stored[-1:] if op in ("gt", "lte") else stored[:1]
@@ -91,7 +91,7 @@ def _compared(context: Context, field: str, bound: Bound) -> Iterator[Tests]:
 
 @frame("value", "{bound}")
 def _number(context: Context, bound: Bound) -> Iterator[Value]:
-    yield lambda _, field, spec: _compared(context, field, bound) if spec.kind == "number" else []
+    yield lambda _, field, spec: _compared(field, bound) if spec.kind == "number" else []
 
 
 @frame("having", "{bound} [of] {field:span} [(or more) {op=gte}|(or less|or fewer) {op=lte}]")
@@ -113,7 +113,7 @@ def _by_its_unit(context: Context, bound: Bound, op: Operator = "is", field: str
         # "Devices above 20U" may be about their position.
         is_in_doubt = things.type == DEVICE and not field and bound.limits[0][0] != "is"
         if measured and field in ("", measured) and not is_in_doubt:
-            yield from _compared(context, measured, bound if op == "is" else Bound(((op, bound.limits[0][1]),)))
+            yield from _compared(measured, bound if op == "is" else Bound(((op, bound.limits[0][1]),)))
 
     if all(amount.unit for _, amount in bound.limits) and (op == "is" or bound.limits[0][0] == "is"):
         yield condition

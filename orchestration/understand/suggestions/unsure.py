@@ -21,6 +21,7 @@ from orchestration.understand.missing import sites_in
 from orchestration.understand.readings import Planned, plans_of, readings_of, sentence_of
 from orchestration.understand.suggestions.guesses import NEGATIONS, Piece, guesses
 from orchestration.understand.suggestions.labels import label_of, say
+from orchestration.understand.suggestions.later_features import what_it_lacks
 from orchestration.understand.suggestions.spelling import respelt
 from orchestration.understand.words.spans import Sentence, Span
 from orchestration.understand.words.tokens import PAUSE, tokenise
@@ -76,6 +77,8 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
     )
     quoted = listed((f"“{shortened(word, 40)}”" for word in words), most=5)
     headline = f"I can't tell: I couldn't place {quoted}." if words else "I can't tell what that asks."
+    if lack := what_it_lacks(turn.netbox.schema, meant):
+        headline = f"I can't tell: {lack}, unlike later releases."
     if not buttons:
         buttons = [Action(label=each, kind="ask", text=each) for each in examples(turn.directory)[:MOST_SUGGESTIONS]]
     elif buttons[0].kind == "suggest":

@@ -43,12 +43,11 @@ class Amount:
     def measured_in(self, scale: dict[str, int]) -> int | float | None:
         return _plain(self.number * scale[self.unit]) if self.unit in scale else None
 
-    def stored_as(self, field: str, netbox_version: str) -> list[int | float]:
+    def stored_as(self, field: str) -> list[int | float]:
         """The values in `field` that mean this amount, lowest first; none if the unit is missing or does not fit."""
         if field in ("disk", "size") and self.unit in _BYTES:
-            steps = _BYTES[self.unit] - (1 if netbox_version.startswith("4.0.") else 0)
             # Some enter a GB of disk as 1,000 MB and some as 1,024.
-            return sorted({_plain(self.number * base**steps) for base in (1000, 1024)})
+            return sorted({_plain(self.number * base ** _BYTES[self.unit]) for base in (1000, 1024)})
         value = None if field in ("disk", *UNIT_VARIES) else self.measured_in(_SCALES.get(field, {"": 1}))
         return [] if value is None else [value]
 

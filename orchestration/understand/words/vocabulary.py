@@ -86,6 +86,7 @@ _FIELD_WORDS = {
     "description": "desc|purpose",
     "comments": "comment",
     "tags": "tag",
+    "groups": "group",
     "email": "e mail|email address|mail",
     "phone": "phone number|telephone|tel",
     "color": "colour",
