@@ -18,7 +18,7 @@ from orchestration.errors import Refused
 from orchestration.execution.card_buttons import card_buttons
 from orchestration.fetch.answers import answer_fetch, page_of_rows
 from orchestration.fetch.buttons import reshaped
-from orchestration.fetch.columns import value_counts, with_ancestors
+from orchestration.fetch.columns import by_own_filter, value_counts, with_ancestors
 from orchestration.fetch.comparing import in_moments, unrecorded_notes
 from orchestration.fetch.grouping import possible_groups
 from orchestration.fetch.ordering import sorted_page
@@ -193,7 +193,11 @@ class Execution:
         values: list[Value] = []
         for value in condition.values:
             if isinstance(value, Column):
-                values += await self._column(inputs[value.step], value, condition)
+                source, netbox = inputs[value.step], self._turn.netbox
+                own = isinstance(source, Selection) and await by_own_filter(netbox, object_type, condition, source)
+                if own:
+                    return own
+                values += await self._column(source, value, condition)
             else:
                 values.append(value)
         hops = condition.field.split(".")

@@ -1,4 +1,4 @@
-"""What a group is called, and the filter that selects it."""
+"""What a group is called."""
 
 from collections import Counter
 
@@ -6,7 +6,7 @@ from orchestration.conversation.turn import Turn
 from orchestration.fetch.tally import Group
 from orchestration.names.entries import distinct_labels
 from orchestration.reply import NO_GROUP
-from orchestration.steps import Filter, Ref
+from orchestration.steps import Ref
 
 
 async def group_labels(turn: Turn, groups: list[Group]) -> dict[Group, str]:
@@ -18,9 +18,3 @@ async def group_labels(turn: Turn, groups: list[Group]) -> dict[Group, str]:
         entries = await turn.directory.by_ref(refs)
         labels |= dict(zip(refs, distinct_labels(turn.netbox, entries), strict=True))
     return labels
-
-
-def filter_for(by: str, group: Group) -> Filter:
-    if group is None:
-        return Filter(field=by, op="empty")
-    return Filter(field=by, values=[group if isinstance(group, Ref) else group.value])

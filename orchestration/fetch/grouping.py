@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from orchestration.conversation.turn import Turn
 from orchestration.fetch.buttons import narrowed_plan
-from orchestration.fetch.group_names import filter_for, group_labels
+from orchestration.fetch.group_names import group_labels
 from orchestration.fetch.nesting import Nesting, nesting_of
-from orchestration.fetch.tally import Group, Tally, count_groups, sum_groups
+from orchestration.fetch.tally import Group, Tally, count_groups, filter_for, sum_groups
 from orchestration.fetch.units import amount_of
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import ObjectType, Schema

@@ -48,7 +48,7 @@ async def push_down(
             if each.negate:
                 continue
             return {"id": []}
-        direct = _direct(object_type, each)
+        direct = as_params(object_type, each)
         if direct is None or _clashes(params, direct):
             indirect.append(each)
         else:
@@ -64,7 +64,7 @@ async def push_down(
 
 def netbox_can_apply(object_type: ObjectType, condition: Filter) -> bool:
     """Whether NetBox applies the condition itself, so that no objects have to be read for it."""
-    return _direct(object_type, condition) is not None
+    return as_params(object_type, condition) is not None
 
 
 async def _tags_by_slug(netbox: NetBox, condition: Filter) -> Filter:
@@ -88,7 +88,7 @@ def _clashes(params: Params, more: Params) -> bool:
     return any(key in params and params[key] != values and not key.endswith("__n") for key, values in more.items())
 
 
-def _direct(object_type: ObjectType, condition: Filter) -> Params | None:
+def as_params(object_type: ObjectType, condition: Filter) -> Params | None:
     """The condition as NetBox's own parameters, if it has any that mean the same."""
     if condition.op == "empty":
         return _direct_empty(object_type, condition.field, condition.negate)
@@ -146,10 +146,10 @@ def _key(name: str, lookup: str) -> str:
 async def _matching_ids(netbox: NetBox, object_type: ObjectType, condition: Filter, within: Params) -> list[str]:
     """The ids that one filter matches. `within` only spares work."""
     alternatives = [condition.model_copy(update={"values": [value]}) for value in condition.values]
-    if (direct := _direct(object_type, condition)) is not None:
+    if (direct := as_params(object_type, condition)) is not None:
         queries = [direct]
-    elif alternatives and all(_direct(object_type, each) for each in alternatives):
-        queries = [_direct(object_type, each) or {} for each in alternatives]
+    elif alternatives and all(as_params(object_type, each) for each in alternatives):
+        queries = [as_params(object_type, each) or {} for each in alternatives]
     elif condition.op == "is" and (routes := carriers(netbox.schema, object_type, condition.field)):
         queries = await asyncio.gather(*(_through_parent(netbox, condition, *route) for route in routes))
     else:

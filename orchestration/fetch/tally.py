@@ -1,23 +1,27 @@
 """Counts or sums per group, by the cheapest route that is still exact."""
 
-import asyncio
-from collections import defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from orchestration.fetch.nesting import nesting_of
+from orchestration.fetch.pushdown import as_params
 from orchestration.fetch.units import common_unit, with_units
 from orchestration.netbox.client.gaps import excusing_refusal
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import ObjectType
-from orchestration.objects.attributes import expand, fields_for, spec_of, value_of
+from orchestration.netbox.client.paging import gathered
+from orchestration.netbox.schema.types import Object, ObjectType, Params
+from orchestration.objects.attributes import CUSTOM, expand, fields_for, paths_of, spec_of, value_of
 from orchestration.objects.cells import label, nested_ref, text_of
-from orchestration.objects.relations import filter_name, related_type
+from orchestration.objects.relations import related_type
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import VLAN, name_field
-from orchestration.steps import Ref
+from orchestration.steps import Filter, Ref
 
 _CHEAP_TO_SCAN = 2_000
-_MOST_COUNT_REQUESTS = 40
+_PAGE = 1_000  # objects that cost NetBox about as much to list as any number does to count
+_COUNTS_IN_A_ROUND = 6
+_SPARE_REQUESTS = 8  # spent on counting before it has to pay
 # NetBox's own counts of these include no descendants, so they add up.
 _FLAT_COUNTERS = ("dcim.site", "dcim.rack", "dcim.devicetype", "tenancy.tenant", "virtualization.cluster")
 
@@ -42,16 +46,21 @@ class Sums:
 
 async def count_groups(netbox: NetBox, field: str, selection: Selection, total: int) -> Tally:
     object_type = netbox.schema.types[selection.type]
+    counted: Tally = {}
+    rest = selection.params
     if total > _CHEAP_TO_SCAN and (selection.type, field) != (VLAN, "site"):  # NetBox's counts leave out VLAN groups
-        cheap = await _from_own_counts(netbox, object_type, field, selection, total)
-        if cheap := cheap or await _from_count_requests(netbox, object_type, field, selection, total):
-            return cheap
-    tally: Tally = defaultdict(float)
-    async for items in netbox.pages(selection.type, selection.params, fields=fields_for(object_type, [field])):
-        for item in await expand(netbox, object_type, items, [field]):
-            for group in groups_in(netbox, value_of(netbox, object_type, item, field)):
-                tally[group] += 1
-    return dict(tally)
+        if own := await _from_own_counts(netbox, object_type, field, selection, total):
+            return own
+        counted, rest = await _count_large_groups(netbox, object_type, field, selection.params, total)
+    tally = Counter[Group]()
+    async for items in netbox.pages(selection.type, rest, fields=fields_for(object_type, [field])):
+        tally += await tally_of(netbox, object_type, items, field)
+    return {**counted, **tally}
+
+
+async def tally_of(netbox: NetBox, object_type: ObjectType, items: list[Object], field: str) -> Counter[Group]:
+    values = (value_of(netbox, object_type, item, field) for item in await expand(netbox, object_type, items, [field]))
+    return Counter(group for value in values for group in groups_in(netbox, value))
 
 
 async def sum_groups(netbox: NetBox, field: str, summed: str, selection: Selection) -> Sums:
@@ -89,47 +98,85 @@ async def _from_own_counts(
         return None
     if counter not in netbox.schema.types[related].fields:
         return None
-    owners = await netbox.all(related, {}, fields=[name_field(related), counter])
-    tally: Tally = {Ref(type=related, id=owner["id"], label=label(owner)): owner[counter] for owner in owners}
-    # Counts that add up to what the token can list hide nothing either.
-    if sum(tally.values()) == total or (await netbox.sees_all(object_type.name) and await netbox.sees_all(related)):
-        return _with_remainder(tally, total)
-    return None
-
-
-async def _from_count_requests(
-    netbox: NetBox, object_type: ObjectType, field: str, selection: Selection, total: int
-) -> Tally | None:
-    spec, by_id = spec_of(netbox.schema, object_type, field), filter_name(object_type, field)
-    queries: dict[Group, dict[str, list[str]]] = {}
-    if spec and spec.kind == "choice" and field in object_type.filters and field not in selection.params:
-        queries = {Choice(value, name): {field: [value]} for value, name in spec.choices.items()}
-    elif spec and spec.kind == "object" and spec.related and by_id and by_id not in selection.params:
-        fields = [
-            name for name in (name_field(spec.related), "parent") if name in netbox.schema.types[spec.related].fields
-        ]
-        page = None
-        with excusing_refusal():  # the objects themselves name their groups
-            page = await netbox.page(spec.related, {}, fields=fields, limit=_MOST_COUNT_REQUESTS)
-        if page is None:
-            return None
-        # A filter on a nested role or region takes in its descendants, which a group must not.
-        flat = not any(owner.get("parent") for owner in page.objects)
-        if flat and page.count == len(page.objects) and await netbox.sees_all(spec.related):
-            queries = {
-                Ref(type=spec.related, id=o["id"], label=label(o)): {by_id: [str(o["id"])]} for o in page.objects
-            }
-    if not 0 < len(queries) <= _MOST_COUNT_REQUESTS:
+    owners = None
+    with excusing_refusal():  # the objects themselves name their groups
+        owners = await netbox.all(related, {}, fields=[name_field(related), counter])
+    if owners is None:
         return None
-    counts = await asyncio.gather(
-        *(netbox.count(object_type.name, selection.params | each) for each in queries.values())
-    )
-    return _with_remainder(dict(zip(queries, counts, strict=True)), total)
+    tally: Tally = {Ref(type=related, id=owner["id"], label=label(owner)): owner[counter] for owner in owners}
+    ungrouped = total - sum(tally.values())
+    if ungrouped > 0 and not (await netbox.sees_all(object_type.name) and await netbox.sees_all(related)):
+        # Counts that add up to what the token can list hide nothing either.
+        without = as_params(object_type, filter_for(field, None))
+        if without is None or await netbox.count(object_type.name, without) != ungrouped:
+            return None
+    return tally | {None: ungrouped} if ungrouped >= 0 else None
 
 
-def _with_remainder(tally: Tally, total: int) -> Tally | None:
-    remainder = total - sum(tally.values())
-    return tally | {None: remainder} if remainder >= 0 else None
+async def _count_large_groups(
+    netbox: NetBox, object_type: ObjectType, field: str, params: Params, total: int
+) -> tuple[Tally, Params]:
+    """The groups that NetBox counts in fewer requests than it lists them, and the filters for all other objects.
+
+    Each round reads a page of the objects not yet counted, counts the commonest groups on it, and excludes those.
+    """
+    counted: Tally = {}
+    rest, left, requests = params, total, 0
+    parents = await _groups_with_groups_inside(netbox, object_type, field)
+    fields = fields_for(object_type, [field])
+    while parents is not None and left > _CHEAP_TO_SCAN and requests <= (total - left) / _PAGE + _SPARE_REQUESTS:
+        page = await netbox.page(object_type.name, rest, fields=fields, order=["id"], limit=_PAGE)
+        if page.count != left:
+            break
+        seen = await tally_of(netbox, object_type, page.objects, field)
+        likely = [group for group, count in seen.most_common() if count * left >= _PAGE * len(page.objects)]
+        leaves = (group for group in likely if not (isinstance(group, Ref) and group.id in parents))
+        splits = {group: split for group in leaves if (split := _split(object_type, field, group, rest))}
+        groups = list(splits)[:_COUNTS_IN_A_ROUND]
+        if not groups:
+            break
+        counts = await gathered(netbox.count(object_type.name, splits[group][0]) for group in groups)
+        for group, count in zip(groups, counts, strict=True):
+            if split := _split(object_type, field, group, rest):
+                counted[group], rest, left = count, split[1], left - count
+        requests += 1 + len(groups)
+    # An edit made meanwhile, or a filter that means something else, shows in the sum.
+    if counted and await netbox.count(object_type.name, rest) != left:
+        return {}, params
+    return counted, rest
+
+
+async def _groups_with_groups_inside(netbox: NetBox, object_type: ObjectType, field: str) -> set[int] | None:
+    """A filter on one of these takes in its descendants, which a group must not. None if no filter is sure to fit."""
+    spec, paths = spec_of(netbox.schema, object_type, field), paths_of(object_type, field)
+    if not spec or spec.kind not in ("choice", "boolean", "object") or len(paths) != 1:
+        return None
+    head = object_type.fields.get(paths[0].partition(".")[0])
+    if head and head.kind == "object" and not head.related:  # a prefix in a location is also at its site
+        return None
+    related = netbox.schema.types.get(spec.related or "")
+    if related is None or "_depth" not in related.fields:
+        return set()
+    return set((await nesting_of(netbox, related)).parents) if await netbox.sees_all(related.name) else None
+
+
+def _split(object_type: ObjectType, field: str, group: Group, params: Params) -> tuple[Params, Params] | None:
+    """The filters for those of the objects that are in the group, and for the others. Some are known to be in it."""
+    condition = filter_for(field.replace(CUSTOM, "cf_"), group)
+    opposite = condition.model_copy(update={"negate": True})
+    if isinstance(group, Choice) and isinstance(group.value, bool) and field in object_type.fields:
+        opposite = condition.model_copy(update={"values": [not group.value]})
+    inside, outside = as_params(object_type, condition), as_params(object_type, opposite)
+    if inside is None or outside is None:
+        return None
+    excluding = {key: [*params.get(key, []), *values] for key, values in outside.items() if key.endswith("__n")}
+    return params | inside, params | outside | excluding
+
+
+def filter_for(by: str, group: Group) -> Filter:
+    if group is None:
+        return Filter(field=by, op="empty")
+    return Filter(field=by, values=[group if isinstance(group, Ref) else group.value])
 
 
 def _group_of(netbox: NetBox, value: Any) -> Group:
