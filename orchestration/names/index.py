@@ -29,6 +29,7 @@ CATEGORIES = (
     "tenancy.tenant",
     "tenancy.tenantgroup",
     "tenancy.contactrole",
+    "tenancy.contactgroup",
     "extras.tag",
     "virtualization.cluster",
     "virtualization.clustergroup",

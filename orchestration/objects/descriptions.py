@@ -203,7 +203,7 @@ _PLACES = {
         columns="rack units description user tenant", card="rack units status user tenant", called="{rack} {units}"
     ),
     TENANT: Description(tabs=(SITE, DEVICE, PREFIX, CIRCUIT, VM, RACK, ADDRESS, VLAN, VRF, L2VPN, TUNNEL, "ipam.asn")),
-    CONTACT: Description(columns="title phone email", tabs=(ASSIGNMENT,)),
+    CONTACT: Description(columns="title phone email", titles={"groups": "Group"}, tabs=(ASSIGNMENT,)),
     "tenancy.contactgroup": Description(tabs=(Tab(CONTACT, "group"),)),
     ASSIGNMENT: Description(columns="contact object role priority", called="{contact} for {object}"),
 }

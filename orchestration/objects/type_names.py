@@ -43,6 +43,7 @@ VLAN_GROUP = "ipam.vlangroup"
 VRF = "ipam.vrf"
 
 CONTACT = "tenancy.contact"
+CONTACT_GROUP = "tenancy.contactgroup"
 ASSIGNMENT = "tenancy.contactassignment"
 TENANT = "tenancy.tenant"
 

@@ -181,7 +181,8 @@ async def _filled(turn: Turn, request: Request, targets: Sequence[Entry], senten
         query["enabled"] = ""  # any text ticks the box
     if isinstance(scope := values.get("scope"), Entry):
         del query["scope"]
-        if in_form := site_as_scope(version, scope.ref.id, await _id_of_type(turn, scope.type)):
+        type_id = await _id_of_type(turn, scope.type)
+        if in_form := site_as_scope(version, scope.ref.id, type_id, adding=request.verb == "add"):
             query |= in_form
         else:
             del values["scope"]

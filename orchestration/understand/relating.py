@@ -43,7 +43,7 @@ _KINDS_OF_DEVICE = (*_FAMILIES, "dcim.manufacturer")
 _SHARED_ADDRESS_WORDS = ("vip", "vips", "virtual ip", "virtual ips", "vrrp", "hsrp", "glbp", "carp")
 _OF_DEVICES_TOO = ("dcim.manufacturer", "extras.tag", TENANT)
 # An object points only at its nearest region or location, which would leave the parents out.
-_HIERARCHIES = ("dcim.region", "dcim.sitegroup", "dcim.location", "tenancy.tenantgroup")
+_HIERARCHIES = ("dcim.region", "dcim.sitegroup", "dcim.location", "tenancy.tenantgroup", "tenancy.contactgroup")
 _PLACED_BY = {
     SITE: ("region", "site_group"),
     **dict.fromkeys(["dcim.rack", VLAN, PREFIX, "virtualization.cluster", "dcim.location"], PLACES - {"rack"}),

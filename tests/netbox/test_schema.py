@@ -86,7 +86,7 @@ async def test_old_objects_arrive_in_the_newest_shape(old, connect):
     async with connect(old.url) as netbox:
         prefixes = await netbox.all("ipam.prefix", {}, fields=["scope", "scope_type", "scope_id"])
         assert [(item["scope_type"], item["scope_id"]) for item in prefixes] == [("dcim.site", 2), (None, None)]
-        assert (await netbox.get("ipam.iprange", 1))["mark_populated"] is True
+        assert "mark_populated" not in await netbox.get("ipam.iprange", 1)
         assert (await netbox.get("virtualization.virtualmachine", 1))["disk"] == 40_000
         (found,) = await netbox.all("dcim.device", {"cf_tier": ["Tier 1"]}, fields=["custom_fields"])
         assert found["custom_fields"] == {"tier": {"value": "t1", "label": "Tier 1"}}

@@ -48,7 +48,7 @@ def test_anything_else_is_no_amount(text):
     ],
 )
 def test_an_amount_is_converted_to_what_netbox_stores(text, field, stored):
-    assert amount(text).stored_as(field, "4.4.0") == stored
+    assert amount(text).stored_as(field) == stored
 
 
 @pytest.mark.parametrize(
@@ -56,11 +56,7 @@ def test_an_amount_is_converted_to_what_netbox_stores(text, field, stored):
     [("16", "memory"), ("100", "disk"), ("10", "speed"), ("16 W", "memory"), ("4 GB", "vcpus"), ("3", "length")],
 )
 def test_a_missing_or_unfitting_unit_is_never_guessed(text, field):
-    assert amount(text).stored_as(field, "4.4.0") == []
-
-
-def test_netbox_4_0_stores_disks_in_gb():
-    assert amount("100 GB").stored_as("disk", "4.0.11") == [100]
+    assert amount(text).stored_as(field) == []
 
 
 def test_an_amount_fits_only_the_scale_of_its_unit():

@@ -8,7 +8,7 @@ from orchestration.conversation.turn import Turn
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.objects.cells import label, ref, ref_cell
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import CIRCUIT, CONTACT, DEVICE, SITE, TENANT
+from orchestration.objects.type_names import CIRCUIT, CONTACT, CONTACT_GROUP, DEVICE, SITE, TENANT
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports.kit.phrasing import Arguments, Button, Phrasing, Situation
 from orchestration.reports.kit.reader import Reader, link_to, numbers, reading
@@ -107,6 +107,8 @@ def contact_row(netbox: NetBox, contact: Contact) -> Row:
 
 def _as_arguments(args: Arguments, situation: Situation) -> Arguments | None:
     """A contact's phone and e-mail are its own fields, and only a bare "number" needs this report."""
+    if situation.subject_type == CONTACT_GROUP:
+        return None  # its contacts are its members, which is a plain list
     is_a_person = situation.subject_type == CONTACT
     return args if args.pop("of_a_person", False) == is_a_person else None
 

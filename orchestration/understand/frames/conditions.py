@@ -13,6 +13,7 @@ from orchestration.objects.type_names import (
     AGGREGATE,
     CIRCUIT,
     CLUSTER,
+    CONTACT_GROUP,
     DEVICE,
     DEVICE_TYPE,
     FEED,
@@ -59,9 +60,9 @@ _GROUPS = (CLUSTER, "virtualization.clustergroup", VRF, VLAN, VLAN_GROUP, PREFIX
 _HOSTS = (DEVICE, VM, VM_INTERFACE, *PORT_TYPES)
 # The types of object that each preposition can go with. "Devices from Lisbon" and "devices by Lisbon" mean nothing.
 _GOES_WITH = {
-    "in": (*PLACE_TYPES, *_OWNERS, *_GROUPS, DEVICE),
+    "in": (*PLACE_TYPES, *_OWNERS, *_GROUPS, DEVICE, CONTACT_GROUP),
     "on": (*_HOSTS, *_GROUPS, SITE, LOCATION, RACK, PANEL, FEED, PROVIDER, PROVIDER_NETWORK, _PLATFORM),
-    "of": (*PLACE_TYPES, *_OWNERS, *_GROUPS, *_HOSTS, PANEL, PROVIDER, CIRCUIT, _MAKER),
+    "of": (*PLACE_TYPES, *_OWNERS, *_GROUPS, *_HOSTS, PANEL, PROVIDER, CIRCUIT, _MAKER, CONTACT_GROUP),
     "from": (PROVIDER, _MAKER),
     "owned": _OWNERS,
     "with": (_TAG, _PLATFORM, PROVIDER, VLAN),

@@ -110,7 +110,8 @@ def _after(turn: Turn, things: Things, test: Test) -> str:
         return "anywhere"
     field, no = spoken(turn.netbox.schema.types[things.type], test.field), "not " if test.negate else ""
     if test.op == "empty":
-        return f"with a {field}" if test.negate else f"with no {field}"
+        article = "an" if field.startswith(("a", "e", "i", "o")) else "a"
+        return f"with {article} {field}" if test.negate else f"with no {field}"
     first = test.values[0]
     if isinstance(first, Linked):
         return _linked(turn, things, test, first)

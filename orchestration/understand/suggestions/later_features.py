@@ -13,7 +13,7 @@ from orchestration.understand.words.vocabulary import BARE_CHOICES, choice_value
 
 
 def what_it_lacks(schema: Schema, sentence: Sentence) -> str | None:
-    """ "NetBox 4.0.11 has no virtual circuits"."""
+    """Such as `NetBox 4.0.11 has no virtual circuits`."""
     lack = next(_lacks(schema, sentence), None)
     return lack and f"NetBox {schema.version} {lack}"
 
