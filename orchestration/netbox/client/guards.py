@@ -111,8 +111,9 @@ def check_params(schema: Schema, object_type: ObjectType, params: Params) -> Par
         if len(values) > 1 and (lookup in _COMPARISONS or lookup == "empty" or spec.kind == "boolean"):
             raise Refused(f"The filter {key} takes one value, not {len(values)}.")
         field = object_type.fields.get(name)
-        if "null" in values and lookup in ("", "n") and field and field.kind != "object" and "empty" in spec.lookups:
-            # A blank text is not null, so NetBox would find nothing.
+        misses_null = bool(spec.unsound) or (field is not None and field.kind != "object")
+        if "null" in values and lookup in ("", "n") and misses_null and "empty" in spec.lookups:
+            # A blank text is not null, nor is a custom field that was never set, so NetBox would find nothing.
             if len(values) > 1 or f"{name}__empty" in params or f"{name}__empty" in checked:
                 raise Refused(f"The filter {key} cannot mix null with other values. Use {name}__empty by itself.")
             key, values = f"{name}__empty", ["false" if lookup else "true"]

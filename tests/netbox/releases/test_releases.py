@@ -7,6 +7,7 @@ from orchestration.netbox.schema.condensed import bundled_schema
 from orchestration.netbox.schema.types import CHANGES
 from orchestration.netbox.schema.versions.fields import modernise
 from orchestration.netbox.schema.versions.forms import site_as_scope
+from orchestration.principal import Principal
 from tests.netbox.releases.recorded import RecordedRelease, assistant_on, recording_of
 from tests.netbox.releases.true_answers import VERSIONS, true_answers
 
@@ -64,3 +65,12 @@ def test_disk_sizes_in_the_change_log_of_4_0_are_in_megabytes_too():
 )
 def test_a_link_gives_a_scope_only_to_a_form_that_keeps_it(version, adding, fields):
     assert list(site_as_scope(version, 1, "57", adding=adding)) == fields
+
+
+@pytest.mark.asyncio(loop_scope="module")
+@pytest.mark.parametrize("version", VERSIONS, scope="module")
+async def test_null_stands_for_a_custom_field_that_was_never_set(on_release, version):
+    netbox = await on_release.gateway.open(Principal())
+
+    assert await netbox.count("dcim.device", {"cf_support_plan": ["null"]}) == 25
+    assert await netbox.count("dcim.device", {"cf_support_plan__n": ["null"]}) == 42
