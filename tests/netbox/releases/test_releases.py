@@ -1,5 +1,7 @@
 """Older releases give true answers, or say that they cannot."""
 
+from contextlib import AsyncExitStack
+
 import pytest
 import pytest_asyncio
 
@@ -13,17 +15,20 @@ from tests.netbox.releases.true_answers import VERSIONS, true_answers
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def on_release(version, tmp_path_factory):
-    async with assistant_on(RecordedRelease(recording_of(version)), tmp_path_factory.mktemp("state")) as assistant:
-        yield assistant
+async def assistants(tmp_path_factory):
+    async with AsyncExitStack() as stack:
+        yield {
+            version: await stack.enter_async_context(
+                assistant_on(RecordedRelease(recording_of(version)), tmp_path_factory.mktemp("state"))
+            )
+            for version in VERSIONS
+        }
 
 
 @pytest.mark.asyncio(loop_scope="module")
-@pytest.mark.parametrize(
-    ("version", "question"), [(each, question) for each in VERSIONS for question in true_answers(each)], scope="module"
-)
-async def test_the_answer_is_true(on_release, version, question):
-    true_answers(version)[question].check(await on_release.ask(question, thread=question))
+@pytest.mark.parametrize(("version", "question"), [(each, asked) for each in VERSIONS for asked in true_answers(each)])
+async def test_the_answer_is_true(assistants, version, question):
+    true_answers(version)[question].check(await assistants[version].ask(question, thread=question))
 
 
 @pytest.mark.parametrize(
@@ -68,9 +73,9 @@ def test_a_link_gives_a_scope_only_to_a_form_that_keeps_it(version, adding, fiel
 
 
 @pytest.mark.asyncio(loop_scope="module")
-@pytest.mark.parametrize("version", VERSIONS, scope="module")
-async def test_null_stands_for_a_custom_field_that_was_never_set(on_release, version):
-    netbox = await on_release.gateway.open(Principal())
+@pytest.mark.parametrize("version", VERSIONS)
+async def test_null_stands_for_a_custom_field_that_was_never_set(assistants, version):
+    netbox = await assistants[version].gateway.open(Principal())
 
     assert await netbox.count("dcim.device", {"cf_support_plan": ["null"]}) == 25
     assert await netbox.count("dcim.device", {"cf_support_plan__n": ["null"]}) == 42
