@@ -177,7 +177,8 @@ async def execute(state: State, context: Context) -> Literal["compose", "plan", 
     assert steps is not None
     await turn.directory.load()
     turn.netbox.fresh = steps.fresh
-    turn.netbox.gaps.doubted.clear()  # the names were found, so it no longer matters where else they were sought
+    if not dialogue:  # the names were found, so it no longer matters where else they were sought
+        turn.netbox.gaps.doubted.clear()
     if dialogue and dialogue.looking:
         dialogue.saw(steps, await preview(turn, steps))
         return _to_model(state, dialogue)

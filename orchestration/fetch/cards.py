@@ -6,7 +6,7 @@ from orchestration.conversation.turn import Turn
 from orchestration.fetch.tabs import tab_actions, tab_fields
 from orchestration.fetch.units import unit_field, unit_of, with_units
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import Object, ObjectType
+from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, ObjectType
 from orchestration.objects.attributes import (
     CUSTOM,
     expand_visible,
@@ -36,7 +36,7 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
     object_type = netbox.schema.types[target.type]
     names = _card_facts(object_type)
     if "custom_fields" in object_type.fields:
-        netbox.needs_custom_fields()
+        netbox.needs_definitions(CUSTOM_FIELD)
     item = await netbox.get(target.type, target.id, fields=likely_fields(object_type, []))
     [item] = await expand_visible(netbox, object_type, [item], names)
     cells = {name: cell_with_unit(netbox, object_type, item, name) for name in names if _is_telling(item, name)}

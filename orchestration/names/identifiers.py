@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from orchestration.errors import Forbidden
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import Object, ObjectType, Schema
+from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, ObjectType, Schema
 from orchestration.objects.cells import nested_ref
 from orchestration.objects.type_names import DEVICE, RACK, TERMINATION, VRF
 
@@ -72,7 +72,7 @@ def as_number(text: str) -> str | None:
 
 async def identified(netbox: NetBox, text: str, places: Sequence[Place]) -> Identified:
     """What bears exactly this identifier in any of these places."""
-    netbox.needs_custom_fields()
+    netbox.needs_definitions(CUSTOM_FIELD)
     found = await asyncio.gather(*(_bearing(netbox, text, place) for place in places))
     entries: dict[Entry, str] = {}
     shared = []

@@ -24,6 +24,8 @@ async def with_the_name_settled(turn: Turn, sentence: Sentence, names: Sequence[
         raise NotFound(absence)
     types = list(dict.fromkeys(kind for name in names for kind in name.sought))
     is_bare = not all(name.cued for name in names) and types != [SITE]
+    if not all(name.cued for name in names):  # “in Europe” is taken for a site only because no region bears the name
+        turn.directory.found_none_among(turn.directory.forbidden_types)
     hosts = [kind for kind in types if kind in (DEVICE, VM)]
     close, deletion = await asyncio.gather(_holding_the_name(turn, text, hosts), deletion_of(turn, text))
     if deletion:
@@ -42,8 +44,8 @@ def _where_it_looked(turn: Turn, text: str, types: Sequence[str]) -> str:
     if not types:
         return further
     known = turn.netbox.schema.types
-    named = listed(known[kind].plural for kind in types if not turn.directory.forbidden(kind))
-    looked = f"I looked at the names of {named}, and at the serials, other identifiers and custom fields I may read."
+    named = listed(known[kind].plural for kind in types)
+    looked = f"I looked at the names of {named}, and at the serials, other identifiers and custom fields."
     return f"{looked} {further}"
 
 

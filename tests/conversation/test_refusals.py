@@ -25,21 +25,32 @@ from tests.truth import visible_text
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 TYPES = {each.endpoint: name for name, each in bundled_schema().types.items()}
-HELD = {*CATEGORIES, *THINGS, "extras.customfield"}  # read once for a token, and not for each question
+DEFINITIONS = ("extras.customfield", "extras.customfieldchoiceset")
+HELD = {*CATEGORIES, *THINGS, *DEFINITIONS}  # read once for a token, and not for each question
 MARKED = re.compile(r"token may not (read|view)|not visible to this token")
 BOT = Principal()
 SOME = [
     "ams-leaf-01",
-    "serial of ams-leaf-09",
     "[FIRING:1] InterfaceDown instance=ams-leaf-01 ifName=Ethernet4",
     "what if ams-esx-01 fails?",
     "next free ip in 10.20.10.0/24",
     "free ports on ams-leaf-01",
     "who is the contact for Malmö?",
     "sites with no racks",
+    "devices with support plan around the clock",
     "move ams-db-02 to R102 U20",
 ]
-FURTHER = [*SOME, "search for nowhere-77", "who has 00:00:5e:00:53:ff", "who has 203.0.113.250", "pci devices"]
+FURTHER = [
+    *SOME,
+    "search for nowhere-77",
+    "who has 00:00:5e:00:53:ff",
+    "who has 203.0.113.250",
+    "pci devices",
+    "serial of ams-leaf-09",
+    "devices in Europe",
+    "devices for Logistics",
+    "how many devices in Ireland",
+]
 
 
 @dataclass
@@ -51,13 +62,13 @@ class Gate:
     asked: set[str] = field(default_factory=set)
 
     def stop(self, request):
-        kind = TYPES.get("/".join(request.match_info["path"].split("/")[:2]))
+        path = request.match_info["path"]
+        kind = TYPES.get("/".join(path.split("/")[:2]))
         is_a_look_at_the_log = "id__gt" in request.query and kind == "core.objectchange"
         if kind and not is_a_look_at_the_log:
             self.asked.add(kind)
-            if kind == self.closed:
-                return web.json_response({"detail": "No."}, status=self.status)
-        return None
+        is_stopped = self.closed == path or (self.closed == kind and not is_a_look_at_the_log)
+        return web.json_response({"detail": "No."}, status=self.status) if is_stopped else None
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -85,6 +96,10 @@ async def replies_to(assistant, thread, principal=BOT):
     name = uuid.uuid4().hex
     for message in thread.split(" > "):
         yield await assistant.ask(message, thread=name, principal=principal)
+
+
+def new_token():
+    return Principal(token=SecretStr(uuid.uuid4().hex))
 
 
 def seen(reply):
@@ -116,12 +131,12 @@ async def faults_under(assistant, gate, threads):
         for kind in gate.asked:
             sending[kind].append(thread)
         for kind in HELD:
-            if kind in gate.asked or kind in shown or (kind == "extras.customfield" and "cf_" in shown):
+            if kind in gate.asked or kind in shown or (kind in DEFINITIONS and "cf_" in shown):
                 naming[kind].append(thread)
 
     # The bot's own token has its names already. A new one meets the refusal as it loads them.
     rounds = [(kind, status, BOT, own) for kind, own in sending.items() for status in (403, 500)]
-    rounds += [(kind, 403, Principal(token=SecretStr(uuid.uuid4().hex)), own) for kind, own in naming.items()]
+    rounds += [(kind, 403, new_token(), own) for kind, own in naming.items()]
     faults = {}
     for gate.closed, gate.status, principal, own in rounds:
         for thread in own:
@@ -139,6 +154,18 @@ async def test_no_refusal_or_failure_is_hidden_under_any_documented_question(gat
 
 async def test_no_refusal_or_failure_is_hidden_under_a_question_of_each_kind(gated):
     assert await faults_under(*gated, SOME) == {}
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("status", [403, 500])
+@pytest.mark.parametrize(
+    "path", ["status", "authentication-check", "core/object-changes", "extras/custom-fields", "dcim/sites"]
+)
+async def test_a_request_that_a_token_starts_with_leaves_the_answer_true_or_makes_it_an_error(gated, path, status):
+    assistant, gate = gated
+    gate.closed, gate.status = path, status
+    reply = await assistant.ask("serial of ams-leaf-01", principal=new_token())
+    assert reply.kind == "error" or "AR7Q2K9X41" in reply.headline
 
 
 async def test_a_preview_and_a_file_say_what_they_leave_out(gated):

@@ -128,6 +128,14 @@ async def test_a_namesake_that_comes_into_view_is_offered(estate):
     assert (await estate.ask("serial of ups-01")).kind == "clarify"
 
 
+@pytest.mark.parametrize("holding", [DIRECTLY])
+async def test_none_free_and_harmless_are_not_claimed_beyond_what_the_token_sees(estate):
+    estate.permit(hiding=[estate.id_of("ams-leaf-05")])
+    for text in ("inventory devices", "free units in R102", "what if ams-pdu-03 fails?", "racks with no devices"):
+        assert (await estate.ask(text)).headline.endswith("as far as this token can see."), text
+    assert (await estate.ask("how many sites are there?")).notes == []
+
+
 @pytest.mark.parametrize("holding", [DIRECTLY, UNSEEN])
 async def test_one_refusal_by_a_proxy_while_names_load_is_not_remembered(estate):
     estate.recording.forbidden.append(DEVICE)

@@ -14,7 +14,7 @@ from orchestration.netbox.client.guards import check_fields, check_order, check_
 from orchestration.netbox.client.paging import URL_BUDGET, Query, expressible
 from orchestration.netbox.client.token_session import TokenSession
 from orchestration.netbox.client.traffic import Lane
-from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, Page, Params
+from orchestration.netbox.schema.types import CHOICE_SET, Object, Page, Params
 
 __all__ = ["NetBox", "Page"]
 
@@ -26,6 +26,7 @@ class NetBox:
         self, session: TokenSession, lane: Lane, progress: Callable[[str], None] | None = None, fresh: bool = False
     ) -> None:
         self.schema = session.schema
+        self.unread_definitions = session.unread_definitions
         self.scope = session.scope
         self.web_root = session.web_root
         self.progress: Callable[[str], None] = progress or (lambda _: None)
@@ -117,14 +118,10 @@ class NetBox:
         if type not in self._session.visibility.all_or_none:
             self.gaps.doubted.add(type)
 
-    def needs_custom_fields(self) -> None:
-        """Note that the answer would draw on custom fields, of which the schema has none if they are forbidden."""
-        if self.lacks_custom_fields:
-            self.gaps.refuse(CUSTOM_FIELD)
-
-    @property
-    def lacks_custom_fields(self) -> bool:
-        return self._session.lacks_custom_fields
+    def needs_definitions(self, type: str) -> None:
+        """Note that the answer draws on custom fields or their choice sets. The schema has none that are forbidden."""
+        if type in self.unread_definitions:
+            self.gaps.refuse(type)
 
     def remember(self, type: str, objects: Iterable[Object]) -> None:
         """For the rest of the turn, reading one of these by its id costs no request if it has the fields."""
@@ -190,6 +187,8 @@ class NetBox:
             [params, query.order, limit, offset, self.web_root] if query.cached else None,
             lambda: self._session.objects(query, limit, offset),
         )
+        if any(key.startswith("cf_") and query.type.filter_for(key).kind == "choice" for key in params):
+            self.needs_definitions(CHOICE_SET)  # NetBox finds nothing for a choice's label, and does not complain
         if "id" not in params or page["count"] < len(set(params["id"])):  # else all that was asked for is here
             self.looked_among(query.type.name)
         await self.lane.received(len(page["results"]))

@@ -22,7 +22,16 @@ from orchestration.netbox.client.paging import Pager, Query
 from orchestration.netbox.client.probes import FilterProbes
 from orchestration.netbox.client.tool_calls import Capabilities, Tools
 from orchestration.netbox.schema.custom_fields import with_custom_fields
-from orchestration.netbox.schema.types import CHANGES, CUSTOM_FIELD, Object, ObjectType, Page, Params, Schema
+from orchestration.netbox.schema.types import (
+    CHANGES,
+    CHOICE_SET,
+    CUSTOM_FIELD,
+    Object,
+    ObjectType,
+    Page,
+    Params,
+    Schema,
+)
 from orchestration.netbox.schema.versions.fields import fields_to_send, modernise
 from orchestration.netbox.schema.versions.schemas import OBJECT_TYPES, needs_type_ids, with_sound_filters
 from orchestration.settings import Settings
@@ -45,7 +54,7 @@ _DEFINITIONS = {
         "choice_set",
         "filter_logic",
     ],
-    "extras.customfieldchoiceset": ["base_choices", "extra_choices"],
+    CHOICE_SET: ["base_choices", "extra_choices"],
     "users.objectpermission": ["enabled", "actions", "object_types", "constraints", "users", "groups"],
 }
 
@@ -54,7 +63,7 @@ class TokenSession:
     schema: Schema
     types_by_endpoint: dict[str, str]
     any_tag: bool
-    lacks_custom_fields: bool  # the token may not read their definitions
+    unread_definitions: set[str]  # custom fields and their choice sets, if the token may not read them
     freshness: Freshness
     _offered: Capabilities
     _capabilities: Capabilities
@@ -186,7 +195,8 @@ class TokenSession:
             self.any_tag = capabilities.any_tag
             self._dependencies = Dependencies(self.schema)
             self._schema_sources = sources
-        self.lacks_custom_fields = custom_fields is None and CUSTOM_FIELD in self.schema.types
+        read = {CUSTOM_FIELD: custom_fields, CHOICE_SET: choice_sets}
+        self.unread_definitions = {name for name in read if read[name] is None and name in self.schema.types}
         self.visibility = deduce_visibility(self.schema, rights)
         self.freshness = Freshness(self.log, self._dependencies, self.visibility)
         self._refreshed, self._refreshed_at_change = started, change

@@ -9,6 +9,7 @@ Params = dict[str, list[str]]  # filter name, with any lookup, to its values
 Kind = Literal["text", "number", "boolean", "date", "datetime", "choice", "object", "objects", "json"]
 
 CUSTOM_FIELD = "extras.customfield"
+CHOICE_SET = "extras.customfieldchoiceset"
 CHANGES = "core.objectchange"
 
 

@@ -116,6 +116,8 @@ async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:
         reader.lookup(INTERFACE, wanted, "name", "device"),
         reader.extra(VM_INTERFACE, wanted, "name", "virtual_machine"),
     )
+    if not physical and not virtual and MAC in reader.netbox.schema.types:
+        reader.netbox.gaps.refuse(MAC)  # it may be recorded and not assigned
     return [*physical, *virtual]
 
 

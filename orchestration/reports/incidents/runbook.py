@@ -43,6 +43,7 @@ class RunbookArgs(Args):
 
 
 async def _runbook(turn: Turn, _: list[Selection], args: RunbookArgs) -> Reply:
+    turn.netbox.gaps.refusals.clear()  # those met in reading the question hide no runbook
     if turn.runbooks is None:
         advice = f"the bot's admin can point {variable('runbooks_dir')} at a folder of Markdown files"
         return Reply(kind="not_found", headline=f"I have no runbooks to search: {advice}.")

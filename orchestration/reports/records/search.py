@@ -219,9 +219,7 @@ async def _search(turn: Turn, _: list[Selection], args: SearchArgs) -> Reply:
     hits = [hit for found in others for hit in found]
     hits = [*(hit for hit in exact if all(hit.target != other.target for other in hits)), *hits]
     if not hits:
-        plurals = listed(
-            (netbox.schema.types[kind].plural for kind in kinds if kind not in netbox.gaps.refused), most=30
-        )
+        plurals = listed((netbox.schema.types[kind].plural for kind in kinds), most=30)
         looked = (
             "I searched identifiers, custom fields, the journal, the change log, and the names, descriptions and "
             f"searchable comments of {plurals}."

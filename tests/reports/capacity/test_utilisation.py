@@ -96,7 +96,7 @@ async def test_forbidden_reservations_and_power_degrade_with_notes(on_edited):
     reports = await on_edited(forbid("dcim.rackreservation", "dcim.powerfeed"))
     reply = await reports.run(UTILISATION, await reports.named("dcim.rack", name="R103"))
 
-    assert "as far as this token can see: it may not read" in reply.headline
+    assert reply.headline.startswith("Partial answer, as this token may not read power feeds or rack reservations")
     assert all(words in reply.text for words in ("may not read", "rack reservations", "Power is left out"))
 
 

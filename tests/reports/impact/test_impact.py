@@ -132,5 +132,5 @@ async def test_forbidden_vms_are_not_passed_off_as_none(on_edited):
         await impact(reports, "ams-esx-01", only=VM)
     reply = await impact(reports, "ams-esx-01")
     assert "ams-leaf-01" in labels(reply)
-    assert reply.headline.endswith("it may not read virtual machines.")
+    assert reply.headline.startswith("Partial answer, as this token may not read virtual machines: ")
     assert "may not read virtual machines and contact assignments" in reply.text

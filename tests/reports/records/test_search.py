@@ -29,7 +29,7 @@ async def test_all_the_words_are_found_in_one_field_and_shown_in_their_context(o
 async def test_a_search_shows_nothing_hidden_and_names_what_it_may_not_read(on_edited):
     reports = await on_edited(write_a_ticket, hide_device("chi-fw-01"), hide_device("ams-db-01"), forbid("ipam.vlan"))
 
-    with pytest.raises(Forbidden, match="this token may not read VLANs"):
+    with pytest.raises(Forbidden, match="This token may not read VLANs"):
         await reports.run(SEARCH, text="RMA 7731")
     assert await deletion_of(await reports.turn(), "mtl-ap-04") is None
 
