@@ -54,7 +54,8 @@ class Replica:
 
     async def stop(self) -> int:
         """As a container runtime does it: SIGTERM, then SIGKILL after the grace period."""
-        self._process.terminate()
+        with suppress(ProcessLookupError):
+            self._process.terminate()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._process.wait(), GRACE_SECONDS)
         return await self.kill()
