@@ -10,6 +10,8 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
+from aiohttp import ClientSession
+
 from bot.sample.recording import ROOT
 from bot.sample.server import NOT_FILTERS
 from orchestration.netbox.schema.openapi import condense
@@ -19,6 +21,13 @@ from tests.netbox.releases.true_answers import true_answers
 
 NOT_OF_THE_ESTATE = ("core/background-", "core/jobs", "users/tokens", "users/users")
 SAME_IN_EVERY_RELEASE = ("id", "time_after", "time_before", "created_after", "created_before")
+# The bot does without these where they go wrong. They are recorded so that a test fails if it sends them again.
+TRAPS = (
+    "dcim/devices/?cf_support_plan=null",
+    "dcim/devices/?cf_support_plan__n=null&cf_support_plan__empty=true",
+    "dcim/devices/?cf_support_plan__n=24x7&cf_support_plan__empty=false",
+    "dcim/devices/?cf_warranty_ends__empty=false",
+)
 
 
 class Recorder(RecordedRelease):
@@ -59,6 +68,9 @@ def brief(parameter):
 async def ask_everything(recorder, version):
     with tempfile.TemporaryDirectory() as state:
         async with assistant_on(recorder, Path(state)) as assistant:
+            async with ClientSession(f"{assistant.settings.netbox_url}/api/") as http:
+                for trap in TRAPS:
+                    await http.get(trap)
             for thread in true_answers(version):
                 for message in thread.split(" > "):
                     await assistant.ask(message, thread=thread)

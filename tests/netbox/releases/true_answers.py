@@ -19,6 +19,8 @@ AS_ON_THE_NEWEST = (
     "vlan groups at Dublin",
     "trace ams-leaf-01 Et25",
     "trace NL-IPT-10041",
+    "contacts by group",
+    "contacts in Suppliers",
 )
 ON_EVERY_RELEASE = {
     "what happened to mtl-ap-04?": Truth(shows=["marcus", "mtl-ap-04", "deleted"]),
@@ -27,8 +29,6 @@ ON_EVERY_RELEASE = {
     "disk of payroll-01": Truth(headline=["200,000 MB"]),
     "vms with more than 400 GB of disk": Truth(objects=["billing-01", "metrics-01"]),
     "mac address of ams-db-01": Truth(total=1, shows=["00:00:5E:00:53:A3", "eno1"]),
-    "contacts in Suppliers": Truth(total=2),
-    "contacts by group": Truth(groups={"Staff": 6, "Suppliers": 2}),
     "how full is 10.23.50.100-149?": Truth(headline=["0.0%", "50 free"], never=["populated"]),
 }
 RANGES_FILL_THEIR_PREFIX = {
