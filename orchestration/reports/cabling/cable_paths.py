@@ -38,8 +38,9 @@ ENDPOINTS = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, POWER_PORT, OUTLET, F
 
 _LINK = ("name", "device", "cable", "mark_connected", "link_peers")
 _ENDPOINT = (*_LINK, "connected_endpoints", "connected_endpoints_reachable")
+_SETTINGS = ("mode", "poe_mode", "mtu")
 _FIELDS = {
-    INTERFACE: (*_ENDPOINT, "wireless_link", "enabled", "mgmt_only", "type", "parent", "lag", "mode", "poe_mode"),
+    INTERFACE: (*_ENDPOINT, "wireless_link", "enabled", "mgmt_only", "type", "parent", "lag", *_SETTINGS),
     OUTLET: (*_ENDPOINT, "power_port"),
     FEED: (*_ENDPOINT, "power_panel", "rack", "status"),
     FRONT_PORT: (*_LINK, "positions", "rear_ports"),

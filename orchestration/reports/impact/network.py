@@ -101,7 +101,7 @@ class Network:
         """A server with two uplinks does not carry traffic from one switch to the other."""
         if not (device := self.devices.get(device_id)):
             return False
-        return bool(device["cluster"]) or any(reaches(kind, label(device["role"])) for kind in _END_SYSTEMS)
+        return bool(device["cluster"]) or is_end_role(label(device["role"]))
 
     def forwards(self, port: Node) -> bool:
         """Whether what enters a device by this port can leave it by another."""
@@ -155,6 +155,10 @@ class Network:
 
 def in_service(item: Object) -> bool:
     return bool(item.get("enabled", True)) and choice(item, "status") not in _OUT_OF_SERVICE
+
+
+def is_end_role(role: str) -> bool:
+    return any(reaches(kind, role) for kind in _END_SYSTEMS)
 
 
 def is_management(port: Node) -> bool:

@@ -8,8 +8,8 @@ from orchestration.reports.cabling.cable_paths import Node, Path
 from orchestration.reports.impact.network import Network, is_management
 from orchestration.reports.kit.reader import choice
 
-_MOST_EXPLORED = 300  # devices
-_MOST_STEPS = 12
+MOST_EXPLORED = 300  # devices
+MOST_STEPS = 12
 _MOST_STEPS_TO_JOIN = 3
 
 
@@ -64,7 +64,7 @@ async def _parted(network: Network, routers: list[int]) -> tuple[int, ...]:
             break
         if not (unread := members - network.links.keys()):
             return routers[0], apart[0]
-        if len(network.links) + len(unread) > _MOST_EXPLORED:
+        if len(network.links) + len(unread) > MOST_EXPLORED:
             break
         await network.read_links(unread | await network.at_small_sites(unread))
     return ()
@@ -75,7 +75,7 @@ async def _closed_islands(network: Network, starts: set[int]) -> tuple[list[Isla
     closed: list[Island] = []
     settled: set[int] = set()
     waiting = set(starts)
-    for _ in range(_MOST_STEPS):
+    for _ in range(MOST_STEPS):
         pending, waiting = waiting, set()
         unread: set[int] = set()
         while pending := pending - settled - waiting:
@@ -90,7 +90,7 @@ async def _closed_islands(network: Network, starts: set[int]) -> tuple[list[Isla
                 closed.append(island)
                 settled |= island.members
                 pending |= island.fringe
-        if not unread or len(network.links) + len(unread) > _MOST_EXPLORED:
+        if not unread or len(network.links) + len(unread) > MOST_EXPLORED:
             break
         await network.read_links(unread | await network.at_small_sites(unread))
     return closed, waiting
@@ -101,11 +101,10 @@ def _island(network: Network, start: int, *, past_circuits: bool = False) -> Isl
     for number in queue:
         reached = set(network.stack_of(number)) - network.down
         for path in _usable(network, number):
-            if path.circuits and not (past_circuits or _may_serve_a_customer(network, path)):
+            if not past_circuits and is_way_out(network, path):
                 island.has_way_out = True
                 return island
-            # An access port that is marked as connected has a desk behind it, not an uplink.
-            if not path.ends and choice(path.origin.item, "mode") != "access":
+            if is_blind(path):
                 island.blind.append(path.origin)
             for end in (end for end in path.ends if not network.is_dead(end)):
                 if end.device_id:
@@ -113,6 +112,15 @@ def _island(network: Network, start: int, *, past_circuits: bool = False) -> Isl
         queue += reached - island.members
         island.members |= reached
     return island
+
+
+def is_way_out(network: Network, path: Path) -> bool:
+    return bool(path.circuits) and not _may_serve_a_customer(network, path)
+
+
+def is_blind(path: Path) -> bool:
+    """Whether it may be an uplink to something unknown. An access port with no far end has a desk behind it."""
+    return not path.ends and choice(path.origin.item, "mode") != "access"
 
 
 def _may_serve_a_customer(network: Network, path: Path) -> bool:
@@ -132,7 +140,7 @@ def leads_out(network: Network, paths: Iterable[Path], avoiding: Iterable[int], 
     """Whether the links led to a circuit before the failure, or are known to `still` do so."""
     seen, queue = set(avoiding), list(paths)
     for path in queue:
-        if path.circuits and not _may_serve_a_customer(network, path):
+        if is_way_out(network, path):
             return True
         peers = {end.device_id for end in path.ends if end.device_id and network.forwards(end)}
         peers = {member for peer in peers for member in network.stack_of(peer)} - seen
