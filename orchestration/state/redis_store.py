@@ -92,6 +92,13 @@ claim({{'probe', 1, 0}})
 finish({{'probe', 'probe', 'probe'}})
 call('DEL', prefix .. 'queue:seen:probe')
 """
+_SWAP = """
+local key, value, ttl, expected = unpack(ARGV)
+local found = call('GET', key) or nil
+if found ~= expected and found ~= value then return 0 end
+if ttl == '' then call('SET', key, value) else call('SET', key, value, 'PX', ttl) end
+return 1
+"""
 _INCREMENT = """
 local key, amount, ttl = unpack(ARGV)
 local total = call('INCRBY', key, amount)
@@ -193,6 +200,10 @@ class RedisStore:
 
     async def add(self, key: str, value: bytes, *, ttl: float) -> bool:
         return bool(await self._server.command("SET", f"{PREFIX}item:{key}", value, "NX", "PX", _ms(ttl)))
+
+    async def swap(self, key: str, expected: bytes | None, value: bytes, *, ttl: float | None) -> bool:
+        arguments: list[Argument] = [f"{PREFIX}item:{key}", value, "" if ttl is None else _ms(ttl)]
+        return bool(await self._server.script(_SWAP, *arguments, *([] if expected is None else [expected])))
 
     async def delete(self, key: str) -> None:
         await self._server.command("DEL", f"{PREFIX}item:{key}")

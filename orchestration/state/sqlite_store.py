@@ -117,6 +117,16 @@ class SqliteStore:
                        RETURNING 1"""
         return bool(await self._database.rows(statement, key, time() + ttl, value, time()))
 
+    async def swap(self, key: str, expected: bytes | None, value: bytes, *, ttl: float | None) -> bool:
+        def work(db: Connection) -> bool:
+            found = db.execute("SELECT value FROM items WHERE key = ? AND expires > ?", (key, time())).fetchone()
+            if (found[0] if found else None) not in (expected, value):
+                return False
+            db.execute("REPLACE INTO items VALUES (?, ?, ?)", (key, math.inf if ttl is None else time() + ttl, value))
+            return True
+
+        return await self._database.transaction(work)
+
     async def delete(self, key: str) -> None:
         await self._database.rows("DELETE FROM items WHERE key = ?", key)
 

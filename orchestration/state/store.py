@@ -65,6 +65,9 @@ class Store(Protocol):
     async def add(self, key: str, value: bytes, *, ttl: float) -> bool:
         """Put the value only if the key is absent, and say whether it was."""
 
+    async def swap(self, key: str, expected: bytes | None, value: bytes, *, ttl: float | None) -> bool:
+        """Put the value only if the key holds `expected` or that value already. None expects an absent key."""
+
     async def delete(self, key: str) -> None: ...
 
     async def increment(self, key: str, amount: int, *, ttl: float) -> int:

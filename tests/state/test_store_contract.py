@@ -52,6 +52,18 @@ async def test_one_of_many_adds_wins(store, other_store):
     assert await store.get("key") == b"%d" % won.index(True)
 
 
+async def test_one_of_many_swaps_wins_and_may_repeat_itself(store, other_store):
+    assert not await store.swap("key", b"", b"first", ttl=None)
+    assert await store.swap("key", None, b"", ttl=None)
+    stores = [store, other_store] * 10
+    won = await asyncio.gather(*(each.swap("key", b"", b"%d" % index, ttl=LONG) for index, each in enumerate(stores)))
+    assert won.count(True) == 1
+    assert not await store.swap("key", None, b"late", ttl=LONG)
+    assert await store.swap("key", None, b"%d" % won.index(True), ttl=BRIEF)
+    await outlast_brief()
+    assert await other_store.swap("key", None, b"late", ttl=LONG)
+
+
 async def test_no_increment_is_lost(store, other_store):
     await asyncio.gather(*(each.increment("counter", 3, ttl=LONG) for each in [store, other_store] * 100))
     assert await store.get("counter") == b"600"
