@@ -32,11 +32,14 @@ NO_PAGES = (
 
 
 @asynccontextmanager
-async def sample_netbox(base: Settings) -> AsyncIterator[Settings]:
-    """Serve the sample estate on loopback, and yield `base` with it in place of the user's own NetBox."""
+async def sample_netbox(base: Settings, api: "RecordedApi | None" = None) -> AsyncIterator[Settings]:
+    """Serve the sample estate on loopback, and yield `base` with it in place of the user's own NetBox.
+
+    To edit the estate meanwhile, pass an `api` and replace its recording.
+    """
     with socket.create_server(("127.0.0.1", 0)) as listener:
         root = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        api = RecordedApi(Recording.read(datetime.now(UTC)))
+        api = api or RecordedApi()
         app = web.Application()
         app.add_routes([web.get("/api/{path:.*}/", api.answer), web.get("/{page:.*}", _explain_link)])
         runner = web.AppRunner(app, access_log=None)
@@ -59,22 +62,22 @@ async def _explain_link(_: web.Request) -> web.Response:
 
 
 class RecordedApi:
-    def __init__(self, recording: Recording) -> None:
-        self._recording = recording
+    def __init__(self, recording: Recording | None = None) -> None:
+        self.recording = recording or Recording.read(datetime.now(UTC))
         self._types = {object_type.endpoint: object_type for object_type in bundled_schema().types.values()}
 
     async def answer(self, request: web.Request) -> web.Response:
         path = request.match_info["path"]
-        if path in self._recording.replies:
-            return _found(request, self._recording.replies[path])
+        if path in self.recording.replies:
+            return _found(request, self.recording.replies[path])
         parts = path.split("/")
         endpoint, object_id, view = "/".join(parts[:2]), "".join(parts[2:3]), parts[3:]
         object_type = self._types.get(endpoint)
         if object_type is None:
             return _problem(404, detail="Not found.")
-        if object_type.name in self._recording.forbidden:
+        if object_type.name in self.recording.forbidden:
             return _problem(403, detail="You do not have permission to perform this action.")
-        objects = self._recording.objects.get(object_type.name)
+        objects = self.recording.objects.get(object_type.name)
         if objects is None:
             return _problem(400, detail=f"The sample estate does not record {object_type.plural}.")
         if not object_id:
@@ -90,7 +93,7 @@ class RecordedApi:
         query = request.query
         try:
             for key in sorted(set(query) - set(NOT_FILTERS)):
-                objects = list(filter(matcher(self._recording, object_type, key, query.getall(key)), objects))
+                objects = list(filter(matcher(self.recording, object_type, key, query.getall(key)), objects))
             key = "ordering"
             for field in reversed(query[key].split(",") if key in query else []):
                 objects = self._sorted(object_type, objects, field)
@@ -120,7 +123,7 @@ class RecordedApi:
         if "fields" in request.query:
             fields = request.query["fields"].split(",")
         else:
-            fields = self._recording.brief_fields[object_type.name] if "brief" in request.query else list(item)
+            fields = self.recording.brief_fields[object_type.name] if "brief" in request.query else list(item)
         return {field: item[field] for field in fields if field in item}
 
     def _sorted(self, object_type: ObjectType, objects: list[Object], ordering: str) -> list[Object]:
@@ -128,7 +131,7 @@ class RecordedApi:
         field = object_type.fields.get(name)
         if field is None or not sortable(object_type, name) or name.endswith((*CONTENT_TYPES, *BLANK_OR_NULL)):
             raise Unserved(f"The sample estate cannot sort by {name}.")
-        ranks = {other["id"]: rank for rank, other in enumerate(self._recording.objects.get(field.related or "", []))}
+        ranks = {other["id"]: rank for rank, other in enumerate(self.recording.objects.get(field.related or "", []))}
 
         def position(item: Object) -> tuple[Any, ...]:
             value: Any = item.get(name)

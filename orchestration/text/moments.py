@@ -1,9 +1,16 @@
 """Points in time, as NetBox writes them and as people read them."""
 
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 _DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+
+Clock = Callable[[], datetime]
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
 
 
 def moment_in(value: object) -> datetime | None:

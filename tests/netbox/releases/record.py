@@ -38,10 +38,10 @@ class Recorder(RecordedRelease):
         self.api = api
 
     async def answer(self, request):
-        path, filters = request.match_info["path"], self.recording["filters"]
+        path, filters = request.match_info["path"], self.recorded["filters"]
         if path.endswith(("/trace", "/paths")):
-            self.recording["replies"][path] = self.api.send("GET", path)
-        for name in set(request.query) - set(NOT_FILTERS) if self.recording["objects"].get(path) else ():
+            self.recorded["replies"][path] = self.api.send("GET", path)
+        for name in set(request.query) - set(NOT_FILTERS) if self.recorded["objects"].get(path) else ():
             if name.partition("__")[0] not in SAME_IN_EVERY_RELEASE and filter_key(request, name) not in filters:
                 reply = self.api.request("GET", path, fields="id", limit=0, **{name: request.query.getall(name)})
                 found = [item["id"] for item in reply.json()["results"]] if reply.is_success else reply.json()

@@ -46,7 +46,7 @@ def filter_key(request, name):
 
 class RecordedRelease(RecordedApi):
     def __init__(self, recording):
-        self.recording = recording
+        self.recorded = recording
         types = load_schema(condense(recording["replies"]["schema"]), live=True).types
         objects = {name: recording["objects"].get(each.endpoint, []) for name, each in types.items()}
         forbidden = [name for name, each in types.items() if each.endpoint not in recording["objects"]]
@@ -56,7 +56,7 @@ class RecordedRelease(RecordedApi):
     def _list(self, request, object_type, objects):
         query = request.query.copy()
         for name in set(query) - set(NOT_FILTERS):
-            match self.recording["filters"].get(filter_key(request, name)):
+            match self.recorded["filters"].get(filter_key(request, name)):
                 case list(ids):
                     objects = [item for item in objects if item["id"] in ids]
                     del query[name]
