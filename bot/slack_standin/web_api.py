@@ -1,5 +1,6 @@
 """The Web API methods that the bot calls, with `response_url` and file uploads."""
 
+import asyncio
 import json
 import random
 import time
@@ -48,6 +49,7 @@ class WebApi:
         self.unsupported_blocks: set[str] = set()  # block types to reject
         self.throttled_share = 0.0  # of chat.* calls, answered with 429 at random
         self.retry_after = 1
+        self.reply_seconds: dict[str, float] = {}  # by method: the call takes effect at once, and is answered late
         self._workspace = workspace
         self._announce = announce
         self._ticket = ticket
@@ -111,6 +113,8 @@ class WebApi:
         except Rejected as rejection:
             self.rejections.append(f"{method}: {rejection}")
             result = {"ok": False, "error": rejection.error, "response_metadata": {"messages": [rejection.detail]}}
+        if method in self.reply_seconds:
+            await asyncio.sleep(self.reply_seconds[method])
         return web.json_response(result, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))})
 
     def _injected(self, method: str) -> str | None:
@@ -161,6 +165,8 @@ class WebApi:
         return text[:40_000], blocks
 
     def _post(self, channel: str, arguments: Json, visible_to: str | None = None) -> Message:
+        if self._workspace.channels[channel].archived:
+            raise Rejected("is_archived")
         text, blocks = self._content(arguments)
         thread = self._workspace.thread_at(channel, arguments.get("thread_ts") or "")
         # Slack posts to the channel itself when `thread_ts` names no thread.
@@ -237,6 +243,7 @@ class WebApi:
         kinds = {"is_private": channel.kind != "public", "is_im": channel.kind == "im"}
         kinds["is_mpim"] = channel.kind == "mpim"
         flags = {"is_member": channel.has_bot, "is_shared": channel.shared, "is_ext_shared": channel.shared}
+        flags["is_archived"] = channel.archived
         return {"channel": {"id": channel.id, "name": channel.name} | kinds | flags}
 
     def _readable(self, channel_id: str) -> Channel:
@@ -250,7 +257,10 @@ class WebApi:
     def _history(self, arguments: Json) -> Json:
         channel = self._readable(arguments["channel"])
         roots = [m for m in self._workspace.messages if m.channel == channel.id and not (m.thread_ts or m.visible_to)]
-        return self._page(roots[::-1], int(arguments.get("limit", 100)))
+        newest_first = [m for m in reversed(roots) if float(m.ts) > float(arguments.get("oldest", 0))]
+        start, limit = int(arguments.get("cursor") or 0), int(arguments.get("limit", 100))
+        page = self._page(newest_first[start:], limit)
+        return page | {"response_metadata": {"next_cursor": str(start + limit) if page["has_more"] else ""}}
 
     def _replies(self, arguments: Json) -> Json:
         channel = self._readable(arguments["channel"])

@@ -39,6 +39,7 @@ class Channel:
     kind: Literal["public", "private", "im", "mpim"] = "public"
     has_bot: bool = True
     shared: bool = False  # through Slack Connect
+    archived: bool = False
 
 
 @dataclass
