@@ -13,7 +13,7 @@ features:
   slash_commands:
     - command: /netbox
       description: Ask NetBox
-      usage_hint: "[private] question | help | login | logout"
+      usage_hint: "[private] question | watches | help | login | logout"
       should_escape: false
   shortcuts:
     - name: Look up in NetBox

@@ -8,7 +8,7 @@ import asyncio
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
-from datetime import datetime
+from dataclasses import replace
 from weakref import WeakValueDictionary
 from zoneinfo import ZoneInfo
 
@@ -17,12 +17,14 @@ import structlog
 from orchestration.conversation.answering import is_worded_as_question
 from orchestration.conversation.disclosure import disclosed
 from orchestration.conversation.explain import explain
+from orchestration.conversation.focus import Focus
+from orchestration.conversation.history import History
 from orchestration.conversation.turn import Turn
 from orchestration.errors import OverLimit, Postponed, Refused, SettingsError, StoreError
 from orchestration.execution.csv_export import CsvFile
 from orchestration.execution.export import export_plan
 from orchestration.fetch.cards import answer_card
-from orchestration.graph import Context
+from orchestration.graph import Context, State
 from orchestration.llm.endpoint import Endpoint, Model
 from orchestration.names.aliases import read_aliases
 from orchestration.names.directory import Directory
@@ -38,6 +40,7 @@ from orchestration.state.stored_buttons import load_button, store_buttons, store
 from orchestration.steps import card_plan
 from orchestration.telemetry.audit_log import record_turn
 from orchestration.text.masking import masked
+from orchestration.text.moments import Clock, utc_now
 from orchestration.text.wording import shortened
 from orchestration.thread import StoredThreads, Thread, reply_id
 from orchestration.toolbox.servers import Toolbox, open_toolbox
@@ -53,8 +56,15 @@ Progress = Callable[[str], None]
 
 class Assistant:
     def __init__(
-        self, settings: Settings, store: Store, gateway: Gateway, endpoint: Endpoint, toolbox: Toolbox | None
+        self,
+        settings: Settings,
+        store: Store,
+        gateway: Gateway,
+        endpoint: Endpoint,
+        toolbox: Toolbox | None,
+        clock: Clock = utc_now,
     ) -> None:
+        self.clock = clock
         self.settings = settings
         self.store = store
         self.gateway = gateway
@@ -214,6 +224,21 @@ class Assistant:
             await self._record(f"[Link: {link}]", thread, principal, reply, correlation_id)
         return reply
 
+    async def unattended_turn(self, principal: Principal) -> Turn:
+        """For a stored plan that nobody is waiting on. It has no model, and does not keep the cache's polling going."""
+        # All of these share one person's part of NetBox, and leave their owners' parts to questions.
+        turn = await self._open(replace(principal, user="watches"), None, polling=False)
+        turn.model = None
+        return turn
+
+    async def begin_thread(self, text: str, reply: Reply, *, thread: str, principal: Principal, event_id: str) -> None:
+        """Let follow-ups and buttons go on from a reply that nobody asked for just now. `text` says what it is."""
+        assert reply.plan is not None and reply.id == reply_id(thread, event_id)
+        scope, focus = self.gateway.scope_of(principal), Focus().after(reply.plan, reply)
+        state = State(scope=scope, event_id=event_id, reply=reply, focus=focus, history=History().after(text, reply))
+        await self._threads.begin(thread, state)
+        await store_buttons(self.store, reply, scope, self._ttl)
+
     async def warm_up(self) -> None:
         """Load the schema, the name index, the runbooks and the model's client ahead of the first question."""
         await (await self._open(_LOCAL, None)).directory.load()
@@ -283,9 +308,9 @@ class Assistant:
                     await self._record(text, thread, principal, reply, correlation_id)
         return reply
 
-    async def _open(self, principal: Principal, progress: Progress | None) -> Turn:
-        netbox = await self.gateway.open(principal, progress=progress)
-        now = datetime.now(ZoneInfo(principal.timezone or self.settings.timezone))
+    async def _open(self, principal: Principal, progress: Progress | None, *, polling: bool = True) -> Turn:
+        netbox = await self.gateway.open(principal, progress=progress, polling=polling)
+        now = self.clock().astimezone(ZoneInfo(principal.timezone or self.settings.timezone))
         directory = Directory(netbox, self._names, self._aliases)
         turn = Turn(netbox, directory, principal, self.settings, now, runbooks=self._runbooks)
         if self.settings.has_model:
@@ -313,7 +338,7 @@ def _too_long(text: str) -> Reply:
 
 
 @asynccontextmanager
-async def open_assistant(settings: Settings) -> AsyncIterator[Assistant]:
+async def open_assistant(settings: Settings, *, clock: Clock = utc_now) -> AsyncIterator[Assistant]:
     """An assistant with its store and its connection to NetBox. Raises `SettingsError` or `StoreError`."""
     settings.require_netbox()
     async with (
@@ -321,6 +346,6 @@ async def open_assistant(settings: Settings) -> AsyncIterator[Assistant]:
         open_gateway(settings, store) as gateway,
         aclosing(Endpoint(settings, store)) as endpoint,
         open_toolbox(settings, store) as toolbox,
-        aclosing(Assistant(settings, store, gateway, endpoint, toolbox)) as assistant,
+        aclosing(Assistant(settings, store, gateway, endpoint, toolbox, clock)) as assistant,
     ):
         yield assistant

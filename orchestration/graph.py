@@ -7,6 +7,7 @@
     plan (the model) --------+ <------------+
 
 Any of those four may stop in `clarify` for the person's choice, and then runs again. A failure leads to `explain`.
+For `watch …` and `every …`, the steps end in `offer`, which may stop or fail likewise.
 A node changes the state that it is given, and returns the name of the next node.
 """
 
@@ -40,13 +41,16 @@ from orchestration.state.checkpoints import STORED_AS_JSON
 from orchestration.steps import Fetch, Name, Plan, Ref, Report
 from orchestration.understand import understand as read_question
 from orchestration.understand import with_its_alert
+from orchestration.watches.offer import about_watches, as_wishes
+from orchestration.watches.offer import offer as offer_watch
+from orchestration.watches.wish import Wish, asks_for_the_list, wish_in
 
 FORMAT = 1
 _MOST_CHOICES = 100
 
 log = structlog.get_logger()
 
-Asker = Literal["understand", "plan", "resolve", "execute"]  # the nodes that may need a choice
+Asker = Literal["understand", "plan", "resolve", "execute", "offer"]  # the nodes that may need a choice
 
 
 class Work(BaseModel):
@@ -61,6 +65,15 @@ class Work(BaseModel):
     answers: dict[str, str] = {}  # choices that hold for this question only
     question: Question | None = None  # what `clarify` asks
     asked_by: Asker = "understand"
+
+    @property
+    def wish(self) -> Wish | None:
+        return wish_in(self.text)
+
+    @property
+    def asked(self) -> str:
+        """The question, without the words that ask for it to be watched."""
+        return wish.question if (wish := self.wish) else self.text
 
 
 class Settled(BaseModel):
@@ -129,8 +142,13 @@ async def understand(state: State, context: Context) -> Literal["clarify", "reso
 
     async def read() -> Plan | Reply:
         turn.netbox.gaps = Gaps()  # those of an earlier reading may rest on older names
-        state.focus = await with_its_alert(turn, state.text, focus, state.quoted)
-        return await read_question(turn, state.text, state.focus, state.quoted)
+        if asks_for_the_list(state.text):
+            return about_watches(turn)
+        if (wish := state.wish) and wish.points_back:
+            state.focus = await with_its_alert(turn, "it", focus, state.quoted)
+            return wish.plan_in(state.focus) or about_watches(turn)
+        state.focus = await with_its_alert(turn, state.asked, focus, state.quoted)
+        return await read_question(turn, state.asked, state.focus, state.quoted)
 
     try:
         reading = await read()
@@ -153,7 +171,7 @@ async def plan(state: State, context: Context) -> Literal["resolve", "clarify", 
     turn, dialogue = context.turn, state.dialogue
     assert dialogue is not None
     await turn.directory.confirm()
-    situation = await Situation.read(turn, state.text, state.quoted, state.focus, state.history)
+    situation = await Situation.read(turn, state.asked, state.quoted, state.focus, state.history)
     outcome = await dialogue.advance(turn, situation)
     if isinstance(outcome, Plan):
         state.plan = outcome
@@ -165,14 +183,14 @@ async def plan(state: State, context: Context) -> Literal["resolve", "clarify", 
     return _finish(state, context, outcome, keep_focus=dialogue.keeps_focus)
 
 
-async def resolve(state: State, context: Context) -> Literal["execute"]:
+async def resolve(state: State, context: Context) -> Literal["execute", "offer"]:
     assert state.plan is not None
     await context.turn.directory.confirm(_names_behind(state.plan))
     state.plan = await resolve_plan(context.turn, state.plan)
-    return "execute"
+    return "offer" if state.wish and not state.dialogue else "execute"  # a model's plan is judged by its answer
 
 
-async def execute(state: State, context: Context) -> Literal["compose", "plan", "__end__"]:
+async def execute(state: State, context: Context) -> Literal["compose", "offer", "plan", "__end__"]:
     turn, steps, dialogue = context.turn, state.plan, state.dialogue
     assert steps is not None
     await turn.directory.load()
@@ -186,9 +204,21 @@ async def execute(state: State, context: Context) -> Literal["compose", "plan", 
     reply = await execution.answer(context.rows)
     if dialogue and (doubt := dialogue.doubt_about(turn, steps, reply)):
         return _finish(state, context, doubt, keep_focus=dialogue.keeps_focus)
+    if state.wish:
+        return "offer"
     context.has_more = execution.has_more
     state.reply = dialogue.worded(turn, reply) if dialogue else reply
     return "compose"
+
+
+async def offer(state: State, context: Context) -> Literal["__end__"]:
+    turn, steps, wish = context.turn, state.plan, state.wish
+    assert steps is not None and wish is not None
+    await turn.directory.load()
+    turn.netbox.gaps.doubted.clear()
+    reply = await offer_watch(turn, wish, steps, is_follow_up=state.focus.plan is not None)
+    state.focus = state.focus.after(steps, reply)
+    return _finish(state, context, reply.model_copy(update={"plan": steps}))
 
 
 async def compose(state: State, context: Context) -> Literal["__end__"]:
@@ -262,6 +292,8 @@ def _keeps_focus(state: State, error: Exception) -> bool:
 
 
 def _finish(state: State, context: Context, reply: Reply, *, keep_focus: bool = True) -> Literal["__end__"]:
+    if wish := state.wish:
+        reply = as_wishes(wish, reply)
     state.reply = reply = disclosed(context.turn, reply)
     state.history = state.history.after(state.text, reply, typed=state.planner != "button" and not state.suggested)
     state.dialogue = state.question = None
@@ -334,6 +366,7 @@ def build_graph(saver: BaseCheckpointSaver[Any] | None) -> Graph:
         graph.add_node(name, run, destinations=tuple(sorted(routes)))
 
     askers: dict[Asker, Node] = {"understand": understand, "plan": plan, "resolve": resolve, "execute": execute}
+    askers["offer"] = offer
     for name, asker in askers.items():
         add(name, _guarded(name, asker), _routes(asker) | (_routes(_after_failure) - {name}))
     for node in (compose, clarify, explain):

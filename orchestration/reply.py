@@ -64,14 +64,15 @@ class Action(BaseModel):
     run      answer `plan` in a new message       page    answer `plan` in place of this message
     export   send all of `plan`'s rows as CSV     ask     put `text` as if it had been typed
     choose   settle the pending question          link    open `text`, a URL
-    show     reveal `text`
+    show     reveal `text`                        watch   start the watch whose terms are `text`
+    unwatch  stop the watch whose id is `text`
 
     suggest  a guess at what was meant. `label` and `text` are the question in words, and pressing it asks that
              question: by running `plan` if there is one, else by putting `text` as if it had been typed
     """
 
     label: str
-    kind: Literal["run", "page", "export", "ask", "choose", "link", "show", "suggest"] = "run"
+    kind: Literal["run", "page", "export", "ask", "choose", "link", "show", "suggest", "watch", "unwatch"] = "run"
     plan: Plan | None = None
     text: str = ""
     menu: str = ""

@@ -125,6 +125,9 @@ class Settings(BaseSettings):
     turn_seconds: float = Field(45, gt=0)
     export_rows: int = Field(100_000, gt=0)
     export_seconds: float = Field(300, gt=0)
+    max_watches: int = Field(500, ge=0)
+    user_watches: int = Field(50, gt=0)
+    watch_requests_per_minute: int = Field(120, gt=0)
 
     aliases: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
     runbooks_dir: Folder | None = None

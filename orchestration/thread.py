@@ -21,6 +21,8 @@ from orchestration.state.store import Store
 from orchestration.steps import Fetch, Plan, Ref, Report
 from orchestration.text.masking import masked
 from orchestration.understand import is_addressed_to_bot, is_reset, understand
+from orchestration.watches.offer import about_watches
+from orchestration.watches.wish import wish_in
 
 _MOST_NODES = 60  # in one run of the graph
 
@@ -76,6 +78,10 @@ class StoredThreads:
     async def run(self, thread: str, start: State | Command[Any], context: Context) -> Snapshot:
         return await _run(self._graph, thread, start, context)
 
+    async def begin(self, thread: str, state: State) -> None:
+        """Store a thread as if a run had ended in `state`."""
+        await self._graph.aupdate_state(_config(thread), state.channels(), as_node="compose")
+
     async def run_aside(self, thread: str, start: State, context: Context) -> Snapshot:
         """Leaves the thread as it was."""
         return await _run(self._unsaved_graph, thread, start, context)
@@ -118,6 +124,10 @@ class Thread:
             return True
         if expected and self._question and answering.is_short(text) and not answering.is_talk(text):
             return True
+        if wish := wish_in(text):  # "watch the fans when you rack it" is talk
+            return (expected and wish.points_back) or await is_addressed_to_bot(
+                self.turn, wish.question, self._state.focus, expected=False
+            )
         return await is_addressed_to_bot(self.turn, text, self._state.focus, expected=expected)
 
     async def continues_a_question(self, text: str) -> bool:
@@ -132,7 +142,7 @@ class Thread:
             return await self._resume(answer)
         if self._state.settled and (correction := await self._correction_in(text)):
             return await self._choose_again(self._state.settled, correction)
-        if self._question and await self._is_failed_answer(self._question, text, quoted):
+        if self._question and not wish_in(text) and await self._is_failed_answer(self._question, text, quoted):
             return self._still_open(self._question, text)
         return await self._start(Work(text=masked(text), quoted=masked(quoted)))
 
@@ -145,6 +155,8 @@ class Thread:
             return Reply(kind="refusal", headline="That question is settled, or a newer one has replaced it.")
         if action.kind == "ask" or (action.kind == "suggest" and action.plan is None):
             return await self._start(Work(text=action.text, suggested=True))
+        if action.kind in ("watch", "unwatch"):
+            return about_watches(self.turn)
         if action.plan is None:
             first, *rest = action.text.splitlines() or [action.label]
             return Reply(headline=first, notes=rest)

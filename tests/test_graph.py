@@ -19,9 +19,10 @@ def test_the_drawn_graph_has_these_routes():
         "__start__": {"understand"},
         "understand": {"resolve", "compose", "plan", "clarify", "explain"},
         "plan": {"resolve", "clarify", "explain", "__end__"},
-        "resolve": {"execute", "plan", "clarify", "explain"},
-        "execute": {"__end__", "compose", "plan", "clarify", "explain"},
-        "clarify": {"understand", "plan", "resolve", "execute", "clarify", "__end__"},
+        "resolve": {"execute", "offer", "plan", "clarify", "explain"},
+        "execute": {"__end__", "compose", "offer", "plan", "clarify", "explain"},
+        "offer": {"plan", "clarify", "explain", "__end__"},
+        "clarify": {"understand", "plan", "resolve", "execute", "offer", "clarify", "__end__"},
         "compose": {"__end__"},
         "explain": {"__end__"},
     }

@@ -13,6 +13,7 @@ from pathlib import Path
 from bot.demo.visitor import Visitor
 from bot.demo.web_server import DemoServer
 from bot.sample import sample_netbox
+from bot.sample.server import RecordedApi
 from bot.slack.service import running_bot
 from bot.slack_standin import USER, SlackStandIn
 from orchestration.errors import SettingsError
@@ -56,13 +57,14 @@ async def running_demo(base: Settings, *, sample: bool, port: int = 0) -> AsyncI
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(port))
         settings = _isolated(base, Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="netbox-bot-demo-"))))
-        if sample:
-            settings = await stack.enter_async_context(sample_netbox(settings))
+        estate = RecordedApi() if sample else None
+        if estate:
+            settings = await stack.enter_async_context(sample_netbox(settings, estate))
         settings.require_netbox()
         slack = await stack.enter_async_context(SlackStandIn())
         bot = await stack.enter_async_context(running_bot(slack.settings(settings)))
         await slack.connected()
-        server = DemoServer(Visitor(slack, bot.assistant, sample=sample), listener)
+        server = DemoServer(Visitor(slack, bot, estate), listener)
         yield await stack.enter_async_context(server)
 
 

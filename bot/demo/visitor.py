@@ -7,11 +7,15 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
+from bot.sample.edits import with_update
+from bot.sample.server import RecordedApi
+from bot.slack.service import Bot
 from bot.slack_standin import BOT, CHANNEL, USER, Message, SlackStandIn, User
 from bot.slack_standin.rewriting import escaped
-from orchestration.assistant import Assistant
 from orchestration.objects.links import is_one_link
+from orchestration.objects.type_names import DEVICE
 from orchestration.principal import Principal
+from orchestration.watches.offer import EXAMPLES as WATCHES
 
 MONITOR = User("U0MONITOR", "monitoring", "bot")
 LONGEST_MESSAGE = 40_000  # Slack's own limit
@@ -40,7 +44,11 @@ class RaiseAlert(BaseModel):
     kind: Literal["alert"]
 
 
-Act = Annotated[Say | Press | OpenHome | RaiseAlert, Field(discriminator="kind")]
+class EditNetBox(BaseModel):
+    kind: Literal["edit"]
+
+
+Act = Annotated[Say | Press | OpenHome | RaiseAlert | EditNetBox, Field(discriminator="kind")]
 
 
 def sample_tour() -> dict[str, Any]:
@@ -49,10 +57,11 @@ def sample_tour() -> dict[str, Any]:
 
 
 class Visitor:
-    def __init__(self, slack: SlackStandIn, assistant: Assistant, *, sample: bool) -> None:
+    def __init__(self, slack: SlackStandIn, bot: Bot, sample_api: RecordedApi | None) -> None:
         self.slack = slack
-        self.assistant = assistant
-        self.sample = sample
+        self.assistant = assistant = bot.assistant
+        self.sample = sample = sample_api is not None
+        self._sample_api, self._watcher = sample_api, bot.watcher
         self._tour = sample_tour() if sample else {}
         self._address = assistant.settings.public_url or assistant.settings.netbox_url or ""
         slack.add_user(MONITOR)
@@ -75,11 +84,13 @@ class Visitor:
         further = {heading: [text for text in group if text not in questions] for heading, group in tour.items()}
         if self.sample:
             further["A pasted link"] = [self._address + self._tour["link"]]
-        return {"Start here": questions, **further, "Commands": ["/netbox", "/netbox stats"]}
+        watches = [*self._tour.get("watches", WATCHES), "/netbox watches"]
+        return {"Start here": questions, "Watches": watches, **further, "Commands": ["/netbox", "/netbox stats"]}
 
     def view(self) -> dict[str, Any]:
         return {
             "users": {user.id: {"name": user.name, "app": user.kind == "bot"} for user in self.slack.users.values()},
+            "channels": {channel.id: channel.name for channel in self.slack.channels.values()},
             "messages": [self._shown(message) for message in self.slack.messages],
             "statuses": {root: status for (_, root), status in self.slack.statuses.items()},
             "home": self.slack.homes.get(USER, {}).get("blocks", []),
@@ -97,6 +108,20 @@ class Visitor:
             case RaiseAlert():
                 alert = self.slack.send(Message(CHANNEL, MONITOR.id, escaped(self._tour["alert"]["text"])))
                 await self.slack.mention(self._tour["alert"]["question"], under=alert)
+            case EditNetBox():
+                self._edit_the_sample()
+
+    def _edit_the_sample(self) -> None:
+        """Set one device offline, or active again. A real NetBox is never written to."""
+        if (api := self._sample_api) is None:
+            raise LookupError
+        edit = self._tour["edit"]
+        device = next(each for each in api.recording.objects[DEVICE] if each["name"] == edit["device"])
+        status = "offline" if device["status"]["value"] == "active" else "active"
+        api.recording = with_update(api.recording, DEVICE, device["id"], edit["user"], status=status)
+        said = f"I have set {edit['device']} to {status} in NetBox. A watch that covers it will post in a few seconds."
+        self.slack.send(Message(CHANNEL, self.slack.add_user(User("U0COLLEAGUE", edit["user"])), said))
+        self._watcher.look_soon()
 
     async def _say(self, act: Say) -> None:
         channel = self.slack.dm_channel() if act.direct else CHANNEL

@@ -1,4 +1,4 @@
-"""Who may see what. Every question, button, export, unfurl and App Home gets its `Principal` here, or nothing."""
+"""Who may see what. Each question, button, export, unfurl, watch and App Home gets a `Principal` here, or nothing."""
 
 import asyncio
 
@@ -28,7 +28,7 @@ class Access:
     async def principal(self, request: Request) -> Principal:
         """Raises `Denied`. If the principal is private, nobody but the asker may be shown the answer."""
         settings = self._settings
-        place, person = await asyncio.gather(self._place(request), self.person(request.user))
+        place, person = await asyncio.gather(self.place(request), self.person(request.user))
         shared = request.shared or place.shared
         self._check_place(request, person, place, shared)
         if request.kind == "stats" and request.user not in settings.admins:
@@ -69,15 +69,20 @@ class Access:
                 )
         return person
 
+    async def open_token(self, request: Request) -> SecretStr | None:
+        """The token of a lasting message in this place, if the rules allow one. This asks Slack nothing."""
+        own_token = await self._own_token(request) if request.direct else None
+        return own_token or self._channel_tokens.get(request.channel)
+
+    async def place(self, request: Request) -> Place:
+        return _DIRECT if request.direct else await self._roster.place(request.channel)
+
     async def is_group_message(self, request: Request) -> bool:
-        return (await self._place(request)).is_group_message
+        return (await self.place(request)).is_group_message
 
     @property
     def _lists_people(self) -> bool:
         return bool(self._settings.allowed_users or self._settings.allowed_groups)
-
-    async def _place(self, request: Request) -> Place:
-        return _DIRECT if request.direct else await self._roster.place(request.channel)
 
     async def _own_token(self, request: Request) -> SecretStr | None:
         return None if request.kind == "stats" else await self._vault.token_of(request.user)

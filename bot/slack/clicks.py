@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from bot.slack import watch_requests
 from bot.slack.api import SlackError, SlackRefused
 from bot.slack.controls import read_mark
 from bot.slack.exchange import Exchange
@@ -22,6 +23,9 @@ async def click(exchange: Exchange) -> None:
     request = exchange.request
     if (action := await exchange.assistant.action(request.text, exchange.principal)) is None:
         await exchange.tell(Reply(kind="refusal", headline=_EXPIRED), quietly=True)
+        return
+    if action.kind == "watch":
+        await watch_requests.start(exchange, action)
         return
     if action.kind in ("run", "ask", "suggest", "export"):  # the others continue a question that was counted
         await exchange.admit()

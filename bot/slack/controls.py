@@ -90,6 +90,8 @@ def _rank(action: Action, reply: Reply) -> int:
         if action.plan.offset == reply.offset:  # Refresh
             return 3
         return 0 if action.plan.offset > reply.offset else 1
+    if action.kind == "unwatch":
+        return 4
     return 1 if action.kind in ("choose", "suggest") else 2
 
 
@@ -100,7 +102,7 @@ def _arranged(controls: list[_Control]) -> tuple[list[_Control], dict[str, list[
     menus: defaultdict[str, list[_Control]] = defaultdict(list)
     for control in controls:
         kind, menu = control.action.kind, control.action.menu
-        if kind == "link":  # a menu entry cannot open an address
+        if kind in ("link", "unwatch"):  # a menu entry cannot open an address, and Stop must be in sight
             buttons.append(control)
         elif kind == "choose" and many_choices:
             menus[_CHOICES].append(control)
@@ -121,6 +123,10 @@ def _line(control: _Control, place: int) -> Json:
 def _button(control: _Control, label: str, place: int) -> Json:
     reference, action = control
     target = {"url": action.text} if action.kind == "link" else {"value": reference}
+    if action.kind == "unwatch":  # it must outlive a stored reference, and work under any token
+        target = {"value": action.text}
+    elif action.kind == "watch":
+        target["style"] = "primary"
     return {"type": "button", "action_id": f"{action.kind}:{place}", "text": _label(label)} | target
 
 

@@ -93,15 +93,15 @@ class Exchange:
     def working(self, note: str = LOOKING) -> AbstractAsyncContextManager[Callable[[str], None]]:
         return self.progress.showing(note, private=self.sender.private)
 
-    async def audit(self, reply: Reply) -> None:
-        """For a refusal that never reached the assistant, which records its own turns."""
+    async def audit(self, reply: Reply, *, question: str = "") -> None:
+        """For what never reached the assistant, which records its own turns."""
         request = self.request
         await record_turn(
             self.assistant.store,
             self.assistant.settings,
             principal=self.principal,
             thread=self.conversation,
-            question=request.text or request.kind,
+            question=question or request.text or request.kind,
             reply=reply,
             correlation_id=self.event_id,
         )
@@ -122,11 +122,11 @@ class Exchange:
         await self.sent.finish()
         if sent and self.sender.posted:
             await self._note_answer(reply, sent, self.sender.posted)
-        await self._attach(reply, sent)
+        await attach(self.sender, reply, sent)
 
     async def finish(self, reply: Reply, sent: Content | None) -> None:
         await self.sent.finish()
-        await self._attach(reply, sent)
+        await attach(self.sender, reply, sent)
 
     async def _note_answer(self, reply: Reply, sent: Content, posted: Posted) -> None:
         request, thread = self.request, self.request.thread
@@ -145,14 +145,16 @@ class Exchange:
             question = None
         return OpenQuestion(ts=posted.ts, heading=heading(sent.blocks)) if reply.kind == "clarify" else question
 
-    async def _attach(self, reply: Reply, sent: Content | None) -> None:
-        try:
-            if sent and not sent.whole:
-                await self.sender.upload("answer.txt", full_text(reply).encode(), "The whole answer")
-            if sent and reply.elevation:
-                from bot.rack_picture import draw_elevation  # Pillow is slow to load, and seldom needed
 
-                picture = await asyncio.to_thread(draw_elevation, reply.elevation)
-                await self.sender.upload("rack.png", picture, f"Elevation of {reply.elevation.rack}")
-        except SlackError as error:
-            await self.sender.send([notice(f"I could not attach the file. {error}")])
+async def attach(sender: Sender, reply: Reply, sent: Content | None) -> None:
+    """The files that go with a message that has just been sent."""
+    try:
+        if sent and not sent.whole:
+            await sender.upload("answer.txt", full_text(reply).encode(), "The whole answer")
+        if sent and reply.elevation:
+            from bot.rack_picture import draw_elevation  # Pillow is slow to load, and seldom needed
+
+            picture = await asyncio.to_thread(draw_elevation, reply.elevation)
+            await sender.upload("rack.png", picture, f"Elevation of {reply.elevation.rack}")
+    except SlackError as error:
+        await sender.send([notice(f"I could not attach the file. {error}")])

@@ -1,25 +1,30 @@
 """What a person finds on opening the app: its Home tab, and a first message in its Messages tab."""
 
+from collections.abc import Sequence
+
 import structlog
 
 from bot.slack import scopes
 from bot.slack.api import SlackRefused, slack_errors
+from bot.slack.blocks import Json
 from bot.slack.exchange import Exchange
 from bot.slack.home_view import home_view
+from bot.slack.watch_blocks import HOME
+from bot.slack.watch_requests import listed_watches
 from orchestration.reply import Reply
 from orchestration.state.store import Store
 
 log = structlog.get_logger()
 
 
-async def publish(exchange: Exchange) -> None:
+async def publish(exchange: Exchange, watches_from: int = 0) -> None:
     reply = await _help(exchange)
     reply.notes += scopes.advice(await exchange.services.api.granted_scopes())
-    await publish_view(exchange, reply)
+    await publish_view(exchange, reply, (await listed_watches(exchange, HOME, watches_from)).blocks)
 
 
-async def publish_view(exchange: Exchange, reply: Reply) -> None:
-    view = home_view(reply, can_log_in=bool(exchange.assistant.settings.encryption_key))
+async def publish_view(exchange: Exchange, reply: Reply, watches: Sequence[Json] = ()) -> None:
+    view = home_view(reply, watches, can_log_in=bool(exchange.assistant.settings.encryption_key))
     try:
         with slack_errors():
             await exchange.services.api.web.views_publish(user_id=exchange.request.user, view=view)

@@ -24,6 +24,7 @@ from bot.slack.sender import Sender
 from bot.slack.text import mentioned, message_text, typed_text
 from bot.slack.threads import Threads
 from bot.slack.unfurls import MOST_LINKS
+from bot.slack.watch_blocks import HOME, MORE, STOP
 from orchestration.errors import BotError, StoreError
 from orchestration.objects.links import links_in
 from orchestration.queueing.inbox import Inbox
@@ -208,11 +209,20 @@ class Intake:
             where = {"team": self._api.me.team, "channel": user, "user": user, "topic": action["action_ts"]}
             request = Request(kind="command", text=value, preface=asked(user, value), **where)
             await self._take(event_id, request, action_id=action_id)
+        elif kind in (STOP, MORE):
+            request = self._watch_request(body, action, value).model_copy(update={"kind": kind})
+            await self._take(event_id, request, action_id=action_id)
         elif value:  # a link has none, and needs only the acknowledgement
             request = self._click_request(body, value, topic_of(action["block_id"]), is_mark=kind == MARK)
             # An export can take minutes, and must not hold up the thread's questions.
             await self._take(event_id, request, action_id=action_id, queue="/export" if kind == "export" else "")
         await ack()
+
+    def _watch_request(self, body: Json, action: Json, value: str) -> Request:
+        topic, user = topic_of(action["block_id"]), body["user"]["id"]
+        if topic == HOME:  # which is in no channel
+            return Request(kind="home", team=self._api.me.team, channel=user, user=user, topic=topic, text=value)
+        return self._click_request(body, value, topic, is_mark=False)
 
     def _click_request(self, body: Json, button: str, topic: str, *, is_mark: bool) -> Request:
         container, message = body["container"], body.get("message") or {}

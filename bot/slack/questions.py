@@ -2,7 +2,7 @@
 
 import structlog
 
-from bot.slack import scopes
+from bot.slack import scopes, watch_requests
 from bot.slack.access import Denied
 from bot.slack.api import SlackError, slack_errors
 from bot.slack.exchange import Exchange
@@ -12,6 +12,7 @@ from orchestration.errors import BadToken
 from orchestration.objects.links import links_in
 from orchestration.reply import Reply
 from orchestration.text.masking import masked
+from orchestration.watches.wish import asks_for_the_list
 
 _UNREAD = "I could not read the first message of this thread. Paste it if the question is about it."
 
@@ -20,6 +21,9 @@ log = structlog.get_logger()
 
 async def ask(exchange: Exchange) -> None:
     request = exchange.request
+    if asks_for_the_list(request.text):
+        await watch_requests.show_list(exchange)
+        return
     await exchange.admit()
     is_under_a_message = request.in_thread and not exchange.note.began_with_question
     async with exchange.working() as progress:
@@ -34,6 +38,10 @@ async def overhear(exchange: Exchange) -> None:
     if note.answered_at is None:
         return
     try:
+        if asks_for_the_list(request.text):
+            await exchange.authorise()
+            await watch_requests.show_list(exchange)
+            return
         reply = await _follow_up(exchange) if request.text else None
     except (Denied, BadToken):
         if note.expects(request.user) and is_worded_as_question(request.text):

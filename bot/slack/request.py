@@ -6,7 +6,9 @@ from pydantic import BaseModel, model_validator
 
 from bot.slack.blocks import Json
 
-Kind = Literal["ask", "overhear", "command", "click", "mark", "unfurl", "home", "welcome", "stats", "logout"]
+Kind = Literal[
+    "ask", "overhear", "command", "click", "mark", "unfurl", "home", "welcome", "stats", "logout", "watches", "unwatch"
+]
 
 
 class Request(BaseModel):
@@ -22,6 +24,8 @@ class Request(BaseModel):
     welcome   the bot's direct messages were opened
     stats     /netbox stats
     logout    /netbox logout
+    watches   a further page of the list of watches; `text` is its offset
+    unwatch   Stop was pressed; `text` is the watch's id
     """
 
     format: Literal[1] = 1

@@ -3,11 +3,12 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from bot.slack import clicks, home, questions, unfurls
+from bot.slack import clicks, home, questions, unfurls, watch_requests
 from bot.slack.access import Denied
 from bot.slack.api import SlackError
 from bot.slack.exchange import Exchange, Services
 from bot.slack.request import Kind
+from bot.slack.watch_blocks import HOME
 from orchestration.errors import BadToken, BotError, OverLimit
 from orchestration.queueing.inbox import Job
 from orchestration.reply import Reply
@@ -27,6 +28,20 @@ async def _logout(exchange: Exchange) -> None:
     await exchange.tell(Reply(headline=outcome if was_linked else "You had no NetBox token linked."))
 
 
+async def _more_watches(exchange: Exchange) -> None:
+    if exchange.request.topic == HOME:
+        await home.publish(exchange, watches_from=int(exchange.request.text))
+    else:
+        await watch_requests.show_list(exchange)
+
+
+async def _unwatch(exchange: Exchange) -> None:
+    await watch_requests.stop(exchange)
+    if exchange.request.topic == HOME:
+        await exchange.authorise()
+        await home.publish(exchange)
+
+
 _HANDLERS: dict[Kind, Callable[[Exchange], Awaitable[None]]] = {
     "ask": questions.ask,
     "command": questions.ask,
@@ -38,6 +53,8 @@ _HANDLERS: dict[Kind, Callable[[Exchange], Awaitable[None]]] = {
     "welcome": home.welcome,
     "stats": _stats,
     "logout": _logout,
+    "watches": _more_watches,
+    "unwatch": _unwatch,
 }
 
 
@@ -73,8 +90,9 @@ async def _answer(exchange: Exchange) -> None:
     kind = exchange.request.kind
     await exchange.recall_thread()
     try:
-        # Whoever has lost access may still take their token back. `overhear` checks for itself, in silence.
-        if kind not in ("logout", "overhear"):
+        # Whoever has lost access may still take their token back, or stop their watch.
+        # `overhear` checks for itself, in silence.
+        if kind not in ("logout", "unwatch", "overhear"):
             await exchange.authorise()
         await _HANDLERS[kind](exchange)
     except (Denied, BadToken, OverLimit) as error:
@@ -86,7 +104,7 @@ async def _refuse(exchange: Exchange, error: BotError) -> None:
     await exchange.audit(refusal := Reply(kind="refusal", headline=str(error)))
     if request.kind == "unfurl":
         return
-    if request.kind == "home":
+    if request.topic == HOME:
         await home.publish_view(exchange, refusal)
     elif request.kind == "welcome":
         await home.greet(exchange, refusal)

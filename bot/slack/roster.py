@@ -35,6 +35,7 @@ class Place:
     has_bot: bool
     is_group_message: bool = False
     is_known: bool = True  # False if Slack would not describe it
+    is_archived: bool = False
 
 
 _UNKNOWN = Place(shared=False, has_bot=False, is_known=False)
@@ -117,7 +118,8 @@ class Roster:
             return replace(_UNKNOWN, is_group_message=True)  # the one kind of place whose scope is optional
         shared = found.get("is_ext_shared") or found.get("is_pending_ext_shared")
         is_group_message = bool(found.get("is_mpim"))  # which only its members are told of
-        return Place(bool(shared), bool(found.get("is_member")) or is_group_message, is_group_message)
+        has_bot = bool(found.get("is_member")) or is_group_message
+        return Place(bool(shared), has_bot, is_group_message, is_archived=bool(found.get("is_archived")))
 
     async def _fetch_members(self, group: str) -> frozenset[str]:
         return frozenset((await self._api.web.usergroups_users_list(usergroup=group))["users"])

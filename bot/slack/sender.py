@@ -19,6 +19,11 @@ Route = Callable[[Json], Awaitable[None]]
 log = structlog.get_logger()
 
 
+def is_about_content(refusal: SlackRefused) -> bool:
+    """Whether a simpler form of the message may be taken."""
+    return refusal.code.startswith(_BAD_CONTENT)
+
+
 class Posted(NamedTuple):
     channel: str
     ts: str
@@ -83,7 +88,7 @@ class Sender:
                         await route(form.body)
                 except SlackRefused as refusal:
                     log.warning("slack_refused", code=refusal.code, route=route.__name__)
-                    if not refusal.code.startswith(_BAD_CONTENT):
+                    if not is_about_content(refusal):
                         break
                 else:
                     return form

@@ -20,12 +20,15 @@ from bot.slack.login import Login
 from bot.slack.responder import Responder
 from bot.slack.roster import Roster
 from bot.slack.threads import Threads
+from bot.slack.watch_host import SlackHost
 from orchestration.assistant import Assistant, open_assistant
 from orchestration.errors import BotError
 from orchestration.queueing.inbox import Inbox
 from orchestration.queueing.limits import RateLimits
 from orchestration.settings import Settings
 from orchestration.state.vault import TokenVault
+from orchestration.text.moments import Clock, utc_now
+from orchestration.watches.watcher import Watcher
 
 log = structlog.get_logger()
 
@@ -35,6 +38,7 @@ class Bot:
     assistant: Assistant
     inbox: Inbox
     socket: SocketModeClient
+    watcher: Watcher
 
     async def socket_is_up(self) -> bool:
         return await self.socket.is_connected()
@@ -46,22 +50,24 @@ class Bot:
 
 
 @asynccontextmanager
-async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
+async def running_bot(settings: Settings, *, clock: Clock = utc_now) -> AsyncIterator[Bot]:
     """Connected and answering. Leaving closes the socket first, then finishes the turns in hand."""
     async with AsyncExitStack() as stack:
         api = await stack.enter_async_context(open_api(settings))
-        assistant = await stack.enter_async_context(open_assistant(settings))
+        assistant = await stack.enter_async_context(open_assistant(settings, clock=clock))
         store = assistant.store
         inbox, threads, vault = Inbox(store, settings), Threads(store, settings), TokenVault(store, settings)
         access = Access(settings, Roster(api), vault)
-        responder = Responder(Services(api, assistant, access, threads, vault, RateLimits(store, settings)))
+        services = Services(api, assistant, access, threads, vault, RateLimits(store, settings))
+        responder, watcher = Responder(services), Watcher(store, settings, SlackHost(services), clock)
         login = Login(api, assistant, access, vault)
         intake = Intake(api, store, inbox, threads, login, settings)
 
         stack.callback(asyncio.create_task(_warm_up(assistant)).cancel)
         await stack.enter_async_context(inbox.working(responder.handle, responder.give_up))
+        await stack.enter_async_context(watcher.running())
         stack.push_async_callback(intake.drain)
-        yield Bot(assistant, inbox, await stack.enter_async_context(connected(intake.app, api, settings)))
+        yield Bot(assistant, inbox, await stack.enter_async_context(connected(intake.app, api, settings)), watcher)
 
 
 async def run_until_signalled(settings: Settings) -> None:

@@ -33,6 +33,9 @@ DOLLARS = _counter("model_cost_dollars", "Estimated cost of the model.")
 EVENTS = _counter("events", "Events offered to the inbox, by what became of them.", receipt=get_args(Receipt))
 JOBS = _counter("jobs", "Attempts to answer an event, by outcome.", outcome=get_args(JobOutcome))
 RATE_LIMITED = _counter("rate_limited", "Questions refused by a rate limit.", limit=("user", "thread"))
+WATCH_POSTS = _counter("watch_posts", "Messages that watches and schedules have posted.")
+WATCH_FAILURES = _counter("watch_failures", "Runs of a watch that failed, or that the access rules refused.")
+WATCHES = Gauge("netbox_bot_watches", "Watches and schedules, over all replicas.", registry=REGISTRY)
 BACKLOG = Gauge("netbox_bot_backlog", "Events waiting or being answered, over all replicas.", registry=REGISTRY)
 TURN_SECONDS = Histogram(
     "netbox_bot_turn_seconds",

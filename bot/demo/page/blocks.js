@@ -6,7 +6,7 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
-/** `host` gives `nameOf(userId)` and `press(actionId, value)`. */
+/** `host` gives `nameOf(userId)`, `channelName(id)` and `press(actionId, value)`. */
 export function renderBlocks(blocks, host) {
   return blocks.map((block) => render(block, host));
 }
@@ -40,6 +40,7 @@ function mrkdwn(text, host) {
     const [whole, user, url, label, code, bold] = match;
     parts.push(unescaped(text.slice(end, match.index)));
     if (user) parts.push(mention(user, host));
+    else if (url?.startsWith("#")) parts.push(element("span", { className: "mention" }, `#${host.channelName(url.slice(1))}`));
     else if (url) parts.push(link(unescaped(url), unescaped(label || url)));
     else if (code) parts.push(element("code", {}, unescaped(code)));
     else parts.push(element("strong", {}, mrkdwn(bold, host)));

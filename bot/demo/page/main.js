@@ -6,6 +6,7 @@ const byId = (id) => document.getElementById(id);
 const threads = new Map(); // the ts of a thread's first message -> its node
 const messages = new Map(); // ts -> { edits, node }
 let users = {};
+let channels = {};
 let place = "channel";
 let shownHome = "";
 
@@ -22,9 +23,10 @@ async function act(deed) {
 function host(message) {
   return {
     nameOf: (id) => users[id]?.name ?? id,
+    channelName: (id) => channels[id] ?? id,
     press: async (action_id, value) => {
       await act({ kind: "press", message, action_id, value });
-      if (!message) goTo("direct"); // where the Home tab's answers arrive
+      if (!message && action_id.startsWith("home")) goTo("direct"); // where the Home tab's answers arrive
     },
   };
 }
@@ -84,7 +86,7 @@ function reveal(node) {
 }
 
 function draw(view) {
-  users = view.users;
+  ({ users, channels } = view);
   let newest;
   for (const message of view.messages) {
     const known = messages.get(message.ts);
@@ -137,6 +139,7 @@ async function introduce() {
     heading,
     questions.map((text) => example(text, { kind: "say", text })),
   ]);
+  if (sample) new Map(groups).get("Watches").push(example("Start a watch, then let a colleague edit NetBox", { kind: "edit" }));
   if (sample) groups.splice(1, 0, ["On call", [example("Post an alert, and ask under it", { kind: "alert" })]]);
   const shown = groups.filter(([, buttons]) => buttons.length);
   byId("examples").replaceChildren(...shown.flatMap(([heading, buttons]) => [element("h2", {}, heading), ...buttons]));

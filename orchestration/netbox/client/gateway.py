@@ -41,7 +41,12 @@ class Gateway:
         self._sessions: dict[str, TokenSession] = {}
 
     async def open(
-        self, principal: Principal, progress: Callable[[str], None] | None = None, fresh: bool = False
+        self,
+        principal: Principal,
+        progress: Callable[[str], None] | None = None,
+        fresh: bool = False,
+        *,
+        polling: bool = True,
     ) -> NetBox:
         """NetBox for one turn. A token's first turn waits for the schema, and one after a pause for its permissions."""
         scope = self.scope_of(principal)
@@ -50,7 +55,7 @@ class Gateway:
             self._sessions = {key: session for key, session in self._sessions.items() if session.used > recently}
             self._sessions[scope] = TokenSession(self._settings, self._tools, self._cache, principal.token, scope)
         session = self._sessions[scope]
-        await session.wake()
+        await session.wake(polling=polling)
         return NetBox(session, self._traffic.lane(principal.user), progress, fresh)
 
     def scope_of(self, principal: Principal) -> str:

@@ -123,6 +123,11 @@ class NetBox:
         if type in self.unread_definitions:
             self.gaps.refuse(type)
 
+    @property
+    def rights(self) -> str:
+        """A digest of all that NetBox shows the token of permissions."""
+        return self._session.rights.hex()
+
     def remember(self, type: str, objects: Iterable[Object]) -> None:
         """For the rest of the turn, reading one of these by its id costs no request if it has the fields."""
         self._remembered |= {(type, str(item["id"])): item for item in objects}

@@ -73,7 +73,7 @@ class TokenSession:
         self.tools = tools
         self.scope = scope
         self.web_root = settings.public_url or settings.netbox_url
-        self.used = time.monotonic()
+        self.used = self._polling_asked = time.monotonic()
         self._most_rows = settings.export_rows
         self._cache = cache
         self._token = token
@@ -82,19 +82,26 @@ class TokenSession:
         self.visibility = Visibility()
         self._schema_sources: list[Any] = []
         self._object_types: list[Object] | None = None
-        self._rights = b""
+        self.rights = b""
         self._discovered = self._refreshed = float("-inf")
         self._refreshed_at_change = -1
         self._refresh_lock = asyncio.Lock()
         self._background = SingleFlight[None]()
 
-    async def wake(self) -> None:
-        """Load what a turn needs at first or after a pause, and keep it current for as long as turns keep coming."""
+    async def wake(self, *, polling: bool = True) -> None:
+        """Load what a turn needs at first or after a pause, and keep it current for as long as turns keep coming.
+
+        Work that comes round all day, such as a watch's, goes without `polling`, which would then never stop.
+        """
         self.used = time.monotonic()
         if self.used - self._refreshed > PERMISSION_SECONDS:
             # A turn that runs out of time leaves the schema's download running for the next one.
             await self._background.run(self._refresh_if_due, "refresh")
-        self._background.start(self._poll, "poll")
+        if polling:
+            self._polling_asked = self.used
+            self._background.start(self._poll, "poll")
+        elif self.used - self._discovered > SCHEMA_SECONDS:
+            self._background.start(self._discover, "discover")
 
     async def close(self) -> None:
         await self._background.close()
@@ -148,7 +155,7 @@ class TokenSession:
 
     async def _poll(self) -> None:
         structlog.contextvars.clear_contextvars()  # it serves all turns, not the one that started it
-        while time.monotonic() - self.used < ACTIVE_SECONDS:
+        while time.monotonic() - self._polling_asked < ACTIVE_SECONDS:
             try:
                 await self.log.catch_up(within=POLL_SECONDS)
                 await self._refresh_if_due()
@@ -205,9 +212,9 @@ class TokenSession:
         since = await self._cache.rights_held_since(self.scope, digest)
         if since is not None:
             self.log.doubt_before(since)
-        if digest != self._rights and (self._rights or since is None):
+        if digest != self.rights and (self.rights or since is None):
             self.log.doubt_before(time.time())
-        self._rights = digest
+        self.rights = digest
 
     async def _own_permissions(self) -> Any:
         if "netbox_get_permissions" in self.tools.names:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from rapidfuzz.distance import Prefix
+
 from orchestration.errors import Forbidden, Refused
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
@@ -17,6 +19,7 @@ from orchestration.text.wording import fold, shortened
 
 _BOOKKEEPING = ("created", "last_updated", "custom_fields", "lft", "rght", "tree_id", "level", "path", "sort_path")
 _LONGEST_VALUE = 80
+_LEAD_IN = 20  # characters before the first difference
 _ALIASES = {"primary_ip": ("primary_ip4", "primary_ip6"), "type": ("type", "device_type"), "tag": ("tags",)}
 
 
@@ -29,9 +32,11 @@ class Edit:
 
     @property
     def text(self) -> str:
-        before, after = (
-            shortened(" ".join(side.split()), _LONGEST_VALUE) or "(none)" for side in (self.before, self.after)
-        )
+        sides = [" ".join(side.split()) for side in (self.before, self.after)]
+        alike = Prefix.similarity(*sides)
+        if alike > _LONGEST_VALUE // 2 and max(map(len, sides)) > _LONGEST_VALUE:  # both would be cut too early
+            sides = ["…" + side[alike - _LEAD_IN :] for side in sides]
+        before, after = (shortened(side, _LONGEST_VALUE) or "(none)" for side in sides)
         return f"{self.field.replace('_', ' ')}: {before} → {after}"
 
     def sets(self, value: str) -> bool:

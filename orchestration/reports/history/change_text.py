@@ -46,10 +46,10 @@ def line(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> s
     most = 1
     while most < len(edits) and sum(len(edit.text) for edit in edits[: most + 1]) <= _EDITS_IN_A_LINE:
         most += 1
-    return f"{deed(netbox, change, period)} ({_edits_text(change, edits, most)})"
+    return f"{deed(netbox, change, period)} ({edits_text(change, edits, most)})"
 
 
-def _edits_text(change: Object, edits: list[Edit], most: int = _MOST_EDITS) -> str:
+def edits_text(change: Object, edits: list[Edit], most: int = _MOST_EDITS) -> str:
     if not edits:
         lacks_snapshot = change["postchange_data"] and not change["prechange_data"]
         return "NetBox kept no earlier snapshot" if lacks_snapshot else "no field that I may show"
@@ -68,7 +68,7 @@ def change_rows(netbox: NetBox, changes: list[Object], edits: dict[int, list[Edi
 
 def _row(netbox: NetBox, change: Object, edits: list[Edit], period: Period) -> Row:
     action, changed = change["action"]["value"], changed_object(change)
-    what, why = _edits_text(change, edits) if action == "update" else DONE[action], change.get("message") or ""
+    what, why = edits_text(change, edits) if action == "update" else DONE[action], change.get("message") or ""
     name = name_of(change)
     if change["changed_object_type"] == JOURNAL_ENTRY and change.get("entry"):
         name, what = f"journal {name}", f"“{change['entry']}”"

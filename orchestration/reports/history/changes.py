@@ -27,6 +27,7 @@ from orchestration.reports.history.log_entries import (
     BRIEF,
     NAMELESS,
     WHOLE,
+    WHY_NAMELESS,
     FoundChanges,
     departed_from,
     newest_first,
@@ -40,7 +41,7 @@ from orchestration.reports.kit.reader import Reader, choice, numbers, reading
 from orchestration.reports.kit.spec import ReportSpec
 from orchestration.reports.kit.subjects import HOLDERS, Reach, check_size, named
 from orchestration.steps import Ref, card_plan, report_plan
-from orchestration.text.wording import counted, hedged, listed
+from orchestration.text.wording import counted, fold, hedged, listed
 
 MOST_LISTED = 1_000  # each brings two whole snapshots
 _USUAL_RETENTION = timedelta(days=90)
@@ -64,12 +65,15 @@ class ChangesArgs(PeriodArgs):
 
 async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) -> Reply:
     netbox, period = turn.netbox, Period.of(args, turn.now)
+    entries: Params = {}  # a watch's post lists the very entries that it is about
+    if len(selections) == 1 and selections[0].type == CHANGE:
+        selections, entries = [], selections[0].params
     if len(selections) == 1 and not selections[0].params and not args.object_type:
         selections, args = [], args.model_copy(update={"object_type": selections[0].type})
     _check(netbox, args)
     await check_size(netbox, selections)
     subjects = await Reader(netbox).refs(selections)
-    params = period.params("time")
+    params = entries | period.params("time")
     narrowing = {"user_name__ie": args.user, "action": args.action, "object_repr__isw": args.name}
     narrowing |= {"user_name__nie": args.except_user, "action__n": args.except_action}
     params |= {name: [value] for name, value in narrowing.items() if value}
@@ -97,7 +101,7 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
         reply.link = f"{page}changelog/" if page else None
     changed = list(dict.fromkeys(one for change in found.changes if (one := changed_object(change))))
     reply.subjects = subjects[:3] or (changed if len(changed) == 1 else [])
-    reply.actions = _actions(subjects, changed, args, len(found.changes))
+    reply.actions = [] if entries else _actions(subjects, changed, args, len(found.changes))
     return reply
 
 
@@ -176,7 +180,7 @@ async def _find(
     if args.last and not by_field:
         found.changes = found.changes[: args.last]
     if not tallied:
-        await _name_entries(turn, found.changes)
+        await name_entries(turn, found.changes)
     detailed = [one for one in found.changes if by_field or (not tallied and choice(one, "action") == "update")]
     edits = await EditReader(turn.netbox).of(detailed)
     if by_field:
@@ -187,7 +191,7 @@ async def _find(
     return found, edits
 
 
-async def _name_entries(turn: Turn, changes: list[Object]) -> None:
+async def name_entries(turn: Turn, changes: list[Object]) -> None:
     """The log calls a journal entry by its date. What it is on, and what it says, tell more."""
     of_entries = [
         change for change in changes if change["changed_object_type"] == JOURNAL_ENTRY and change["changed_object"]
@@ -199,6 +203,20 @@ async def _name_entries(turn: Turn, changes: list[Object]) -> None:
             if entry := entries.get(change["changed_object_id"]):
                 change["object_repr"] = f"for {text_of(entry.item['assigned_object'])}"
                 change["entry"] = entry.words
+
+
+def fits(change: Object, edits: list[Edit], args: ChangesArgs) -> bool:
+    """Whether an entry that has been read already is of the kind asked for, whatever its time and place."""
+    action, user = choice(change, "action"), fold(change["user_name"])
+    return (
+        args.action in (None, action)
+        and args.except_action != action
+        and args.object_type in (None, change["changed_object_type"])
+        and (not args.user or fold(args.user) == user)
+        and (not args.except_user or fold(args.except_user) != user)
+        and (not args.name or is_logged_name(args.name, change["object_repr"]))
+        and (not (args.field or args.value) or any(_is_asked(edit, args) for edit in edits))
+    )
 
 
 def _is_asked(edit: Edit, args: ChangesArgs) -> bool:
@@ -282,7 +300,7 @@ def _limits(found: FoundChanges, args: ChangesArgs, period: Period) -> list[str]
     if found.withheld:
         notes.append("Changes to objects that this token can't see, deleted ones among them, are left out.")
     if any(change.get("object_repr") == NAMELESS for change in found.changes):
-        notes.append("I can't check this token's right to a deleted object, so I leave out its name and fields.")
+        notes.append(WHY_NAMELESS)
     if not found.whole and not args.last:
         notes.append("For older ones, name a period, a user or an object.")
     if period.since:

@@ -35,6 +35,7 @@ _HAVE_PARTS = (DEVICE, VM, INTERFACE, VM_INTERFACE, CIRCUIT, RACK, SITE, TENANT,
 _MOVABLE = (DEVICE, VM, RACK, PREFIX, VLAN)
 _MOST_SEARCHED = 1_000
 NAMELESS = "(name withheld)"
+WHY_NAMELESS = "I can't check this token's right to a deleted object, so I leave out its name and fields."
 
 
 @dataclass
@@ -108,13 +109,14 @@ async def _once_in_reach(turn: Turn, reach: Reach, params: Params) -> FoundChang
     places = {HOLDERS[kind].removesuffix("_id"): own for kind, own in reach.holders.items()}
     if places.keys() & {"region", "site_group"}:
         places["site"] = reach.ids[SITE]
-    scope_types = await _scope_types(turn.netbox, found.changes)
+    scopes = ((change["prechange_data"] or {}).get("scope_type") for change in found.changes)
+    scope_types = await types_by_id(turn.netbox, filter(None, scopes))
 
     def was_in_reach(change: Object) -> bool:
         old = change["prechange_data"] or {}
         if change["changed_object_type"] == ADDRESS and old and reach.holds_address(old["address"], old.get("vrf")):
             return True
-        if old.get("scope_id") in reach.ids.get(scope_types.get(old.get("scope_type"), ""), ()):
+        if old.get("scope_id") in reach.ids.get(scope_types.get(old.get("scope_type", 0), ""), ()):
             return True
         return any(old.get(name) in own for name, own in places.items())
 
@@ -124,11 +126,10 @@ async def _once_in_reach(turn: Turn, reach: Reach, params: Params) -> FoundChang
     return FoundChanges(list(filter(was_in_reach, found.changes)), withheld=found.withheld or unplaced, notes=notes)
 
 
-async def _scope_types(netbox: NetBox, changes: Iterable[Object]) -> dict[int | None, str]:
-    """A snapshot gives the type of a prefix's scope by its id."""
-    wanted = numbers(filter(None, ((change["prechange_data"] or {}).get("scope_type") for change in changes)))
+async def types_by_id(netbox: NetBox, ids: Iterable[int]) -> dict[int, str]:
+    """A snapshot gives a type, such as that of a prefix's scope, by its id."""
     with suppress(Forbidden, Refused):
-        types = await netbox.all(OBJECT_TYPE, {"id": wanted}, fields=["app_label", "model"])
+        types = await netbox.all(OBJECT_TYPE, {"id": numbers(ids)}, fields=["app_label", "model"])
         return {item["id"]: f"{item['app_label']}.{item['model']}" for item in types}
     return {}
 

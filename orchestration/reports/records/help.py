@@ -20,6 +20,7 @@ _TOPICS = [
     "Free addresses, VLANs, ports and rack units; utilisation",
     "Cable paths, and what depends on a device, circuit or feed",
     "Who changed what, and whom to call",
+    "In Slack, be told of changes: watch …, or every Monday at 9 post …",
     "Paste an alert, or mention me under one",
 ]
 

@@ -100,6 +100,18 @@ async def test_a_link_unfurls_a_thumb_marks_and_a_first_visit_is_welcomed(page, 
     await expect(page.locator("#direct")).to_contain_text("Ask me about NetBox")
 
 
+async def test_a_visitor_sees_a_watch_fire_and_stops_it_from_home(page, expect):
+    await page.locator("#examples").get_by_role("button", name="watch changes at Amsterdam").click()
+    await page.get_by_role("button", name="Start watching").click()
+    await expect(page.locator("#channel")).to_contain_text("I will post in this channel")
+    await page.get_by_role("button", name="let a colleague edit").click()
+    await expect(page.locator(".thread").last).to_contain_text("status: Active → Offline")
+    await page.get_by_role("button", name="Home", exact=True).click()
+    await expect(page.locator("#home")).to_contain_text("In #netops, by @alex")
+    await page.locator("#home").get_by_role("button", name="Stop").click()
+    await expect(page.locator("#home")).to_contain_text("No watches yet")
+
+
 async def test_text_stays_text(page, expect, demo):
     text = "<img src=x onerror=alert(1)> <!channel> &amp;"
     cell = Cell(text=text, link="javascript:alert(1)")

@@ -63,7 +63,7 @@ async def test_the_sample_needs_no_secret(demo, http):
 async def test_the_page_says_which_estate_it_shows(demo, own_demo, http, sample_settings):
     assert "sample estate" in (await (await http.get(f"{demo.url}introduction")).json())["estate"]
     assert sample_settings.netbox_url in (await (await http.get(f"{own_demo.url}introduction")).json())["estate"]
-    assert list(await (await http.get(f"{own_demo.url}examples")).json()) == ["Start here", "Commands"]
+    assert list(await (await http.get(f"{own_demo.url}examples")).json()) == ["Start here", "Watches", "Commands"]
 
 
 async def test_the_users_slack_redis_state_and_access_lists_are_left_alone(tmp_path, free_port):
