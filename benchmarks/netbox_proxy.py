@@ -16,6 +16,7 @@ class NetBoxProxy:
         self._port = free_port()
         self.url = f"http://127.0.0.1:{self._port}{self._netbox.path}"
         self.asked = asyncio.Event()  # set by each request
+        self.requests = 0
 
     async def __aenter__(self) -> Self:
         # A kept connection that NetBox has closed would be a fault that nobody planned.
@@ -39,6 +40,7 @@ class NetBoxProxy:
 
     async def _forward(self, request: web.BaseRequest) -> web.Response:
         self.asked.set()
+        self.requests += 1
         headers = {name: request.headers[name] for name in ("Authorization", "Accept") if name in request.headers}
         url = URL(f"{self._netbox.origin()}{request.raw_path}", encoded=True)
         async with self._session.request(request.method, url, headers=headers, allow_redirects=False) as reply:
