@@ -21,6 +21,7 @@ from orchestration.text.wording import fold, listed
 
 async def resolve(turn: Turn, plan: Plan) -> Plan:
     """`plan` with a `Ref` for each name and NetBox's stored value for each choice."""
+    plan = _under_netboxs_names(turn, plan)
     done: dict[str, Step] = {}
     for step in plan.steps:
         if step.id in done:
@@ -36,6 +37,17 @@ async def resolve(turn: Turn, plan: Plan) -> Plan:
             subjects = [ref for name in step.of for ref in named_objects(done[name])]
             await gathered(map(turn.directory.require_in_sight, subjects))
     return plan.model_copy(update={"steps": list(done.values())})
+
+
+def _under_netboxs_names(turn: Turn, plan: Plan) -> Plan:
+    types = turn.netbox.schema.types
+    names = {each.plugin.alias: each.name for each in types.values() if each.plugin and each.plugin.alias not in types}
+    if not any(isinstance(step, Fetch) and step.type in names for step in plan.steps):
+        return plan
+    stored = plan.model_dump_json()
+    for alias, name in names.items():
+        stored = stored.replace(f'"type":"{alias}"', f'"type":"{name}"')
+    return Plan.model_validate_json(stored)
 
 
 def narrowed(entries: Sequence[Entry], hints: Iterable[Ref]) -> list[Entry]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from orchestration.conversation.turn import Turn
+from orchestration.fetch.plugin_facts import plugin_facts
 from orchestration.fetch.tabs import tab_actions, tab_fields
 from orchestration.fetch.units import unit_field, unit_of, with_units
 from orchestration.netbox.client.netbox import NetBox
@@ -39,12 +40,14 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
         netbox.needs_definitions(CUSTOM_FIELD)
     item = await netbox.get(target.type, target.id, fields=likely_fields(object_type, []))
     [item] = await expand_visible(netbox, object_type, [item], names)
+    of_plugins, plugin_types = await plugin_facts(turn, target)
     cells = {name: cell_with_unit(netbox, object_type, item, name) for name in names if _is_telling(item, name)}
     facts = {
         title_of(object_type, name): fact.model_copy(update={"text": shortened(fact.text, LONGEST_FACT)})
         for name, fact in cells.items()
         if fact.text
     }
+    facts |= {title: fact for title, fact in of_plugins.items() if title not in facts and fact not in facts.values()}
     cut = [name for name, fact in cells.items() if len(fact.text) > LONGEST_FACT]
     in_full = [
         Action(label=title_of(object_type, name) + (" in full" if name in cut else ""), plan=_facts_plan(target, name))
@@ -56,7 +59,7 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
         sections=[Section(facts=facts)] if facts else [],
         reading=f"{object_type.singular} {name}",
         link=netbox.link(target.type, target.id),
-        actions=[*in_full, *tab_actions(netbox.schema, target, item)],
+        actions=[*in_full, *tab_actions(netbox.schema, target, item, plugin_types)],
         subjects=[target, *owners_of(turn, item)],
     )
 

@@ -10,7 +10,7 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import FilterSpec, ObjectType, Params
 from orchestration.objects.attributes import expand, fields_for, paths_of, value_of
 from orchestration.objects.cells import label
-from orchestration.objects.relations import FILTER_TYPES, carriers, filter_name, related_type
+from orchestration.objects.relations import FILTER_TYPES, PLACES, carriers, filter_name, related_type
 from orchestration.objects.type_names import VLAN, VLAN_GROUP
 from orchestration.objects.vlan_places import by_scope, through_groups
 from orchestration.steps import COMPARISONS, Filter, Ref
@@ -48,7 +48,7 @@ async def push_down(
             if each.negate:
                 continue
             return {"id": []}
-        direct = as_params(object_type, each)
+        direct = None if _may_be_passed_on(netbox, object_type, each) else as_params(object_type, each)
         if direct is None or _clashes(params, direct):
             indirect.append(each)
         else:
@@ -73,6 +73,12 @@ async def _tags_by_slug(netbox: NetBox, condition: Filter) -> Filter:
         return condition
     tags = await netbox.all(FILTER_TYPES["tag"], {"id": ids}, fields=["slug"])
     return condition.model_copy(update={"values": [tag["slug"] for tag in tags]})
+
+
+def _may_be_passed_on(netbox: NetBox, object_type: ObjectType, condition: Filter) -> bool:
+    """A plugin's own field for a place is often left blank where the object's device has one."""
+    is_a_place = condition.field in PLACES and condition.op == "is" and object_type.plugin is not None
+    return is_a_place and bool(carriers(netbox.schema, object_type, condition.field))
 
 
 def _as_stored(condition: Filter) -> Filter:
@@ -148,6 +154,10 @@ async def _matching_ids(netbox: NetBox, object_type: ObjectType, condition: Filt
     alternatives = [condition.model_copy(update={"values": [value]}) for value in condition.values]
     if (direct := as_params(object_type, condition)) is not None:
         queries = [direct]
+        if _may_be_passed_on(netbox, object_type, condition):
+            routes = carriers(netbox.schema, object_type, condition.field)
+            passed_on = await asyncio.gather(*(_through_parent(netbox, condition, *route) for route in routes))
+            queries += [query | {f"{condition.field}_id": ["null"]} for query in passed_on]
     elif alternatives and all(as_params(object_type, each) for each in alternatives):
         queries = [as_params(object_type, each) or {} for each in alternatives]
     elif condition.op == "is" and (routes := carriers(netbox.schema, object_type, condition.field)):

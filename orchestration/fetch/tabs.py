@@ -1,5 +1,7 @@
 """The lists that are a button away from an object's card, as the tabs of its page in NetBox are."""
 
+from collections.abc import Collection
+
 from orchestration.netbox.schema.types import Object, ObjectType, Schema
 from orchestration.objects.attributes import spoken
 from orchestration.objects.cells import label
@@ -22,11 +24,13 @@ def tab_fields(object_type: ObjectType) -> list[str]:
     ]
 
 
-def tab_actions(schema: Schema, target: Ref, item: Object) -> list[Action]:
-    """A list that is known to be empty gets no button."""
-    pointing = _pointing_at(schema, target.type)
+def tab_actions(schema: Schema, target: Ref, item: Object, of_plugins: Collection[str] = ()) -> list[Action]:
+    """A list that is known to be empty gets no button. `of_plugins` are the plugins' types that are not."""
+    pointing = [
+        tab for tab in _pointing_at(schema, target.type) if tab.type in of_plugins or not schema.types[tab.type].plugin
+    ]
     if description_of(target.type).tabs is not None:
-        pointing = [tab for tab in pointing if _is_of_a_plugin(schema.types[tab.type])]
+        pointing = [tab for tab in pointing if schema.types[tab.type].plugin]
     actions = []
     for tab in [*_described(target.type), *pointing]:
         part = schema.types.get(tab.type)
@@ -43,7 +47,7 @@ def _pointing_at(schema: Schema, target_type: str) -> list[Tab]:
     """A tab for each field by which the schema says that other objects belong to one of this type."""
     tabs = []
     for part in schema.types.values():
-        if part.name.startswith(_OF_NETBOX_ITSELF) or part.name.endswith("template"):
+        if part.name.startswith(_OF_NETBOX_ITSELF) or (part.name.endswith("template") and not part.plugin):
             continue
         links = [name for name, spec in part.fields.items() if spec.related == target_type and filter_name(part, name)]
         for name in links:
@@ -53,10 +57,6 @@ def _pointing_at(schema: Schema, target_type: str) -> list[Tab]:
                 by = f" by {spoken(part, name)}" if len(links) > 1 else ""
                 tabs.append(Tab(part.name, name, capitalised(part.plural) + by))
     return tabs
-
-
-def _is_of_a_plugin(object_type: ObjectType) -> bool:
-    return object_type.endpoint.startswith("plugins/")
 
 
 def _filters(schema: Schema, part: ObjectType, tab: Tab, target: Ref, item: Object) -> list[Filter]:

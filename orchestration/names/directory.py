@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 from orchestration.errors import Forbidden, NotFound
 from orchestration.names.aliases import Aliases
 from orchestration.names.entries import Entry, entry_fields, entry_of
-from orchestration.names.index import CATEGORIES, HOSTS, TypeIndex, searchable_words
+from orchestration.names.index import CATEGORIES, HOSTS, THINGS, TypeIndex, searchable_words
 from orchestration.names.keeper import NameKeeper
 from orchestration.names.roles import reaches, singulars_of
 from orchestration.names.spellings import short_host_names, squeezed
@@ -21,6 +21,7 @@ from orchestration.text.wording import fold, words_of
 
 MOST_MATCHES = 100
 _MOST_SUGGESTIONS = 5
+_BUILT_IN = (*CATEGORIES, *THINGS)  # plugins' names are searched only on request
 
 
 class Directory:
@@ -79,6 +80,13 @@ class Directory:
                 self._netbox.gaps.refuse(object_type)
             else:
                 self._netbox.looked_among(object_type)
+
+    def holds_all(self, object_type: str) -> bool:
+        return any(index.complete and not index.forbidden for index in self._of([object_type]))
+
+    def has_none(self, object_type: str) -> bool:
+        """Whether the token is known to find no object of a plugin's type."""
+        return self._loaded is not None and self.holds_all(object_type) and not self._loaded[object_type].entries
 
     def exact(self, text: str, types: Iterable[str] | None = None) -> list[Entry]:
         """Indexed objects with this name, slug or code. Punctuation counts only where it tells two apart."""
@@ -217,7 +225,7 @@ class Directory:
 
     def _of(self, types: Iterable[str] | None) -> list[TypeIndex]:
         assert self._loaded is not None, "await Directory.load() first"
-        return list(self._loaded.values()) if types is None else [self._loaded[t] for t in types if t in self._loaded]
+        return [self._loaded[name] for name in (_BUILT_IN if types is None else types) if name in self._loaded]
 
     def _by_name(self, object_type: str, texts: Sequence[str]) -> Params:
         field = name_field(object_type)

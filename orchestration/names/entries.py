@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import Object
+from orchestration.netbox.schema.types import Object, ObjectType
 from orchestration.objects.cells import label, nested_ref
 from orchestration.objects.type_names import name_field
 from orchestration.steps import Ref
@@ -28,6 +28,7 @@ class Entry:
     ref: Ref
     context: dict[str, Ref] = field(default_factory=dict, compare=False)  # its site, VRF, tenant..., by field
     aliases: tuple[str, ...] = field(default=(), compare=False)  # slug, facility, part number
+    codes: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # each alias, after its field
 
     @property
     def type(self) -> str:
@@ -46,8 +47,21 @@ class Entry:
 
 def entry_fields(netbox: NetBox, object_type: str) -> list[str]:
     """The fields that `entry_of` reads."""
-    wanted = ("display", name_field(object_type), *_ALIAS_FIELDS, *_CONTEXT_FIELDS, *_PART_OF_FIELDS)
-    return [name for name in wanted if name in netbox.schema.types[object_type].fields]
+    wanted: tuple[str, ...] = ("display", name_field(object_type), *_ALIAS_FIELDS, *_CONTEXT_FIELDS, *_PART_OF_FIELDS)
+    described = netbox.schema.types[object_type]
+    if described.plugin:
+        wanted = tuple(dict.fromkeys([*wanted, *described.plugin.identifiers, *_plugin_parent(netbox, described)]))
+    return [name for name in wanted if name in described.fields]
+
+
+def _plugin_parent(netbox: NetBox, object_type: ObjectType) -> list[str]:
+    """The first link to another of a plugin's objects, which most often tells namesakes apart: a zone's view."""
+    if not object_type.plugin:
+        return []
+    related = {name: netbox.schema.types.get(spec.related or "") for name, spec in object_type.fields.items()}
+    return [
+        name for name, each in related.items() if each and each.plugin and object_type.fields[name].kind == "object"
+    ][:1]
 
 
 def context_types(netbox: NetBox, object_type: str) -> set[str]:
@@ -58,12 +72,15 @@ def context_types(netbox: NetBox, object_type: str) -> set[str]:
 
 
 def entry_of(netbox: NetBox, object_type: str, item: Object) -> Entry:
-    nested = {name: item.get(name) for name in (*_CONTEXT_FIELDS, *_PART_OF_FIELDS)}
+    described = netbox.schema.types[object_type]
+    nested = {name: item.get(name) for name in (*_CONTEXT_FIELDS, *_PART_OF_FIELDS, *_plugin_parent(netbox, described))}
     context = {
         name: ref for name, value in nested.items() if isinstance(value, dict) and (ref := nested_ref(netbox, value))
     }
-    aliases = tuple(item[name] for name in _ALIAS_FIELDS if item.get(name))
-    return Entry(Ref(type=object_type, id=item["id"], label=label(item)), context, aliases)
+    naming = described.plugin.identifiers if described.plugin else _ALIAS_FIELDS
+    codes = tuple((name, str(item[name])) for name in naming if item.get(name))
+    aliases = tuple(value for _, value in codes)
+    return Entry(Ref(type=object_type, id=item["id"], label=label(item)), context, aliases, codes)
 
 
 def distinct_labels(netbox: NetBox, entries: Sequence[Entry]) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from orchestration.errors import Forbidden
+from orchestration.names.directory import Directory
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, ObjectType, Schema
@@ -31,8 +32,7 @@ _CODES = (
     ("vpn.tunnel", "name"),
     _PART,
 )
-_OF_PLUGINS = ("name", "serial", "asset_tag")
-_MOST_PLUGIN_FIELDS = _MOST_CUSTOM_FIELDS = 30
+_MOST_CUSTOM_FIELDS = 30
 _MOST_NAMESAKES = 100
 
 
@@ -54,7 +54,7 @@ class Identified:
 
 def places_for(schema: Schema, text: str) -> list[Place]:
     """Where an identifier of this shape could be recorded."""
-    places = [*_CODES, *_of_plugins(schema), *_custom_fields(schema)]
+    places = [*_CODES, *_custom_fields(schema)]
     if as_number(text):
         places = [ASN]
     elif text.isascii() and text.isdecimal() and int(text[:11]) < 2**32:
@@ -101,6 +101,13 @@ async def _bearing(netbox: NetBox, text: str, place: Place) -> list[Object]:
     value = (place == ASN and as_number(text)) or text
     fields = [*entry_fields(netbox, kind), *(["circuit"] if kind == TERMINATION else [])]
     try:
+        if plugin := netbox.schema.types[kind].plugin:
+            listed = plugin.listed.get(field)
+            # Its search spares reading every row where its filter for the field cannot ignore case.
+            search = {} if listed and listed.lookups & {"ie", "ic"} else {"q": [text]}
+            return await netbox.all(
+                kind, {key: [text, f"{text}."] if field == "fqdn" else [text], **search}, fields=fields
+            )
         if _is_shared(place):
             return (await netbox.page(kind, {key: [value]}, fields=(), limit=1)).objects
         return (await netbox.page(kind, {key: [value]}, fields=fields, limit=_MOST_NAMESAKES)).objects
@@ -108,11 +115,10 @@ async def _bearing(netbox: NetBox, text: str, place: Place) -> list[Object]:
         return []
 
 
-def _of_plugins(schema: Schema) -> list[Place]:
-    plugins = [each for each in schema.types.values() if each.endpoint.startswith("plugins/")]
-    return [(each.name, field) for each in plugins for field in _OF_PLUGINS if field in each.filters][
-        :_MOST_PLUGIN_FIELDS
-    ]
+def places_in_plugins(schema: Schema, directory: Directory) -> list[Place]:
+    """The identifiers of the plugins' types whose names are not all in the index."""
+    unheld = [each for each in schema.types.values() if not directory.holds_all(each.name)]
+    return [(each.name, field) for each in unheld if each.plugin for field in each.plugin.identifiers]
 
 
 def _custom_fields(schema: Schema) -> list[Place]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from orchestration.errors import Forbidden, TooManyRows
+from orchestration.errors import Forbidden, NetBoxError, Refused, TooManyRows
 from orchestration.names.entries import Entry, context_types, entry_fields, entry_of
 from orchestration.names.spellings import short_host_names, squeezed
 from orchestration.netbox.cache.changelog import AsOf
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import Object
+from orchestration.netbox.schema.types import Object, Schema
 from orchestration.objects.type_names import name_field
 from orchestration.text.wording import fold, words_of
 
@@ -89,6 +89,11 @@ class TypeIndex:
             self.by_word[word].append(entry)
 
 
+def indexed_types(schema: Schema) -> list[str]:
+    own = [name for name in (*CATEGORIES, *THINGS) if name in schema.types]
+    return [*own, *(each.name for each in schema.types.values() if each.plugin)]
+
+
 def loose_names(entry: Entry) -> set[str]:
     short = short_host_names(entry.ref.label) if entry.type in HOSTS else []
     return {squeezed(name) for name in (entry.ref.label, *entry.aliases, *short)}
@@ -109,17 +114,25 @@ def searchable_words(entry: Entry) -> list[str]:
 
 async def read_names(netbox: NetBox, object_type: str, *, was_small: bool) -> Names:
     """Of too many categories the first are kept; of too many things, none. `was_small` spares counting them first."""
-    most = _MOST_THINGS if object_type in THINGS else _MOST_CATEGORIES
+    is_a_category = object_type in CATEGORIES
+    most = _MOST_CATEGORIES if is_a_category else _MOST_THINGS
     names = Names(as_of=netbox.changes.now(), complete=False)
     try:
-        if was_small or object_type not in THINGS or await netbox.count(object_type, {}) <= most:
+        count = None if was_small or is_a_category else await netbox.count(object_type, {})
+        if count == 0 and object_type not in THINGS:  # most of a plugin's types are unused
+            names.complete = True
+        elif count is None or count <= most:
             page = await netbox.page(object_type, {}, fields=entry_fields(netbox, object_type), limit=most)
             names.complete = page.count <= most
-            names.objects = page.objects if names.complete or object_type not in THINGS else []
+            names.objects = page.objects if names.complete or is_a_category else []
     except Forbidden:
         names.complete = names.forbidden = True
     except TooManyRows:
         pass
+    except (NetBoxError, Refused):
+        # A broken plugin must not stop every question. Its objects are looked up live, and fail only there.
+        if not netbox.schema.types[object_type].plugin:
+            raise
     if netbox.age_seconds is not None:
         names.as_of.read_at = netbox.changes.now().read_at - netbox.age_seconds
     return names
@@ -131,6 +144,6 @@ def indexed(netbox: NetBox, object_type: str, names: Names) -> TypeIndex:
     sources = frozenset({object_type, *context_types(netbox, object_type)} if is_held else ())
     index = TypeIndex(names.as_of, sources, names.complete, names.forbidden)
     for item in names.objects:
-        if item.get(name_field(object_type)):
+        if item.get(name_field(object_type)) or netbox.schema.types[object_type].plugin:
             index.add(entry_of(netbox, object_type, item))
     return index

@@ -9,7 +9,7 @@ import structlog
 from cachetools import LRUCache
 
 from orchestration.errors import BotError, StoreError
-from orchestration.names.index import CATEGORIES, THINGS, Names, TypeIndex, indexed, read_names
+from orchestration.names.index import Names, TypeIndex, indexed, indexed_types, read_names
 from orchestration.netbox.cache.freshness import OLDEST_NAMES
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.single_flight import SingleFlight
@@ -43,7 +43,7 @@ class NameKeeper:
     ) -> dict[str, TypeIndex]:
         """By type. Overdue ones are read again in the background. Those in `confirm` hold under today's permissions."""
         held = self._by_token.setdefault(netbox.scope, _TokenIndexes())
-        types = [name for name in (*CATEGORIES, *THINGS) if name in netbox.schema.types]
+        types = indexed_types(netbox.schema)
         async with held.lock:
             await netbox.changes.catch_up()
             if not held.indexes:

@@ -12,6 +12,7 @@ from orchestration.netbox.schema.types import FieldSpec, Object, ObjectType, Sch
 from orchestration.objects.cells import cell, dig, objects_in, text_of, with_remark
 from orchestration.objects.descriptions import description_of
 from orchestration.objects.held import Lookup
+from orchestration.objects.plugin_links import PASS_ON
 from orchestration.objects.type_names import DEVICE, VLAN
 from orchestration.objects.vlan_places import with_sites
 from orchestration.reply import Cell
@@ -82,7 +83,7 @@ _UNITS = {
     "voltage": " V",
     "amperage": " A",
 }
-_ACRONYMS = frozenset("ip vrf vlan mtu mac dns rd ssid lag asn id rir nat fhrp l2vpn ike vm pfs sa".split())
+_ACRONYMS = frozenset("ip vrf vlan mtu mac dns rd ssid lag asn id rir nat fhrp l2vpn ike vm pfs sa as ttl fqdn".split())
 
 
 class _PartlyHidden(Refused):
@@ -99,12 +100,18 @@ def paths_of(object_type: ObjectType, name: str) -> tuple[str, ...]:
     description = description_of(object_type.name)
     if head in object_type.fields or head in description.held:
         return (name,)
-    paths = description.derived.get(head, ())
+    paths = description.derived.get(head, ()) or _passed_on(object_type, head)
     if not paths and head == "site_group" and "site" in object_type.fields:
         paths = ("site.group",)
     for parent in _INHERITED.get(head, ()):
         paths = paths or tuple(f"{path}.{head.removeprefix('site_')}" for path in paths_of(object_type, parent))
     return tuple(f"{path}.{rest}" if rest else path for path in paths)
+
+
+def _passed_on(object_type: ObjectType, fact: str) -> tuple[str, ...]:
+    """A plugin's object is wherever its device, rack or location is, and is made by the maker of its model."""
+    parents = PASS_ON.get(fact, ()) if object_type.plugin else ()
+    return tuple(f"{name}.{fact}" for name, spec in object_type.fields.items() if spec.related in parents)
 
 
 def facts_in(object_type: ObjectType, listing: str) -> list[str]:
@@ -138,7 +145,8 @@ def title_of(object_type: ObjectType, name: str) -> str:
     custom = object_type.custom_fields.get(name.removeprefix(CUSTOM).removeprefix("cf_"))
     if custom and name.startswith((CUSTOM, "cf_")):
         return custom.label or capitalised(custom.name.replace("_", " "))
-    if title := description_of(object_type.name).titles.get(name) or _TITLES.get(name):
+    titles = object_type.plugin.labels if object_type.plugin else description_of(object_type.name).titles
+    if title := titles.get(name) or _TITLES.get(name):
         return title
     owner, dot, fact = name.removesuffix(".name").removesuffix(".label").partition(".")
     if dot:
@@ -178,10 +186,17 @@ def fact_cell(netbox: NetBox, object_type: ObjectType, item: Object, name: str) 
         runs = groupby(enumerate(sorted(value or ())), key=lambda pair: pair[1] - pair[0])
         spans = ([f"U{unit}" for _, unit in run] for _, run in runs)
         return Cell(text=", ".join(_span(units[0], units[-1]) for units in spans))
+    if object_type.plugin and name in object_type.fields:
+        value = _labelled(value, object_type.fields[name].choices)
     found = cell(netbox, _spelled_out(value, _device_of(object_type, item)))
     if found.number is not None:
         found.text = with_unit(name, found.number)
     return found
+
+
+def _labelled(value: Any, choices: dict[str, str]) -> Any:
+    """Many plugins give a choice as its stored value alone."""
+    return choices.get(value, value) if isinstance(value, str) else value
 
 
 def _span(first: object, last: object) -> str:

@@ -15,6 +15,8 @@ _REMARK = "_remark"
 
 def label(item: Object) -> str:
     """An object's own name. NetBox's `display` adds asset tags and labels, so it is the last resort."""
+    if item.get("fqdn"):  # then the name is only its first part
+        return str(item.get("display") or item["fqdn"])
     if own := next((str(item[name]) for name in _NAME_FIELDS if item.get(name)), None):
         return own
     if item.get("asn"):
@@ -26,7 +28,8 @@ def label(item: Object) -> str:
 def full_label(item: Object) -> str:
     """The label, after its device's or VM's where the object is part of one: `sw01 Ethernet1`."""
     owners = [label(item[name]) for name in _OWNER_FIELDS if isinstance(item.get(name), dict)]
-    is_part = "/virtual-machines/" not in item.get("url", "") and "vcpus" not in item
+    url = item.get("url", "")
+    is_part = "/virtual-machines/" not in url and "/api/plugins/" not in url and "vcpus" not in item
     return " ".join([*owners[:1], label(item)]) if is_part else label(item)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from orchestration.netbox.schema.types import ObjectType
+from orchestration.netbox.schema.types import ObjectType, Plugin
 from orchestration.objects.held import Lookup
 from orchestration.objects.type_names import name_field
 
@@ -51,12 +51,26 @@ def plain_fields(object_type: ObjectType) -> list[str]:
 def plain_columns(object_type: ObjectType) -> list[str]:
     usual = [name for name in _USUAL_COLUMNS if name in object_type.fields]
     others = [name for name in plain_fields(object_type) if name not in (*usual, "owner")]
+    if object_type.plugin:
+        return [*_telling(object_type, object_type.plugin, [*usual, *others])[: _MOST_COLUMNS + 1], "description"]
     return [*[*usual, *others][:_MOST_COLUMNS], "description"]
+
+
+def _telling(object_type: ObjectType, plugin: Plugin, names: list[str]) -> list[str]:
+    """A plugin's type has many links that are mostly blank, so what must be filled in comes first, and then dates."""
+    shown_as_name = () if "name" in object_type.fields else plugin.identifiers[:1]
+    names = [name for name in names if name not in shown_as_name]
+    dates = [name for name in names if object_type.fields[name].kind == "date"]
+    first = ["device", "status", *plugin.required, *plugin.narrowed, *plugin.identifiers, *dates]
+    first.sort(key=lambda name: name in dates and "end" not in name)
+    return [name for name in dict.fromkeys([*first, *names]) if name in names]
 
 
 def _is_plumbing(object_type: ObjectType, name: str) -> bool:
     if name in _PLUMBING or name.startswith(("_", "count_")) or name.endswith(("_count", "_unit")):
         return True
+    if object_type.plugin and name.removesuffix("_id").removesuffix("_type") in object_type.plugin.narrowed.values():
+        return True  # a field for each type that it can lead to says the same
     fields = object_type.fields
     if fields[name].kind == "json":  # which is also what the schema makes of a link to an object of any type
         return f"{name}_type" not in fields and f"{name}_object_type" not in fields

@@ -26,7 +26,8 @@ def is_one_link(text: str, settings: Settings) -> bool:
 
 async def linked_object(link: str, settings: Settings, netbox: NetBox) -> Ref:
     """Raises `NotFound`, or what reading NetBox does."""
-    types = {object_type.endpoint: object_type for object_type in netbox.schema.types.values()}
+    types = {path: each for each in netbox.schema.types.values() for path in each.routes}
+    types |= {each.plugin.page: each for each in netbox.schema.types.values() if each.plugin}
     if not (path := _object_path(link, settings)) or path["endpoint"] not in types:
         raise NotFound("That link is to no kind of object that I can read in this NetBox.")
     object_type = types[path["endpoint"]]

@@ -41,8 +41,9 @@ def list_fields(object_type: ObjectType, columns: Sequence[str] | None = None) -
     """The fields that `object_rows` and `whole_name` read."""
     naming = [name_field(object_type.name)] if has_own_name(object_type) else []
     naming += _facts_in_name(object_type)
-    if not naming and "display" in object_type.fields:
-        naming = ["display"]
+    naming += [
+        name for name in ("display", "fqdn") if name in object_type.fields and (object_type.plugin or not naming)
+    ]
     return fields_for(object_type, [*naming, *(usual_columns(object_type) if columns is None else columns)])
 
 

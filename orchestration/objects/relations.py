@@ -1,7 +1,8 @@
 """How objects of one type are found by an object of another."""
 
 from orchestration.netbox.schema.types import ObjectType, Schema
-from orchestration.objects.type_names import ADDRESS, DEVICE, SITE, VLAN_GROUP, VM
+from orchestration.objects.plugin_links import PASS_ON
+from orchestration.objects.type_names import ADDRESS, DEVICE, INTERFACE, MODULE, SITE, VLAN_GROUP, VM
 
 # NetBox's filter names for relations that are not, or not always, fields.
 FILTER_TYPES = {
@@ -80,9 +81,20 @@ def link_field(schema: Schema, object_type: ObjectType, target: str) -> str | No
     return next(direct, None) or next((name for name in usual if carriers(schema, object_type, name)), None)
 
 
+def _parents_of_a_plugins(schema: Schema, object_type: ObjectType, field: str) -> tuple[str, ...]:
+    """Any of them can be missing: an asset is in a device, or else in a store room."""
+    related = {name: schema.types.get(spec.related or "") for name, spec in object_type.fields.items()}
+    if field == "manufacturer":
+        return tuple(name for name, each in related.items() if each and field in each.fields)
+    kinds = (SITE, *PASS_ON["site"], MODULE, INTERFACE) if field in PLACES else (DEVICE, VM)
+    return tuple(name for name, each in related.items() if each and each.name in kinds)
+
+
 def carriers(schema: Schema, object_type: ObjectType, field: str) -> list[tuple[str, str, str]]:
     """For a relation with no filter: each parent's field on this type, the parent's type, and the field there."""
     parents, passed_on = _CARRIERS.get(object_type.name, (("device",), None))
+    if object_type.plugin:
+        parents, passed_on = _parents_of_a_plugins(schema, object_type, field), None
     target = FILTER_TYPES.get(field)
     if not target or (passed_on and field not in passed_on) or object_type.name == DEVICE:
         return []

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from orchestration.conversation.turn import Turn
-from orchestration.names.identifiers import Place, as_number, identified, places_for
+from orchestration.names.identifiers import Place, as_number, identified, places_for, places_in_plugins
 from orchestration.text.ports import looks_like_port
 from orchestration.understand.frames.grammar import FUNCTION_WORDS
 from orchestration.understand.words.spans import Sentence, Span
@@ -46,7 +46,11 @@ def _candidates(sentence: Sentence) -> list[Span]:
 
 def _places(turn: Turn, sentence: Sentence, span: Span) -> list[Place]:
     """A field's name before it says where to look. A number means too much else to be looked for without one."""
-    places = places_for(turn.netbox.schema, span.text)
+    nouns = {before.noun for before in sentence.ending_at(span.start) if before.noun and not before.plural}
+    of_plugins = [
+        each for each in places_in_plugins(turn.netbox.schema, turn.directory) if not nouns or each[0] in nouns
+    ]
+    places = [*places_for(turn.netbox.schema, span.text), *of_plugins]
     said = {name for before in sentence.ending_at(span.start) for name in before.fields}
     if "part_number" in said:
         said.add("part_id")

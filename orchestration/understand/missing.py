@@ -20,6 +20,8 @@ async def with_the_name_settled(turn: Turn, sentence: Sentence, names: Sequence[
     """`sentence` with the near name that the person confirmed. Raises `NeedsChoice` or `NotFound`."""
     text = names[0].text
     names = [name for name in names if name.text == text]
+    if names[0].code or (DEVICE in names[0].sought and not names[0].cued and not names[0].absence):
+        turn.directory.found_none_among(_of_plugins(turn, names[0].code))
     if absence := next((name.absence for name in names if name.absence), None):
         raise NotFound(absence)
     types = list(dict.fromkeys(kind for name in names for kind in name.sought))
@@ -37,6 +39,12 @@ async def with_the_name_settled(turn: Turn, sentence: Sentence, names: Sequence[
     except NotFound as error:
         raise type(error)(f"{error}\n{_where_it_looked(turn, text, types if is_bare else [])}") from error
     return sentence.having(replace(span, entries=(entry,)) for span in sentence.spans if span.text == text)
+
+
+def _of_plugins(turn: Turn, code: str) -> list[str]:
+    """The plugins' types whose objects could have borne the name, or the code such as a serial."""
+    naming = {each.name: each.plugin.identifiers for each in turn.netbox.schema.types.values() if each.plugin}
+    return [kind for kind, fields in naming.items() if (code in fields if code else fields)]
 
 
 def _where_it_looked(turn: Turn, text: str, types: Sequence[str]) -> str:

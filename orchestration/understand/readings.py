@@ -18,6 +18,8 @@ from orchestration.understand.lookups import look_up, look_up_addresses
 from orchestration.understand.meanings import Linked, Name, Query, Run, Things, is_a_guess, parts
 from orchestration.understand.patterns import Parser
 from orchestration.understand.planning import RuledOut, found_by, plan_of
+from orchestration.understand.plugin_names import with_plugin_names
+from orchestration.understand.plugin_senses import in_its_sense
 from orchestration.understand.tagger import tag
 from orchestration.understand.words.spans import Sentence
 
@@ -32,8 +34,22 @@ class Planned:
 
 
 async def sentence_of(turn: Turn, text: str, focus: Focus) -> Sentence:
+    """Raises `NeedsChoice` if a word fits in its built-in sense and in a plugin's."""
     # "And Et2?" goes on from the port that was asked about, and not from the far end in the answer.
-    return await look_up(turn, tag(turn, text), [*focus.named[:1], *focus.subjects])
+    recent = [*focus.named[:1], *focus.subjects]
+
+    async def looked_up(tagged: Sentence) -> Sentence:
+        return await with_plugin_names(turn, await look_up(turn, tagged, recent))
+
+    steps = [step for plan in (focus.plan, focus.those) if plan for step in plan.steps if isinstance(step, Fetch)]
+    types = map(turn.netbox.schema.types.get, [*(ref.type for ref in recent), *(step.type for step in steps)])
+    return await in_its_sense(
+        turn,
+        tag(turn, text),
+        looked_up,
+        lambda sentence: readings_of(turn, sentence, focus),
+        is_about_a_plugin=any(each and each.plugin for each in types),
+    )
 
 
 async def readings_of(turn: Turn, sentence: Sentence, focus: Focus) -> list[Query | Run]:

@@ -260,7 +260,8 @@ def _said(title: str, field: str, value: Value | Entry) -> str:
 
 def _links(turn: Turn, verb: Verb, kind: str, targets: Sequence[Entry], query: dict[str, str]) -> list[Action]:
     netbox, search = turn.netbox, f"?{urlencode(query)}" if query else ""
-    if not netbox.web_root:
+    kinds = [kind] if verb == "add" else [each.type for each in targets]
+    if not netbox.web_root or not all(netbox.schema.types[each].has_web_pages for each in kinds):
         return []
     if verb == "add":
         url = f"{netbox.list_link(kind, {})}add/{search}"

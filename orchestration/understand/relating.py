@@ -32,6 +32,7 @@ from orchestration.objects.type_names import (
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
+from orchestration.understand.plugin_relating import tied_to
 
 Tests = tuple[Test, ...]
 Condition = Callable[[Things], Iterable[Tests]]  # gives each way in which its words apply to these things
@@ -250,6 +251,8 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
         return None
     if not things.plural and things.type in members[0].types:
         return None  # "the Echo VRF" is that VRF, and not one that is tagged Echo
+    if test := tied_to(context.schema, things.type, Things(kind, named=names, origin="name")):
+        return test
     field = link_field(context.schema, object_type, kind)
     may_be_shared = things.type == ADDRESS and context.sentence.says(*_SHARED_ADDRESS_WORDS)
     if field and may_be_shared and (field in PLACES or kind in (DEVICE, VM)):
@@ -331,7 +334,9 @@ def belonging_to(context: Context, inner: Things) -> Condition:
 
     def condition(things: Things) -> Iterator[Tests]:
         field = link_field(context.schema, context.type_of(things), inner.type)
-        if field and inner.type not in (things.type, ADDRESS):
+        if test := tied_to(context.schema, things.type, inner):
+            yield (test,)
+        elif field and inner.type not in (things.type, ADDRESS):
             is_a_fact = bool(paths_of(context.type_of(things), field))
             if is_a_fact and not inner.tests and not inner.named:
                 yield (Test(field, op="empty", negate=True),)
@@ -351,7 +356,9 @@ def holding(context: Context, inner: Things, at_least: int = 1) -> Condition:
         if held.type == things.type:
             return
         column = column_pointing_at(context.schema, held.type, things.type)
-        if len(columns := _fields_pointing_at(context.schema, held.type, things.type)) > 1:
+        if test := tied_to(context.schema, things.type, held, at_least):
+            yield (test,)
+        elif len(columns := _fields_pointing_at(context.schema, held.type, things.type)) > 1:
             # A port holds a VLAN whether it is tagged or not.
             yield from [(Test("id", tuple(Linked(held, each) for each in columns)),)] if at_least == 1 else []
         elif column and things.type not in _HIERARCHIES and not _points_at(context.schema, object_type, held.type):

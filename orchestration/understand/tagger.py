@@ -32,8 +32,8 @@ _ALSO_CALLED = {"usa": "united states", "US": "united states", "uk": "united kin
 _BEFORE_TEXT = ("named", "called", "contains", "containing", "with", "to")
 
 
-def tag(turn: Turn, message: str) -> Sentence:
-    vocabulary = vocabulary_of(turn.netbox.schema)
+def tag(turn: Turn, message: str, vocabulary: Vocabulary | None = None) -> Sentence:
+    vocabulary = vocabulary or vocabulary_of(turn.netbox.schema)
     tokens = _without_courtesies(tokenise(message))
     spans = []
     for start in range(len(tokens)):
@@ -43,7 +43,7 @@ def tag(turn: Turn, message: str) -> Sentence:
             span = _read(turn, vocabulary, tokens, start, end)
             spans += [span] if span.is_meaningful or end == start + 1 else []
     longer = [span for span in spans if span.end > span.start + 1]
-    return Sentence(cleaned(message), tokens, (_outside_of(longer, spans, span) for span in spans), _KNOWN)
+    return Sentence(cleaned(message), tokens, (_outside_of(longer, spans, span) for span in spans), _KNOWN, vocabulary)
 
 
 def _without_courtesies(tokens: Sequence[Token]) -> list[Token]:

@@ -114,10 +114,10 @@ async def test_filters_and_choices_are_this_netboxs_own(old, connect):
                 await netbox.count(type, params)
 
 
-@pytest.mark.parametrize("name", ["bgp.bgpsession", "netbox_bgp.bgpsession"])
-async def test_a_plugins_types_are_read_under_netboxs_name_for_them_if_it_tells(old, connect, name):
-    if name.startswith("netbox_"):
-        listed = {"app_label": "netbox_bgp", "model": "bgpsession", "rest_api_endpoint": "/api/plugins/bgp/sessions/"}
+@pytest.mark.parametrize("name", ["netbox_bgp.bgpsession", "registered.bgpsession"])
+async def test_a_plugins_types_go_by_netboxs_name_for_them_or_else_by_their_package(old, connect, name):
+    if name.startswith("registered"):
+        listed = {"app_label": "registered", "model": "bgpsession", "rest_api_endpoint": "/api/plugins/bgp/sessions/"}
         old.tables["core/object-types"] = [listed | {"is_plugin_model": True}]
     async with connect(old.url) as netbox:
         sessions = netbox.schema.types[name]

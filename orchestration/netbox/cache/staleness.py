@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from orchestration.netbox.schema.redaction import is_of_a_plugin
 from orchestration.netbox.schema.types import CHANGES, Object, ObjectType, Schema
 
 # Fields that no name, default order or other object derives from, each with what a filter on it is called.
@@ -51,7 +52,7 @@ class Change:
     def from_log(cls, entry: Object) -> Self:
         type_, before, after = entry["changed_object_type"], entry.get("prechange_data"), entry.get("postchange_data")
         plain = None
-        if before and after and type_ not in _STATUS_SPREADS:
+        if before and after and type_ not in _STATUS_SPREADS and not is_of_a_plugin(type_):
             edited = frozenset(key for key in before | after if before.get(key) != after.get(key))
             if edited <= _PLAIN_FIELDS.keys():
                 plain = edited | {"last_updated"}
@@ -78,7 +79,7 @@ class Dependencies:
         changed = self._types.get(change.type)
         if changed is None or change.type in _AFFECT_ALL or object_type.name == CHANGES:
             return True
-        return changed.endpoint.startswith("plugins/") or object_type.endpoint.startswith("plugins/")
+        return bool(changed.plugin or object_type.plugin)
 
     def _reachable(self, object_type: ObjectType) -> frozenset[str]:
         """The type and all that its fields lead to. Moving a rack moves its devices without logging that."""

@@ -62,7 +62,7 @@ def check_fields(object_type: ObjectType, fields: Iterable[str]) -> list[str]:
         raise Refused(
             f"There is no field {_quoted(name)} on {object_type.plural}.{_suggestion(name, object_type.fields)}"
         )
-    if object_type.name == CHANGES and wanted & {"prechange_data", "postchange_data"}:
+    if object_type.name == CHANGES and wanted & {"prechange_data", "postchange_data", "object_repr", "changed_object"}:
         wanted.add("changed_object_type")  # decides which parts of a snapshot are secret
     return sorted(wanted)
 
@@ -71,6 +71,8 @@ def sortable(object_type: ObjectType, name: str) -> bool:
     spec = object_type.fields.get(name)
     if spec is None or spec.kind in ("objects", "json"):
         return False
+    if object_type.plugin:  # its rows are sorted here
+        return True
     if name in _UNSORTABLE or name == _UNSORTABLE_ON.get(object_type.name):
         return False
     if name in _SORTABLE_WITHOUT_FILTER:

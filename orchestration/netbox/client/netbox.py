@@ -9,16 +9,17 @@ from orchestration.errors import Forbidden, NotFound, Refused
 from orchestration.netbox.cache.changelog import ChangeLog
 from orchestration.netbox.cache.freshness import Freshness
 from orchestration.netbox.cache.staleness import Provenance
+from orchestration.netbox.client.checking import CheckingPager
 from orchestration.netbox.client.gaps import Gaps
 from orchestration.netbox.client.guards import check_fields, check_order, check_params, check_type
-from orchestration.netbox.client.paging import URL_BUDGET, Query, expressible
+from orchestration.netbox.client.paging import URL_BUDGET, Pager, Query, expressible
 from orchestration.netbox.client.token_session import TokenSession
 from orchestration.netbox.client.traffic import Lane
 from orchestration.netbox.schema.types import CHOICE_SET, Object, Page, Params
 
 __all__ = ["NetBox", "Page"]
 
-_OBJECT_URL = re.compile(r"/api/((?:plugins/)?[^/]+/[^/]+)/\d+/?$")
+_OBJECT_URL = re.compile(r"/api/(plugins/.+|[^/]+/[^/]+)/\d+/?$")
 
 
 class NetBox:
@@ -52,7 +53,7 @@ class NetBox:
     ) -> Page:
         if limit < 0 or offset < 0:
             raise Refused("A limit or an offset cannot be negative.")
-        return await self._pager.page(self._query(type, params, fields, order), limit, offset)
+        return await self._pager_for(type).page(self._query(type, params, fields, order), limit, offset)
 
     async def count(self, type: str, params: Params) -> int:
         return (await self.page(type, params, fields=(), limit=0)).count
@@ -61,13 +62,17 @@ class NetBox:
         self, type: str, params: Params, *, fields: Iterable[str], order: Sequence[str] = (), fresh: bool = False
     ) -> list[Object]:
         """Every match, or `TooManyRows`. Never a part."""
-        return await self._pager.all(self._query(type, params, fields, order, cached=not fresh))
+        return await self._pager_for(type).all(self._query(type, params, fields, order, cached=not fresh))
+
+    async def few(self, type: str, params: Params, *, fields: Iterable[str], most: int) -> list[Object]:
+        """`all` of a plugin's type, unless more than `most` rows would have to be checked."""
+        return await CheckingPager(self._pager, most).all(self._query(type, params, fields, ()))
 
     async def pages(
         self, type: str, params: Params, *, fields: Iterable[str], order: Sequence[str] = ()
     ) -> AsyncIterator[list[Object]]:
         """What `all` returns, a page at a time. Rows that an edit moved during the walk come last."""
-        async for objects, _ in self._pager.pages(self._query(type, params, fields, order)):
+        async for objects, _ in self._pager_for(type).pages(self._query(type, params, fields, order)):
             yield objects
 
     async def get(self, type: str, id: int, *, fields: Iterable[str] = ()) -> Object:
@@ -154,7 +159,7 @@ class NetBox:
 
     def list_link(self, type: str, params: Params) -> str | None:
         """None when NetBox's web page would not show the same objects."""
-        if not (listing := self._listing(type)):
+        if not (listing := self._listing(type)) or (params and self.schema.types[type].plugin):
             return None
         try:
             query = self._query(type, params, (), ())
@@ -171,7 +176,12 @@ class NetBox:
     def _listing(self, type: str) -> str | None:
         if not self.web_root or type not in self.schema.types:
             return None
-        return f"{self.web_root}/{self.schema.types[type].endpoint.replace('/object-changes', '/changelog')}/"
+        object_type = self.schema.types[type]
+        path = object_type.plugin.page if object_type.plugin else object_type.endpoint
+        return f"{self.web_root}/{path.replace('/object-changes', '/changelog')}/"
+
+    def _pager_for(self, type: str) -> Pager | CheckingPager:
+        return CheckingPager(self._pager) if check_type(self.schema, type).plugin else self._pager
 
     def _query(
         self, type: str, params: Params, fields: Iterable[str], order: Sequence[str], cached: bool = True

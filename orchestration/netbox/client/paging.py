@@ -101,7 +101,7 @@ class Pager:
     async def all(self, query: Query) -> list[Object]:
         objects: list[Object] = []
         async for page, late in self.pages(query):
-            objects = _sorted(objects + page, query.order) if late else objects + page
+            objects = in_order(objects + page, query.order) if late else objects + page
         return objects
 
     async def pages(self, query: Query) -> AsyncIterator[tuple[list[Object], bool]]:
@@ -207,7 +207,7 @@ class Pager:
             return objects
 
         parts = await gathered(map(collect, _parts(query, key)), PAGES_AT_ONCE)
-        return _sorted(list({item["id"]: item for part in parts for item in part}.values()), query.order)
+        return in_order(list({item["id"]: item for part in parts for item in part}.values()), query.order)
 
     def _within_limit(self, query: Query, count: int) -> None:
         if count > self.most_rows:
@@ -218,7 +218,7 @@ class Pager:
         for key in query.params:
             if not expressible(query, key) or (key.endswith("__any") and not self.any_tag):
                 return key
-        if _url_length(query) <= URL_BUDGET:
+        if url_length(query) <= URL_BUDGET:
             return None
         return max(query.params, key=lambda key: len(urlencode({key: query.params[key]}, doseq=True)), default=None)
 
@@ -260,7 +260,7 @@ def _inconsistent(query: Query) -> NetBoxError:
     return NetBoxError(f"NetBox's pages of {query.type.plural} do not add up to its own count. Ask again.")
 
 
-def _url_length(query: Query) -> int:
+def url_length(query: Query) -> int:
     return len(urlencode({**query.params, "fields": ",".join(query.fields + query.order)}, doseq=True))
 
 
@@ -275,14 +275,14 @@ def _parts(query: Query, key: str) -> list[Query]:
     if not query.type.filter_for(key).many:
         return [query.where(key, [value]) for value in values]
     # With a second long list there is no room yet: halve this one, and the other is split in its turn.
-    room = URL_BUDGET - _url_length(query.without(key))
+    room = URL_BUDGET - url_length(query.without(key))
     if room < URL_BUDGET // 4:
         return [query.where(key, values[: len(values) // 2]), query.where(key, values[len(values) // 2 :])]
     size = max(1, room // (len(key) + 2 + max(len(quote_plus(value)) for value in values)))
     return [query.where(key, values[start : start + size]) for start in range(0, len(values), size)]
 
 
-def _sorted(objects: list[Object], order: list[str]) -> list[Object]:
+def in_order(objects: list[Object], order: list[str]) -> list[Object]:
     for key in reversed(order):
         name = key.removeprefix("-")
         objects.sort(key=lambda item: _sort_key(name, item.get(name)), reverse=key.startswith("-"))

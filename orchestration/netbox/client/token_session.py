@@ -21,7 +21,10 @@ from orchestration.netbox.client.guards import check_params
 from orchestration.netbox.client.paging import Pager, Query
 from orchestration.netbox.client.probes import FilterProbes
 from orchestration.netbox.client.tool_calls import Capabilities, Tools
+from orchestration.netbox.schema import custom_objects
 from orchestration.netbox.schema.custom_fields import with_custom_fields
+from orchestration.netbox.schema.plugins import with_plugin_types
+from orchestration.netbox.schema.redaction import keep_to_the_api
 from orchestration.netbox.schema.types import (
     CHANGES,
     CHOICE_SET,
@@ -56,7 +59,9 @@ _DEFINITIONS = {
     ],
     CHOICE_SET: ["base_choices", "extra_choices"],
     "users.objectpermission": ["enabled", "actions", "object_types", "constraints", "users", "groups"],
+    custom_objects.DEFINITIONS: custom_objects.DEFINITION_FIELDS,
 }
+_REDEFINING = {*_DEFINITIONS, custom_objects.FIELD_DEFINITIONS}
 
 
 class TokenSession:
@@ -133,6 +138,8 @@ class TokenSession:
         listing = f"{self.web_root or ''}/api/{query.type.endpoint}"
         for item in page["results"]:
             item["url"] = f"{listing}/{item['id']}/"
+            if query.type.name == CHANGES:
+                keep_to_the_api(self.schema, item)
         return page
 
     async def cached(
@@ -169,7 +176,7 @@ class TokenSession:
         async with self._refresh_lock:
             since = self._refreshed_at_change
             redefined = self.log.floor > since or any(
-                change.id > since and change.type in _DEFINITIONS for change in self.log.changes
+                change.id > since and change.type in _REDEFINING for change in self.log.changes
             )
             if (redefined and self.log.readable) or time.monotonic() - self._refreshed > RIGHTS_SECONDS:
                 await self._refresh()
@@ -186,7 +193,7 @@ class TokenSession:
         self.log.readable = True  # the permission may have been granted since
         await self.log.catch_up()
         change = self.log.newest
-        own, custom_fields, choice_sets, everyone = await asyncio.gather(
+        own, custom_fields, choice_sets, everyone, custom_types = await asyncio.gather(
             self._own_permissions(), *(self._definitions(capabilities.schema, *each) for each in _DEFINITIONS.items())
         )
         if needs_type_ids(capabilities.schema) and not (self._object_types and capabilities is self._capabilities):
@@ -195,10 +202,13 @@ class TokenSession:
         await self._doubt_what_other_rights_read(rights.digest)
         self._capabilities = capabilities
         # The same Schema object is kept while nothing changes, so that what others derive from it stays valid.
-        if (sources := [capabilities, custom_fields, choice_sets, self._object_types]) != self._schema_sources:
-            schema = with_custom_fields(capabilities.schema, custom_fields or [], choice_sets or [])
-            self.schema = with_sound_filters(schema, self._object_types or [])
-            self.types_by_endpoint = {entry.endpoint: name for name, entry in self.schema.types.items()}
+        if (
+            sources := [capabilities, custom_fields, choice_sets, custom_types, self._object_types]
+        ) != self._schema_sources:
+            schema = custom_objects.with_custom_objects(capabilities.schema, custom_types or [], choice_sets or [])
+            schema = with_custom_fields(schema, custom_fields or [], choice_sets or [])
+            self.schema = with_plugin_types(with_sound_filters(schema, self._object_types or []))
+            self.types_by_endpoint = {path: name for name, each in self.schema.types.items() for path in each.routes}
             self.any_tag = capabilities.any_tag
             self._dependencies = Dependencies(self.schema)
             self._schema_sources = sources

@@ -1,12 +1,13 @@
 """Builds a `Schema` from a condensed OpenAPI document, or from the bundled one."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from orchestration.netbox.schema.redaction import is_hidden, is_secret
-from orchestration.netbox.schema.types import FieldSpec, FilterSpec, Kind, ObjectType, Schema
+from orchestration.netbox.schema.redaction import is_hidden, is_secret, is_secret_noun
+from orchestration.netbox.schema.types import FieldSpec, FilterSpec, Kind, ObjectType, Plugin, Schema
 
 SNAPSHOT = Path(__file__).with_name("snapshot.json")
 
@@ -28,15 +29,33 @@ def load_schema(condensed: dict[str, Any], *, live: bool) -> Schema:
         name: ObjectType(
             name,
             entry["endpoint"],
-            entry["singular"],
-            entry["plural"],
+            _in_a_sentence(entry["singular"]),
+            _in_a_sentence(entry["plural"]),
             fields={key: field(*spec) for key, spec in entry["fields"].items() if not is_secret(name, key)},
             filters={key: filter_(*spec) for key, spec in entry["filters"].items() if not is_secret(name, key)},
+            plugin=_plugin(entry) if "routes" in entry else None,
         )
         for name, entry in condensed["types"].items()
-        if not is_hidden(name)
+        if not is_hidden(name) and not ("routes" in entry and is_secret_noun(entry["singular"]))
     }
     return Schema(condensed["version"], types, live)
+
+
+def _in_a_sentence(noun: str) -> str:
+    return " ".join(word.lower() if word[1:].islower() else word for word in noun.split())
+
+
+def _plugin(entry: dict[str, Any]) -> Plugin:
+    name = re.sub(r"^netbox[-_]|[-_](plugin|objects)$", "", entry["endpoint"].split("/")[1])
+    return Plugin(
+        re.sub("[-_]", " ", name),
+        routes=tuple(entry["routes"]),
+        page=entry["page"],
+        alias=entry.get("alias", ""),
+        is_defined=not entry.get("runtime"),
+        identifiers=("display",) if entry.get("runtime") else (),
+        required=tuple(entry.get("required", ())),
+    )
 
 
 @cache

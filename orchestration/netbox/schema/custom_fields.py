@@ -8,7 +8,7 @@ from orchestration.netbox.schema.redaction import is_secret
 from orchestration.netbox.schema.types import CustomField, FieldSpec, FilterSpec, Kind, Object, Schema
 from orchestration.text.wording import capitalised
 
-_KINDS: dict[str, Kind] = {
+KINDS: dict[str, Kind] = {
     "text": "text",
     "longtext": "text",
     "url": "text",
@@ -33,22 +33,25 @@ _TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
 }
 
 
-def with_custom_fields(schema: Schema, definitions: list[Object], choice_sets: list[Object]) -> Schema:
+def choices_by_set(choice_sets: list[Object]) -> dict[int, dict[str, str]]:
     # A set built on base choices (airports, countries) does not list them, so its values go unchecked.
-    choices = {
+    return {
         entry["id"]: {str(value): str(label) for value, label in entry["extra_choices"] or []}
         for entry in choice_sets
         if not entry.get("base_choices")
     }
-    types = dict(schema.types)
+
+
+def with_custom_fields(schema: Schema, definitions: list[Object], choice_sets: list[Object]) -> Schema:
+    types, choices = dict(schema.types), choices_by_set(choice_sets)
     for definition in definitions:
         name = definition["name"]
         if is_secret("", name):
             continue
         spec = FieldSpec(
-            _KINDS.get(definition["type"]["value"], "json"),
+            KINDS.get(definition["type"]["value"], "json"),
             definition.get("related_object_type"),
-            choices.get((definition.get("choice_set") or {}).get("id"), {}),
+            choices.get((definition.get("choice_set") or {}).get("id", 0), {}),
         )
         custom = CustomField(name, definition.get("label") or capitalised(name.replace("_", " ")), spec)
         filter_ = _filter(definition, spec)

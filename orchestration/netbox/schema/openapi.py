@@ -9,7 +9,7 @@ import re
 import sys
 from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 
 Node = dict[str, Any]
 
@@ -19,6 +19,7 @@ _FORMATS = {"date": "date", "date-time": "datetime"}
 _WORD = re.compile(r"L2VPN|IPSec|VM(?=[A-Z][a-z])|[A-Z]+(?![a-z])|[A-Z][a-z]+|\d+")
 _CHOICE = re.compile(r"^\* `(.+?)` - (.*)$", re.MULTILINE)
 _SINGULARS = {"ObjectChange": "change", "ObjectPermission": "permission"}
+_TEMPLATE = re.compile(r"(plugins/[^/]+)/\{\w+\}")  # one route for types that are made at run time
 # Fields that can point at objects of several types, and so have no schema of their own.
 _GENERIC_LISTS = {"link_peers", "connected_endpoints"}
 
@@ -26,27 +27,40 @@ _GENERIC_LISTS = {"link_peers", "connected_endpoints"}
 def condense(document: Node) -> Node:
     components = document["components"]["schemas"]
     collections: dict[str, tuple[str, str, list[Node]]] = {}
+    routes: dict[str, list[str]] = {}
+    templates: dict[str, str] = {}
     for path, methods in document["paths"].items():
         listing = methods.get("get", {})
         body = listing.get("responses", {}).get("200", {}).get("content", {}).get("application/json", {})
         page = components.get(_reference(body.get("schema", {})), {})
         model = _reference(page.get("properties", {}).get("results", {}).get("items", {}))
-        if model and "{" not in path and "id" in components[model].get("properties", {}):
-            endpoint = path.partition("/api/")[2].strip("/")
+        if not model or "id" not in components[model].get("properties", {}):
+            continue
+        endpoint = path.partition("/api/")[2].strip("/")
+        if template := _TEMPLATE.fullmatch(endpoint):
+            templates[template[1]] = model
+        elif "{" not in endpoint:
             name = _type_name(endpoint, _bare(model))
+            routes.setdefault(name, []).append(endpoint)
             if name not in collections or len(endpoint) < len(collections[name][0]):
                 collections[name] = (endpoint, model, listing.get("parameters", []))
 
-    names = {_bare(model): name for name, (_, model, _) in reversed(collections.items())}
+    of_plugins = [name for name, (endpoint, _, _) in collections.items() if endpoint.startswith("plugins/")]
+    names: dict[str, str] = {}
+    for name in sorted(collections, key=lambda name: name in of_plugins):
+        names.setdefault(_bare(collections[name][1]), name)
     choices: dict[str, dict[str, str]] = {}
     types: dict[str, Node] = {}
     for name, (endpoint, model, _) in collections.items():
-        properties = components[model]["properties"]
         singular = _SINGULARS.get(model) or " ".join(
             word.lower() if word[1:].islower() else word for word in _WORD.findall(_bare(model))
         )
-        fields = {key: _field(key, properties, names, choices) for key in properties}
+        fields = _fields(components[model], names, choices)
         types[name] = {"endpoint": endpoint, "singular": singular, "plural": _plural(singular), "fields": fields}
+        if name in of_plugins:
+            # A mirror serves another's objects again, such as devices with one more filter.
+            types[name] |= {"routes": sorted(routes[name], key=len), "mirror": names[_bare(model)] != name}
+            types[name]["required"] = _required(components[model])
     # A second pass, because a filter can take its choices from another type's field.
     for name, (_, _, parameters) in collections.items():
         types[name]["filters"] = _filters(parameters, types[name]["fields"], choices)
@@ -54,7 +68,12 @@ def condense(document: Node) -> Node:
         # The document lists no values for it, and any other value silently matches nothing.
         choices["interface-kind"] = {kind: kind.title() for kind in ("physical", "virtual", "wireless")}
         types["dcim.interface"]["filters"]["kind"] = ["choice", "", "interface-kind", False]
-    return {"format": FORMAT, "version": document["info"]["version"].split()[0], "choices": choices, "types": types}
+    shared = {
+        base: {"fields": _fields(components[model], names, choices), "filters": {}, "runtime": True}
+        for base, model in templates.items()
+    }
+    version = document["info"]["version"].split()[0]
+    return {"format": FORMAT, "version": version, "choices": choices, "types": types, "templates": shared}
 
 
 def _reference(node: Node) -> str:
@@ -91,6 +110,17 @@ def _choice_set(node: Node, choices: dict[str, dict[str, str]], description: str
         labels = dict(_CHOICE.findall(node.get("description", description)))
         choices[key] = {value: labels.get(value, value) for value in values}
     return key if key in choices else None
+
+
+def _fields(model: Node, names: dict[str, str], choices: dict[str, dict[str, str]]) -> Node:
+    properties = model["properties"]
+    shown = (key for key, node in properties.items() if node.get("format") != "password" and not node.get("writeOnly"))
+    return {key: _field(key, properties, names, choices) for key in shown}
+
+
+def _required(model: Node) -> list[str]:
+    """The fields that a person must fill in."""
+    return [key for key in model.get("required", []) if not model["properties"].get(key, {}).get("readOnly")]
 
 
 def _field(key: str, properties: Node, names: dict[str, str], choices: dict[str, dict[str, str]]) -> list[Any]:

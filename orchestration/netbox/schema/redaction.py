@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from orchestration.netbox.schema.types import CHANGES
+from orchestration.netbox.schema.types import CHANGES, Object, Schema
 
 _SECRET_NAME = re.compile(
     r"secret(?!ar)|passw(or)?d|passphrase|passcode|credential|preshared|snmp.*community|community_?string"
@@ -24,6 +24,9 @@ _SECRET_FIELDS = {
     "extras.script": {"result", "vars"},
     "extras.webhook": {"body_template", "payload_url"},
 }
+# NetBox's own fields are known. What a plugin keeps under one of these names is not.
+_SECRET_OF_A_PLUGIN = re.compile(r"(^|_)(key|pin|md5|hash|otp|totp|seed|salt|pw)s?$|(^|_)key_(string|value|data|text)$")
+_OWN_APPS = frozenset("circuits core dcim extras ipam tenancy users virtualization vpn wireless".split())
 _HIDDEN_TYPES = {"users.token"}
 _CONTAINERS = (dict, list)
 _SNAPSHOTS = ("prechange_data", "postchange_data")
@@ -38,7 +41,19 @@ def _secret_name(name: str) -> bool:
 def is_secret(object_type: str, name: str) -> bool:
     """Whether a field, filter or custom field of this name may hold or reveal a secret."""
     name = name.partition("__")[0].removeprefix("cf_")
+    if is_of_a_plugin(object_type) and _SECRET_OF_A_PLUGIN.search(name.lower().replace(" ", "_")):
+        return True
     return _secret_name(name) or name in _SECRET_FIELDS.get(object_type, ())
+
+
+def is_of_a_plugin(object_type: str) -> bool:
+    return bool(object_type) and object_type.partition(".")[0] not in _OWN_APPS
+
+
+def is_secret_noun(noun: str) -> bool:
+    """Whether a plugin's type says by its name that its objects are secrets: a credential, but no credential role."""
+    words = noun.lower().split()
+    return _secret_name(words[-1]) or (_secret_name(" ".join(words[-2:])) and words[-1] in ("key", "community"))
 
 
 def is_hidden(object_type: str) -> bool:
@@ -52,6 +67,8 @@ def scrub(object_type: str, item: Any) -> None:
         item.pop(name, None)
     if object_type == "extras.customfield" and _secret_name(item.get("name", "secret")):
         item.pop("default", None)
+    if is_of_a_plugin(object_type):
+        _scrub_plugin_names(object_type, item)
     if object_type == CHANGES:
         changed = item.get("changed_object_type") or ""
         for snapshot in filter(None, map(item.get, _SNAPSHOTS)):
@@ -59,6 +76,34 @@ def scrub(object_type: str, item: Any) -> None:
                 snapshot.clear()
             scrub(changed, snapshot)
     _scrub_names(item)
+
+
+def _scrub_plugin_names(object_type: str, value: Any) -> None:
+    if isinstance(value, dict):
+        # The default of a field that a plugin defines is as secret as that field.
+        may_be_secret = not isinstance(value.get("default"), bool) and is_secret(
+            object_type, str(value.get("name", "pin"))
+        )
+        default = ["default"] if may_be_secret else []
+        for name in [*default, *(name for name in value if is_secret(object_type, name))]:
+            value.pop(name, None)
+        value = value.values()
+    for inner in value:
+        if isinstance(inner, _CONTAINERS):
+            _scrub_plugin_names(object_type, inner)
+
+
+def keep_to_the_api(schema: Schema, change: Object) -> None:
+    """A snapshot has every column of a plugin's object, also those that the plugin keeps out of its API."""
+    changed = change.get("changed_object_type") or ""
+    if not is_of_a_plugin(changed):
+        return
+    fields = schema.types[changed].fields if changed in schema.types else {}
+    for snapshot in filter(None, map(change.get, _SNAPSHOTS)):
+        for name in snapshot.keys() - fields.keys():
+            del snapshot[name]
+    if changed in schema.withheld:
+        change |= {"changed_object": None, "object_repr": "(withheld)"}
 
 
 def _scrub_names(value: Any) -> None:

@@ -39,6 +39,23 @@ class CustomField:
 
 
 @dataclass(frozen=True)
+class Plugin:
+    """What is known of a plugin's type besides its fields."""
+
+    name: str  # the plugin's, as people say it: bgp, dns
+    routes: tuple[str, ...] = ()  # every endpoint that serves the type
+    page: str = ""  # the path of its web pages
+    alias: str = ""  # the name made from its route, which a stored plan may use
+    is_defined: bool = True  # False for a custom object type whose fields this token may not read
+    shares_its_noun: bool = False  # with another type, so that the plugin's name stands before it
+    listed: dict[str, FilterSpec] = field(default_factory=dict)  # the filters that the plugin claims to have
+    identifiers: tuple[str, ...] = ()  # the fields that name an object
+    required: tuple[str, ...] = ()  # the fields that every object has
+    labels: dict[str, str] = field(default_factory=dict)  # of fields, where an admin gave any
+    narrowed: dict[str, str] = field(default_factory=dict)  # a field for one type of a generic link, to that link
+
+
+@dataclass(frozen=True)
 class ObjectType:
     name: str  # dcim.device
     endpoint: str  # dcim/devices
@@ -47,6 +64,16 @@ class ObjectType:
     fields: dict[str, FieldSpec]
     filters: dict[str, FilterSpec]  # by name without a lookup: site, site_id, status, cf_owner
     custom_fields: dict[str, CustomField] = field(default_factory=dict)
+    plugin: Plugin | None = None
+
+    @property
+    def routes(self) -> tuple[str, ...]:
+        return self.plugin.routes if self.plugin else (self.endpoint,)
+
+    @property
+    def has_web_pages(self) -> bool:
+        """Where a plugin's pages were not found, links lead to its API, which has no forms and no change log."""
+        return not (self.plugin and self.plugin.page.startswith("api/"))
 
     def filter_for(self, key: str) -> FilterSpec:
         """The filter behind a checked key such as `name__ic`."""
@@ -58,6 +85,7 @@ class Schema:
     version: str  # empty if the MCP server does not tell
     types: dict[str, ObjectType]
     live: bool = True  # False for the bundled snapshot, which this NetBox may differ from
+    withheld: frozenset[str] = frozenset()  # types that are left out because their objects are named by a secret
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""GET requests to NetBox's REST API: the only HTTP that the built-in server speaks."""
+"""Requests to NetBox, which only read: all the HTTP that the built-in server speaks."""
 
 import asyncio
 import json
@@ -117,6 +117,14 @@ class RestApi:
         if "json" not in response.headers.get("content-type", ""):
             raise NetBoxError("NETBOX_URL answers with a web page, not NetBox's API. Check it, and any login proxy.")
         return response.content
+
+    async def has_page(self, path: str) -> bool:
+        """Whether the web interface has a page there. No token is sent: a redirect to the login page says enough."""
+        try:
+            response = await self._http.head(f"{self._root.removesuffix('api/')}{path}/", timeout=self._seconds)
+        except httpx2.RequestError:
+            return False
+        return response.status_code != 404
 
     async def _send(self, request: httpx2.Request) -> httpx2.Response:
         async def attempt() -> httpx2.Response:

@@ -12,10 +12,11 @@ from typing import Any
 
 import structlog
 
-from orchestration.errors import BadToken, Forbidden, NetBoxError, NotFound, Refused, Unreachable
+from orchestration.errors import BadToken, NetBoxError, NotFound, Refused, Unreachable
 from orchestration.netbox.schema import openapi
 from orchestration.netbox.schema.condensed import bundled_schema
 from orchestration.netbox.schema.versions.schemas import with_modern_type_names
+from orchestration.netbox.server.plugin_types import runtime_types, settle_plugin_types
 from orchestration.netbox.server.rest import RestApi
 from orchestration.netbox.server.tools import Json
 from orchestration.settings import Settings
@@ -74,20 +75,22 @@ class RestSource:
             # At start-up an old copy will do; the client's next look renews it in the background.
             condensed = await asyncio.to_thread(_read, path, any_age=path != self._schema_path)
             if condensed is None:
-                condensed = await self._renew(path, token) or await asyncio.to_thread(_read, path, any_age=True)
+                condensed = await self._renew(path, token, list(status.get("plugins") or ()))
+                condensed = condensed or await asyncio.to_thread(_read, path, any_age=True)
             self._schema_path = path
         if condensed is None:
             raise NotFound("NetBox does not serve its API schema.")
         condensed = with_modern_type_names(condensed)
+        condensed["types"] |= await runtime_types(self._api, token, condensed)
         self._endpoints = {name: entry["endpoint"] for name, entry in condensed["types"].items()}
         return json.dumps(condensed).encode()
 
-    async def _renew(self, path: Path, token: str | None) -> dict[str, Any] | None:
+    async def _renew(self, path: Path, token: str | None, plugins: list[str]) -> dict[str, Any] | None:
         """None if NetBox is up but gives no schema, as happens when a plugin breaks it."""
         if time.monotonic() < self._retry_at:
             return None
         try:
-            condensed = await self._download(token)
+            condensed = await self._download(token, plugins)
         except (BadToken, Unreachable):
             raise
         except (NetBoxError, NotFound) as error:
@@ -98,7 +101,7 @@ class RestSource:
         await asyncio.to_thread(_write, path, condensed)
         return condensed
 
-    async def _download(self, token: str | None) -> dict[str, Any]:
+    async def _download(self, token: str | None, plugins: list[str]) -> dict[str, Any]:
         document = await self._api.get("schema", {"format": "json"}, token=token, timeout=SCHEMA_SECONDS)
         pipe = asyncio.subprocess.PIPE
         child = await asyncio.create_subprocess_exec(
@@ -108,10 +111,7 @@ class RestSource:
         if child.returncode:
             raise NetBoxError("I could not read NetBox's API schema. Check that /api/schema/ works there.")
         condensed: dict[str, Any] = json.loads(output)
-        if any(entry["endpoint"].startswith("plugins/") for entry in condensed["types"].values()):
-            with suppress(NotFound, Forbidden):  # before 4.4, plugin types keep the names made from their paths
-                listing = await self._api.get("core/object-types", {"limit": 1000}, token=token)
-                _name_plugin_types(condensed, json.loads(listing)["results"])
+        await settle_plugin_types(self._api, token, condensed, plugins)
         return condensed
 
     def _endpoint(self, object_type: str) -> str:
@@ -120,20 +120,6 @@ class RestSource:
         if bundled := bundled_schema().types.get(object_type):
             return bundled.endpoint
         raise Refused(f"NetBox has no object type {object_type}.")
-
-
-def _name_plugin_types(condensed: dict[str, Any], object_types: list[dict[str, Any]]) -> None:
-    """Use NetBox's own names, which custom fields and the change log refer to."""
-    by_endpoint = {
-        entry["rest_api_endpoint"].partition("/api/")[2].strip("/"): f"{entry['app_label']}.{entry['model']}"
-        for entry in object_types
-        if entry.get("is_plugin_model") and entry.get("rest_api_endpoint")
-    }
-    names = {name: by_endpoint.get(entry["endpoint"], name) for name, entry in condensed["types"].items()}
-    condensed["types"] = {names[name]: entry for name, entry in condensed["types"].items()}
-    for entry in condensed["types"].values():
-        for spec in entry["fields"].values():
-            spec[1] = names.get(spec[1])
 
 
 def _read(path: Path, *, any_age: bool) -> dict[str, Any] | None:

@@ -18,6 +18,7 @@ from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import ADDRESS, PREFIX, RANGE, VRF
 from orchestration.reply import Action, Cell, Reply, Row, Section
 from orchestration.reports.addresses.holders import Holder, holders_of, identify_mac, known
+from orchestration.reports.addresses.in_plugins import with_what_plugins_hold
 from orchestration.reports.addresses.ip_numbers import Network, run_of
 from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, RANGE_FIELDS, Block, vrf_name, vrf_phrase
 from orchestration.reports.kit import runs
@@ -296,7 +297,8 @@ async def _identify(turn: Turn, selections: list[Selection], args: IdentifyArgs)
     if typed.ip == typed.network.network_address and typed.network.num_addresses > 1:
         reply, asked = await _area(lookup, typed.network, partial=bool(partial)), str(typed.network)
     else:
-        reply, asked = await _host(lookup, ip_interface(typed.ip).network), str(typed.ip)
+        asked = str(typed.ip)
+        reply = await with_what_plugins_hold(turn.netbox, asked, _host(lookup, ip_interface(typed.ip).network))
         is_unrecorded = all(each.type != ADDRESS for each in reply.subjects)
         if is_unrecorded and (deletion := await deletion_of(turn, asked)):
             reply.notes.append(deletion)

@@ -98,7 +98,7 @@ async def changes(turn: Turn, selections: list[Selection], args: ChangesArgs) ->
         reply.link = netbox.list_link(CHANGE, queries(None, params, args.object_type)[0])
     elif len(subjects) == 1 and not (reach and reach.holders):
         page = netbox.link(subjects[0].type, subjects[0].id)
-        reply.link = f"{page}changelog/" if page else None
+        reply.link = f"{page}changelog/" if page and netbox.schema.types[subjects[0].type].has_web_pages else None
     changed = list(dict.fromkeys(one for change in found.changes if (one := changed_object(change))))
     reply.subjects = subjects[:3] or (changed if len(changed) == 1 else [])
     reply.actions = [] if entries else _actions(subjects, changed, args, len(found.changes))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from orchestration.errors import Refused, TooManyRows
 from orchestration.objects.assemblies import Unit
+from orchestration.objects.attachments import attached, in_words, unread
 from orchestration.objects.cells import dig
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import CIRCUIT, DEVICE, PROVIDER, SITE, TENANT, VM
@@ -33,6 +34,7 @@ class Impact:
     lost_sites: dict[Ref, Severity] = field(default_factory=dict)  # down, or left with no circuit
     gaps: list[str] = field(default_factory=list)  # why more may be lost than was found
     remarks: list[str] = field(default_factory=list)
+    tied: str = ""  # the plugins' objects that point at the subjects or at what is lost, in words
 
     @property
     def caveats(self) -> list[str]:
@@ -95,6 +97,11 @@ async def assess(reader: Reader, selections: Sequence[Selection], *, whole_stack
     above, lost_sites = await asyncio.gather(_above_cabling(outage, devices, vms, gaps), _lost_sites(outage))
     named = {(one.type, one.id) for one in (*outage.subjects, *(m for unit in outage.stacks for m in unit.members))}
     effects = _in_order([*devices, *vms, *circuits, *above])
+    lost = [effect.ref for effect in effects if effect.is_loss]
+    tied = await attached(reader.netbox, list(dict.fromkeys([*outage.subjects, *lost])))
+    if tied_objects := in_words(tied):
+        gaps.append(f"Tied to what fails, with an effect that I can't tell: {tied_objects}.")
+    gaps += unread(tied)
     return Impact(
         subjects=outage.subjects,
         own=[effect for effect in effects if (effect.ref.type, effect.ref.id) in named],
@@ -103,6 +110,7 @@ async def assess(reader: Reader, selections: Sequence[Selection], *, whole_stack
         lost_sites=lost_sites,
         gaps=gaps,
         remarks=list(caveats.remarks(outage)),
+        tied=tied_objects,
     )
 
 
@@ -112,7 +120,10 @@ async def _usage(reader: Reader, selections: Sequence[Selection]) -> Impact:
     await check_size(reader.netbox, selections)
     uses = Uses(reader)
     await uses.work_out(selections)
-    return Impact([effect.ref for effect in uses.own], uses.own, _in_order(uses.effects), is_usage=True)
+    subjects = [effect.ref for effect in uses.own]
+    tied = await attached(reader.netbox, subjects)
+    gaps = list(unread(tied))
+    return Impact(subjects, uses.own, _in_order(uses.effects), is_usage=True, gaps=gaps, tied=in_words(tied))
 
 
 async def _above_cabling(outage: Outage, devices: list[Effect], vms: list[Effect], gaps: list[str]) -> list[Effect]:

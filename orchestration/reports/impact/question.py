@@ -127,6 +127,11 @@ def _counted(kind: str, found: list[Ref]) -> str:
 
 def _usage(subject: str, impact: Impact, args: ImpactArgs, found: list[Ref]) -> str:
     be = "is" if len(impact.subjects) == 1 else "are"
+    if impact.tied and not (args.only and impact.effects):
+        users = [wording.things(found, most=0), impact.tied] if found else [impact.tied]
+        return f"{capitalised(subject)} {be} in use, by {', and by '.join(users)}."
+    if impact.gaps and not impact.effects:
+        return f"I found nothing that uses {subject}, but I could not look everywhere."
     if not impact.effects:
         return f"NetBox records nothing that uses {subject}."
     if args.only:

@@ -134,9 +134,11 @@ def _left_out(impact: Impact, args: ImpactArgs, shown: list[Effect]) -> dict[str
 
 def _notes(impact: Impact) -> list[str]:
     if impact.is_usage and any(one.type == VLAN for one in impact.subjects):
-        return ["I looked at ports, prefixes, wireless LANs and L2VPNs. A trunk that allows all VLANs is not counted."]
+        looked = "I looked at ports, prefixes, wireless LANs and L2VPNs. A trunk that allows all VLANs is not counted."
+        return [*impact.gaps, looked]
     if impact.is_usage:
-        return [] if impact.effects else ["I looked at interfaces, prefixes and addresses, but not at routing."]
+        looked = "I looked at interfaces, prefixes and addresses, but not at routing."
+        return impact.gaps if impact.effects else [*impact.gaps, looked]
     if not impact.has_losses:
         return [*impact.caveats, _FOLLOWED]
     if any(effect.ref.type == VM and effect.severity == Severity.DOWN for effect in impact.effects):

@@ -55,6 +55,7 @@ def all_clear(impact: Impact) -> str:
     served = list(dict.fromkeys(one for port in ports for one in port.owners if one.type == types.TENANT))
     nothing = "nothing else" if served else "nothing"
     rest = f"{nothing} that I can follow goes down" if impact.gaps else f"{nothing} goes down"
+    rest += f", but it is tied to {impact.tied}" if impact.tied else ""
     return f"{said_of(served, ('loses', 'lose'))} that service, and {rest}" if served else rest
 
 

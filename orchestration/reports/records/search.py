@@ -7,10 +7,11 @@ from datetime import datetime
 from pydantic import Field
 
 from orchestration.conversation.turn import Turn
-from orchestration.errors import Forbidden, NotFound, Refused
+from orchestration.errors import BotError, Forbidden, NetBoxError, NotFound, Refused
 from orchestration.names.identifiers import identified, places_for
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
+from orchestration.netbox.client.row_tests import searched_fields
 from orchestration.netbox.schema.types import CHANGES, Object, Params
 from orchestration.netbox.schema.versions.features import mac_types
 from orchestration.objects.attributes import spoken
@@ -78,6 +79,7 @@ class _Search:
     turn: Turn
     text: str
     cut_short: list[str] = field(default_factory=list)
+    failures: dict[str, BotError] = field(default_factory=dict)  # by a plugin's type
 
     @property
     def netbox(self) -> NetBox:
@@ -108,13 +110,24 @@ class _Search:
         return page.objects
 
     async def in_type(self, kind: str) -> list[_Hit]:
-        names = [name_field(kind), "description", *_SEARCHED[kind].split()]
+        described = self.netbox.schema.types[kind]
+        more = searched_fields(described) if described.plugin else _SEARCHED[kind].split()
+        names = [name_field(kind), "description", *sorted(more, key=lambda name: name == "display")]
         hits = []
         for item in await self.matches(kind, self.query, *names, *_naming(kind)):
             texts = {name: text for name in names if (text := self.excerpt(item.get(name)))}
             for name in list(texts)[:1]:
                 hits.append(_Hit(_ref(kind, item), spoken(self.netbox.schema.types[kind], name), texts[name]))
         return hits
+
+    async def in_plugin_type(self, kind: str) -> list[_Hit]:
+        """A plugin's own search may leave out its identifiers."""
+        named = [_Hit(entry.ref, "identifier", self.text) for entry in self.turn.directory.exact(self.text, [kind])]
+        try:
+            hits = await self.in_type(kind)
+        except (NetBoxError, Refused) as error:
+            self.failures[kind], hits = error, []
+        return [*hits, *(hit for hit in named if all(hit.target != other.target for other in hits))]
 
     async def in_identifiers(self) -> list[_Hit]:
         """Exact matches in what NetBox's own search leaves out, custom fields among them."""
@@ -171,6 +184,8 @@ class _Search:
 
     def caveats(self) -> list[str]:
         types, notes = self.netbox.schema.types, []
+        if self.failures:
+            notes.append(f"There may be more: I could not search {listed(types[k].plural for k in self.failures)}.")
         if self.cut_short:
             which = listed(sorted({types[kind].plural for kind in self.cut_short}))
             notes.append(f"There may be more: I read only {_MOST_PER_TYPE} matches among {which}. Use a rarer word.")
@@ -215,14 +230,20 @@ async def _search(turn: Turn, _: list[Selection], args: SearchArgs) -> Reply:
         return _reply(netbox, search, hits)
     kinds = [kind for kind in _SEARCHED if kind in netbox.schema.types]
     searches = [*map(search.in_type, kinds), search.in_macs(), search.in_journal(), search.in_change_log()]
+    await turn.directory.load()
+    of_plugins = [each.name for each in netbox.schema.types.values() if each.plugin]
+    turn.directory.found_none_among(filter(turn.directory.has_none, of_plugins))
+    searches += [search.in_plugin_type(kind) for kind in of_plugins if not turn.directory.has_none(kind)]
     exact, *others = await gathered([search.in_identifiers(), *searches])
     hits = [hit for found in others for hit in found]
     hits = [*(hit for hit in exact if all(hit.target != other.target for other in hits)), *hits]
+    if not hits and search.failures:
+        raise next(iter(search.failures.values()))
     if not hits:
         plurals = listed((netbox.schema.types[kind].plural for kind in kinds), most=30)
         looked = (
             "I searched identifiers, custom fields, the journal, the change log, and the names, descriptions and "
-            f"searchable comments of {plurals}."
+            f"searchable comments of {plurals}{', and the objects of plugins' if of_plugins else ''}."
         )
         raise NotFound("\n".join([f"I found no “{search.text}” in NetBox.", looked, *search.caveats()]))
     reply = _reply(netbox, search, hits)

@@ -12,6 +12,7 @@ from orchestration.understand.frames import (  # noqa: F401
     messages,
     names,
     network_terms,
+    plugins,
     queries,
     reports,
     requests,

@@ -4,7 +4,7 @@ before     offline, Juniper, non-Cisco, 10G        phrase     in Lisbon, without
 having     a serial, no devices, over 8 GB of RAM  predicate  are offline, have no rack, run Junos
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from orchestration.objects.attributes import spec_of
@@ -39,6 +39,7 @@ from orchestration.understand.frames.names import Names
 from orchestration.understand.frames.things import is_a_set
 from orchestration.understand.frames.values import SPACE
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
+from orchestration.understand.plugin_relating import tied_to
 from orchestration.understand.relating import (
     INSIDE,
     Condition,
@@ -106,10 +107,20 @@ def _of_named(context: Context, preposition: str, names: Names) -> Iterator[Cond
     is_unknown = any(member.sought and not member.cued for member in names.members)
     if is_unknown and preposition not in ("in", "on", "of"):
         return
-    condition = by_name(context, names.members, names.joined, _GOES_WITH[preposition])
+    condition = _by_preposition(context, names, preposition)
     # The ports that a device uses are only some of those that it has.
     is_in_use = context.sentence.says("use", "uses")
     yield lambda things: (doubted(condition) if is_in_use and things.type in PORT_TYPES else condition)(things)
+
+
+def _by_preposition(context: Context, names: Names, preposition: str) -> Condition:
+    def condition(things: Things) -> Iterable[Tests]:
+        # The schema says what a plugin's objects are tied to, but not by which preposition.
+        tied = [kind for kind in names.members[0].types if tied_to(context.schema, things.type, Things(kind))]
+        types = [*_GOES_WITH[preposition], *(tied if preposition != "bare" else ())]
+        return by_name(context, names.members, names.joined, types)(things)
+
+    return condition
 
 
 @frame("before", "{names}")
@@ -121,7 +132,7 @@ def _name_before(context: Context, names: Names) -> Iterator[Condition]:
 @frame("before", "its")
 def _its(context: Context) -> Iterator[Condition]:
     if context.topic.it:
-        yield by_name(context, [context.topic.it], types=_GOES_WITH["of"])
+        yield _by_preposition(context, Names((context.topic.it,)), "of")
 
 
 @frame("predicate", "do they (have|own|use|run|host|contain)")

@@ -13,7 +13,6 @@ from orchestration.understand.meanings import Test, Things
 from orchestration.understand.relating import Condition, Tests
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.times import Period
-from orchestration.understand.words.vocabulary import vocabulary_of
 
 
 @frame("period", "{span} {which=0}")
@@ -42,7 +41,7 @@ def _date(context: Context, span: Span) -> Iterator[Value]:
     """ "In March" is the coming March of something that ends, and the last March of anything else."""
 
     def value(_: Things, field: str, spec: FieldSpec) -> Iterator[Tests]:
-        is_an_end = field in ("termination_date", *vocabulary_of(context.schema).terms.values())
+        is_an_end = field in ("termination_date", *context.sentence.vocabulary.terms.values())
         if _names_only_the_term(context, field):
             return  # "has support in May" is not "support ends in May"
         for period in _period(context, span, -1 if is_an_end else 0):
@@ -54,7 +53,7 @@ def _date(context: Context, span: Span) -> Iterator[Value]:
 
 @frame("term", "[vendor] {span} [contract|cover|coverage]")
 def _term(context: Context, span: Span) -> Iterator[str]:
-    terms = vocabulary_of(context.schema).terms
+    terms = context.sentence.vocabulary.terms
     if field := terms.get(span.key) or next((name for name in span.fields if name in terms.values()), None):
         yield field
 
@@ -94,7 +93,7 @@ def _ending(
 
     def condition(things: Things) -> Iterator[Tests]:
         for field in (
-            [term] if term else ["termination_date", *dict.fromkeys(vocabulary_of(context.schema).terms.values())]
+            [term] if term else ["termination_date", *dict.fromkeys(context.sentence.vocabulary.terms.values())]
         ):
             if spec := spec_of(context.schema, context.type_of(things), field):
                 yield from _dated(field, spec, when)
@@ -111,7 +110,7 @@ def _covered(context: Context, term: str) -> Iterator[Condition]:
 
 def _names_only_the_term(context: Context, field: str) -> bool:
     """Whether the sentence says "warranty", and not "warranty end"."""
-    terms = vocabulary_of(context.schema).terms
+    terms = context.sentence.vocabulary.terms
     names_the_date = any(field in span.fields and span.key not in terms for span in context.sentence.spans)
     return field in terms.values() and not names_the_date
 

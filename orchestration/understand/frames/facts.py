@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from orchestration.objects.attributes import facts_in, paths_of, spec_of
 from orchestration.objects.descriptions import description_of
+from orchestration.objects.plugin_links import links
 from orchestration.objects.relations import link_field
-from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, SITE, STACK, VLAN, VM
+from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, LOCATION, SITE, STACK, VLAN, VM
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind, reached_by
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Test, Things, parts
+from orchestration.understand.plugin_relating import tied_to
 from orchestration.understand.relating import Condition, all_of, by_name, narrowed
 from orchestration.understand.words.spans import Span
-from orchestration.understand.words.vocabulary import vocabulary_of
 
 Fact = Callable[[Things], list[str]]  # the fields that its words ask of these things; none if they have no such
 
@@ -63,16 +64,17 @@ def _field(context: Context, span: Span) -> Iterator[Fact]:
 
     if span.fields:
         yield fact
-    elif "/" in span.key and all(part in vocabulary_of(context.schema).fields for part in span.key.split("/")):
+    elif "/" in span.key and all(part in context.sentence.vocabulary.fields for part in span.key.split("/")):
         halves = [
-            replace(span, key=key, fields=tuple(vocabulary_of(context.schema).fields[key]))
-            for key in span.key.split("/")
+            replace(span, key=key, fields=tuple(context.sentence.vocabulary.fields[key])) for key in span.key.split("/")
         ]
         yield lambda things: _fields(things, [each for half in halves for each in _field(context, half)])
 
 
 def _where(context: Context, things: Things) -> list[str]:
-    return facts_in(context.type_of(things), description_of(things.type).where)
+    object_type = context.type_of(things)
+    rooms = links(object_type, LOCATION) if object_type.plugin else []
+    return facts_in(object_type, " ".join([description_of(things.type).where, *rooms]))
 
 
 @frame(
@@ -144,9 +146,28 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
 )
 def _facts(context: Context, things: Things, facts: tuple[Fact, ...], run_on: bool = False) -> Iterator[Query]:
     fields = _fields(things, facts)
+    if not fields and things.named and not any(name.sought for name in things.named):
+        yield from _of_a_plugins_record(context, things, facts)
     # "web01 host ip" may ask for the host's address.
     is_a_path = run_on and not _OWNERS.isdisjoint(fields[:-1])
     yield from (replace(query, doubtful=is_a_path) for query in _with_fields(things, fields))
+
+
+def _of_a_plugins_record(context: Context, things: Things, facts: tuple[Fact, ...]) -> Iterator[Query]:
+    """A device's warranty ends when its asset's does. Only dates are sure to be passed on like that."""
+    for kind in (each for each in context.schema.types.values() if each.plugin):
+        fields = _fields(Things(kind.name), facts)
+        are_dates = all(name in kind.fields and kind.fields[name].kind == "date" for name in fields)
+        if fields and are_dates and (test := tied_to(context.schema, kind.name, things)):
+            # A bare "end" does not say whose.
+            is_named = all("_" in name and "expir" not in name for name in fields)
+            yield Query(Things(kind.name, (test,)), {"fields": fields}, doubtful=not is_named)
+
+
+@frame("question", "<when> (is|does|will) {things:named} [reach|go] {fact}")
+def _reached(context: Context, things: Things, fact: Fact) -> Iterator[Query]:
+    """`when is sw01 end of sale`."""
+    yield from _of_a_plugins_record(context, things, (fact,))
 
 
 @frame("quantity", "{fact}")
@@ -250,7 +271,7 @@ def _through(context: Context, owner: Span, facts: tuple[Fact, ...], things: Thi
     "is {things}",
 )
 def _by_a_verb(context: Context, things: Things | None = None, term: str | None = None) -> Iterator[Query]:
-    fields = [term] if term else ["termination_date", *vocabulary_of(context.schema).terms.values()]
+    fields = [term] if term else ["termination_date", *context.sentence.vocabulary.terms.values()]
 
     def fact(each: Things) -> list[str]:
         return [name for name in fields if paths_of(context.type_of(each), name)]

@@ -108,6 +108,9 @@ def _word_as_cue(context: Context, kind: str) -> Iterator[str]:
 @frame("plain_name", "{cue} [number|#|,|=] {span}", "{cue} (named|called) {span} {given=true}")
 def _after_its_noun(context: Context, cue: str, span: Span, given: bool = False) -> Iterator[Name]:
     is_hyphenated = span.shape == "identifier" and "-" in span.text and cue in (DEVICE, VM, CIRCUIT)
+    is_hyphenated |= (
+        span.shape == "identifier" and cue in context.schema.types and bool(context.schema.types[cue].plugin)
+    )
     is_only_a_tag = bool(span.entries) and all(entry.type == "extras.tag" for entry in span.entries)
     if span.shape == "address" and span.code != "address":
         return

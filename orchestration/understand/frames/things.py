@@ -13,7 +13,6 @@ from orchestration.understand.meanings import Linked, Name, Test, Things
 from orchestration.understand.relating import Condition, by_name, narrowed
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.tokens import phrase_key
-from orchestration.understand.words.vocabulary import vocabulary_of
 
 _PART_ROLE = "dcim.inventoryitemrole"
 # Names that can stand for the objects of their kind: "any Juniper?", "how many MPLS?".
@@ -130,7 +129,7 @@ def _as_it_is(context: Context, things: Things) -> Iterator[Things]:
 def _named(context: Context, names: Names) -> Iterator[Things]:
     members = names.members
     for member in members:
-        is_a_word = vocabulary_of(context.schema).knows(phrase_key(member.text)) or ROLE in member.types
+        is_a_word = context.sentence.vocabulary.knows(phrase_key(member.text)) or ROLE in member.types
         is_a_plural = member.doubt == 1 and any(
             span.plural and span.text == member.text for span in context.sentence.spans
         )  # "MX204s" are devices, and not the model

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from orchestration.netbox.schema.types import FieldSpec, ObjectType
 from orchestration.objects.attributes import spec_of
+from orchestration.objects.plugin_links import links, routes
 from orchestration.objects.type_names import ADDRESS, CABLE, CIRCUIT, DEVICE, PREFIX, RACK, VLAN, name_field
 from orchestration.steps import Operator
 from orchestration.understand.context import Context
@@ -15,7 +16,7 @@ from orchestration.understand.relating import Condition, Tests, by_name, negated
 from orchestration.understand.words.amounts import Amount
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.tokens import phrase_key
-from orchestration.understand.words.vocabulary import BARE_CHOICES, FLAGS, choice_values
+from orchestration.understand.words.vocabulary import BARE_CHOICES, FLAGS, choice_fields, choice_values
 
 Value = Callable[[Things, str, FieldSpec], Iterable[Tests]]  # each way in which its words are a value of that field
 
@@ -153,6 +154,8 @@ def _bare_choice(context: Context, choices: tuple[str, ...]) -> Iterator[Conditi
     def condition(things: Things) -> Iterator[Tests]:
         object_type = context.type_of(things)
         fields = [*BARE_CHOICES, *(f"cf_{name}" for name in object_type.custom_fields)]
+        if object_type.plugin:
+            fields = list(dict.fromkeys([*fields, *choice_fields(object_type)]))
         yield from (tests for field in fields for tests in _chosen(object_type, field, choices))
         is_about_vlans = choices == ("untagged",) and ("mode" in object_type.fields or things.type == VLAN)
         if len(choices) == 1 and choices[0] in FLAGS and FLAGS[choices[0]][0] != "status" and not is_about_vlans:
@@ -243,6 +246,13 @@ def _object(context: Context, names: Names) -> Iterator[Value]:
     def value(things: Things, field: str, spec: FieldSpec) -> Iterator[Tests]:
         if spec.related and not any(member.sought or member.together for member in names.members):
             cued = [replace(member, cued=True) for member in names.members]
+            if field in links(context.type_of(things), spec.related) and routes(
+                context.schema, things.type, spec.related
+            ):
+                # Of a plugin's several links to one type, just this one is meant.
+                fits = all(spec.related in member.types for member in cued) and names.joined in ("", "or")
+                yield from [(Test(field, tuple(member.of_type(spec.related) for member in cued)),)] if fits else []
+                return
             for tests in by_name(context, cued, names.joined, [spec.related])(things):
                 yield from [tests] if tests[0].field == ("tag" if field == "tags" else field) else []
 

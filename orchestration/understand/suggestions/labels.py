@@ -10,6 +10,7 @@ from orchestration.reports.catalog import REPORTS
 from orchestration.text.ports import PORT_TYPES
 from orchestration.text.wording import figure, listed
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things
+from orchestration.understand.words.plugin_words import certain_noun
 from orchestration.understand.words.vocabulary import FLAGS, plural_of
 
 _KNOWN_BY_SHAPE = (DEVICE, VM, SITE, ADDRESS, PREFIX, VM_INTERFACE, *PORT_TYPES)  # their names need no noun
@@ -70,7 +71,7 @@ def say(turn: Turn, things: Things) -> str:
             things.origin == "fact"
         ):
             return f"the {spoken(turn.netbox.schema.types[owner.type], column)} of {say(turn, owner)}"
-    noun, before, after = object_type.plural if things.plural else object_type.singular, [], []
+    noun, before, after = certain_noun(turn.netbox.schema, object_type, plural=things.plural), [], []
     for test in sorted(things.tests, key=_goes_last):
         roles = [value for value in test.values if isinstance(value, Name) and test.field == "role" and not test.negate]
         if roles and things.type == DEVICE:

@@ -15,7 +15,7 @@ from orchestration.understand.context import Context, topics_of
 from orchestration.understand.frames.grammar import FUNCTION_WORDS
 from orchestration.understand.identifying import with_identifiers
 from orchestration.understand.inheriting import has_own_scope
-from orchestration.understand.lookups import look_up_addresses
+from orchestration.understand.lookups import look_up, look_up_addresses
 from orchestration.understand.meanings import Name, Query, Things, parts
 from orchestration.understand.missing import sites_in
 from orchestration.understand.readings import Planned, plans_of, readings_of, sentence_of
@@ -23,8 +23,10 @@ from orchestration.understand.suggestions.guesses import NEGATIONS, Piece, guess
 from orchestration.understand.suggestions.labels import label_of, say
 from orchestration.understand.suggestions.later_features import what_it_lacks
 from orchestration.understand.suggestions.spelling import respelt
+from orchestration.understand.tagger import tag
 from orchestration.understand.words.spans import Sentence, Span
 from orchestration.understand.words.tokens import PAUSE, tokenise
+from orchestration.understand.words.vocabulary import vocabulary_of
 
 _MOST_TRIED = 30
 _POINTING_BACK = ("it", "its", "that", "those", "them", "they", "their", "ones", "there", "only", "same", "except")
@@ -57,6 +59,9 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
     candidates = [Piece(" ".join(text.split()), frozenset(range(len(meant.tokens))))] if fixes else []
     with suppress(OverLimit):
         candidates += guesses(Context(turn, meant, topics_of(turn, focus)[0][0]))
+        if meant.vocabulary is not vocabulary_of(turn.netbox.schema):  # a plugin's word must not hide the built-in one
+            built_in = await look_up(turn, tag(turn, text), [])
+            candidates[1:1] = guesses(Context(turn, built_in, topics_of(turn, focus)[0][0]))[:1]
 
     buttons: list[Action] = []
     best = None

@@ -10,6 +10,7 @@ from orchestration.names.identifiers import Shared
 from orchestration.understand.words.amounts import Amount
 from orchestration.understand.words.times import Period
 from orchestration.understand.words.tokens import Shape, Token
+from orchestration.understand.words.vocabulary import Vocabulary
 
 LITERALS = ("address", "prefix", "partial", "mac")
 LONGEST_PHRASE = 7
@@ -56,7 +57,15 @@ class Span:
 class Sentence:
     """Every token has a span of its own, and longer spans overlap those."""
 
-    def __init__(self, text: str, tokens: Sequence[Token], spans: Iterable[Span], known: frozenset[str]) -> None:
+    def __init__(
+        self,
+        text: str,
+        tokens: Sequence[Token],
+        spans: Iterable[Span],
+        known: frozenset[str],
+        vocabulary: Vocabulary | None = None,
+    ) -> None:
+        self.vocabulary = vocabulary or Vocabulary()  # the one that it was tagged by
         self.text = text
         self.tokens = tokens
         self.spans = list(spans)
@@ -68,7 +77,7 @@ class Sentence:
     def having(self, changed: Iterable[Span]) -> "Sentence":
         """This sentence with these spans in place of those over the same tokens."""
         spans = {(span.start, span.end): span for span in [*self.spans, *changed]}
-        return Sentence(self.text, self.tokens, spans.values(), self._known)
+        return Sentence(self.text, self.tokens, spans.values(), self._known, self.vocabulary)
 
     def typed(self, start: int, end: int) -> str:
         """These tokens as the person wrote them."""

@@ -124,7 +124,7 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
     "inactive": ("status", ("active",), True),
     "powered off": ("status", ("offline",), False),
     **dict.fromkeys(["up", "online", "running", "live", "in service"], ("status", ("active",), False)),
-    **dict.fromkeys(["in stock", "in inventory"], ("status", ("inventory",), False)),
+    **dict.fromkeys(["in stock", "in inventory"], ("status", ("inventory", "stored"), False)),
     "down": ("status", ("offline", "failed"), False),
     "decom": ("status", ("decommissioning",), False),
     "being decommissioned": ("status", ("decommissioning",), False),
@@ -178,6 +178,12 @@ def plural_of(word: str) -> str:
     return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+def choice_fields(object_type: ObjectType) -> list[str]:
+    """A custom object's choices are an admin's own words, as a custom field's are, and go without the field's name."""
+    is_custom = object_type.plugin is not None and "display" in object_type.plugin.identifiers
+    return [name for name, spec in object_type.fields.items() if spec.choices] if is_custom else []
+
+
 def choice_values(object_type: ObjectType, name: str, key: str) -> list[str]:
     """The stored values of a choice field that a word stands for. `dac` and `25g` each stand for a family."""
     custom = object_type.custom_fields.get(name.removeprefix("cf_")) if name.startswith("cf_") else None
@@ -205,21 +211,23 @@ def is_choice(vocabulary: Vocabulary, key: str) -> bool:
 
 @cached(LRUCache(maxsize=64), key=id)
 def _built(schema: Schema) -> tuple[Schema, Vocabulary]:
-    return schema, _build(schema)  # holding the schema keeps its id from being reused
+    return schema, built_from(schema)  # holding the schema keeps its id from being reused
 
 
 def vocabulary_of(schema: Schema) -> Vocabulary:
+    """The built-in words. `plugin_words` has the rest."""
     return _built(schema)[1]
 
 
-def _build(schema: Schema) -> Vocabulary:
+def built_from(schema: Schema, *, with_plugins: bool = False) -> Vocabulary:
     vocabulary = Vocabulary()
     object_types = [each for each in schema.types.values() if not each.name.startswith(_HIDDEN_APPS)]
+    own_types = [each for each in object_types if not each.plugin]
     for name, words in _TYPE_WORDS.items():
         for word in words.split("|") if name in schema.types else ():
             vocabulary.types[word.rstrip("*")] = (name, word.endswith("*"))
             vocabulary.types[plural_of(word.rstrip("*"))] = (name, True)
-    for each in sorted(object_types, key=lambda each: not each.name.startswith("dcim.")):
+    for each in sorted(own_types, key=lambda each: not each.name.startswith("dcim.")):
         vocabulary.types.setdefault(phrase_key(each.plural), (each.name, True))
         vocabulary.types.setdefault(phrase_key(each.singular), (each.name, False))
 
@@ -228,17 +236,17 @@ def _build(schema: Schema) -> Vocabulary:
             if word and form != "us" and name not in vocabulary.fields[form]:
                 vocabulary.fields[form].append(name)
 
-    for each in object_types:
+    for each in object_types if with_plugins else own_types:
         for name, spec in each.fields.items():
             if name[0] != "_" and not name.endswith("_count") and name not in _UNSPOKEN:
                 name_field(phrase_key(name), name)
-            if name in BARE_CHOICES:
+            if name in BARE_CHOICES or name in choice_fields(each):
                 vocabulary.choices |= {phrase_key(text) for pair in spec.choices.items() for text in pair}
                 vocabulary.choices |= {family for value in spec.choices if (family := _type_family(value))}
         for custom in each.custom_fields.values():
             for word in {phrase_key(custom.name), phrase_key(custom.label)}:
                 forms = [word, *(_VERSION_WORDS if _A_VERSION.fullmatch(word) else ())]
-                if custom.spec.kind == "date" and (term := _term_ended_by(word)):
+                if custom.spec.kind == "date" and (term := term_ended_by(word)):
                     vocabulary.terms[term] = f"cf_{custom.name}"
                     forms += [f"end of {term}", *(f"{term} {ending}" for ending in _ENDINGS)]
                 for form in [*forms, *(f"{form} date" for form in forms if custom.spec.kind == "date")]:
@@ -252,7 +260,7 @@ def _build(schema: Schema) -> Vocabulary:
     return vocabulary
 
 
-def _term_ended_by(field_name: str) -> str | None:
+def term_ended_by(field_name: str) -> str | None:
     """`warranty` for "warranty ends", "warranty end date" or "end of warranty"."""
     name = field_name.removesuffix(" date")
     term, _, last = name.rpartition(" ")

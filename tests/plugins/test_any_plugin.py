@@ -1,0 +1,143 @@
+"""What holds for any plugin, shown on one that the bot has never met."""
+
+import pytest
+from aiohttp import web
+
+from orchestration.assistant import open_assistant
+from orchestration.errors import Refused
+from orchestration.execution.resolve import _under_netboxs_names
+from orchestration.netbox import retry
+from orchestration.netbox.client.gateway import open_gateway
+from orchestration.principal import Principal
+from orchestration.settings import Settings
+from orchestration.state.store import open_store
+from orchestration.steps import Ref, card_plan
+from tests.netbox.standin import TOKEN
+from tests.plugins.estate import APPS, KITS, SECRET, TYPES, with_plugins
+
+KIT, APP = "netbox_depot.kit", "netbox_custom_objects.table1model"
+
+
+@pytest.fixture
+async def standin():
+    async with with_plugins().serving() as serving:
+        yield serving
+
+
+@pytest.fixture
+def settings(standin):
+    return Settings(netbox_url=standin.url, netbox_token=TOKEN, http_port=0)
+
+
+@pytest.fixture
+async def bot(settings):
+    async with open_assistant(settings) as assistant:
+        yield assistant
+
+
+@pytest.fixture
+async def gateway(settings):
+    async with open_store(settings) as store, open_gateway(settings, store) as opened:
+        yield opened
+
+
+async def test_rows_decide_where_a_filter_is_listed_and_ignored(gateway):
+    netbox = await gateway.open(Principal())
+
+    async def ids(params, **more):
+        return [item["id"] for item in (await netbox.page(KIT, params, fields=["name"], **more)).objects]
+
+    assert await netbox.count(KIT, {"status": ["lent"]}) == 2
+    assert await ids({"device_id": ["2"]}) == [2]
+    assert await ids({"device_id": ["null"]}) == [3]
+    assert await ids({"device_id__n": ["2"], "serial__isw": ["kx"]}) == [1, 3]
+    assert await ids({"warranty_end__lt": ["2031-01-01"]}) == [2]
+    assert await ids({"status": ["lent"]}, limit=1, offset=1) == [2]
+    assert await ids({}, order=["warranty_end"]) == [2, 1, 3]
+    assert (await netbox.get(KIT, 3))["serial"] == "KX300"
+    assert netbox.list_link(KIT, {"status": ["lent"]}) is None
+
+
+async def test_what_cannot_be_checked_is_declined(gateway):
+    netbox = await gateway.open(Principal())
+    with pytest.raises(Refused, match="cannot filter kits by “on_loan”"):
+        await netbox.count(KIT, {"on_loan": ["true"]})
+    with pytest.raises(Refused, match="needs 3 kits where my limit is 2"):
+        await netbox.few(KIT, {"status": ["stored"]}, fields=[], most=2)
+
+
+async def test_a_type_has_one_name_whatever_its_routes_and_stored_plans_follow(gateway):
+    netbox = await gateway.open(Principal())
+    assert [name for name in netbox.schema.types if "depot" in name] == [KIT]
+    assert netbox.type_of({"url": "/api/plugins/depot/kit/1/"}) == KIT
+    stored, now = (card_plan(Ref(type=kind, id=1, label="loan-7")) for kind in ("depot.kit", KIT))
+    assert _under_netboxs_names(type("Turn", (), {"netbox": netbox}), stored) == now
+
+
+async def test_no_secret_is_read_or_can_be_searched_for(standin, gateway):
+    snapshot = {"name": "loan-7", "unlock_pin": SECRET, "code_word": SECRET, "not_in_the_api": SECRET}
+    standin.log_change(KIT, 1, snapshot, snapshot)
+    netbox = await gateway.open(Principal())
+    read = [await netbox.get(kind, 1) for kind in (KIT, APP, "netbox_custom_objects.customobjecttype")]
+    read += await netbox.all("core.objectchange", {}, fields=["prechange_data", "postchange_data"])
+    assert "loan-7" in str(read[-1])
+    assert SECRET not in str(read)
+    assert await netbox.count(APP, {"q": [SECRET]}) == 0
+
+
+async def test_custom_objects_that_are_named_by_a_secret_are_left_out(standin, gateway):
+    standin.tables[TYPES][0]["display_expression"] = "{{ db_password }}"
+    assert APP not in (await gateway.open(Principal())).schema.types
+
+
+async def test_objects_are_found_and_tied_both_ways(bot):
+    for number, (question, expected) in enumerate(
+        {
+            "KX100": "loan-7: lent kit.",
+            "serial kx300": "sw3: stored kit.",
+            "order desk": "Order Desk: app.",
+            "how many depot kits are lent": "2 lent kits.",
+            "apps on sw1": "Order Desk",
+            "apps on sw2": "No apps",
+            "devices of Order Desk": ": sw1.",
+            "devices with no apps": "sw2 and sw3",
+            "warranty end of sw1": "2031-05-01",
+            "sw1": "Kit: loan-7\nApp: Order Desk",
+        }.items()
+    ):
+        reply = await bot.ask(question, thread=str(number))
+        assert reply.kind == "answer" and expected in reply.text, (question, reply.text)
+
+
+async def test_where_a_built_in_word_and_a_plugins_both_fit_the_person_says_once(bot):
+    assert (await bot.ask("how many kits", thread="a")).to_json()["options"] == ["Devices", "Depot kits"]
+    assert (await bot.ask("depot kits", thread="a")).headline == "3 kits."
+    assert (await bot.ask("list kits", thread="a")).headline.startswith("3 kits")
+    assert (await bot.ask("lent kits", thread="b")).headline.startswith("2 lent kits")
+
+
+async def test_a_namesake_is_asked_about_unless_it_is_the_objects_own_record(bot):
+    assert (await bot.ask("sw2", thread="a")).link.endswith("/dcim/devices/2/")
+    assert (await bot.ask("sw3", thread="b")).kind == "clarify"
+
+
+async def test_a_type_too_large_for_the_index_is_looked_up(bot, monkeypatch):
+    monkeypatch.setattr("orchestration.names.index._MOST_THINGS", 2)
+    assert (await bot.ask("serial KX300", thread="a")).headline == "sw3: stored kit."
+
+
+async def test_a_forbidden_plugin_is_not_reported_as_absent(standin, bot):
+    standin.forbidden |= {KITS, APPS}
+    reply = await bot.ask("serial KX100", thread="a")
+    assert reply.kind == "error"
+    assert "may not read apps or kits" in reply.headline
+
+
+async def test_a_broken_plugin_stops_only_what_needs_it(standin, bot, monkeypatch):
+    async def failing(request):
+        return web.Response(status=500) if request.match_info["path"] == KITS else None
+
+    monkeypatch.setattr(retry, "RETRY_PAUSES", (0, 0))
+    standin.intercept = failing
+    assert "Kits: unknown: the plugin failed to answer" in (await bot.ask("sw1", thread="a")).text
+    assert (await bot.ask("serial KX100", thread="b")).kind == "error"
