@@ -39,11 +39,13 @@ from orchestration.state.store import Store, open_store
 from orchestration.state.stored_buttons import load_button, store_buttons, store_suggestions, suggested_button
 from orchestration.steps import card_plan
 from orchestration.telemetry.audit_log import record_turn
+from orchestration.text.lists import LONGEST_LIST, MOST_ITEMS
 from orchestration.text.masking import masked
 from orchestration.text.moments import Clock, utc_now
 from orchestration.text.wording import shortened
 from orchestration.thread import StoredThreads, Thread, reply_id
 from orchestration.toolbox.servers import Toolbox, open_toolbox
+from orchestration.understand import is_a_long_list
 
 LONGEST_QUESTION = 8_000
 MOST_ROWS = 1_000
@@ -94,8 +96,8 @@ class Assistant:
 
         A caller that `will_retry` the event gets a `StoreError` raised, so that an outage does not use up the question.
         """
-        if len(text) > LONGEST_QUESTION:
-            return _too_long(text)
+        if refusal := _past_a_limit(text):
+            return refusal
 
         async def answer(found: Thread) -> Reply:
             if is_one_link(text, self.settings):
@@ -127,8 +129,8 @@ class Assistant:
         is known to be for the bot, and may refuse it with a `BotError`. From then on there is always a reply.
         """
         expected = expected or use_model
-        if len(text) > LONGEST_QUESTION:
-            return _too_long(text) if expected and is_worded_as_question(text) else None
+        if refusal := _past_a_limit(text):
+            return refusal if expected and is_worded_as_question(text) else None
 
         async def listen(found: Thread) -> Reply | None:
             if not await found.is_addressed(text, expected=expected):
@@ -332,9 +334,15 @@ class Assistant:
         )
 
 
-def _too_long(text: str) -> Reply:
+def _past_a_limit(text: str) -> Reply | None:
+    try:
+        if is_a_long_list(text) or len(text) <= LONGEST_QUESTION:
+            return None
+    except OverLimit as error:
+        return explain(error)
     limit = f"That is {len(text):,} characters, and I read at most {LONGEST_QUESTION:,}."
-    return explain(OverLimit(f"{limit} Send just the part that matters."))
+    of_lists = f"A list may have {MOST_ITEMS} items, in {LONGEST_LIST:,} characters."
+    return explain(OverLimit(f"{limit} Send just the part that matters.\n{of_lists}"))
 
 
 @asynccontextmanager

@@ -114,6 +114,7 @@ class Reply(BaseModel):
     link: str | None = None  # the same objects in NetBox
     actions: list[Action] = []
     subjects: list[Ref] = []  # what "it" means after this reply, most salient first
+    members: list[Ref] = []  # what "those" means, if not the objects of the rows. All are of one type
     alerted: list[Ref] = []  # all that an alert named
     around: list[Ref] = []  # what lies next to those: far ends, circuits and peers
     takes_number: bool = False  # the question asks for a number, so a typed one is no option's position

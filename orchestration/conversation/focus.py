@@ -65,7 +65,7 @@ class Focus(BaseModel):
         named = [value for each in filters for value in each.values if isinstance(value, Ref)]
         args = plan.answer.args if isinstance(plan.answer, Report) else {}
         is_another_alert = args.get("text", self.alert_text) != self.alert_text
-        return self.is_about_alert(named) and not (is_another_alert or "address" in args or "name" in args)
+        return self.is_about_alert(named) and not (is_another_alert or args.keys() & {"address", "name", "items"})
 
     def is_about_alert(self, named: Iterable[Ref]) -> bool:
         """A port's circuit belongs to the alert. So does its far end, unless that is named by itself."""
@@ -86,6 +86,8 @@ def _those(plan: Plan, reply: Reply) -> Plan | None:
         return plan if step.show == "one" else members(plan)
     refs = [row.object for row in reply.rows if row.object]
     whole = len(refs) == len(reply.rows) == (len(refs) if reply.total is None else reply.total)
+    if reply.members:
+        refs, whole = reply.members, True
     if refs and whole and len({ref.type for ref in refs}) == 1:
         return Plan(steps=[Fetch(type=refs[0].type, filters=[Filter(field="id", values=[*refs])])])
     return None

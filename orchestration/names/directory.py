@@ -1,6 +1,7 @@
 """From a name to the objects that bear it: from the index where it can, else from NetBox."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from rapidfuzz import process
@@ -138,33 +139,43 @@ class Directory:
         return (await self.find_all([text], types))[text]
 
     async def find_all(
-        self, texts: Sequence[str], types: Sequence[str], also: Callable[[ObjectType], list[str]] = lambda _: []
+        self,
+        texts: Sequence[str],
+        types: Sequence[str],
+        also: Callable[[ObjectType], list[str]] = lambda _: [],
+        most: int | None = MOST_MATCHES,
     ) -> dict[str, list[Entry]]:
         """What each text names, as `called` has it. A type too large for the index brings the fields `also` along."""
         indexes, known = await self.load(), self._netbox.schema.types
         held = [name for name in types if name in indexes and indexes[name].complete]
         live = [name for name in types if name not in held and name in known]
         found = {text: self.aliased(text, held) or self.exact(text, held) for text in texts}
-        for named in await asyncio.gather(*(self._named(name, texts, also(known[name])) for name in live)):
+        for named in await asyncio.gather(*(self._named(name, texts, also(known[name]), most) for name in live)):
             found = {text: [*entries, *named[text]] for text, entries in found.items()}
         unnamed = [text for text, entries in found.items() if not entries]
-        searches = (self._hosts_starting(name, unnamed, also(known[name])) for name in live if name in HOSTS)
-        hosts = [entry for entries in await asyncio.gather(*searches) for entry in entries]
+        searches = (self._hosts_starting(name, unnamed, also(known[name]), most) for name in live if name in HOSTS)
+        hosts = _by_key([entry for entries in await asyncio.gather(*searches) for entry in entries], short_host_names)
         for text in unnamed:
-            in_a_domain = [entry for entry in hosts if fold(text) in short_host_names(fold(entry.ref.label))]
-            found[text] = [*self.loosely(text, held), *in_a_domain]
+            found[text] = [*self.loosely(text, held), *hosts[fold(text)]]
         return found
 
-    async def _named(self, object_type: str, texts: Sequence[str], also: Sequence[str]) -> dict[str, list[Entry]]:
+    async def _named(
+        self, object_type: str, texts: Sequence[str], also: Sequence[str], most: int | None
+    ) -> dict[str, list[Entry]]:
         names = {text: self._aliases.names_for(text, object_type) or (text,) for text in texts}
         wanted = [name for each in names.values() for name in each]
-        entries = await self.where(object_type, self._by_name(object_type, wanted), also=also) if wanted else []
-        return {text: [one for one in entries if fold(one.ref.label) in map(fold, names[text])] for text in texts}
+        entries = await self.where(object_type, self._by_name(object_type, wanted), most, also) if wanted else []
+        by_name = _by_key(entries, lambda name: [name])
+        return {
+            text: [one for name in dict.fromkeys(map(fold, names[text])) for one in by_name[name]] for text in texts
+        }
 
-    async def _hosts_starting(self, object_type: str, texts: Sequence[str], also: Sequence[str]) -> list[Entry]:
+    async def _hosts_starting(
+        self, object_type: str, texts: Sequence[str], also: Sequence[str], most: int | None
+    ) -> list[Entry]:
         # A plain word is seldom a host, and each word that the bot does not know would cost this request.
         starts = [f"{text}." for text in texts if not text.isalpha() and " " not in text]
-        return await self.where(object_type, {"name__isw": starts}, also=also) if starts else []
+        return await self.where(object_type, {"name__isw": starts}, most, also) if starts else []
 
     async def require_in_sight(self, ref: Ref) -> None:
         """Raises unless the token still sees an object that a thread or a button has kept."""
@@ -183,16 +194,19 @@ class Directory:
         return [by_id.get(ref.id, Entry(ref)) for ref in refs]
 
     async def where(
-        self, object_type: str, params: Params, most: int = MOST_MATCHES, also: Sequence[str] = ()
+        self, object_type: str, params: Params, most: int | None = MOST_MATCHES, also: Sequence[str] = ()
     ) -> list[Entry]:
-        """The first objects that match `params`; none if the token may not read the type."""
+        """The first objects that match `params`, or all if `most` is None; none if the token may not read the type."""
         fields = [*entry_fields(self._netbox, object_type), *also]
         try:
-            page = await self._netbox.page(object_type, params, fields=fields, limit=most)
+            if most is None:
+                objects = await self._netbox.all(object_type, params, fields=fields)
+            else:
+                objects = (await self._netbox.page(object_type, params, fields=fields, limit=most)).objects
         except Forbidden:
             return []
-        self._netbox.remember(object_type, page.objects)
-        return [entry_of(self._netbox, object_type, item) for item in page.objects]
+        self._netbox.remember(object_type, objects)
+        return [entry_of(self._netbox, object_type, item) for item in objects]
 
     async def containing(self, text: str, types: Sequence[str]) -> list[Entry]:
         """Objects whose name holds these whole words: `web01` gives `lis-web01`, but not `web011`."""
@@ -233,6 +247,15 @@ class Directory:
         if spec is None:
             return {"id": []}
         return {f"{field}__ie" if "ie" in spec.lookups else field: list(texts)}
+
+
+def _by_key(entries: Iterable[Entry], keys_of: Callable[[str], list[str]]) -> dict[str, list[Entry]]:
+    """The entries under the keys of their folded names. Any other key gives none."""
+    found = defaultdict(list)
+    for entry in entries:
+        for key in keys_of(fold(entry.ref.label)):
+            found[key].append(entry)
+    return found
 
 
 def _most_slips(typed: str) -> int:

@@ -2,7 +2,9 @@
 
 import asyncio
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from orchestration.errors import Forbidden
@@ -10,13 +12,20 @@ from orchestration.names.directory import Directory
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, ObjectType, Schema
-from orchestration.objects.cells import nested_ref
-from orchestration.objects.type_names import DEVICE, RACK, TERMINATION, VRF
+from orchestration.objects.cells import dig, nested_ref
+from orchestration.objects.type_names import ADDRESS, CABLE, DEVICE, RACK, TERMINATION, VM, VRF
+from orchestration.text.wording import fold
 
 Place = tuple[str, str]  # a type, and one of its filters
 
 ASN: Place = ("ipam.asn", "asn")
 _PART: Place = ("dcim.inventoryitem", "part_id")
+_CODE_FIELDS = {
+    "serial": (DEVICE, VM, "dcim.module", "dcim.inventoryitem", RACK),
+    "asset_tag": (DEVICE, "dcim.module", "dcim.inventoryitem", RACK),
+    "dns_name": (ADDRESS,),
+    "label": (CABLE,),
+}
 _NUMBERS = (ASN, ("vpn.l2vpn", "identifier"), ("vpn.tunnel", "tunnel_id"))
 _WITH_A_COLON = (("ipam.routetarget", "name"), (VRF, "rd"))
 _CODES = (
@@ -52,6 +61,20 @@ class Identified:
     shared: tuple[Shared, ...] = ()
 
 
+def code_places(schema: Schema, text: str, field: str | None = None) -> tuple[list[Place], list[Place]]:
+    """Where a serial, an asset tag, a DNS name or a cable's label is likeliest to be, and where else it may be."""
+    fields = [field] if field else [name for name in _CODE_FIELDS if name != "dns_name" or "." in text]
+    places = [(kind, name) for name in fields for kind in _CODE_FIELDS[name] if kind in schema.types]
+    places = [(kind, name) for kind, name in places if name in schema.types[kind].filters]
+    likeliest = [place for place in places if place[0] in (DEVICE, ADDRESS, CABLE)]
+    return likeliest, [place for place in places if place not in likeliest]
+
+
+def caseless_filter(schema: Schema, place: Place) -> str:
+    kind, field = place
+    return f"{field}__ie" if "ie" in schema.types[kind].filters[field].lookups else field
+
+
 def places_for(schema: Schema, text: str) -> list[Place]:
     """Where an identifier of this shape could be recorded."""
     places = [*_CODES, *_custom_fields(schema)]
@@ -85,6 +108,20 @@ async def identified(netbox: NetBox, text: str, places: Sequence[Place]) -> Iden
     return Identified(tuple(entries), code, tuple(shared))
 
 
+async def bearers(netbox: NetBox, place: Place, texts: Sequence[str]) -> dict[str, list[Entry]]:
+    """What bears each of many identifiers in one place; nothing if the token may not read the type."""
+    kind, field = place
+    values = {text: (place == ASN and as_number(text)) or text for text in texts}
+    path = f"custom_fields.{field.removeprefix('cf_')}" if field.startswith("cf_") else field
+    fields = {*entry_fields(netbox, kind), path.partition(".")[0], *(["circuit"] if kind == TERMINATION else [])}
+    params = {caseless_filter(netbox.schema, place): list(values.values())}
+    by_value = defaultdict(list)
+    with suppress(Forbidden):
+        for item in await netbox.all(kind, params, fields=fields & netbox.schema.types[kind].fields.keys()):
+            by_value[fold(str(dig(item, path)))].append(_entry(netbox, kind, item))
+    return {text: by_value[fold(value)] for text, value in values.items()}
+
+
 def _is_shared(place: Place) -> bool:
     return place == _PART or place[1].startswith("cf_")
 
@@ -96,8 +133,8 @@ def _entry(netbox: NetBox, kind: str, item: Object) -> Entry:
 
 
 async def _bearing(netbox: NetBox, text: str, place: Place) -> list[Object]:
-    kind, field = place
-    key = f"{field}__ie" if "ie" in netbox.schema.types[kind].filters[field].lookups else field
+    kind = place[0]
+    key = caseless_filter(netbox.schema, place)
     value = (place == ASN and as_number(text)) or text
     fields = [*entry_fields(netbox, kind), *(["circuit"] if kind == TERMINATION else [])]
     try:

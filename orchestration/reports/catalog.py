@@ -16,6 +16,7 @@ from orchestration.reports.history.journal import JOURNAL
 from orchestration.reports.history.reasons import REASONS
 from orchestration.reports.impact.report import IMPACT
 from orchestration.reports.incidents.runbook import RUNBOOK, TRIAGE
+from orchestration.reports.lists.lookup import LOOKUP
 from orchestration.reports.placement.proposal import PLACEMENT
 from orchestration.reports.records.audit import AUDIT
 from orchestration.reports.records.contacts import CONTACTS
@@ -43,6 +44,7 @@ _ALL = (
     AUDIT,
     HEALTH,
     IDENTIFY,
+    LOOKUP,
     PLACEMENT,
     REASONS,
     RUNBOOK,

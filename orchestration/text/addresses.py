@@ -1,6 +1,7 @@
 """The ways in which people write MAC addresses and parts of IP addresses."""
 
 import re
+from ipaddress import IPv4Interface, IPv6Interface, ip_interface
 
 _MAC = re.compile(
     r"""
@@ -38,6 +39,21 @@ def mac_parts(text: str, position: str) -> list[str]:
         return [from_its_middle if len(digits) % 2 else from_a_byte]
     is_in_bytes = position == "starts" or re.match(r"(\w\w)+\W", text)
     return [from_a_byte] if is_in_bytes else [from_a_byte, from_its_middle]
+
+
+def parse_interface(text: str) -> IPv4Interface | IPv6Interface | None:
+    """An address, with its mask if it has one."""
+    try:
+        # Brackets and a zone come with an IPv6 address copied from a URL or a neighbour table.
+        return ip_interface(re.sub(r"^\[|\]$|%[^/\]]*", "", text))
+    except ValueError:
+        return None
+
+
+def is_a_network(text: str) -> bool:
+    """10.0.0.0/24 is one, whereas 10.0.0.1/24 and 10.0.0.0/32 are addresses."""
+    typed = parse_interface(text)
+    return typed is not None and typed.ip == typed.network.network_address and typed.network.num_addresses > 1
 
 
 def parse_partial(text: str) -> str | None:

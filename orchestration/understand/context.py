@@ -59,6 +59,7 @@ class Topic:
     around: tuple[Entry, ...] = ()  # what lies next to those: far ends, circuits and peers
     alert_text: str = ""
     address: str = ""  # set when "it" is a typed IP or MAC address
+    pasted: tuple[str, ...] = ()  # the items of a list that was taken out of the message
 
 
 @dataclass(frozen=True)

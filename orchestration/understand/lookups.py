@@ -9,15 +9,14 @@ from dataclasses import replace
 from orchestration.conversation.turn import Turn
 from orchestration.fetch.cards import likely_fields
 from orchestration.names.entries import Entry, entry_fields, entry_of
+from orchestration.names.identifiers import caseless_filter, code_places
 from orchestration.names.index import THINGS
 from orchestration.objects.cells import nested_ref
 from orchestration.objects.type_names import (
     ADDRESS,
     AGGREGATE,
-    CABLE,
     DEVICE,
     PREFIX,
-    RACK,
     RANGE,
     VLAN,
     VM,
@@ -33,12 +32,6 @@ from orchestration.understand.port_lookups import look_up_ports
 from orchestration.understand.words.spans import Sentence, Span
 
 _MOST_LOOKUPS = 8
-_CODE_FIELDS = {
-    "serial": (DEVICE, VM, "dcim.module", "dcim.inventoryitem", RACK),
-    "asset_tag": (DEVICE, "dcim.module", "dcim.inventoryitem", RACK),
-    "dns_name": (ADDRESS,),
-    "label": (CABLE,),
-}
 _NUMBERED = {VLAN: ("vid", 4095), "ipam.asn": ("asn", 2**32 - 1)}
 _RANGE_ENDS = ("start_address", "end_address")
 _TYPED_RANGE = re.compile(r"(?P<start>(?P<stem>(\d+\.){3})\d+)-((?P<end>(\d+\.){3}\d+)|\.?(?P<last>\d+))(/\d+)?")
@@ -127,15 +120,11 @@ async def _code(turn: Turn, span: Span, field: str | None) -> Span:
         return replace(span, entries=tuple(found or await turn.directory.where(AGGREGATE, {"prefix": [span.value]})))
     if typed := _TYPED_RANGE.fullmatch(span.text):
         return replace(span, entries=await _ranges(turn, typed["start"], typed["end"] or typed["stem"] + typed["last"]))
-    fields = [field] if field else [name for name in _CODE_FIELDS if name != "dns_name" or "." in span.text]
-    places = [(name, kind) for name in fields for kind in _CODE_FIELDS[name] if kind in types]
-    places = [(name, kind) for name, kind in places if name in types[kind].filters]
-    likeliest = [place for place in places if place[1] in (DEVICE, ADDRESS, CABLE)]
-    for batch in (likeliest, [place for place in places if place not in likeliest]):
-        queries = [(kind, f"{name}__ie" if "ie" in types[kind].filters[name].lookups else name) for name, kind in batch]
+    for batch in code_places(turn.netbox.schema, span.text, field):
+        queries = [(place[0], caseless_filter(turn.netbox.schema, place)) for place in batch]
         results = await asyncio.gather(*(turn.directory.where(kind, {key: [span.text]}) for kind, key in queries))
         if found := list(dict.fromkeys(entry for entries in results for entry in entries)):
-            code = next(name for (name, _), entries in zip(batch, results, strict=True) if entries)
+            code = next(name for (_, name), entries in zip(batch, results, strict=True) if entries)
             span = replace(span, entries=tuple(found), code=code)
             if len(found) == 1 and found[0].type == ADDRESS:  # a DNS name stands for its address
                 return replace(span, shape="address", value=found[0].ref.label.partition("/")[0])

@@ -13,8 +13,10 @@ from orchestration.reports.incidents.alert_objects import find_objects
 from orchestration.reports.kit.reader import Reader
 from orchestration.steps import Plan, report_plan
 from orchestration.text.alerts import looks_like_alert, split_question
+from orchestration.text.lists import Pasted
 from orchestration.understand.context import PLACE_TYPES
 from orchestration.understand.identifying import lone_code
+from orchestration.understand.lists import ListReading, as_those, follow_up_plan, is_about, read_list, unsure_of
 from orchestration.understand.meanings import Name, Query, Run, parts
 from orchestration.understand.missing import with_the_name_settled
 from orchestration.understand.patterns import TOO_MUCH
@@ -26,6 +28,7 @@ from orchestration.understand.words.spans import Sentence
 from orchestration.understand.words.tokens import PAUSE, tokenise
 
 _MOST_TOKENS = 120
+_LONGEST_SENTENCE = 4_000
 # Whole messages that are not about any object, without case or punctuation.
 _GREETING = re.compile(r"((hi|hello|hey|yo|good \w+|morning)( there| bot| all| team)?)?")
 _THANKS = re.compile(r"((ok|okay|great|cool|nice|perfect|many|got it) ?)*(thanks|thank you|thx|ty|ta|cheers)?( a lot)?")
@@ -67,6 +70,38 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
     await turn.directory.load()
     if looks_like_alert(text):
         text, quoted = split_question(text)
+    elif listing := read_list(turn, text):
+        return await _about_a_list(turn, text, listing, focus, quoted)
+    return follow_up_plan(turn, text, focus) or await _read(turn, text, focus, quoted)
+
+
+async def _about_a_list(turn: Turn, text: str, listing: ListReading, focus: Focus, quoted: str) -> Plan | Reply:
+    pasted, lookup = listing.pasted, listing.plan
+    fits_the_grammar = len(text) <= _LONGEST_SENTENCE and len(tokenise(text)) <= _MOST_TOKENS
+    if lookup and (listing.goes_first or not fits_the_grammar):
+        return lookup
+    if not lookup and (pasted.is_pointed_at or not fits_the_grammar):
+        return await _about_those(turn, pasted)
+    try:
+        return await _read(turn, text, focus, quoted)
+    except (Unsure, NotFound, NeedsChoice):
+        if lookup:
+            return lookup
+        raise
+
+
+async def _about_those(turn: Turn, pasted: Pasted) -> Plan | Reply:
+    rephrased = await as_those(turn, pasted)
+    if isinstance(rephrased, Reply):
+        return rephrased
+    try:
+        reading = await _read(turn, *rephrased)
+    except Unsure:
+        return unsure_of(pasted)
+    return reading if isinstance(reading, Reply) or is_about(reading, rephrased[1]) else unsure_of(pasted)
+
+
+async def _read(turn: Turn, text: str, focus: Focus, quoted: str = "") -> Plan | Reply:
     if len(tokenise(text)) > _MOST_TOKENS:
         raise Unsure(Reply(kind="unsure", headline=TOO_MUCH), keeps_focus=True)
     plain = _plain(text)
@@ -160,6 +195,8 @@ async def is_addressed_to_bot(turn: Turn, text: str, focus: Focus, *, expected: 
     plain = _plain(text)
     if _THANKS.fullmatch(plain) or _GREETING.fullmatch(plain) or looks_like_alert(text):
         return False
+    if expected and (listing := read_list(turn, text)) and listing.plan and listing.goes_first:
+        return True
     sentence = tag(turn, text[: 10 * _MOST_TOKENS])
     keys = [token.key for token in sentence.tokens if token.key not in ("and", "so", "ok", PAUSE)]
     asks = text.rstrip().endswith("?") or any(key in _OPENS_A_QUESTION for key in keys[:1])

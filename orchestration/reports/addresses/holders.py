@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from orchestration.errors import NotFound
 from orchestration.netbox.client.gaps import excusing_refusal
@@ -17,6 +18,7 @@ from orchestration.steps import Ref, card_plan
 from orchestration.text.wording import listed
 
 _FHRP_GROUP = "ipam.fhrpgroup"
+_MAC_FIELDS = ("mac_address", "mac_addresses")
 
 
 def known(facts: dict[str, Cell]) -> dict[str, Cell]:
@@ -106,24 +108,35 @@ async def holders_of(reader: Reader, addresses: Sequence[Object]) -> list[Holder
     return [replace(holder, inside=one) for holder, one in zip(await find_holders(reader, parts), insides, strict=True)]
 
 
-async def _interfaces_with(reader: Reader, mac: str) -> list[Object | None]:
-    """None stands for a MAC that is recorded and not assigned."""
-    wanted = {"mac_address": [mac]}
+class MacUse(NamedTuple):
+    mac: str
+    port: Object | None  # None if the MAC is recorded and not assigned
+    record: Object | None = None  # the MAC's own, where it has one
+
+
+async def interfaces_with(reader: Reader, macs: Sequence[str]) -> list[MacUse]:
+    wanted = {"mac_address": list(macs)}
     if macs_are_objects(reader.netbox.schema):
         with excusing_refusal():  # the interfaces' own filter finds it too, only slower
-            return [item["assigned_object"] for item in await reader.lookup(MAC, wanted, "assigned_object")]
+            records = await reader.lookup(MAC, wanted, "assigned_object", "mac_address")
+            return [MacUse(record["mac_address"].upper(), record["assigned_object"], record) for record in records]
     physical, virtual = await asyncio.gather(
-        reader.lookup(INTERFACE, wanted, "name", "device"),
-        reader.extra(VM_INTERFACE, wanted, "name", "virtual_machine"),
+        reader.lookup(INTERFACE, wanted, "name", "device", *_MAC_FIELDS),
+        reader.extra(VM_INTERFACE, wanted, "name", "virtual_machine", *_MAC_FIELDS),
     )
-    if not physical and not virtual and MAC in reader.netbox.schema.types:
+    uses = [MacUse(mac, port) for port in (*physical, *virtual) for mac in _macs_of(port) & set(macs)]
+    if {use.mac for use in uses} != set(macs) and MAC in reader.netbox.schema.types:
         reader.netbox.gaps.refuse(MAC)  # it may be recorded and not assigned
-    return [*physical, *virtual]
+    return uses
+
+
+def _macs_of(port: Object) -> set[str]:
+    return {str(each.get("mac_address")).upper() for each in (port, *(port.get("mac_addresses") or ()))}
 
 
 async def identify_mac(reader: Reader, mac: str) -> Reply:
     netbox = reader.netbox
-    if not (parts := await _interfaces_with(reader, mac)):
+    if not (parts := [use.port for use in await interfaces_with(reader, [mac])]):
         await reader.netbox.depends_on(INTERFACE)
         raise NotFound(f"I found no MAC address {mac} in NetBox.")
     physical = ids(part for part in parts if part and "device" in part)

@@ -1,7 +1,6 @@
 """Whose is this IP or MAC address, and where does it belong?"""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from ipaddress import ip_interface
@@ -27,7 +26,7 @@ from orchestration.reports.kit.phrasing import Phrasing
 from orchestration.reports.kit.reader import Reader, id_of, ids, reading, ref_ids
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.steps import Filter, Ref, card_plan, list_plan, report_plan
-from orchestration.text.addresses import parse_mac, parse_partial
+from orchestration.text.addresses import is_a_network, parse_interface, parse_mac, parse_partial
 from orchestration.text.wording import counted, listed, shortened
 
 _PREFIX_FIELDS = (*BLOCK_FIELDS[PREFIX], "vlan", "role", "tenant")
@@ -286,15 +285,12 @@ async def _identify(turn: Turn, selections: list[Selection], args: IdentifyArgs)
     if mac := parse_mac(text):
         return await identify_mac(reader, mac)
     partial = parse_partial(text)
-    try:
-        # Brackets and a zone come with an IPv6 address copied from a URL or a neighbour table.
-        typed = ip_interface(partial or re.sub(r"^\[|\]$|%[^/\]]*", "", text))
-    except ValueError as error:
+    if not (typed := parse_interface(partial or text)):
         raise Refused(
             f"“{shortened(text, 60)}” is not an IP address, a prefix, a partial address such as 10.1.*.* or a MAC."
-        ) from error
+        )
     lookup = _Lookup(reader, await reader.refs(selections, VRF), args.lead)
-    if typed.ip == typed.network.network_address and typed.network.num_addresses > 1:
+    if is_a_network(partial or text):
         reply, asked = await _area(lookup, typed.network, partial=bool(partial)), str(typed.network)
     else:
         asked = str(typed.ip)

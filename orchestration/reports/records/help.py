@@ -15,7 +15,7 @@ from orchestration.reports.kit.spec import Args, ReportSpec
 
 _QUERIES = ["where is {device}?", "devices at {site} by role", "which devices are offline?"]
 _TOPICS = [
-    "Look up a device, VM, circuit, serial, IP or MAC",
+    "Look up a device, VM, circuit, serial, IP or MAC, or paste a list of them",
     "List, count and group anything, then follow up in the thread",
     "Free addresses, VLANs, ports and rack units; utilisation",
     "Cable paths, and what depends on a device, circuit or feed",

@@ -9,6 +9,7 @@ from orchestration.understand.frames import (  # noqa: F401
     figures,
     followups,
     links,
+    lists,
     messages,
     names,
     network_terms,

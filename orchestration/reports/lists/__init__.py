@@ -1,0 +1,1 @@
+"""Whole lists: many addresses, MACs, serials, names and circuit ids at once."""
