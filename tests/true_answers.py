@@ -181,6 +181,21 @@ COUNTS = {
     "total memory of VMs in ams-compute": Truth(headline=["167,936"]),  # 164 x 1,024 MB
 }
 
+WHOLE_LISTS = {
+    "10.20.10.11, AR7Q2K9X41, 0000.5e00.53a3, ups-01, KF-WAVE-2208, ams-leaf-09": Truth(
+        total=6,
+        headline=["5 of 6"],
+        shows=["ams-leaf-01", "ams-db-01", "ups-01 (Malmö)", "ups-01 (Montréal)", "circuit", "not found: ams-leaf-09"],
+    ),
+    "look up 10.20.10.11, ams-fw-01, billing-01 with their rack > add serial": Truth(
+        total=3, shows=["R101", "FO2BD5A104", "virtual machine"]
+    ),
+    "which of these are not in NetBox: ams-fw-01, ams-fw-07, 10.20.10.200": Truth(
+        total=2, shows=["ams-fw-07", "lies in 10.20.10.0/24"], never=["ams-fw-01"]
+    ),
+    "which of these are offline? mal-ap-01, mal-ap-02, mal-ap-03": Truth(objects=["mal-ap-03"]),
+}
+
 FOLLOW_UPS = {
     "access points > only the offline ones": Truth(objects=["mal-ap-03", "mtl-ap-03"]),
     "access points > only the offline ones > and in Montréal?": Truth(objects=["mtl-ap-03"]),
@@ -359,6 +374,7 @@ TRUE_ANSWERS = (
     | LISTS
     | COUNTS
     | FOLLOW_UPS
+    | WHOLE_LISTS
     | CAPACITY
     | AUDITS
     | CABLING
