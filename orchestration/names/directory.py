@@ -12,6 +12,7 @@ from orchestration.names.aliases import Aliases
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.names.index import CATEGORIES, HOSTS, THINGS, TypeIndex, searchable_words
 from orchestration.names.keeper import NameKeeper
+from orchestration.names.many_names import caseless
 from orchestration.names.roles import reaches, singulars_of
 from orchestration.names.spellings import short_host_names, squeezed
 from orchestration.netbox.client.netbox import NetBox
@@ -175,7 +176,8 @@ class Directory:
     ) -> list[Entry]:
         # A plain word is seldom a host, and each word that the bot does not know would cost this request.
         starts = [f"{text}." for text in texts if not text.isalpha() and " " not in text]
-        return await self.where(object_type, {"name__isw": starts}, most, also) if starts else []
+        params = caseless(self._netbox.schema.types[object_type], "name", starts, as_start=True)
+        return await self.where(object_type, params, most, also) if starts else []
 
     async def require_in_sight(self, ref: Ref) -> None:
         """Raises unless the token still sees an object that a thread or a button has kept."""
@@ -242,11 +244,8 @@ class Directory:
         return [self._loaded[name] for name in (_BUILT_IN if types is None else types) if name in self._loaded]
 
     def _by_name(self, object_type: str, texts: Sequence[str]) -> Params:
-        field = name_field(object_type)
-        spec = self._netbox.schema.types[object_type].filters.get(field)
-        if spec is None:
-            return {"id": []}
-        return {f"{field}__ie" if "ie" in spec.lookups else field: list(texts)}
+        kind, field = self._netbox.schema.types[object_type], name_field(object_type)
+        return caseless(kind, field, texts) if field in kind.filters else {"id": []}
 
 
 def _by_key(entries: Iterable[Entry], keys_of: Callable[[str], list[str]]) -> dict[str, list[Entry]]:

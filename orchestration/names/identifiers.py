@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from orchestration.errors import Forbidden
 from orchestration.names.directory import Directory
 from orchestration.names.entries import Entry, entry_fields, entry_of
+from orchestration.names.many_names import caseless
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, ObjectType, Schema
 from orchestration.objects.cells import dig, nested_ref
@@ -70,11 +71,6 @@ def code_places(schema: Schema, text: str, field: str | None = None) -> tuple[li
     return likeliest, [place for place in places if place not in likeliest]
 
 
-def caseless_filter(schema: Schema, place: Place) -> str:
-    kind, field = place
-    return f"{field}__ie" if "ie" in schema.types[kind].filters[field].lookups else field
-
-
 def places_for(schema: Schema, text: str) -> list[Place]:
     """Where an identifier of this shape could be recorded."""
     places = [*_CODES, *_custom_fields(schema)]
@@ -114,7 +110,7 @@ async def bearers(netbox: NetBox, place: Place, texts: Sequence[str]) -> dict[st
     values = {text: (place == ASN and as_number(text)) or text for text in texts}
     path = f"custom_fields.{field.removeprefix('cf_')}" if field.startswith("cf_") else field
     fields = {*entry_fields(netbox, kind), path.partition(".")[0], *(["circuit"] if kind == TERMINATION else [])}
-    params = {caseless_filter(netbox.schema, place): list(values.values())}
+    params = caseless(netbox.schema.types[kind], field, list(values.values()))
     by_value = defaultdict(list)
     with suppress(Forbidden):
         for item in await netbox.all(kind, params, fields=fields & netbox.schema.types[kind].fields.keys()):
@@ -133,9 +129,8 @@ def _entry(netbox: NetBox, kind: str, item: Object) -> Entry:
 
 
 async def _bearing(netbox: NetBox, text: str, place: Place) -> list[Object]:
-    kind = place[0]
-    key = caseless_filter(netbox.schema, place)
-    value = (place == ASN and as_number(text)) or text
+    kind, field = place
+    params = caseless(netbox.schema.types[kind], field, [(place == ASN and as_number(text)) or text])
     fields = [*entry_fields(netbox, kind), *(["circuit"] if kind == TERMINATION else [])]
     try:
         if plugin := netbox.schema.types[kind].plugin:
@@ -146,8 +141,8 @@ async def _bearing(netbox: NetBox, text: str, place: Place) -> list[Object]:
                 kind, {key: [text, f"{text}."] if field == "fqdn" else [text], **search}, fields=fields
             )
         if _is_shared(place):
-            return (await netbox.page(kind, {key: [value]}, fields=(), limit=1)).objects
-        return (await netbox.page(kind, {key: [value]}, fields=fields, limit=_MOST_NAMESAKES)).objects
+            return (await netbox.page(kind, params, fields=(), limit=1)).objects
+        return (await netbox.page(kind, params, fields=fields, limit=_MOST_NAMESAKES)).objects
     except Forbidden:
         return []
 

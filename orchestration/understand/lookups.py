@@ -9,7 +9,8 @@ from dataclasses import replace
 from orchestration.conversation.turn import Turn
 from orchestration.fetch.cards import likely_fields
 from orchestration.names.entries import Entry, entry_fields, entry_of
-from orchestration.names.identifiers import caseless_filter, code_places
+from orchestration.names.identifiers import code_places
+from orchestration.names.many_names import caseless
 from orchestration.names.index import THINGS
 from orchestration.objects.cells import nested_ref
 from orchestration.objects.type_names import (
@@ -121,8 +122,8 @@ async def _code(turn: Turn, span: Span, field: str | None) -> Span:
     if typed := _TYPED_RANGE.fullmatch(span.text):
         return replace(span, entries=await _ranges(turn, typed["start"], typed["end"] or typed["stem"] + typed["last"]))
     for batch in code_places(turn.netbox.schema, span.text, field):
-        queries = [(place[0], caseless_filter(turn.netbox.schema, place)) for place in batch]
-        results = await asyncio.gather(*(turn.directory.where(kind, {key: [span.text]}) for kind, key in queries))
+        queries = [(kind, caseless(types[kind], name, [span.text])) for kind, name in batch]
+        results = await asyncio.gather(*(turn.directory.where(kind, params) for kind, params in queries))
         if found := list(dict.fromkeys(entry for entries in results for entry in entries)):
             code = next(name for (_, name), entries in zip(batch, results, strict=True) if entries)
             span = replace(span, entries=tuple(found), code=code)
