@@ -35,11 +35,12 @@ oauth_config:
       - groups:read
       - im:history
       - users:read
-      # The bot starts without these four.
+      # The bot starts without these five.
       - mpim:history
       - mpim:read
       - links:read
       - links:write
+      - files:read
       # - usergroups:read  # only with NETBOX_BOT_ALLOWED_GROUPS
 settings:
   socket_mode_enabled: true

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -76,6 +77,9 @@ def run() -> None:
 def ask(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", show_default=False)],
     as_json: Annotated[bool, typer.Option("--json", help="Print the reply as one line of JSON.")] = False,
+    file: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A text or CSV file with the list to ask about.")
+    ] = None,
     sample: Sample = False,
 ) -> None:
     """Answer one question. The exit status is 1 if the reply is an error."""
@@ -83,7 +87,7 @@ def ask(
 
     from bot.terminal.ask import ask_once
 
-    reply = asyncio.run(ask_once(" ".join(question), as_json=as_json, sample=sample))
+    reply = asyncio.run(ask_once(" ".join(question), as_json=as_json, sample=sample, file=file))
     raise typer.Exit(1 if reply.kind == "error" else 0)
 
 

@@ -39,6 +39,7 @@ from orchestration.state.store import Store, open_store
 from orchestration.state.stored_buttons import load_button, store_buttons, store_suggestions, suggested_button
 from orchestration.steps import card_plan
 from orchestration.telemetry.audit_log import record_turn
+from orchestration.text.list_files import ListFile
 from orchestration.text.lists import LONGEST_LIST, MOST_ITEMS
 from orchestration.text.masking import masked
 from orchestration.text.moments import Clock, utc_now
@@ -90,6 +91,7 @@ class Assistant:
         rows: int = MOST_ROWS,
         progress: Progress | None = None,
         quoted: str = "",
+        attached: ListFile | None = None,
         will_retry: bool = False,
     ) -> Reply:
         """Answer one message. Failures are replies too, and a repeated `event_id` gets the stored reply.
@@ -98,12 +100,14 @@ class Assistant:
         """
         if refusal := _past_a_limit(text):
             return refusal
+        if attached and attached.alert:
+            quoted, attached = attached.alert, None
 
         async def answer(found: Thread) -> Reply:
-            if is_one_link(text, self.settings):
+            if is_one_link(text, self.settings) and not attached:
                 target = await linked_object(text.strip(), self.settings, found.turn.netbox)
                 return await found.press(suggestion(masked(text), card_plan(target)), pressed_on="")
-            return await found.ask(text, quoted[:LONGEST_QUESTION])
+            return await found.ask(text, quoted[:LONGEST_QUESTION], attached)
 
         reply = await self._turn(text, thread, principal, event_id, rows, progress, answer, will_retry)
         assert reply is not None

@@ -39,8 +39,9 @@ from orchestration.planner.situation import Situation
 from orchestration.reply import Planner, Reply
 from orchestration.state.checkpoints import STORED_AS_JSON
 from orchestration.steps import Fetch, Name, Plan, Ref, Report
+from orchestration.text.list_files import ListFile
 from orchestration.understand import understand as read_question
-from orchestration.understand import with_its_alert
+from orchestration.understand import understand_file, with_its_alert
 from orchestration.watches.offer import about_watches, as_wishes
 from orchestration.watches.offer import offer as offer_watch
 from orchestration.watches.wish import Wish, asks_for_the_list, wish_in
@@ -58,6 +59,7 @@ class Work(BaseModel):
 
     text: str = ""
     quoted: str = ""
+    attached: Annotated[ListFile | None, STORED_AS_JSON] = None
     planner: Planner = "rules"
     suggested: bool = False  # the button is a suggestion, which stands for a typed question
     plan: Annotated[Plan | None, STORED_AS_JSON] = None
@@ -147,6 +149,8 @@ async def understand(state: State, context: Context) -> Literal["clarify", "reso
         if (wish := state.wish) and wish.points_back:
             state.focus = await with_its_alert(turn, "it", focus, state.quoted)
             return wish.plan_in(state.focus) or about_watches(turn)
+        if state.attached:
+            return await understand_file(turn, state.asked, state.attached)
         state.focus = await with_its_alert(turn, state.asked, focus, state.quoted)
         return await read_question(turn, state.asked, state.focus, state.quoted)
 

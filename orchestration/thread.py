@@ -19,6 +19,7 @@ from orchestration.reports.records.search import SEARCH
 from orchestration.state.checkpoints import StoreSaver
 from orchestration.state.store import Store
 from orchestration.steps import Fetch, Plan, Ref, Report
+from orchestration.text.list_files import ListFile
 from orchestration.text.masking import masked
 from orchestration.understand import is_addressed_to_bot, is_reset, understand
 from orchestration.watches.offer import about_watches
@@ -134,7 +135,9 @@ class Thread:
         """Whether `text` makes or corrects a choice, in a question that a model may be halfway through."""
         return bool(await self._answer_in(text) or await self._correction_in(text))
 
-    async def ask(self, text: str, quoted: str = "") -> Reply:
+    async def ask(self, text: str, quoted: str = "", attached: ListFile | None = None) -> Reply:
+        if attached:
+            return await self._start(Work(text=masked(text), attached=attached))
         if is_reset(text):
             await self._stored.forget(self._name)
             return Reply(headline="Done. I have forgotten this conversation.")

@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field
+from pydantic import Base64Bytes, BaseModel, Field
 
 from bot.sample.edits import with_update
 from bot.sample.server import RecordedApi
@@ -24,6 +24,15 @@ LONGEST_MESSAGE = 40_000  # Slack's own limit
 class Say(BaseModel):
     kind: Literal["say"]
     text: str = Field(min_length=1, max_length=LONGEST_MESSAGE)
+    direct: bool = False
+    thread: str | None = None
+
+
+class Attach(BaseModel):
+    kind: Literal["attach"]
+    name: str = Field(min_length=1, max_length=255)
+    content: Base64Bytes
+    text: str = Field("", max_length=LONGEST_MESSAGE)
     direct: bool = False
     thread: str | None = None
 
@@ -48,7 +57,7 @@ class EditNetBox(BaseModel):
     kind: Literal["edit"]
 
 
-Act = Annotated[Say | Press | OpenHome | RaiseAlert | EditNetBox, Field(discriminator="kind")]
+Act = Annotated[Say | Attach | Press | OpenHome | RaiseAlert | EditNetBox, Field(discriminator="kind")]
 
 
 def sample_tour() -> dict[str, Any]:
@@ -101,6 +110,8 @@ class Visitor:
         match act:
             case Say():
                 await self._say(act)
+            case Attach():
+                await self._attach(act)
             case Press():
                 await self.slack.interact(self._message(act.message) if act.message else None, act.action_id, act.value)
             case OpenHome():
@@ -135,6 +146,12 @@ class Visitor:
         is_a_link = is_one_link(act.text, self.assistant.settings)
         send = self.slack.say if listening or is_a_link or "@netbox" in act.text else self.slack.mention
         await send(act.text, channel=channel, under=under)
+
+    async def _attach(self, act: Attach) -> None:
+        channel = self.slack.dm_channel() if act.direct else CHANNEL
+        typed = act.text if act.direct or "@netbox" in act.text else f"@netbox {act.text}".strip()
+        under = self._message(act.thread) if act.thread else None
+        await self.slack.attach(act.name, act.content, typed, channel=channel, under=under)
 
     def _message(self, ts: str) -> Message:
         return {message.ts: message for message in self.slack.messages}[ts]

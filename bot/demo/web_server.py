@@ -13,6 +13,7 @@ from aiohttp.typedefs import Handler
 from pydantic import TypeAdapter, ValidationError
 
 from bot.demo.visitor import LONGEST_MESSAGE, Act, Visitor
+from orchestration.text.list_files import LARGEST_FILE
 
 PAGE = Path(__file__).with_name("page")
 HEADERS = {
@@ -35,7 +36,7 @@ class DemoServer:
         self._secret = secrets.token_urlsafe(16)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/{self._secret}/"
 
-        app = web.Application(middlewares=[self._guard])
+        app = web.Application(middlewares=[self._guard], client_max_size=4 * LARGEST_FILE)
         app.on_response_prepare.append(_add_headers)
         root = f"/{self._secret}"
         app.add_routes(

@@ -13,6 +13,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 
 from bot.slack.api import SlackApi, library_log
+from bot.slack.attachments import possible_lists
 from bot.slack.blocks import Json, person, rich_text, words
 from bot.slack.controls import MARK, topic_of
 from bot.slack.home import was_welcomed
@@ -120,6 +121,7 @@ class Intake:
             # Words addressed to someone else are people's talk: only the fact of them is kept.
             text=masked(typed_text(markup, bot)) if is_asked or not people else "",
             quoted=masked(message_text({"attachments": forwarded})) if is_asked else "",
+            files=possible_lists(event) if is_asked else [],
             sent_at=float(event["ts"]),
         )
 

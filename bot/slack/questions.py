@@ -5,12 +5,15 @@ import structlog
 from bot.slack import scopes, watch_requests
 from bot.slack.access import Denied
 from bot.slack.api import SlackError, slack_errors
+from bot.slack.attachments import attached_list
 from bot.slack.exchange import Exchange
 from bot.slack.text import mentioned, message_text
+from orchestration.assistant import Progress
 from orchestration.conversation.answering import is_worded_as_question
-from orchestration.errors import BadToken
+from orchestration.errors import BadToken, BotError
 from orchestration.objects.links import links_in
 from orchestration.reply import Reply
+from orchestration.text.lists import needs_a_list
 from orchestration.text.masking import masked
 from orchestration.watches.wish import asks_for_the_list
 
@@ -28,9 +31,25 @@ async def ask(exchange: Exchange) -> None:
     is_under_a_message = request.in_thread and not exchange.note.began_with_question
     async with exchange.working() as progress:
         quoted = request.quoted or (await _first_message(exchange) if is_under_a_message else "")
-        reply = await exchange.assistant.ask(request.text, progress=progress, quoted=quoted or "", **exchange.turn)
+        reply = await _answer(exchange, quoted or "", progress)
     notes = [*reply.notes, *([_UNREAD] if quoted is None else []), *await _scopes_to_add(exchange)]
     await exchange.show(reply.model_copy(update={"notes": notes}))
+
+
+async def _answer(exchange: Exchange, quoted: str, progress: Progress) -> Reply:
+    request, attached, unread = exchange.request, None, []
+    try:
+        attached = await attached_list(exchange.services.api, request.files) if request.files else None
+    except BotError as error:
+        headline, *notes = str(error).split("\n")
+        if needs_a_list(request.text):
+            await exchange.audit(refusal := Reply(kind="refusal", headline=headline, notes=notes))
+            return refusal
+        unread = [f"This answer does not use the attached file. {headline}", *notes]
+    reply = await exchange.assistant.ask(
+        request.text, progress=progress, quoted=quoted, attached=attached, **exchange.turn
+    )
+    return reply.model_copy(update={"notes": [*unread, *reply.notes]})
 
 
 async def overhear(exchange: Exchange) -> None:

@@ -42,6 +42,7 @@ class Request(BaseModel):
 
     text: str = ""
     quoted: str = ""
+    files: list[str] = []  # the ids of attached files that may hold a list
     sent_at: float = 0
     preface: Json | None = None  # a block to put above the answer
     placeholder: str = ""  # only from an older version's queue: the ts of a command's note of progress

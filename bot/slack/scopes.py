@@ -26,17 +26,19 @@ class Feature(NamedTuple):
 
     name: str
     scopes: tuple[str, ...]
-    set_up: str  # what else the app needs for it
+    set_up: str = ""  # what else the app needs for it
 
     def advice(self, missing: Sequence[str]) -> str:
-        return f"For {self.name}, an admin must give the Slack app {listed([*missing, self.set_up])}, and reinstall it."
+        needed = listed(filter(None, [*missing, self.set_up]))
+        return f"For {self.name}, an admin must give the Slack app {needed}, and reinstall it."
 
 
 GROUP_MESSAGES = Feature("open answers in group messages", ("mpim:history", "mpim:read"), "the event message.mpim")
 LINK_PREVIEWS = Feature(
     "previews of NetBox links", ("links:read", "links:write"), "the event link_shared with NetBox's unfurl domain"
 )
-FEATURES = (GROUP_MESSAGES, LINK_PREVIEWS)
+ATTACHED_LISTS = Feature("lists in attached files", ("files:read",))
+FEATURES = (GROUP_MESSAGES, LINK_PREVIEWS, ATTACHED_LISTS)
 OPTIONAL_SCOPES = [scope for feature in FEATURES for scope in feature.scopes]
 
 

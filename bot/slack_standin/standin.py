@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from bot.slack_standin.rewriting import escaped, rewritten
 from bot.slack_standin.sockets import Delivery, Sockets
 from bot.slack_standin.web_api import WebApi
-from bot.slack_standin.workspace import APP, BOT, CHANNEL, TEAM, USER, Json, Message, Workspace, nodes
+from bot.slack_standin.workspace import APP, BOT, CHANNEL, TEAM, USER, File, Json, Message, Workspace, nodes
 from orchestration.settings import Settings
 
 _COMPOSER = "COMPOSER"  # the channel of a draft
@@ -69,6 +69,16 @@ class SlackStandIn(Workspace):
     ) -> Message:
         return await self.say(f"@{self.users[BOT].name} {typed}".strip(), user=user, channel=channel, under=under)
 
+    async def attach(
+        self, name: str, content: bytes, typed: str, *, channel: str = CHANNEL, under: Message | None = None
+    ) -> Message:
+        """Send a file, with a message as `say` takes it."""
+        file = File(f"F{uuid.uuid4().hex.upper()}", name, content)
+        self.files[file.id] = file
+        text, blocks = rewritten(typed, self.users.values())
+        place, thread_ts = (under.channel, under.root) if under else (channel, None)
+        return self.send(Message(place, USER, text, thread_ts=thread_ts, blocks=blocks, files=[file.id]))
+
     async def dm(self, typed: str, *, user: str = USER) -> Message:
         return await self.say(typed, user=user, channel=self.dm_channel(user))
 
@@ -89,6 +99,8 @@ class SlackStandIn(Workspace):
         shape = self.wire(message) | ({"edited": {"user": message.user, "ts": self.next_ts()}} if edited else {})
         if f"<@{BOT}>" in message.text and channel.kind != "im" and "app_mentions:read" in self.api.scopes:
             self._event(shape | place | {"type": "app_mention"}, message)
+        if message.files:
+            shape["subtype"] = "file_share"
         if edited:
             shape = {"type": "message", "subtype": "message_changed", "message": shape, "ts": self.next_ts()}
         if scope in self.api.scopes:

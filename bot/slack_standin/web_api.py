@@ -70,6 +70,7 @@ class WebApi:
             "conversations.replies": (None, self._replies),
             "files.completeUploadExternal": ("files:write", self._complete_upload),
             "files.getUploadURLExternal": ("files:write", self._start_upload),
+            "files.info": ("files:read", self._file_info),
             "usergroups.users.list": ("usergroups:read", self._group_members),
             "users.info": ("users:read", self._user_info),
             "views.open": (None, self._open_view),
@@ -86,6 +87,7 @@ class WebApi:
             web.route("*", "/api/{method}", self._serve_method),
             web.post("/respond/{id}", self._serve_response_url),
             web.post("/upload/{id}", self._serve_upload),
+            web.get("/files-pri/{id}/download", self._serve_download),
         ]
 
     def response_url(self, channel: str, user: str, source: Message | None = None) -> str:
@@ -292,6 +294,20 @@ class WebApi:
             raise web.HTTPNotFound
         file.content = await request.read()
         return web.Response(text=f"OK - {len(file.content)}")
+
+    def _file_info(self, arguments: Json) -> Json:
+        if (file := self._workspace.files.get(arguments["file"])) is None:
+            raise Rejected("file_not_found")
+        return {"file": file.described | {"url_private_download": f"{self.url}/files-pri/{file.id}/download"}}
+
+    async def _serve_download(self, request: web.Request) -> web.Response:
+        self.calls["download"] += 1
+        is_allowed = request.headers.get("Authorization") == f"Bearer {self.bot_token}" and "files:read" in self.scopes
+        if not is_allowed or self._injected("download"):
+            return web.Response(text="<!DOCTYPE html><title>Sign in</title>", content_type="text/html")  # with a 200
+        if (file := self._workspace.files.get(request.match_info["id"])) is None:
+            raise web.HTTPNotFound
+        return web.Response(body=file.content, content_type=file.described["mimetype"])
 
     def _complete_upload(self, arguments: Json) -> Json:
         channel = self._joined(arguments["channel_id"])

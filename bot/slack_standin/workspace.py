@@ -2,6 +2,7 @@
 
 import asyncio
 import html
+import mimetypes
 import re
 import time
 from collections import defaultdict
@@ -49,6 +50,11 @@ class File:
     content: bytes = b""
     title: str = ""
     alt_text: str = ""
+
+    @property
+    def described(self) -> Json:
+        mimetype = mimetypes.guess_type(self.name)[0] or "application/octet-stream"
+        return {"id": self.id, "name": self.name, "mimetype": mimetype, "size": len(self.content), "mode": "hosted"}
 
 
 @dataclass
@@ -203,6 +209,8 @@ class Workspace:
             shape["bot_id"] = f"B{author.id[1:]}"
         if message.attachments:
             shape["attachments"] = message.attachments
+        if message.files:
+            shape["files"] = [self.files[file_id].described for file_id in message.files]
         if message.thread_ts:
             shape |= {"thread_ts": message.thread_ts, "parent_user_id": self.thread(message)[0].user}
         return shape

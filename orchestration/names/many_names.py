@@ -1,7 +1,8 @@
 """A filter for many names or codes at once, in the form that costs NetBox least."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from os.path import commonprefix
 
@@ -21,14 +22,15 @@ def caseless(object_type: ObjectType, field: str, texts: Sequence[str], *, as_st
     lookups = object_type.filters[field].lookups
     are_plain = all(text.isascii() and len(text) <= _LONGEST_IN_A_PATTERN for text in texts)
     if len(texts) > _A_FEW and are_plain and "iregex" in lookups and not field.startswith("cf_"):
-        return {f"{field}__iregex": _patterns(sorted({text.lower() for text in texts}), "" if as_start else "$")}
+        return {f"{field}__iregex": [*_patterns(frozenset(texts), "" if as_start else "$")]}
     lookup = "isw" if as_start else "ie"
     return {f"{field}__{lookup}" if as_start or lookup in lookups else field: list(texts)}
 
 
-def _patterns(texts: Iterable[str], end: str) -> list[str]:
+@lru_cache(maxsize=16)  # one list is sought in many places
+def _patterns(texts: frozenset[str], end: str) -> list[str]:
     groups: list[list[str]] = []
-    for text in texts:
+    for text in sorted({text.lower() for text in texts}):
         if groups and len(f"^{_branches([*groups[-1], text])}{end}") <= LONGEST_VALUE:
             groups[-1].append(text)
         else:
@@ -38,7 +40,7 @@ def _patterns(texts: Iterable[str], end: str) -> list[str]:
 
 def _branches(texts: Sequence[str]) -> str:
     """`sw(0(1|2)|10)` for sw01, sw02 and sw10. The texts are sorted and distinct."""
-    shared = commonprefix(texts)
+    shared = commonprefix(texts)  # noqa: RUF071 (they are no paths)
     start = _SPECIAL.sub(r"\\\g<0>", shared)
     if len(texts) == 1:
         return start

@@ -10,10 +10,11 @@ from orchestration.text.ports import looks_like_port
 
 MOST_ITEMS = 500
 LONGEST_LIST = 40_000  # characters, as in a Slack message
+LONGEST_WORDING = 400  # around it
 
-_POINTER = re.compile(r"\b(these|those|them|following|below|attached|(this|that) (list|file))\b", re.IGNORECASE)
+_POINTER = re.compile(r"\b(these|those|them|following|below|attached|(this|that) (list|file|csv))\b", re.IGNORECASE)
 _ENDS_IN_POINTER = re.compile(r"\b(these|following)( \w+s)?$", re.IGNORECASE)
-_LONGEST_WORDING = 400
+_ONLY_A_REQUEST = re.compile(r"(\W|\b(hi|hey|please|pls|can|you|look ?up|check|identify|the|file)\b)*", re.IGNORECASE)
 _MOST_WORDS_IN_A_NAME = 5
 _BULLET = re.compile(r"^(?:\s*(?:[•◦▪▫‣●○■·>]|[*+-](?=\s)|\d{1,3}[.)](?=\s)))+")
 _SEPARATOR = re.compile(r"[,;|\t]")
@@ -30,6 +31,7 @@ class Pasted:
     items: tuple[str, ...]
     after: str = ""
     on_lines: bool = True
+    source: str = ""  # the file and column, if it was attached
 
     @property
     def is_pointed_at(self) -> bool:
@@ -61,6 +63,11 @@ def bare(item: str) -> str:
     return item
 
 
+def needs_a_list(question: str) -> bool:
+    """Whether a question means nothing without the file that came with it."""
+    return bool(_POINTER.search(question) or _ONLY_A_REQUEST.fullmatch(question))
+
+
 def require_within_limit(count: int) -> None:
     if count > MOST_ITEMS:
         raise OverLimit(f"That list has {count:,} items, and I look up at most {MOST_ITEMS} at once. Send it in parts.")
@@ -74,7 +81,7 @@ def split_list(text: str, is_talk: IsTalk) -> Pasted | None:
     after, cells = _without_closing(cells, is_talk)
     items = items_in(cells)
     pasted = Pasted(f"{heading} {before}".strip(), items, after, on_lines=len(lines) > 1 + bool(before or after))
-    if len(items) < 2 or len(pasted.before + after) > _LONGEST_WORDING:
+    if len(items) < 2 or len(pasted.before + after) > LONGEST_WORDING:
         return None
     are_names = all(len(item.split()) <= _MOST_WORDS_IN_A_NAME and not is_talk(item) for item in items[:MOST_ITEMS])
     return pasted if pasted.is_mostly_codes or are_names else None

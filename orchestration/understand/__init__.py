@@ -5,6 +5,6 @@ text -> tokens -> tagger, lookups -> frames (patterns) -> readings -> planning -
 """
 
 from orchestration.understand.lists import is_a_long_list
-from orchestration.understand.message import is_addressed_to_bot, is_reset, understand, with_its_alert
+from orchestration.understand.message import is_addressed_to_bot, is_reset, understand, understand_file, with_its_alert
 
-__all__ = ["is_a_long_list", "is_addressed_to_bot", "is_reset", "understand", "with_its_alert"]
+__all__ = ["is_a_long_list", "is_addressed_to_bot", "is_reset", "understand", "understand_file", "with_its_alert"]

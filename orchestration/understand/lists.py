@@ -1,10 +1,12 @@
 """A message that holds a list. Its items are taken out, and the grammar reads the words around them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from orchestration.conversation.focus import Focus
-from orchestration.conversation.turn import Turn
+from orchestration.conversation.turn import Option, Turn
 from orchestration.names.index import CATEGORIES
 from orchestration.netbox.schema.types import Schema
 from orchestration.reply import Reply, suggestion
@@ -12,9 +14,12 @@ from orchestration.reports.lists.lookup import LOOKUP
 from orchestration.reports.lists.matching import match_items
 from orchestration.steps import Fetch, Filter, Plan, Ref, Report, report_plan
 from orchestration.text.alerts import looks_like_alert
+from orchestration.text.list_files import ListFile
 from orchestration.text.lists import (
     LONGEST_LIST,
+    LONGEST_WORDING,
     Pasted,
+    bare,
     is_address,
     is_code,
     require_within_limit,
@@ -33,7 +38,6 @@ from orchestration.understand.words.tokens import cleaned, phrase_key
 from orchestration.understand.words.vocabulary import vocabulary_of
 
 _A_FEW = 8  # as many names as the grammar looks up in one question
-_LONGEST_FOLLOW_UP = 300
 
 
 @dataclass(frozen=True)
@@ -82,24 +86,47 @@ def read_list(turn: Turn, text: str) -> ListReading | None:
     )
 
 
+def list_in(turn: Turn, file: ListFile, question: str) -> Pasted:
+    """Raises `NeedsChoice` if several columns could be the list."""
+    column = file.columns[0]
+    if file.columns[1:]:
+        options = [
+            Option(label=f"{each.title} ({shortened(each.items[0], 30)}, …)", value=str(index), aliases=[each.title])
+            for index, each in enumerate(file.columns)
+        ]
+        asked = f"Which column of {file.name} should I look up?"
+        column = file.columns[int(turn.choose("column", asked, options, remember=False))]
+    source = f"{column.title} in {file.name}" if column.title else file.name
+    return Pasted(question, tuple(bare(cleaned(item)) for item in column.items), source=source)
+
+
 def lookup_plan(turn: Turn, pasted: Pasted) -> Plan | None:
-    return _only_lookup(turn, f"{pasted.before} {LIST_MARK} {pasted.after}", Topic(pasted=pasted.items))
+    if len(pasted.before + pasted.after) > LONGEST_WORDING:
+        return None
+    args = _lookup_in(turn, f"{pasted.before} {LIST_MARK} {pasted.after}", Topic(pasted=pasted.items))
+    return report_plan(LOOKUP.name, **args, **_source_of(pasted)) if args else None
+
+
+def _source_of(pasted: Pasted) -> dict[str, str]:
+    return {"source": pasted.source} if pasted.source else {}
 
 
 def follow_up_plan(turn: Turn, text: str, focus: Focus) -> Plan | None:
     """After a list, "their racks" keeps its order and its misses, and so goes before a question about "those"."""
     last = recalled(focus.plan)
-    is_after_a_list = isinstance(last, Run) and last.report == LOOKUP.name
-    return _only_lookup(turn, text, Topic(last=last)) if is_after_a_list and len(text) <= _LONGEST_FOLLOW_UP else None
+    if not (isinstance(last, Run) and last.report == LOOKUP.name) or len(text) > LONGEST_WORDING:
+        return None
+    return report_plan(LOOKUP.name, **args) if (args := _lookup_in(turn, text, Topic(last=last))) else None
 
 
-def _only_lookup(turn: Turn, text: str, topic: Topic) -> Plan | None:
+def _lookup_in(turn: Turn, text: str, topic: Topic) -> Mapping[str, Any]:
+    """The arguments of the lookup that the words ask for, if they do."""
     sentence = tag(turn, text)
     readings = Parser(GRAMMAR, sentence, Context(turn, sentence, topic)).whole("message")
     runs = [each for each in readings if isinstance(each, Run) and each.report == LOOKUP.name and not each.doubtful]
     # "Serials:" above a list may be its heading or a column, and the column does no harm.
     fullest = max(runs, key=lambda run: len(run.args.get("columns", ())), default=None)
-    return fullest and report_plan(LOOKUP.name, **fullest.args)
+    return fullest.args if fullest else {}
 
 
 async def as_those(turn: Turn, pasted: Pasted) -> tuple[str, Focus] | Reply:
@@ -127,7 +154,8 @@ def unsure_of(pasted: Pasted, cause: str = "") -> Reply:
     """No model is asked, since it would have to type every item again."""
     words = shortened(f"{pasted.before} … {pasted.after}".strip(), 200)
     lookup = suggestion(
-        f"look up these {counted(len(pasted.items), 'item')}", report_plan(LOOKUP.name, items=[*pasted.items])
+        f"look up these {counted(len(pasted.items), 'item')}",
+        report_plan(LOOKUP.name, items=[*pasted.items], **_source_of(pasted)),
     )
     return Reply(
         kind="unsure",

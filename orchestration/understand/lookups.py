@@ -10,8 +10,8 @@ from orchestration.conversation.turn import Turn
 from orchestration.fetch.cards import likely_fields
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.names.identifiers import code_places
-from orchestration.names.many_names import caseless
 from orchestration.names.index import THINGS
+from orchestration.names.many_names import caseless
 from orchestration.objects.cells import nested_ref
 from orchestration.objects.type_names import (
     ADDRESS,

@@ -7,16 +7,26 @@ from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import NeedsChoice, Option, Turn, Unsure
 from orchestration.errors import NotFound, OverLimit, Refused
 from orchestration.execution.execute import Execution
-from orchestration.reply import MOST_SUGGESTIONS, Action, Reply
+from orchestration.reply import MOST_SUGGESTIONS, Action, Reply, suggestion
 from orchestration.reports.catalog import examples
 from orchestration.reports.incidents.alert_objects import find_objects
 from orchestration.reports.kit.reader import Reader
 from orchestration.steps import Plan, report_plan
 from orchestration.text.alerts import looks_like_alert, split_question
-from orchestration.text.lists import Pasted
+from orchestration.text.list_files import ListFile
+from orchestration.text.lists import Pasted, needs_a_list
 from orchestration.understand.context import PLACE_TYPES
 from orchestration.understand.identifying import lone_code
-from orchestration.understand.lists import ListReading, as_those, follow_up_plan, is_about, read_list, unsure_of
+from orchestration.understand.lists import (
+    ListReading,
+    as_those,
+    follow_up_plan,
+    is_about,
+    list_in,
+    lookup_plan,
+    read_list,
+    unsure_of,
+)
 from orchestration.understand.meanings import Name, Query, Run, parts
 from orchestration.understand.missing import with_the_name_settled
 from orchestration.understand.patterns import TOO_MUCH
@@ -73,6 +83,18 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
     elif listing := read_list(turn, text):
         return await _about_a_list(turn, text, listing, focus, quoted)
     return follow_up_plan(turn, text, focus) or await _read(turn, text, focus, quoted)
+
+
+async def understand_file(turn: Turn, text: str, file: ListFile) -> Plan | Reply:
+    """A message with a list attached. Raises `NeedsChoice`."""
+    await turn.directory.load()
+    pasted = list_in(turn, file, text)
+    if lookup := lookup_plan(turn, pasted):
+        return lookup
+    reading = await _about_those(turn, pasted)
+    if isinstance(reading, Reply) and reading.kind == "unsure" and not needs_a_list(text):
+        reading.actions.append(suggestion(text))  # asked without the file
+    return reading
 
 
 async def _about_a_list(turn: Turn, text: str, listing: ListReading, focus: Focus, quoted: str) -> Plan | Reply:

@@ -31,6 +31,13 @@ function host(message) {
   };
 }
 
+function base64Of(file) {
+  return new Promise((resolve) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result.split(",")[1] ?? "") });
+    reader.readAsDataURL(file);
+  });
+}
+
 function composer(placeholder, thread) {
   const input = element("textarea", { placeholder, ariaLabel: placeholder, rows: 1, enterKeyHint: "send" });
   const send = async () => {
@@ -44,7 +51,15 @@ function composer(placeholder, thread) {
     event.preventDefault();
     send();
   };
-  return element("div", { className: "composer" }, input, element("button", { className: "button", onclick: send }, "Send"));
+  const picker = element("input", { type: "file", accept: ".csv,.tsv,.txt", hidden: true });
+  picker.onchange = async () => {
+    const [file] = picker.files;
+    const deed = { kind: "attach", name: file.name, content: await base64Of(file), text: input.value.trim() };
+    if (await act({ ...deed, thread, direct: place === "direct" })) input.value = "";
+    picker.value = "";
+  };
+  const attach = element("button", { className: "button", title: "Send a list in a text or CSV file", onclick: () => picker.click() }, "Attach");
+  return element("div", { className: "composer" }, input, picker, attach, element("button", { className: "button", onclick: send }, "Send"));
 }
 
 function attachment({ id, name, bytes, alt }) {

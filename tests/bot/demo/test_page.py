@@ -137,3 +137,11 @@ async def test_a_phone_sees_the_answer_first_and_never_scrolls_sideways(page, ex
     await expect(page.locator(".from-netbox .byline")).to_be_in_viewport()
     widths = await page.evaluate("[document.body, document.getElementById('scroller')].map(node => node.scrollWidth)")
     assert max(widths) <= 375
+
+
+async def test_an_attached_list_is_looked_up(page, expect):
+    file = {"name": "hosts.csv", "mimeType": "text/csv", "buffer": b"Name\r\nams-fw-01\r\nnowhere-01\r\n"}
+    await page.locator("#composer input[type=file]").set_input_files(file)
+
+    await expect(page.locator(".thread tbody tr")).to_have_count(2)
+    await expect(page.locator(".thread")).to_contain_text("Not found: nowhere-01")
