@@ -84,7 +84,8 @@ def split_list(text: str, is_talk: IsTalk) -> Pasted | None:
     if len(items) < 2 or len(pasted.before + after) > LONGEST_WORDING:
         return None
     are_names = all(len(item.split()) <= _MOST_WORDS_IN_A_NAME and not is_talk(item) for item in items[:MOST_ITEMS])
-    return pasted if pasted.is_mostly_codes or are_names else None
+    is_announced = bool(heading) and pasted.is_pointed_at and 4 * sum(map(is_code, items)) >= len(items)
+    return pasted if pasted.is_mostly_codes or are_names or is_announced else None
 
 
 def cells_of(line: str) -> list[str]:
