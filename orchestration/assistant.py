@@ -33,14 +33,14 @@ from orchestration.netbox.client.gateway import Gateway, open_gateway
 from orchestration.objects.links import is_one_link, linked_object
 from orchestration.principal import Principal
 from orchestration.reply import Action, Reply, Usage, suggestion
+from orchestration.reports.lists.files import ListFile
+from orchestration.reports.lists.pasted import LONGEST_LIST, MOST_ITEMS
 from orchestration.runbooks.library import Runbooks
 from orchestration.settings import Settings
 from orchestration.state.store import Store, open_store
 from orchestration.state.stored_buttons import load_button, store_buttons, store_suggestions, suggested_button
 from orchestration.steps import card_plan
 from orchestration.telemetry.audit_log import record_turn
-from orchestration.text.list_files import ListFile
-from orchestration.text.lists import LONGEST_LIST, MOST_ITEMS
 from orchestration.text.masking import masked
 from orchestration.text.moments import Clock, utc_now
 from orchestration.text.wording import shortened

@@ -37,9 +37,9 @@ from orchestration.planner.dialogue import Dialogue
 from orchestration.planner.preview import preview
 from orchestration.planner.situation import Situation
 from orchestration.reply import Planner, Reply
+from orchestration.reports.lists.files import ListFile
 from orchestration.state.checkpoints import STORED_AS_JSON
 from orchestration.steps import Fetch, Name, Plan, Ref, Report
-from orchestration.text.list_files import ListFile
 from orchestration.understand import understand as read_question
 from orchestration.understand import understand_file, with_its_alert
 from orchestration.watches.offer import about_watches, as_wishes

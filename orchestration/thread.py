@@ -15,11 +15,11 @@ from orchestration.conversation.turn import NeedsChoice, Question, Unsure
 from orchestration.errors import BotError, NotFound
 from orchestration.graph import FORMAT, Context, Graph, Settled, State, Work, build_graph
 from orchestration.reply import Action, Reply
+from orchestration.reports.lists.files import ListFile
 from orchestration.reports.records.search import SEARCH
 from orchestration.state.checkpoints import StoreSaver
 from orchestration.state.store import Store
 from orchestration.steps import Fetch, Plan, Ref, Report
-from orchestration.text.list_files import ListFile
 from orchestration.text.masking import masked
 from orchestration.understand import is_addressed_to_bot, is_reset, understand
 from orchestration.watches.offer import about_watches

@@ -13,7 +13,7 @@ from aiohttp.typedefs import Handler
 from pydantic import TypeAdapter, ValidationError
 
 from bot.demo.visitor import LONGEST_MESSAGE, Act, Visitor
-from orchestration.text.list_files import LARGEST_FILE
+from orchestration.reports.lists.files import LARGEST_FILE
 
 PAGE = Path(__file__).with_name("page")
 HEADERS = {

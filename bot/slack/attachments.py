@@ -9,7 +9,7 @@ from bot.slack import scopes
 from bot.slack.api import SlackApi, SlackError, SlackRefused, slack_errors
 from bot.slack.blocks import Json
 from orchestration.errors import Refused
-from orchestration.text.list_files import ListFile, read_list_file, require_small
+from orchestration.reports.lists.files import ListFile, read_list_file, require_small
 
 _SLACKS_API, _SLACKS_FILES = URL("https://slack.com"), URL("https://files.slack.com")
 _TEXT = (".txt", ".csv", ".tsv")

@@ -13,7 +13,7 @@ from orchestration.conversation.answering import is_worded_as_question
 from orchestration.errors import BadToken, BotError
 from orchestration.objects.links import links_in
 from orchestration.reply import Reply
-from orchestration.text.lists import needs_a_list
+from orchestration.reports.lists.pasted import needs_a_list
 from orchestration.text.masking import masked
 from orchestration.watches.wish import asks_for_the_list
 

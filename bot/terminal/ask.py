@@ -8,7 +8,7 @@ from bot.terminal.screen import Screen
 from bot.terminal.session import local_assistant, new_thread
 from orchestration.errors import BotError
 from orchestration.reply import Reply
-from orchestration.text.list_files import LARGEST_FILE, ListFile, read_list_file
+from orchestration.reports.lists.files import LARGEST_FILE, ListFile, read_list_file
 
 
 def _list_in(file: Path) -> ListFile:

@@ -10,12 +10,10 @@ from orchestration.conversation.turn import Option, Turn
 from orchestration.names.index import CATEGORIES
 from orchestration.netbox.schema.types import Schema
 from orchestration.reply import Reply, suggestion
+from orchestration.reports.lists.files import ListFile
 from orchestration.reports.lists.lookup import LOOKUP
 from orchestration.reports.lists.matching import match_items
-from orchestration.steps import Fetch, Filter, Plan, Ref, Report, report_plan
-from orchestration.text.alerts import looks_like_alert
-from orchestration.text.list_files import ListFile
-from orchestration.text.lists import (
+from orchestration.reports.lists.pasted import (
     LONGEST_LIST,
     LONGEST_WORDING,
     Pasted,
@@ -25,6 +23,8 @@ from orchestration.text.lists import (
     require_within_limit,
     split_list,
 )
+from orchestration.steps import Fetch, Filter, Plan, Ref, Report, report_plan
+from orchestration.text.alerts import looks_like_alert
 from orchestration.text.ports import looks_like_port
 from orchestration.text.wording import counted, listed, shortened, words_of
 from orchestration.understand.context import Context, Topic

@@ -11,10 +11,10 @@ from orchestration.reply import MOST_SUGGESTIONS, Action, Reply, suggestion
 from orchestration.reports.catalog import examples
 from orchestration.reports.incidents.alert_objects import find_objects
 from orchestration.reports.kit.reader import Reader
+from orchestration.reports.lists.files import ListFile
+from orchestration.reports.lists.pasted import Pasted, needs_a_list
 from orchestration.steps import Plan, report_plan
 from orchestration.text.alerts import looks_like_alert, split_question
-from orchestration.text.list_files import ListFile
-from orchestration.text.lists import Pasted, needs_a_list
 from orchestration.understand.context import PLACE_TYPES
 from orchestration.understand.identifying import lone_code
 from orchestration.understand.lists import (

@@ -17,10 +17,10 @@ from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.lists.columns import Column, columns_for
 from orchestration.reports.lists.matching import Item, Match, match_items
 from orchestration.reports.lists.misses import Miss, misses_among
+from orchestration.reports.lists.pasted import bare, require_within_limit
 from orchestration.reports.lists.phrasing import PHRASING
 from orchestration.steps import report_plan
 from orchestration.text.addresses import parse_interface
-from orchestration.text.lists import bare, require_within_limit
 from orchestration.text.wording import capitalised, counted, listed, shortened
 
 Only = Literal["all", "found", "misses", "namesakes"]

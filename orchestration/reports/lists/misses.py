@@ -13,8 +13,8 @@ from orchestration.reports.addresses.ip_space import BLOCK_FIELDS, RANGE_FIELDS,
 from orchestration.reports.kit import runs
 from orchestration.reports.kit.reader import Reader
 from orchestration.reports.lists.matching import Item
+from orchestration.reports.lists.pasted import is_code
 from orchestration.text.addresses import parse_interface, parse_partial
-from orchestration.text.lists import is_code
 from orchestration.text.ports import looks_like_port
 from orchestration.text.wording import fold, listed
 

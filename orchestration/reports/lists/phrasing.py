@@ -28,13 +28,15 @@ PHRASING = Phrasing(
         "asks": "<look>|(what|who) <be>|(who|what|<which> <holder>) (has|have|owns|own|uses|use|<be> using)|"
         "whose <be>|where <be> {where=true}|do we (have|know)|here <be>|"
         "[<ask>|<which> <be>] {columns} (of|for)",
-        "asks_after": "<asks> <these>|<look>|(what|who|whose) <be> they|where <be> they {where=true}|"
+        "looks_up": "[<could_you>] (look <these> up|(check|run|match) <these> against netbox)",
+        "asks_after": "<asks> <these>|<look>|<looks_up>|"
+        "(what|who|whose) <be> they|where <be> they {where=true}|"
         "<which> of <these> (<be> [known|recorded|there]|exist|do we have|<be> <absent>)|"
         "(<be> <these> [known|recorded]|do <these> exist)|<which> {columns} (<be> <these> (in|at|on)|do <these> have)",
     },
     frames=[
         "[<asks>] <it> [<showing>]",
-        "(<asks> <these>|<look>) <showing> [,] {items}",
+        "(<asks> <these>|<look>|<looks_up>) <showing> [,] {items}",
         "<asks_after> [,] {items}",
         "<it> [,] <asks_after> [<showing>]",
         "<it> , {columns}",

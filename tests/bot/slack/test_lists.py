@@ -3,7 +3,7 @@
 from bot.slack.attachments import file_origin
 from bot.slack_standin import SlackStandIn
 from bot.slack_standin.workspace import File
-from orchestration.text.list_files import LARGEST_FILE
+from orchestration.reports.lists.files import LARGEST_FILE
 from tests.bot.slack.driving import csv_rows, first_column, office, shown
 
 HOSTS = b"ams-fw-01\r\nnowhere-01\r\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from orchestration.errors import OverLimit, Refused
-from orchestration.text.list_files import LARGEST_FILE, read_list_file
+from orchestration.reports.lists.files import LARGEST_FILE, read_list_file
 
 NAMES = ["ams-fw-01", "ams-fw-02", "chi-fw-01"]
 TABLE = 'Hostname,Site,Note\nams-fw-01,Malmö,"old, noisy"\nams-fw-02,Malmö,\nchi-fw-01,Montréal,"two\nlines"\n'

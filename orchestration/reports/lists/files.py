@@ -11,8 +11,8 @@ from charset_normalizer import from_bytes
 from pydantic import BaseModel
 
 from orchestration.errors import OverLimit, Refused
+from orchestration.reports.lists.pasted import MOST_ITEMS, bare, cells_of, is_code, items_in, require_within_limit
 from orchestration.text.alerts import looks_like_alert
-from orchestration.text.lists import MOST_ITEMS, bare, cells_of, is_code, items_in, require_within_limit
 from orchestration.text.masking import masked
 from orchestration.text.wording import shortened, words_of
 
