@@ -23,6 +23,8 @@ _ROWS_ABOVE_HEADING = 10
 _LONGEST_ITEM = 300
 _MOST_WORDS = 5
 _MOST_COLUMNS = 20
+_DATE_OR_DECIMAL = re.compile(r"-?\d+\.\d+|\d{1,4}([./-])\d\d?\1\d{1,4}([ T][\d:.+Z-]+)?")
+_TOTALS = ("total", "totals", "grand total", "sum")
 _IDENTIFYING = frozenset(
     "name names host hosts hostname hostnames device devices vm vms server servers fqdn dns ip ips ip4 ip6 ipv4 ipv6 "
     "address addresses addr prefix prefixes mac macs serial serials sn asset circuit circuits cid item items".split()
@@ -103,6 +105,8 @@ def _is_a_heading(row: list[str], below: Table) -> bool:
 def _headed(heading: list[str], rows: Table) -> list[FileColumn]:
     """The columns that say that they identify something, and those that look it."""
     columns = []
+    if rows and rows[-1][0].lower().rstrip(":") in _TOTALS:
+        rows = rows[:-1]
     for number, (title, *cells) in enumerate(zip_longest(heading, *rows, fillvalue=""), 1):
         items = [shortened(item, _LONGEST_ITEM) for cell in cells if cell != title for item in items_in(cells_of(cell))]
         if items and (_is_a_title(title) or _identifies(items)):
@@ -130,4 +134,5 @@ def _has_a_code(cell: str) -> bool:
 
 def _identifies(items: Sequence[str]) -> bool:
     """A column of models or racks has codes too, but repeats them."""
-    return 2 * sum(map(is_code, items)) > len(items) and 2 * len(set(items)) > len(items)
+    codes = [item for item in items if is_code(item) and not _DATE_OR_DECIMAL.fullmatch(item)]
+    return 2 * len(codes) > len(items) and 2 * len(set(items)) > len(items)

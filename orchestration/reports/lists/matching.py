@@ -177,7 +177,7 @@ class _Matcher:
         holders = await find_holders(self._reader, [port for _, port, _ in found])
         by_mac = defaultdict(list)
         for (mac, _, record), holder in zip(found, holders, strict=True):
-            by_mac[mac].append(self._held(holder, record and ref(MAC, record), [_port_of(holder)]))
+            by_mac[mac].append(self._held(holder, ref(MAC, record) if record else None, [_port_of(holder)]))
         for item, mac in macs:
             item.matches = by_mac[mac]
             item.sought.update(mac_types(self._netbox.schema), (INTERFACE, VM_INTERFACE))

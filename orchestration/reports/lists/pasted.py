@@ -98,7 +98,7 @@ def cells_of(line: str) -> list[str]:
 
 def items_in(cells: Sequence[str]) -> tuple[str, ...]:
     """A space may be part of a name, so it parts items only beside an address, or where nothing else parts them."""
-    items = []
+    items: list[str] = []
     for cell in map(bare, cells):
         words = cell.split()
         are_codes = all(is_code(word) and not looks_like_port(word) for word in words) and not parse_mac(cell)

@@ -14,6 +14,9 @@ SAVED = {
     "Excel's semicolons": ("sep=;\n" + TABLE.replace(",", ";")).encode("cp1252"),
     "Excel's Unicode text": TABLE.replace(",", "\t").encode("utf-16"),
     "a title and empty rows": ("Devices,,\nExported 2026-01-05,,\n,,\n" + TABLE + ",,\n").encode(),
+    "dates, figures and a total": "\n".join(
+        ["Name,Bought,Watts", *(f"{name},0{n}/02/2024,{n}200.5" for n, name in enumerate(NAMES, 1)), "Total,,6601.5"]
+    ).encode(),
     "no heading": TABLE.partition("\n")[2].encode(),
     "a heading in German": TABLE.replace("Hostname", "Gerät").encode(),
 }
