@@ -9,8 +9,8 @@ from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import Option, Turn
 from orchestration.names.index import CATEGORIES
 from orchestration.netbox.schema.types import Schema
-from orchestration.reply import Reply, suggestion
-from orchestration.reports.lists.files import ListFile
+from orchestration.reply import Action, Reply, suggestion
+from orchestration.reports.lists.files import ListFile, pasted_table
 from orchestration.reports.lists.lookup import LOOKUP
 from orchestration.reports.lists.matching import match_items
 from orchestration.reports.lists.pasted import (
@@ -51,10 +51,12 @@ def is_a_long_list(text: str) -> bool:
     """Whether `text` may be longer than a question. Needs no NetBox. Raises `OverLimit` if it has too many items."""
     if len(text) > LONGEST_LIST or looks_like_alert(text):
         return False
-    # Without NetBox's words, any plain word at either end may be a heading.
+    if pasted_table(text):
+        return True
     pasted = split_list(_plain(text), lambda words: _is_talk(words, None))
     if pasted is None:
         return False
+    # Without NetBox's words, a plain word at either end may be a heading or a column.
     require_within_limit(len(pasted.items) - sum(not is_code(item) for item in (pasted.items[0], pasted.items[-1])))
     return len(pasted.items) > _A_FEW
 
@@ -66,7 +68,9 @@ def read_list(turn: Turn, text: str) -> ListReading | None:
     if pasted is None:
         return None
     items, is_short = pasted.items, len(pasted.items) <= _A_FEW
-    is_a_sentence = any(_is_talk(item, schema) or any(map(looks_like_port, item.split())) for item in items)
+    is_a_sentence = any(
+        _is_talk(item, schema) or ": " in item or any(map(looks_like_port, item.split())) for item in items
+    )
     if is_short and is_a_sentence and not pasted.is_pointed_at:
         return None
     require_within_limit(len(items))
@@ -153,16 +157,17 @@ def is_about(plan: Plan, focus: Focus) -> bool:
 def unsure_of(pasted: Pasted, cause: str = "") -> Reply:
     """No model is asked, since it would have to type every item again."""
     words = shortened(f"{pasted.before} … {pasted.after}".strip(), 200)
-    lookup = suggestion(
-        f"look up these {counted(len(pasted.items), 'item')}",
-        report_plan(LOOKUP.name, items=[*pasted.items], **_source_of(pasted)),
-    )
     return Reply(
         kind="unsure",
         headline=cause or f"I can't tell what “{words}” asks about that list.",
         notes=["Look the list up first, and then ask about “those”."],
-        actions=[lookup],
+        actions=[offer_of(pasted)],
     )
+
+
+def offer_of(pasted: Pasted) -> Action:
+    plan = report_plan(LOOKUP.name, items=[*pasted.items], **_source_of(pasted))
+    return suggestion(f"look up these {counted(len(pasted.items), 'item')}", plan)
 
 
 def _plain(text: str) -> str:

@@ -11,8 +11,8 @@ from orchestration.reply import MOST_SUGGESTIONS, Action, Reply, suggestion
 from orchestration.reports.catalog import examples
 from orchestration.reports.incidents.alert_objects import find_objects
 from orchestration.reports.kit.reader import Reader
-from orchestration.reports.lists.files import ListFile
-from orchestration.reports.lists.pasted import Pasted, needs_a_list
+from orchestration.reports.lists.files import ListFile, pasted_table
+from orchestration.reports.lists.pasted import Pasted, is_address, needs_a_list
 from orchestration.steps import Plan, report_plan
 from orchestration.text.alerts import looks_like_alert, split_question
 from orchestration.understand.context import PLACE_TYPES
@@ -24,6 +24,7 @@ from orchestration.understand.lists import (
     is_about,
     list_in,
     lookup_plan,
+    offer_of,
     read_list,
     unsure_of,
 )
@@ -80,6 +81,8 @@ async def understand(turn: Turn, text: str, focus: Focus, quoted: str = "") -> P
     await turn.directory.load()
     if looks_like_alert(text):
         text, quoted = split_question(text)
+    elif table := pasted_table(text):
+        return await understand_file(turn, *table)
     elif listing := read_list(turn, text):
         return await _about_a_list(turn, text, listing, focus, quoted)
     return follow_up_plan(turn, text, focus) or await _read(turn, text, focus, quoted)
@@ -106,9 +109,11 @@ async def _about_a_list(turn: Turn, text: str, listing: ListReading, focus: Focu
         return await _about_those(turn, pasted)
     try:
         return await _read(turn, text, focus, quoted)
-    except (Unsure, NotFound, NeedsChoice):
+    except (Unsure, NotFound, NeedsChoice) as error:
         if lookup:
             return lookup
+        if isinstance(error, Unsure) and (pasted.on_lines or all(map(is_address, pasted.items))):
+            error.reply.actions.insert(0, offer_of(pasted))
         raise
 
 

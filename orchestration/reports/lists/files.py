@@ -11,7 +11,15 @@ from charset_normalizer import from_bytes
 from pydantic import BaseModel
 
 from orchestration.errors import OverLimit, Refused
-from orchestration.reports.lists.pasted import MOST_ITEMS, bare, cells_of, is_code, items_in, require_within_limit
+from orchestration.reports.lists.pasted import (
+    LONGEST_WORDING,
+    MOST_ITEMS,
+    bare,
+    cells_of,
+    is_code,
+    items_in,
+    require_within_limit,
+)
 from orchestration.text.alerts import looks_like_alert
 from orchestration.text.masking import masked
 from orchestration.text.wording import shortened, words_of
@@ -58,7 +66,24 @@ def read_list_file(name: str, content: bytes) -> ListFile:
     if decoded is None or "\0" in str(decoded):
         raise Refused(f"{name} is not text. Save the list as CSV or as plain text.")
     lines = masked(str(decoded)).lstrip("\ufeff").splitlines()
-    text = "\n".join(line for line in lines if not re.match(r'"?(sep=.\W*$|# )', line))
+    return _list_in(name, "\n".join(line for line in lines if not re.match(r'"?(sep=.\W*$|# )', line)))
+
+
+def pasted_table(text: str) -> tuple[str, ListFile] | None:
+    """Rows that were copied from a spreadsheet, and the words around them. Raises `OverLimit`."""
+    lines = [line.strip("`") for line in text.splitlines() if line.strip("` \t")]
+    at = [index for index, line in enumerate(lines) if "\t" in line.strip()]
+    question = " ".join([*lines[: at[0]], *lines[at[-1] + 1 :]]) if at else ""
+    if len(at) < 2 or len(question) > LONGEST_WORDING or any(map(is_code, question.split())):
+        return None
+    try:
+        table = _list_in("that table", "\n".join(lines[at[0] : at[-1] + 1]))
+    except Refused:
+        return None
+    return None if table.alert else (question, table)
+
+
+def _list_in(name: str, text: str) -> ListFile:
     try:
         rows = _rows(text)
     except csv.Error as error:

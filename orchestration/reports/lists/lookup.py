@@ -20,7 +20,7 @@ from orchestration.reports.lists.misses import Miss, misses_among
 from orchestration.reports.lists.pasted import bare, require_within_limit
 from orchestration.reports.lists.phrasing import PHRASING
 from orchestration.steps import report_plan
-from orchestration.text.addresses import parse_interface
+from orchestration.text.addresses import is_a_network, parse_interface
 from orchestration.text.wording import capitalised, counted, listed, shortened
 
 Only = Literal["all", "found", "misses", "namesakes"]
@@ -103,7 +103,7 @@ def _notes(items: Sequence[Item], misses: dict[str, Miss]) -> list[str]:
         for words, texts in groups.items()
         if texts
     ]
-    if any(map(parse_interface, groups["not found"])):
+    if any(parse_interface(text) and not is_a_network(text) for text in groups["not found"]):
         notes.append("An address that NetBox does not record may be in use all the same.")
     return notes
 

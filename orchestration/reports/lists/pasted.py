@@ -83,6 +83,8 @@ def split_list(text: str, is_talk: IsTalk) -> Pasted | None:
     pasted = Pasted(f"{heading} {before}".strip(), items, after, on_lines=len(lines) > 1 + bool(before or after))
     if len(items) < 2 or len(pasted.before + after) > LONGEST_WORDING:
         return None
+    if 2 * sum(item.isdigit() and not is_code(item) for item in items) > len(items):
+        return None  # VLAN ids, or rack units
     are_names = all(len(item.split()) <= _MOST_WORDS_IN_A_NAME and not is_talk(item) for item in items[:MOST_ITEMS])
     is_announced = bool(heading) and pasted.is_pointed_at and 4 * sum(map(is_code, items)) >= len(items)
     return pasted if pasted.is_mostly_codes or are_names or is_announced else None

@@ -1,15 +1,21 @@
 """How people ask about a list. `understand/frames/lists.py` has the slots `items` and `columns`."""
 
 from orchestration.reports.kit.phrasing import Arguments, Phrasing, Situation
+from orchestration.reports.lists.pasted import is_address
 
+_WORDING = ("where", "of_addresses")  # slots that are no arguments
 _WHERE = ("site", "rack", "position")
 
 
-def _finish(args: Arguments, situation: Situation) -> Arguments:
+def _finish(args: Arguments, situation: Situation) -> Arguments | None:
     """A follow-up adds its columns to those before."""
+    if args.get("of_addresses") and not all(map(is_address, args["items"])):
+        return None  # a record does not show that a circuit or a device is in use
     wanted = [*(_WHERE if args.get("where") else ()), *args.get("columns", ())]
     columns = list(dict.fromkeys([*situation.earlier.get("columns", ()), *wanted]))
-    return {name: value for name, value in args.items() if name != "where"} | ({"columns": columns} if wanted else {})
+    return {name: value for name, value in args.items() if name not in _WORDING} | (
+        {"columns": columns} if wanted else {}
+    )
 
 
 PHRASING = Phrasing(
@@ -23,6 +29,7 @@ PHRASING = Phrasing(
         "it": "[<these>|<kind>] [,] {items}",
         "look": "look up|lookup|identify|whois|resolve|check|find|<ask> [about]|(details|info) (on|for|about)",
         "holder": "device|devices|host|hosts|vm|vms|machine|machines",
+        "in_use": "[already|still] (free|in use|used|taken) {of_addresses=true}",
         "absent": "(missing|unknown|not [found|there|known|recorded|in netbox]|missing from netbox) {only=misses}",
         "showing": "[,] [and] (with|including|plus|show|showing|include|add|give me|show me) [their] {columns}",
         "asks": "<look>|(what|who) <be>|(who|what|<which> <holder>) (has|have|owns|own|uses|use|<be> using)|"
@@ -40,6 +47,7 @@ PHRASING = Phrasing(
         "<asks_after> [,] {items}",
         "<it> [,] <asks_after> [<showing>]",
         "<it> , {columns}",
+        "<be> (<it> <in_use>|<these> <in_use> [,] {items})",
     ],
     follow_ups=[
         "[<which> <be>] their {columns}|<showing> [too|as well]|{columns} (too|as well)",

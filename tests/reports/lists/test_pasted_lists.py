@@ -21,6 +21,7 @@ FORMS = {
     "a code block": "check these ```" + "\n".join(ITEMS) + "```",
     "a script's output": repr(ITEMS),
     "a question below": "\n".join([*ITEMS, "what are these?", "thanks"]),
+    "a spreadsheet's rows": "look these up\n" + "\n".join(f"{item}\tAmsterdam\tchecked" for item in ITEMS),
     "a heading": "\n".join(["Hostname", *ITEMS]),
 }
 
@@ -82,6 +83,16 @@ async def test_another_question_about_a_list_leaves_no_item_out(chat):
 
     assert (unsure.kind, "nowhere-01" in unsure.headline) == ("unsure", True)
     assert column(await chat.press(unsure, unsure.suggestions[0]), "Result") == ["found", "not found"]
+
+
+async def test_a_list_among_unknown_words_is_offered_as_a_button(chat):
+    unsure = await chat.say("Bob sent me a note from the DC\nAR7Q2K9X41\nFO2BD5A104")
+
+    assert column(await chat.press(unsure, unsure.suggestions[0]), "Object") == ["ams-leaf-01", "ams-fw-01"]
+
+
+async def test_numbers_are_no_list(converse):
+    assert "item" not in (await converse("vlans 10, 20, 30, 40, 50, 60, 70, 80, 90, 120")).headline
 
 
 async def test_500_items_take_a_few_requests_and_fill_a_csv(chat):
