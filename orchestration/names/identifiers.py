@@ -12,7 +12,7 @@ from orchestration.names.directory import Directory
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.names.many_names import caseless
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, ObjectType, Schema
+from orchestration.netbox.schema.types import CUSTOM_FIELD, Object, ObjectType, Params, Schema
 from orchestration.objects.cells import dig, nested_ref
 from orchestration.objects.type_names import ADDRESS, CABLE, DEVICE, RACK, TERMINATION, VM, VRF
 from orchestration.text.wording import fold
@@ -107,15 +107,24 @@ async def identified(netbox: NetBox, text: str, places: Sequence[Place]) -> Iden
 async def bearers(netbox: NetBox, place: Place, texts: Sequence[str]) -> dict[str, list[Entry]]:
     """What bears each of many identifiers in one place; nothing if the token may not read the type."""
     kind, field = place
-    values = {text: (place == ASN and as_number(text)) or text for text in texts}
     path = f"custom_fields.{field.removeprefix('cf_')}" if field.startswith("cf_") else field
     fields = {*entry_fields(netbox, kind), path.partition(".")[0], *(["circuit"] if kind == TERMINATION else [])}
-    params = caseless(netbox.schema.types[kind], field, list(values.values()))
+    params = _filter(netbox.schema, place, texts)
     by_value = defaultdict(list)
     with suppress(Forbidden):
         for item in await netbox.all(kind, params, fields=fields & netbox.schema.types[kind].fields.keys()):
-            by_value[fold(str(dig(item, path)))].append(_entry(netbox, kind, item))
-    return {text: by_value[fold(value)] for text, value in values.items()}
+            by_value[fold(str(dig(item, path))).rstrip(".")].append(_entry(netbox, kind, item))
+    return {text: by_value[fold(_as_stored(place, text))] for text in texts}
+
+
+def _as_stored(place: Place, text: str) -> str:
+    return (place == ASN and as_number(text)) or text
+
+
+def _filter(schema: Schema, place: Place, texts: Sequence[str]) -> Params:
+    kind, field = place
+    endings = ("", ".") if field == "fqdn" else ("",)
+    return caseless(schema.types[kind], field, [_as_stored(place, text) + end for text in texts for end in endings])
 
 
 def _is_shared(place: Place) -> bool:
@@ -130,16 +139,14 @@ def _entry(netbox: NetBox, kind: str, item: Object) -> Entry:
 
 async def _bearing(netbox: NetBox, text: str, place: Place) -> list[Object]:
     kind, field = place
-    params = caseless(netbox.schema.types[kind], field, [(place == ASN and as_number(text)) or text])
+    params = _filter(netbox.schema, place, [text])
     fields = [*entry_fields(netbox, kind), *(["circuit"] if kind == TERMINATION else [])]
     try:
         if plugin := netbox.schema.types[kind].plugin:
             listed = plugin.listed.get(field)
             # Its search spares reading every row where its filter for the field cannot ignore case.
             search = {} if listed and listed.lookups & {"ie", "ic"} else {"q": [text]}
-            return await netbox.all(
-                kind, {key: [text, f"{text}."] if field == "fqdn" else [text], **search}, fields=fields
-            )
+            return await netbox.all(kind, params | search, fields=fields)
         if _is_shared(place):
             return (await netbox.page(kind, params, fields=(), limit=1)).objects
         return (await netbox.page(kind, params, fields=fields, limit=_MOST_NAMESAKES)).objects

@@ -21,7 +21,8 @@ def caseless(object_type: ObjectType, field: str, texts: Sequence[str], *, as_st
     """
     lookups = object_type.filters[field].lookups
     are_plain = all(text.isascii() and len(text) <= _LONGEST_IN_A_PATTERN for text in texts)
-    if len(texts) > _A_FEW and are_plain and "iregex" in lookups and not field.startswith("cf_"):
+    takes_patterns = "iregex" in lookups and not (field.startswith("cf_") or object_type.plugin)
+    if len(texts) > _A_FEW and are_plain and takes_patterns:
         return {f"{field}__iregex": [*_patterns(frozenset(texts), "" if as_start else "$")]}
     lookup = "isw" if as_start else "ie"
     return {f"{field}__{lookup}" if as_start or lookup in lookups else field: list(texts)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Forbidden
 from orchestration.names.entries import Entry, entry_of
-from orchestration.names.identifiers import Place, bearers, code_places, places_for
+from orchestration.names.identifiers import Place, bearers, code_places, places_for, places_in_plugins
 from orchestration.names.index import HOSTS, THINGS
 from orchestration.names.spellings import short_host_names
 from orchestration.netbox.client.guards import LONGEST_VALUE
@@ -80,21 +80,24 @@ class _Matcher:
 
     async def _names_and_codes(self, others: Sequence[Item], items: Sequence[Item]) -> None:
         netbox, schema = self._netbox, self._netbox.schema
-        indexes = await self._directory.load()
+        loaded = await self._directory.load()
+        indexes = {name: index for name, index in loaded.items() if not schema.types[name].plugin}
         held = [name for name, index in indexes.items() if index.complete and name not in (*HOSTS, VLAN)]
         await self._names(others, [*HOSTS, *held])
         await self._codes(_open(others), lambda text: code_places(schema, text)[0])
         await self._macs([item for item in _open(items) if parse_mac(item.text)])
         await self._names(_open(others), [name for name in indexes if name not in (*HOSTS, *held)])
         await self._codes(_open(others), lambda text: code_places(schema, text)[1])
+        await self._names(_open(others), [name for name in loaded if name not in indexes and loaded[name].complete])
         if rest := _open(others):
+            in_plugins = places_in_plugins(schema, self._directory)
             netbox.needs_definitions(CUSTOM_FIELD)
-            await self._codes(rest, lambda text: places_for(schema, text))
+            await self._codes(rest, lambda text: [*places_for(schema, text), *in_plugins])
             for item in rest:
                 item.sought.add(CUSTOM_FIELD)
         await self._hosts_without_their_domain(_open(others))
         if _open(others):
-            self._directory.found_none_among(indexes)
+            self._directory.found_none_among(loaded)
 
     async def _names(self, items: Sequence[Item], types: Sequence[str]) -> None:
         found = await self._directory.find_all([item.text for item in items], types, most=None)
