@@ -255,6 +255,25 @@ CAPACITY = {
     "split 10.0.0.0/22 into /24s": Truth(total=4, shows=[f"10.0.{third}.0/24" for third in range(4)]),
 }
 
+WEAK_SPOTS = {
+    "weak spots at Amsterdam": Truth(
+        facts={"Single-corded": "3 of 20", "Single-homed hosts": "2 of 8", "One circuit": "none of 1"}
+    ),
+    "single points of failure": Truth(facts={"Single-homed hosts": "3 of 11", "One circuit": "2 of 5"}),
+    "single-corded devices in Amsterdam": Truth(objects=["ams-backup-01", "ams-con-01", "ams-oob-01"]),
+    "devices with both cords on one PDU": Truth(total=0, headline=["None"]),
+    "servers without redundant power": Truth(objects=["ams-backup-01"]),
+    "single-homed hosts": Truth(objects=["ams-backup-01", "ams-esx-04", "chi-db-01"], shows=["planned"]),
+    "single-homed hypervisors in Chicago > and in Amsterdam?": Truth(objects=["ams-esx-04"]),
+    "is ams-esx-01 dual-homed?": Truth(headline=["multi-homed", "ams-leaf-01", "ams-leaf-02"]),
+    "sites with one circuit": Truth(objects=["Dublin", "Montréal"], never=["Lisbon"]),
+    "sites with only one carrier": Truth(objects=["Dublin", "Montréal"]),
+    "firewalls with no console": Truth(objects=["ams-fw-02"], shows=["chi-fw-01"]),
+    "mtu mismatches": Truth(total=0, headline=["I can't tell"]),
+    "uncabled circuits": Truth(total=0, headline=["None", "8"]),
+    "duplicate serials": Truth(total=0, headline=["None", "63", "4"]),
+}
+
 AUDITS = {
     "duplicate ips": DUPLICATES,
     "duplicate IP addresses": DUPLICATES,
@@ -377,6 +396,7 @@ TRUE_ANSWERS = (
     | WHOLE_LISTS
     | CAPACITY
     | AUDITS
+    | WEAK_SPOTS
     | CABLING
     | IMPACT
     | HISTORY

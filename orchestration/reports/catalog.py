@@ -24,6 +24,7 @@ from orchestration.reports.records.health import HEALTH
 from orchestration.reports.records.help import examples_from, help_with
 from orchestration.reports.records.search import SEARCH
 from orchestration.reports.records.summary import SUMMARY
+from orchestration.reports.weak_spots.report import WEAK_SPOTS
 
 # In the order of their buttons on a card.
 _ALL = (
@@ -42,6 +43,7 @@ _ALL = (
     FREE_PORTS,
     JOURNAL,
     AUDIT,
+    WEAK_SPOTS,
     HEALTH,
     IDENTIFY,
     LOOKUP,

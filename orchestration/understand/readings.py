@@ -9,6 +9,7 @@ from orchestration.conversation.focus import Focus
 from orchestration.conversation.turn import Turn
 from orchestration.objects.relations import PLACES
 from orchestration.objects.type_names import DEVICE, SITE, TENANT
+from orchestration.reports.catalog import REPORTS
 from orchestration.steps import Fetch, Plan
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context, Topic, related_topic, topics_of
@@ -96,11 +97,15 @@ def _asks_for_a_place(reading: Query | Run) -> bool:
 def _in_topic(turn: Turn, sentence: Sentence, topic: Topic) -> list[Query | Run]:
     parser = Parser(GRAMMAR, sentence, Context(turn, sentence, topic))
     if found := parser.whole("message"):
-        return found
+        return [each for each in found if _is_a_term_of_art(each)] or found
     for end, remarked in parser.read("remark", 0):
         after_it = Parser(GRAMMAR, sentence, Context(turn, sentence, remarked)).whole("message", end)
         found += [each for each in after_it if _is_about(each, remarked) and each not in found]
     return found
+
+
+def _is_a_term_of_art(reading: Query | Run) -> bool:
+    return isinstance(reading, Run) and REPORTS[reading.report].phrasing.has_terms_of_art
 
 
 def _is_about(reading: Query | Run, remarked: Topic) -> bool:

@@ -35,6 +35,7 @@ class Situation:
 @dataclass(frozen=True)
 class Phrasing:
     title: str = ""  # what stands before the subject in a button's label: "impact of"
+    label: Callable[[str, Arguments], str] | None = None  # words a whole label, where the title is not enough
     frames: Sequence[str] = ()
     follow_ups: Sequence[str] = ()  # each changes some arguments of the last question
     words: Mapping[str, str] = field(default_factory=dict)  # patterns with a name, for these frames alone
@@ -46,6 +47,8 @@ class Phrasing:
         default_factory=dict
     )  # a type that may be named, to the type that it stands for
     follows_the_thread: bool = False  # it needs no subject, but takes the thread's
+    # Its words go before a plain list with the same ones: "sites with one circuit" does not count a planned circuit.
+    has_terms_of_art: bool = False
     # Under an alert: the types that it takes of what lies around, such as a port's far end and its circuit.
     takes_around: Sequence[str] = ()
     finish: Callable[[Arguments, Situation], Arguments | None] = lambda args, _: args  # None rules the reading out

@@ -18,7 +18,7 @@ _TOPICS = [
     "Look up a device, VM, circuit, serial, IP or MAC, or paste a list of them",
     "List, count and group anything, then follow up in the thread",
     "Free addresses, VLANs, ports and rack units; utilisation",
-    "Cable paths, and what depends on a device, circuit or feed",
+    "Cable paths, and what depends on a device, circuit or feed; weak spots",
     "Who changed what, and whom to call",
     "In Slack, be told of changes: watch …, or every Monday at 9 post …",
     "Paste an alert, or mention me under one",

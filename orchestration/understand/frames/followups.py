@@ -60,6 +60,8 @@ def _of_another(context: Context, things: Things, narrows: bool = False) -> Iter
     last, before = context.topic.last, _asked_of(context.topic.last)
     takes_any = isinstance(last, Run) and REPORTS[last.report].phrasing.follows_the_thread
     was_named = before and (before.named or [test.field for test in before.tests] == ["id"])
+    if isinstance(last, Run) and "check" in last.args and before and not was_named and things.type in PLACE_TYPES:
+        return  # after "single-homed servers", a place says where those servers are
     if last and (takes_any or (was_named and not narrows)):
         # "And Porto?" after a question about sw01 hardly asks for Porto's own serial or status.
         is_another_kind = before is not None and before.type != things.type

@@ -47,6 +47,21 @@ def _object(context: Context, things: Things) -> Iterator[Subjects]:
     yield from _subject(context, things)
 
 
+@frame("checked", "{subject}")
+def _checked(context: Context, subject: Subjects) -> Iterator[Subjects | dict[str, Any]]:
+    """Where redundancy is asked about, "hosts" are servers of any kind, and never switches or VMs."""
+    things = subject[0]
+    if not (things.word and things.word.key in ("host", "hosts", "machines")):
+        yield subject
+    elif things.type == DEVICE and not any(test.field == "cluster" and test.op == "empty" for test in things.tests):
+        yield {"subjects": (subject,), "hosts": True}
+
+
+@frame("place", "(in|at) {name}")
+def _place(context: Context, name: Name) -> Iterator[Condition]:
+    yield by_name(context, [name])
+
+
 @frame("mixed", "{+each:named} (, {+each:named})* [,] and {+each:named}")
 def _of_several_types(context: Context, each: tuple[Things, ...]) -> Iterator[Subjects]:
     """`pdu1 and circuit 77`. Names of one type are one list, and so a plain subject."""

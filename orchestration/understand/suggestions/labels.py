@@ -32,6 +32,8 @@ def label_of(turn: Turn, reading: Query | Run) -> str:
         subjects = listed(say(turn, things) for things in reading.subjects) or "anywhere"
         args = {name: value.text if isinstance(value, Name) else value for name, value in reading.args.items()}
         args.pop("lead", None)  # it only words the headline
+        if own_label := REPORTS[reading.report].phrasing.label:
+            return own_label(subjects, args)
         given = ", ".join(f"{name} {value}" for name, value in args.items() if isinstance(value, str | int))
         question = f"{REPORTS[reading.report].phrasing.title or reading.report.replace('_', ' ')} {subjects}"
         return f"{question} ({given})" if given else question
