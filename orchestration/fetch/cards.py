@@ -47,7 +47,8 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
         for name, fact in cells.items()
         if fact.text
     }
-    facts |= {title: fact for title, fact in of_plugins.items() if title not in facts and fact not in facts.values()}
+    linked = [fact for fact in facts.values() if fact.link]
+    facts |= {title: fact for title, fact in of_plugins.items() if title not in facts and fact not in linked}
     cut = [name for name, fact in cells.items() if len(fact.text) > LONGEST_FACT]
     in_full = [
         Action(label=title_of(object_type, name) + (" in full" if name in cut else ""), plan=_facts_plan(target, name))

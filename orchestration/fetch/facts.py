@@ -8,6 +8,7 @@ from orchestration.fetch.cards import LONGEST_FACT, cell_with_unit, fields_to_sh
 from orchestration.fetch.units import unit_field
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object, ObjectType, Params
+from orchestration.objects.attachments import in_words, unread, with_address
 from orchestration.objects.attributes import (
     expand,
     lookup_of,
@@ -46,6 +47,8 @@ async def answer_facts(turn: Turn, target: Ref, asked: Sequence[str]) -> Reply:
         reply = Reply(headline=f"{subject} has no {unknown}, but it has {listed(others)}.")
     else:
         reply = Reply(headline=f"NetBox records no {unknown} for {subject}.")
+    if target.type == ADDRESS and "dns_name" in missed:
+        await _add_dns_records(netbox, target, reply)
     related = [ref for value in values.values() if isinstance(value, dict) and (ref := nested_ref(netbox, value))]
     reply.notes += await _lookup_notes(turn, object_type, names, known)
     reply.reading = f"{object_type.singular} {subject} · {listed(spoken(object_type, name) for name in names)}"
@@ -56,6 +59,17 @@ async def answer_facts(turn: Turn, target: Ref, asked: Sequence[str]) -> Reply:
     ]
     reply.subjects = [target, *related, *owners_of(turn, item)]
     return reply
+
+
+async def _add_dns_records(netbox: NetBox, address: Ref, reply: Reply) -> None:
+    """A plugin may name an address whose own DNS name is blank."""
+    types = [each for each in netbox.schema.types.values() if each.plugin and "fqdn" in each.fields]
+    found = await with_address(netbox, address.label.partition("/")[0], [address], types)
+    if records := in_words(found):
+        reply.headline = (
+            f"{reply.headline.replace('NetBox records', 'IPAM records').rstrip('.')}, but DNS has {records}."
+        )
+    reply.notes += unread(found)
 
 
 async def _read(netbox: NetBox, target: Ref, names: Sequence[str]) -> tuple[Object, dict[str, Cell]]:

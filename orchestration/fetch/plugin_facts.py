@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from orchestration.conversation.turn import Turn
 from orchestration.objects.attachments import attachable, attached
+from orchestration.objects.attributes import title_of
 from orchestration.objects.cells import ref_cell
 from orchestration.reply import Cell
 from orchestration.steps import Ref
@@ -21,7 +22,8 @@ async def plugin_facts(turn: Turn, target: Ref) -> tuple[dict[str, Cell], set[st
     for each in found:
         if each.problem:
             facts[capitalised(each.type.plural)] = Cell(text=f"unknown: {each.problem}")
-        refs = each.beyond or each.objects
+        facts |= {title_of(each.type, name): Cell(text=date) for name, date in each.dates.items()}
+        refs = () if each.dates else each.beyond or each.objects
         for kind in dict.fromkeys(ref.type for ref in refs):
             own = [ref for ref in refs if ref.type == kind]
             noun = schema.types[kind].plural if own[1:] else schema.types[kind].singular

@@ -1,7 +1,7 @@
 """The plugins' objects that point at given objects."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from orchestration.errors import Forbidden, NetBoxError, Refused, TooManyRows
 from orchestration.netbox.client.checking import Unchecked
@@ -24,6 +24,7 @@ class Attached:
     type: ObjectType
     objects: Sequence[Ref] = ()
     beyond: Sequence[Ref] = ()  # what these merely link to: an assignment's contract
+    dates: Mapping[str, str] = field(default_factory=dict)  # by field, of a lone record that has no name to show
     problem: str = ""  # why there may be objects that are not among them
 
 
@@ -40,10 +41,12 @@ async def attached(netbox: NetBox, targets: Sequence[Ref], types: Iterable[Objec
     return [each for each in found if each.objects or each.problem]
 
 
-async def with_address(netbox: NetBox, host: str, records: Sequence[Ref]) -> list[Attached]:
+async def with_address(
+    netbox: NetBox, host: str, records: Sequence[Ref], among: Iterable[ObjectType] | None = None
+) -> list[Attached]:
     """The objects that point at an address's records, or hold it as text, as a DNS record does."""
     queries = {}
-    for each in (each for each in netbox.schema.types.values() if each.plugin):
+    for each in (each for each in netbox.schema.types.values() if each.plugin) if among is None else among:
         queries[each.name] = [*_queries(each, records), *({name: [host]} for name in address_fields(each))]
     types = netbox.schema.types
     found = await gathered(_of_type(netbox, types[kind], each, records) for kind, each in queries.items() if each)
@@ -84,7 +87,8 @@ async def _of_type(netbox: NetBox, object_type: ObjectType, queries: list[Params
     if _is_opaque(object_type):
         return Attached(object_type, problem="this token may not view the fields of custom object types")
     onward = _onward(netbox.schema, object_type, targets)
-    fields = [name for name in ("display", "name", "fqdn", *onward) if name in object_type.fields]
+    dates = [name for name, spec in object_type.fields.items() if spec.kind == "date" and is_only_a_link(object_type)]
+    fields = [name for name in ("display", "name", "fqdn", *onward, *dates) if name in object_type.fields]
     try:
         if queries[1:] and not await netbox.count(object_type.name, {}):
             return Attached(object_type)
@@ -103,6 +107,7 @@ async def _of_type(netbox: NetBox, object_type: ObjectType, queries: list[Params
         object_type,
         [_ref(object_type.name, item) for item in items],
         [each for each in dict.fromkeys(beyond) if all((each.type, each.id) != (one.type, one.id) for one in targets)],
+        {name: items[0][name] for name in dates if items[0][name]} if len(items) == 1 and not beyond else {},
     )
 
 

@@ -67,6 +67,8 @@ def _telling(object_type: ObjectType, plugin: Plugin, names: list[str]) -> list[
 
 
 def _is_plumbing(object_type: ObjectType, name: str) -> bool:
+    if object_type.plugin and name == "family":
+        return False  # it has no address that would show it
     if name in _PLUMBING or name.startswith(("_", "count_")) or name.endswith(("_count", "_unit")):
         return True
     if object_type.plugin and name.removesuffix("_id").removesuffix("_type") in object_type.plugin.narrowed.values():

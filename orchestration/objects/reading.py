@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from orchestration.netbox.schema.types import Kind, ObjectType, Schema
 from orchestration.objects.attributes import paths_of, spec_of, spoken, with_unit
+from orchestration.objects.plugin_links import is_only_a_link
 from orchestration.objects.relations import carriers, filter_name, link_field
 from orchestration.steps import Column, Fetch, Filter, Ref, Step, Value
 from orchestration.text.moments import moment_in, read_moment
@@ -136,6 +137,8 @@ def _link(schema: Schema, object_type: ObjectType, condition: Filter, earlier: S
     if not isinstance(source, Fetch) or source.limit or any(each.field == "id" for each in source.filters):
         return None
     source_type, name = schema.types[source.type], column.column.removesuffix(".id")
+    if condition.field == "id" and column.at_least == 1 and (tie := _tie(schema, source, negate=condition.negate)):
+        return tie
     if condition.field == "id" and name == link_field(schema, source_type, object_type.name):
         just_one = condition.negate and column.at_least == 2
         owned = _noun_phrase(schema, source, earlier, source_type.singular if just_one else source_type.plural)
@@ -143,6 +146,20 @@ def _link(schema: Schema, object_type: ObjectType, condition: Filter, earlier: S
     if name == "id" and condition.field in _PREPOSITIONS and condition.field not in ("tag", "vrf"):
         owners = _noun_phrase(schema, source, earlier, source_type.plural)
         return owners and _negated(f"{_PREPOSITIONS[condition.field]} {owners}", condition)
+    return None
+
+
+def _tie(schema: Schema, source: Fetch, *, negate: bool) -> str | None:
+    """What a plugin's assignments lead on to: `tied to SC-17`, `with no support contracts`."""
+    via = schema.types[source.type]
+    if not is_only_a_link(via) or len(source.filters) != 1:
+        return None
+    [only] = source.filters
+    beyond = schema.types.get(via.fields[only.field].related or "") if only.field in via.fields else None
+    if beyond and only.op == "empty" and only.negate:
+        return f"with {'no ' if negate else ''}{beyond.plural}"
+    if beyond and not only.negate and (names := _names(only)):
+        return f"{'not ' if negate else ''}tied to {listed(names, 'or', 4)}"
     return None
 
 

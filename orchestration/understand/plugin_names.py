@@ -40,6 +40,9 @@ def plugin_names_in(turn: Turn, sentence: Sentence) -> dict[tuple[int, int], lis
             if "mark" not in (tokens[start].shape, tokens[end - 1].shape):
                 text = " ".join(token.text for token in tokens[start:end])
                 found[start, end] = turn.directory.exact(text, types)
+    for span in sentence.unknown if types else ():
+        if span.shape == "identifier" and not found.get((span.start, span.end)):
+            found[span.start, span.end] = turn.directory.loosely(span.text, types)
     return {place: entries for place, entries in found.items() if entries}
 
 

@@ -41,12 +41,15 @@ async def in_its_sense(
     schema, words = turn.netbox.schema, plugin_words_of(turn.netbox.schema)
     if not words or not (is_about_a_plugin or _has_a_plugins_word(built_in, words) or plugin_names_in(turn, built_in)):
         return await look_up(built_in)
-    senses = []
+    senses, read_too = [], []
     for nouns in _ways_to_take(built_in, words):
         sentence = await look_up(tag(turn, built_in.text, words.vocabulary(nouns)))
-        senses.append(_Sense(sentence, nouns, [each for each in await read(sentence) if _involves_one(schema, each)]))
+        read_too = list(await read(sentence))
+        senses.append(_Sense(sentence, nouns, [each for each in read_too if _involves_one(schema, each)]))
     plain = await look_up(built_in)
     own = _Sense(plain, {}, [each for each in await read(plain) if all(each not in one.readings for one in senses)])
+    if not senses[0].nouns and senses[0].readings and all(each in read_too for each in own.readings):
+        return senses[0].sentence  # it has every reading, so one choice among those will do
     is_spelt_out = any(each.readings and _names_the_plugin(schema, each, plain) for each in senses)
     fitting = _best(senses if is_spelt_out else [own, *senses])
     if fitting == [own] and _could_be_the_plugins(schema, own, senses[0]):

@@ -53,6 +53,8 @@ async def refusal_of_request(turn: Turn, sentence: Sentence, focus: Focus) -> Re
         noun = "" if missing.sought[1:] else f"{turn.netbox.schema.types[missing.sought[0]].singular} "
         why = missing.absence.removesuffix(".") or f"I found no {noun}“{missing.text}” in NetBox"
         return _plain(turn, request.verb, request.type, targets, why)
+    if not _has_forms(turn, request.verb, request.type, targets) and turn.netbox.web_root:
+        return _plain(turn, request.verb, request.type, targets, "I don't know where this plugin keeps its pages")
     if requests[1:] or request.verb == "delete" or not turn.netbox.web_root:
         return _plain(turn, request.verb, request.type, targets, "the request can be read in more than one way")
     return await _filled(turn, request, targets, parsers[0].sentence)
@@ -258,10 +260,14 @@ def _said(title: str, field: str, value: Value | Entry) -> str:
     return f"{title} “{shortened(str(value), 80)}”" if value else f"no {title}"
 
 
+def _has_forms(turn: Turn, verb: Verb, kind: str, targets: Sequence[Entry]) -> bool:
+    kinds = [kind] if verb == "add" else [each.type for each in targets]
+    return all(turn.netbox.schema.types[each].has_web_pages for each in kinds)
+
+
 def _links(turn: Turn, verb: Verb, kind: str, targets: Sequence[Entry], query: dict[str, str]) -> list[Action]:
     netbox, search = turn.netbox, f"?{urlencode(query)}" if query else ""
-    kinds = [kind] if verb == "add" else [each.type for each in targets]
-    if not netbox.web_root or not all(netbox.schema.types[each].has_web_pages for each in kinds):
+    if not netbox.web_root or not _has_forms(turn, verb, kind, targets):
         return []
     if verb == "add":
         url = f"{netbox.list_link(kind, {})}add/{search}"

@@ -5,7 +5,6 @@ from aiohttp import web
 
 from orchestration.assistant import open_assistant
 from orchestration.errors import Refused
-from orchestration.execution.resolve import _under_netboxs_names
 from orchestration.netbox import retry
 from orchestration.netbox.client.gateway import open_gateway
 from orchestration.principal import Principal
@@ -66,12 +65,18 @@ async def test_what_cannot_be_checked_is_declined(gateway):
         await netbox.few(KIT, {"status": ["stored"]}, fields=[], most=2)
 
 
-async def test_a_type_has_one_name_whatever_its_routes_and_stored_plans_follow(gateway):
+async def test_a_type_has_one_name_whatever_its_routes(gateway):
     netbox = await gateway.open(Principal())
-    assert [name for name in netbox.schema.types if "depot" in name] == [KIT]
+    assert [name for name in netbox.schema.types if name.endswith(("kit", "device"))] == ["dcim.device", KIT]
     assert netbox.type_of({"url": "/api/plugins/depot/kit/1/"}) == KIT
-    stored, now = (card_plan(Ref(type=kind, id=1, label="loan-7")) for kind in ("depot.kit", KIT))
-    assert _under_netboxs_names(type("Turn", (), {"netbox": netbox}), stored) == now
+
+
+async def test_a_button_that_was_stored_under_a_types_earlier_name_still_works(bot, monkeypatch):
+    stored = card_plan(Ref(type="depot.kit", id=1, label="loan-7"))
+    monkeypatch.setattr("orchestration.fetch.facts.card_plan", lambda _: stored)
+    reply = await bot.ask("serial of loan-7", thread="a")
+    assert reply.actions[0].plan == stored
+    assert (await bot.press(reply.button(reply.actions[0]), thread="a")).headline == "loan-7: lent kit."
 
 
 async def test_no_secret_is_read_or_can_be_searched_for(standin, gateway):
@@ -102,7 +107,17 @@ async def test_objects_are_found_and_tied_both_ways(bot):
             "devices of Order Desk": ": sw1.",
             "devices with no apps": "sw2 and sw3",
             "warranty end of sw1": "2031-05-01",
-            "sw1": "Kit: loan-7\nApp: Order Desk",
+            "sw1": "Service plan: SP-77\nBGP session: east\nKit: loan-7\nApp: Order Desk",
+            "sp77": "SP-77: service plan.",
+            "plans of sw1": "1 service plan tied to sw1: SP-77.",
+            "devices with no plans": "2 devices with no service plans",
+            "OX-1": "End of sale: 2020-02-02\nEnd of support: 2035-05-05",
+            "which devices are end of sale": "1 matching device: sw1.",
+            "devices with warranty end before 2031-01-01": ": sw2.",
+            "bgp peers of sw2": ": west.",
+            "ipv4 bgp sessions": ": east.",
+            "ip of www.depot.test": ": 192.0.2.9",
+            "dns name of 192.0.2.9": "but DNS has 1 record (www.depot.test).",
         }.items()
     ):
         reply = await bot.ask(question, thread=str(number))
@@ -114,6 +129,24 @@ async def test_where_a_built_in_word_and_a_plugins_both_fit_the_person_says_once
     assert (await bot.ask("depot kits", thread="a")).headline == "3 kits."
     assert (await bot.ask("list kits", thread="a")).headline.startswith("3 kits")
     assert (await bot.ask("lent kits", thread="b")).headline.startswith("2 lent kits")
+
+
+async def test_a_custom_field_does_not_hide_a_plugins_date_of_the_same_name(bot):
+    labels = (await bot.ask("end of support of sw1", thread="a")).to_json()["suggestions"]
+    dates = [(await bot.press_suggestion(label, thread="a")).headline[-10:] for label in labels]
+    assert sorted(dates) == ["2033-03-03", "2035-05-05"]
+    assert (await bot.ask("devices out of support", thread="b")).kind == "clarify"
+
+
+async def test_a_plugins_name_alone_suggests_its_types(bot):
+    assert "BGP sessions" in (await bot.ask("depot", thread="a")).to_json()["suggestions"]
+
+
+async def test_no_form_is_promised_where_a_plugins_pages_were_not_found(bot):
+    reply = await bot.ask("delete SP-77", thread="a")
+    assert reply.kind == "refusal"
+    assert [action.label for action in reply.actions] == ["Open NetBox"]
+    assert "where this plugin keeps its pages" in reply.text
 
 
 async def test_a_namesake_is_asked_about_unless_it_is_the_objects_own_record(bot):

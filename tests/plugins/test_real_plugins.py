@@ -34,6 +34,12 @@ FACTS = {
     "how many assets > inventory assets": "3 assets.",
     "how many assets > devices": "90 devices.",
     "vendors > lifecycle vendors": "SmartCare",
+    "ISR 1111-8P": "End of sale: 2025-06-30\nEnd of support: 2027-06-30",
+    "which devices are end of sale": "13 matching devices.",
+    "devices with no contracts": "89 devices with no support contracts.",
+    "supplier of FGL99X001": ": CDW.",
+    "ip of www.dunder.example": "203.0.113.202",
+    "dns name of 203.0.113.202": "DNS has 1 record (www.dunder.example [A])",
     "how many contacts": "5 contacts.",
 }
 # A question, the API's list that it is about, and which of those rows answer it.
@@ -43,6 +49,8 @@ LISTS = [
     ("bgp sessions in Ohio", "bgp/session", lambda row: row["site"]["name"] == "DM-Akron"),
     ("bgp sessions with AS65102", "bgp/session", lambda row: row["remote_as"]["asn"] == 65102),
     ("bgp sessions with local as 65102", "bgp/session", lambda row: row["local_as"]["asn"] == 65102),
+    (f"bgp peers of {ROUTER}", "bgp/session", lambda row: row["device"]["name"] == ROUTER),
+    ("ipv6 prefix lists", "bgp/prefix-list", lambda row: row["family"] == "ipv6"),
     ("sessions with no peer group", "bgp/session", lambda row: not row["peer_group"]),
     ("records in zone lab.example", "netbox-dns/records", lambda row: row["zone"]["name"] == "lab.example"),
     ("cname records", "netbox-dns/records", lambda row: row["type"] == "CNAME"),
@@ -90,6 +98,14 @@ async def test_a_list_holds_what_the_api_does(bot, lab, url, question, route, fi
 async def test_a_plugins_noun_does_not_hide_the_built_in_words(bot):
     reply = await bot.ask("give me the prefix list", thread="list")
     assert {"prefixes", "prefix lists"} <= set(reply.to_json()["suggestions"])
+
+
+async def test_a_custom_field_does_not_hide_a_plugins_date_or_type(bot):
+    labels = (await bot.ask(f"end of support of {ROUTER}", thread="date")).to_json()["suggestions"]
+    assert len(labels) == 2
+    assert "2027-06-30" in (await bot.press_suggestion(labels[0], thread="date")).headline
+    reply = await bot.ask("devices without a support contract", thread="type")
+    assert "Devices with no support contracts" in reply.to_json()["options"]
 
 
 @pytest.mark.parametrize("question", ["Webshop", "applications", "history of Payroll", "db_password", "what changed?"])

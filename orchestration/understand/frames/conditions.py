@@ -39,7 +39,7 @@ from orchestration.understand.frames.names import Names
 from orchestration.understand.frames.things import is_a_set
 from orchestration.understand.frames.values import SPACE
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
-from orchestration.understand.plugin_relating import tied_to
+from orchestration.understand.plugin_relating import types_tied_to
 from orchestration.understand.relating import (
     INSIDE,
     Condition,
@@ -115,10 +115,8 @@ def _of_named(context: Context, preposition: str, names: Names) -> Iterator[Cond
 
 def _by_preposition(context: Context, names: Names, preposition: str) -> Condition:
     def condition(things: Things) -> Iterable[Tests]:
-        # The schema says what a plugin's objects are tied to, but not by which preposition.
-        tied = [kind for kind in names.members[0].types if tied_to(context.schema, things.type, Things(kind))]
-        types = [*_GOES_WITH[preposition], *(tied if preposition != "bare" else ())]
-        return by_name(context, names.members, names.joined, types)(things)
+        tied = types_tied_to(context.schema, things.type, names.members[0]) if preposition != "bare" else []
+        return by_name(context, names.members, names.joined, [*_GOES_WITH[preposition], *tied])(things)
 
     return condition
 

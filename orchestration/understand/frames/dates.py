@@ -10,6 +10,7 @@ from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.values import Value
 from orchestration.understand.meanings import Test, Things
+from orchestration.understand.plugin_relating import by_a_records_date
 from orchestration.understand.relating import Condition, Tests
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.times import Period
@@ -97,8 +98,17 @@ def _ending(
         ):
             if spec := spec_of(context.schema, context.type_of(things), field):
                 yield from _dated(field, spec, when)
+            elif term:
+                yield from by_a_records_date(context, things, term, lambda _, name, of: _dated(name, of, when))
 
     yield condition
+
+
+@frame("noun_state", "[already] {span}")
+def _ended(context: Context, span: Span) -> Iterator[Condition]:
+    """`are end of sale`."""
+    for term in _term(context, span) if span.key.startswith("end of ") else ():
+        yield from _ending(context, term, past=True)
 
 
 @frame("having", "[a|an] {term}")

@@ -12,7 +12,7 @@ from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind, reached_by
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Test, Things, parts
-from orchestration.understand.plugin_relating import tied_to
+from orchestration.understand.plugin_relating import records_in_use, says_what_ends, tied_to
 from orchestration.understand.relating import Condition, all_of, by_name, narrowed
 from orchestration.understand.words.spans import Span
 
@@ -146,8 +146,9 @@ def _fields(things: Things, facts: Sequence[Fact]) -> list[str]:
 )
 def _facts(context: Context, things: Things, facts: tuple[Fact, ...], run_on: bool = False) -> Iterator[Query]:
     fields = _fields(things, facts)
-    if not fields and things.named and not any(name.sought for name in things.named):
-        yield from _of_a_plugins_record(context, things, facts)
+    if things.named and not any(name.sought for name in things.named):
+        rivals = _of_a_plugins_record(context, things, facts)
+        yield from (each for each in rivals if not (fields and (each.doubtful or context.type_of(things).plugin)))
     # "web01 host ip" may ask for the host's address.
     is_a_path = run_on and not _OWNERS.isdisjoint(fields[:-1])
     yield from (replace(query, doubtful=is_a_path) for query in _with_fields(things, fields))
@@ -155,19 +156,23 @@ def _facts(context: Context, things: Things, facts: tuple[Fact, ...], run_on: bo
 
 def _of_a_plugins_record(context: Context, things: Things, facts: tuple[Fact, ...]) -> Iterator[Query]:
     """A device's warranty ends when its asset's does. Only dates are sure to be passed on like that."""
-    for kind in (each for each in context.schema.types.values() if each.plugin):
+    for kind in records_in_use(context):
         fields = _fields(Things(kind.name), facts)
         are_dates = all(name in kind.fields and kind.fields[name].kind == "date" for name in fields)
         if fields and are_dates and (test := tied_to(context.schema, kind.name, things)):
-            # A bare "end" does not say whose.
-            is_named = all("_" in name and "expir" not in name for name in fields)
-            yield Query(Things(kind.name, (test,)), {"fields": fields}, doubtful=not is_named)
+            yield Query(Things(kind.name, (test,)), {"fields": fields}, doubtful=not all(map(says_what_ends, fields)))
 
 
 @frame("question", "<when> (is|does|will) {things:named} [reach|go] {fact}")
 def _reached(context: Context, things: Things, fact: Fact) -> Iterator[Query]:
     """`when is sw01 end of sale`."""
-    yield from _of_a_plugins_record(context, things, (fact,))
+
+    def ends(each: Things) -> list[str]:
+        specs = {name: spec_of(context.schema, context.type_of(each), name) for name in fact(each)}
+        return [name for name, spec in specs.items() if spec and spec.kind == "date"]
+
+    if any(key.startswith("end of ") for phrases in context.sentence.phrases for key in phrases):
+        yield from _facts(context, things, (ends,))
 
 
 @frame("quantity", "{fact}")

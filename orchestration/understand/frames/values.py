@@ -12,6 +12,7 @@ from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.meanings import Test, Things
+from orchestration.understand.plugin_relating import by_a_records_date
 from orchestration.understand.relating import Condition, Tests, by_name, negated
 from orchestration.understand.words.amounts import Amount
 from orchestration.understand.words.spans import Span
@@ -223,7 +224,11 @@ def _choice_then_field(context: Context, choices: tuple[str, ...], field: Span) 
 
 @frame("before", "(ipv4|v4) {family=4}", "(ipv6|v6) {family=6}")
 def _family(context: Context, family: int) -> Iterator[Condition]:
-    yield lambda things: [(Test("family", (family,)),)] if "family" in context.type_of(things).filters else []
+    def condition(things: Things) -> Iterator[Tests]:
+        if spec := context.type_of(things).filters.get("family"):
+            yield (Test("family", (f"ipv{family}" if f"ipv{family}" in spec.choices else family,)),)
+
+    yield condition
 
 
 @frame("before", "{span}")
@@ -329,6 +334,8 @@ def _field_and_value(context: Context, field: Span, value: Value) -> Iterator[Co
         for name in context.fields_named(things, field):
             if spec := spec_of(context.schema, context.type_of(things), name):
                 yield from value(things, name, spec)
+        for name in field.fields:
+            yield from by_a_records_date(context, things, name, value)
 
     if field.fields:
         yield condition

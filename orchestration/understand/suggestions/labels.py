@@ -5,6 +5,7 @@ import re
 from orchestration.conversation.turn import Turn
 from orchestration.names.index import CATEGORIES
 from orchestration.objects.attributes import spoken
+from orchestration.objects.plugin_links import is_only_a_link
 from orchestration.objects.type_names import ADDRESS, DEVICE, PREFIX, SITE, VLAN, VM, VM_INTERFACE
 from orchestration.reports.catalog import REPORTS
 from orchestration.text.ports import PORT_TYPES
@@ -103,7 +104,7 @@ def _adjective(test: Test) -> str:
         families = dict.fromkeys(re.sub(r"(?<=\dg)base-.*|(?<=^dac|^smf|^mmf)-.*", "", word) for word in words)
         return " or ".join(families if len(words) > 3 else words)
     if test.field in ("family", "mask_length") and not test.negate:
-        return f"{'IPv' if test.field == 'family' else '/'}{test.values[0]}"
+        return f"{'IPv' if test.field == 'family' else '/'}{str(test.values[0]).removeprefix('ipv')}"
     flags = (word for word, flag in FLAGS.items() if flag == (test.field, test.values, test.negate))
     return next(flags, "") if test.field not in ("status", "kind") else ""
 
@@ -143,7 +144,7 @@ def _after(turn: Turn, things: Things, test: Test) -> str:
 
 
 def _linked(turn: Turn, things: Things, test: Test, link: Linked) -> str:
-    inner = say(turn, link.things)
+    inner = say(turn, _beyond_a_mere_link(turn, link.things))
     if link.things.type == things.type:
         return f"except ({inner})" if test.negate else f"that are {inner}"
     if link.column == "id":
@@ -153,6 +154,15 @@ def _linked(turn: Turn, things: Things, test: Test, link: Linked) -> str:
     if link.at_least > 1:
         return f"with {'fewer than' if test.negate else 'at least'} {link.at_least} {inner}"
     return f"with no {inner}" if test.negate else f"with {inner}"
+
+
+def _beyond_a_mere_link(turn: Turn, things: Things) -> Things:
+    """Assignments that have a contract are spoken of as contracts."""
+    via = turn.netbox.schema.types[things.type]
+    match things.tests:
+        case (Test(field=field, op="empty", negate=True),) if is_only_a_link(via) and field in via.fields:
+            return Things(related) if (related := via.fields[field].related) else things
+    return things
 
 
 def _name(turn: Turn, name: Name, *, with_noun: bool) -> str:

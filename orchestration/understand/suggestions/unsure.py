@@ -24,6 +24,7 @@ from orchestration.understand.suggestions.labels import label_of, say
 from orchestration.understand.suggestions.later_features import what_it_lacks
 from orchestration.understand.suggestions.spelling import respelt
 from orchestration.understand.tagger import tag
+from orchestration.understand.words.plugin_words import certain_noun
 from orchestration.understand.words.spans import Sentence, Span
 from orchestration.understand.words.tokens import PAUSE, tokenise
 from orchestration.understand.words.vocabulary import vocabulary_of
@@ -57,6 +58,7 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
     meant = await sentence_of(turn, text, focus) if fixes else sentence
     meant = await look_up_addresses(turn, await with_identifiers(turn, meant) or meant)
     candidates = [Piece(" ".join(text.split()), frozenset(range(len(meant.tokens))))] if fixes else []
+    candidates += _types_of_a_plugin(turn, meant)
     with suppress(OverLimit):
         candidates += guesses(Context(turn, meant, topics_of(turn, focus)[0][0]))
         if meant.vocabulary is not vocabulary_of(turn.netbox.schema):  # a plugin's word must not hide the built-in one
@@ -95,6 +97,16 @@ async def no_reading(turn: Turn, sentence: Sentence, focus: Focus) -> Unsure:
     is_about_the_alert = focus.is_about_alert(entry.ref for span in names for entry in span.entries)
     keeps_focus = sentence.says(*_POINTING_BACK) or is_about_the_alert or not names_another
     return Unsure(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus)
+
+
+def _types_of_a_plugin(turn: Turn, sentence: Sentence) -> list[Piece]:
+    """For `bgp` or `list custom objects`: the plugin's types that have objects, most first."""
+    schema, directory = turn.netbox.schema, turn.directory
+    if any(span.names or span.roles or span.noun for span in sentence.spans):
+        return []
+    named = [each for each in schema.types.values() if each.plugin and sentence.says(each.plugin.name)]
+    used = sorted(named, key=lambda each: -len(directory.entries(each.name)))
+    return [Piece(certain_noun(schema, each), frozenset()) for each in used if not directory.has_none(each.name)]
 
 
 async def _towns(turn: Turn, sentence: Sentence) -> dict[Span, str]:

@@ -1,5 +1,6 @@
 """The words for plugins' types and fields, kept apart from the built-in ones so that neither hides the other."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -19,6 +20,8 @@ from orchestration.understand.words.vocabulary import (
 Noun = tuple[str, bool]  # a type, and whether the word is plural
 
 _ORDINARY = ("list", "lists", "page", "pages", "field", "fields", "object", "objects")
+# What engineers call a type, by its own noun.
+_ALSO_CALLED = {"bgp session": ("bgp peer", "bgp neighbor", "bgp neighbour", "bgp peering")}
 _ENDS = ("end", "end date", "expiration", "expiration date", "expiry", "expiry date", "expires", "valid until")
 
 
@@ -74,6 +77,8 @@ def _whole_nouns(object_type: ObjectType) -> Iterator[tuple[str, bool]]:
             yield word, plural
         if object_type.plugin.shares_its_noun:
             yield bare, plural
+        for word in _ALSO_CALLED.get(phrase_key(object_type.singular), ()):
+            yield (plural_of(word) if plural else word), plural
 
 
 def _shortened_nouns(object_type: ObjectType) -> Iterator[tuple[str, bool]]:
@@ -96,6 +101,11 @@ def _with_fields(schema: Schema, types: list[ObjectType]) -> Vocabulary:
         assert each.plugin
         for name, spec in each.fields.items():
             word = phrase_key(name)
+            if spec.kind == "objects":
+                add(re.sub("ies$", "y", word).removesuffix("s"), name)
+            if name == "value" and "fqdn" in each.fields:
+                for form in ("ip", "ip address", "address"):
+                    add(form, name)
             if name in each.plugin.labels:
                 add(phrase_key(each.plugin.labels[name]), name)
             if name in each.plugin.narrowed:
