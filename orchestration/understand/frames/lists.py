@@ -33,7 +33,7 @@ def _columns(context: Context, each: tuple[str, ...]) -> Iterator[list[str]]:
 def _column(context: Context, span: Span) -> Iterator[str]:
     # The "vms of" three hosts are a list of their own, whereas their "racks" are a column.
     kinds = (DEVICE, CIRCUIT) if span.noun and span.plural else (DEVICE, VM, ADDRESS, CIRCUIT)
-    types = [context.schema.types[kind] for kind in kinds]
+    types = [context.schema.types[kind] for kind in kinds if kind in context.schema.types]
     facts = [name for name in span.fields if name == "mac_address" or any(paths_of(kind, name) for kind in types)]
     if facts:
         yield OR.join(name for name in facts if name != "physical_address" or not facts[1:])
