@@ -19,7 +19,7 @@ _MOST_WORDS_IN_A_NAME = 5
 _BULLET = re.compile(r"^(?:\s*(?:[•◦▪▫‣●○■·>]|[*+-](?=\s)|\d{1,3}[.)](?=\s)))+")
 _SEPARATOR = re.compile(r"[,;|\t]")
 _HEADING = re.compile(r"(?:\?|(?<!:):)(?=\s|$)")
-_CODE = re.compile(r"(?=.*\d)(?![\d.]{1,4}$)\S{3,}|[\w-]+(?:\.[\w-]+){2,}|\w+(?:[-_]\w+){2,}")
+_CODE = re.compile(r"(?=.*\d)(?![\d.]{1,4}$)\S{3,}|[\w-]+(?:\.[\w-]+){2,}|[^\W_]+(?:[-_][^\W_]+){2,}")
 _AMOUNT = re.compile(r"/\d+|[\d.]+(?:[kmgt](?:b|be|bps)?|u|w|%)|\d{4}-\d\d-\d\d|ipv[46]", re.IGNORECASE)
 
 IsTalk = Callable[[str], bool]  # whether words belong to a question, and so name nothing
