@@ -12,7 +12,7 @@ from orchestration.netbox.schema.types import Schema
 from orchestration.reply import Action, Reply, suggestion
 from orchestration.reports.lists.files import ListFile, pasted_table
 from orchestration.reports.lists.lookup import LOOKUP
-from orchestration.reports.lists.matching import match_items
+from orchestration.reports.lists.matching import as_objects, match_items
 from orchestration.reports.lists.pasted import (
     LONGEST_LIST,
     LONGEST_WORDING,
@@ -23,7 +23,7 @@ from orchestration.reports.lists.pasted import (
     require_within_limit,
     split_list,
 )
-from orchestration.steps import Fetch, Filter, Plan, Ref, Report, report_plan
+from orchestration.steps import Fetch, Plan, Ref, Report, report_plan
 from orchestration.text.alerts import looks_like_alert
 from orchestration.text.ports import looks_like_port
 from orchestration.text.wording import counted, listed, shortened, words_of
@@ -137,13 +137,11 @@ async def as_those(turn: Turn, pasted: Pasted) -> tuple[str, Focus] | Reply:
     """Any other question about a list, as one about "those". That needs each item to name one object, of one type."""
     items = await match_items(turn, pasted.items)
     unsettled = [item.text for item in items if len(item.matches) != 1]
-    objects = list(dict.fromkeys(match.entry.ref for item in items for match in item.matches))
     if unsettled:
         return unsure_of(pasted, f"I can't match {listed(shortened(text, 60) for text in unsettled)} to one object.")
-    if len({each.type for each in objects}) > 1 or any(item.matches[0].through for item in items):
+    if not (those := as_objects(items)):
         return unsure_of(pasted, "That question needs names or identifiers of one type of object.")
     question = f"{pasted.before} {'' if pasted.is_pointed_at else 'those'} {pasted.after}"
-    those = Plan(steps=[Fetch(type=objects[0].type, filters=[Filter(field="id", values=[*objects])])])
     return question, Focus(plan=those, those=those)
 
 

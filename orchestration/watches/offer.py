@@ -11,6 +11,8 @@ from orchestration.objects.type_names import LOCATION, SITE
 from orchestration.principal import TERMINAL
 from orchestration.reply import Action, Reply, Section
 from orchestration.reports.history.periods import Period
+from orchestration.reports.lists.lookup import LOOKUP, LookupArgs
+from orchestration.reports.lists.matching import as_objects, match_items
 from orchestration.settings import variable
 from orchestration.steps import Call, Fetch, Plan, Report
 from orchestration.text.moments import moment_in
@@ -65,6 +67,8 @@ def as_wishes(wish: Wish, reply: Reply) -> Reply:
 
 async def offer(turn: Turn, wish: Wish, plan: Plan, *, is_follow_up: bool) -> Reply:
     """A wish that cannot be kept gets a refusal with the reason. A question that fails raises, as it would alone."""
+    if not wish.timing:
+        plan = await _objects_of_a_list(turn, plan) or plan
     try:
         terms = _terms(turn, wish, plan)
     except Refused as error:
@@ -84,6 +88,14 @@ async def offer(turn: Turn, wish: Wish, plan: Plan, *, is_follow_up: bool) -> Re
         reply.headline = f"In {'our direct messages' if turn.principal.private else 'this channel'}, I can {promise}."
         reply.actions = [Action(label=START, kind="watch", text=terms.model_dump_json())]
     return reply
+
+
+async def _objects_of_a_list(turn: Turn, plan: Plan) -> Plan | None:
+    """`watch sw1, sw2, sw3` is about every change to them, and not just about the columns of their rows."""
+    step = plan.answer
+    if isinstance(step, Report) and step.name == LOOKUP.name and step.args.keys() <= {"items", "source"}:
+        return as_objects(await match_items(turn, LookupArgs.model_validate(step.args).items))
+    return None
 
 
 def _terms(turn: Turn, wish: Wish, plan: Plan) -> Terms:

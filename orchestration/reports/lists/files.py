@@ -28,6 +28,8 @@ LARGEST_FILE = 1_000_000  # bytes
 
 _DELIMITERS = "\t;,|"
 _ROWS_ABOVE_HEADING = 10
+_MOST_LINES = 10 * MOST_ITEMS  # a cell may hold several
+_FILLED_LINE = re.compile(r"\w.*")
 _LONGEST_ITEM = 300
 _MOST_WORDS = 5
 _MOST_COLUMNS = 20
@@ -84,6 +86,8 @@ def pasted_table(text: str) -> tuple[str, ListFile] | None:
 
 
 def _list_in(name: str, text: str) -> ListFile:
+    if (count := len(_FILLED_LINE.findall(text))) > _MOST_LINES:  # too long to be worth parsing
+        raise OverLimit(f"I look up at most {MOST_ITEMS} items at once, and {name} has {count:,} lines.")
     try:
         rows = _rows(text)
     except csv.Error as error:

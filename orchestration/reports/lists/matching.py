@@ -29,7 +29,7 @@ from orchestration.objects.type_names import (
 from orchestration.reports.addresses.holders import Holder, find_holders, holders_of, interfaces_with
 from orchestration.reports.addresses.ip_space import vrf_phrase
 from orchestration.reports.kit.reader import Reader, choice
-from orchestration.steps import Ref
+from orchestration.steps import Filter, Plan, Ref, list_plan
 from orchestration.text.addresses import is_a_network, parse_interface, parse_mac
 
 _ADDRESS_FIELDS = ("address", "vrf", "status", "assigned_object", "nat_inside")
@@ -62,6 +62,15 @@ async def match_items(turn: Turn, texts: Sequence[str]) -> list[Item]:
     items = {text: Item(text) for text in texts}
     await _Matcher(turn).match([item for item in items.values() if item.can_be_sought])
     return [items[text] for text in texts]
+
+
+def as_objects(items: Sequence[Item]) -> Plan | None:
+    """A fetch of the items, if each is itself one object, and all are of one type."""
+    if any(len(item.matches) != 1 or item.matches[0].through for item in items):
+        return None
+    objects = list(dict.fromkeys(item.matches[0].entry.ref for item in items))
+    is_of_one_type = len({each.type for each in objects}) == 1
+    return list_plan(objects[0].type, Filter(field="id", values=[*objects])) if is_of_one_type else None
 
 
 class _Matcher:

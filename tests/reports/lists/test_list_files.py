@@ -49,9 +49,10 @@ def test_an_alert_in_a_file_is_an_alert():
         (b"We met on Monday and talked about the plan for next year.", "no list"),
         (b"PK\x03\x04" + bytes(range(256)) * 4, "not text"),
         (b"sw-01\n" * 501, "501 items"),
+        (b"sw-01\n" * 100_000, "100,000 lines"),
         (b"x" * (LARGEST_FILE + 1), "1 MB"),
     ],
-    ids=["empty", "prose", "a workbook", "too many", "too large"],
+    ids=["empty", "prose", "a workbook", "too many", "far too many", "too large"],
 )
 def test_a_file_that_is_no_list_is_refused_with_the_cause(content, cause):
     with pytest.raises((Refused, OverLimit), match=cause):

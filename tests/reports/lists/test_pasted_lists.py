@@ -95,6 +95,11 @@ async def test_numbers_are_no_list(converse):
     assert "item" not in (await converse("vlans 10, 20, 30, 40, 50, 60, 70, 80, 90, 120")).headline
 
 
+async def test_a_watch_of_named_objects_follows_their_changes(converse):
+    assert "changes to ams-fw-01, ams-fw-02" in (await converse("watch ams-fw-01, ams-fw-02, chi-fw-01")).headline
+    assert "when this answer changes" in (await converse("watch ams-fw-01, ams-fw-02, nowhere-01")).headline
+
+
 async def test_500_items_take_a_few_requests_and_fill_a_csv(chat):
     items = [f"2001:db8:aaaa:bbbb::{number:x}" for number in range(1, 499)] + ["ams-fw-01", "=cmd-1"]
     reply = await chat.say("\n".join(items), rows=10)
