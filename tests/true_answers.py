@@ -72,6 +72,8 @@ ONE_OBJECT = {
     "mac of app1.test eno1": Truth(headline=["00:00:5E:00:12:AB"]),
     "where is app1.prod?": Truth(headline=["R301", "dub-encl-01 Bay 1"]),
     "who has 10.20.10.11?": ON_DB_01,
+    "is 10.20.10.0/25 in use?": Truth(headline=["not itself a prefix", "6 IP addresses"]),
+    "is 10.23.50.112/28 free?": Truth(headline=["overlaps an IP range", "10.23.50.0/24"]),
     "0000.5e00.53a3": ON_DB_01,
     "2001:DB8:20:10:0:0:0:11": ON_DB_01,
     "ams-edge-01.halyard.example": Truth(headline=["10.20.0.11", "ams-edge-01", "fxp0"]),

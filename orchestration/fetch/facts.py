@@ -42,7 +42,7 @@ async def answer_facts(turn: Turn, target: Ref, asked: Sequence[str]) -> Reply:
     subject = _told_apart(turn, target, item)
     if known:
         reply = _stated(object_type, subject, known, values)
-        reply.notes = [f"No {unknown} is recorded."] if unknown else []
+        reply.notes = [f"NetBox records no {unknown} for it."] if unknown else []
     elif others := await _not_primary(turn, target, names):
         reply = Reply(headline=f"{subject} has no {unknown}, but it has {listed(others)}.")
     else:

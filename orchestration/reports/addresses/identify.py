@@ -60,6 +60,14 @@ class _Lookup:
         found = await self.reader.extra(PREFIX, {"contains": [str(network)], **self.scope}, *_PREFIX_FIELDS)
         return sorted((Block(PREFIX, item) for item in found), key=lambda block: block.size)
 
+    async def ranges_over(self, network: Network, blocks: Sequence[Block]) -> list[Block]:
+        """The IP ranges that overlap `network`, of those in the widest of the `blocks` around it."""
+        # The ranges' own `contains` filter compares masks as well as hosts.
+        widest = blocks[-1].network if blocks else network
+        found = await self.reader.extra(RANGE, {"parent": [str(widest)], **self.scope}, *RANGE_FIELDS)
+        nearby = (Block(RANGE, item) for item in found)
+        return [one for one in nearby if runs.overlap(one.run, run_of(network))]
+
     def missing(self, what: str) -> NotFound:
         where = "that VRF" if self.scope else "NetBox"
         return NotFound(f"I found no {what} in {where}.")
@@ -209,10 +217,7 @@ async def _host(lookup: _Lookup, network: Network) -> Reply:
     await reader.netbox.depends_on(ADDRESS)
     if not (blocks := _innermost(around)):
         raise lookup.missing(f"address {host}, nor a prefix that contains it,")
-    # The ranges' own `contains` filter compares masks as well as hosts.
-    found = await reader.extra(RANGE, {"parent": [str(blocks[-1].network)], **lookup.scope}, *RANGE_FIELDS)
-    nearby = [Block(RANGE, item) for item in found]
-    ranges = [one for one in nearby if runs.holds(one.run, run_of(network))]
+    ranges = await lookup.ranges_over(network, blocks)
     places = listed(map(_placed, blocks), most=4)
     if lookup.lead == "prefix":
         headline = f"{host} is in {places}; the address itself is not recorded."
@@ -221,13 +226,20 @@ async def _host(lookup: _Lookup, network: Network) -> Reply:
     else:
         headline = f"{host} is not recorded in NetBox; it lies in {places}."
     reply = _in_prefixes(lookup.netbox, headline, blocks)
-    reply.notes = [f"IP range {one.title}: {one.item['description'] or one.item['status']['label']}" for one in ranges]
-    for block in blocks:
-        if block.utilized:
-            reply.notes.append(f"{block.title} is marked utilized, so the address may be in use all the same.")
-        elif not runs.holds(block.hosts, run_of(network)):
-            reply.notes.append(f"It is not a usable host of {block.title}.")
+    reply.notes = _unrecorded_uses(ranges, blocks)
+    reply.notes += [
+        f"It is not a usable host of {block.title}."
+        for block in blocks
+        if not block.utilized and not runs.holds(block.hosts, run_of(network))
+    ]
     return reply
+
+
+def _unrecorded_uses(ranges: Sequence[Block], blocks: Sequence[Block]) -> list[str]:
+    """What can take addresses without a record for each."""
+    notes = [f"IP range {one.title}: {one.item['description'] or one.item['status']['label']}" for one in ranges]
+    utilized = (block.title for block in blocks if block.utilized)
+    return [*notes, *(f"{title} is marked utilized, so it may be in use all the same." for title in utilized)]
 
 
 async def _area(lookup: _Lookup, network: Network, *, partial: bool) -> Reply:
@@ -237,23 +249,29 @@ async def _area(lookup: _Lookup, network: Network, *, partial: bool) -> Reply:
     exact = [block for block in around if block.network == network]
     if exact and not partial:
         kind = "a container" if all(block.is_container for block in exact) else "a prefix"
-        places = (vrf_phrase(one.item) + (f", at {label(one.site)}" if one.site else "") for one in exact)
-        return _in_prefixes(netbox, f"{cidr} is {kind} ({'; '.join(places)}).", exact)
-    inside = {"parent": [cidr], **lookup.scope}
-    count, prefixes, _ = await asyncio.gather(
+        homes = (vrf_phrase(one.item) + (f", at {label(one.site)}" if one.site else "") for one in exact)
+        return _in_prefixes(netbox, f"{cidr} is {kind} ({'; '.join(homes)}).", exact)
+    inside, outer = {"parent": [cidr], **lookup.scope}, _innermost(around)
+    count, prefixes, ranges, _ = await asyncio.gather(
         netbox.count(ADDRESS, inside),
         reader.optional(PREFIX, {"within_include": [cidr], **lookup.scope}, *_PREFIX_FIELDS),
+        lookup.ranges_over(network, outer),
         reader.netbox.depends_on(ADDRESS),
     )
+    places = listed(map(_placed, outer), most=4)
     if not (count or prefixes):
-        if not (blocks := _innermost(around)):
+        if not (outer or ranges):
             raise lookup.missing(f"address or prefix inside {cidr}, nor a prefix that contains it,")
-        headline = f"Nothing is recorded in {cidr}; it lies in {listed(map(_placed, blocks), most=4)}."
-        return _in_prefixes(netbox, headline, blocks)
+        finding = f"{cidr} overlaps an IP range" if ranges else f"Nothing is recorded in {cidr}"
+        reply = _in_prefixes(netbox, f"{finding}; it lies in {places or 'no prefix'}.", outer)
+        reply.notes = _unrecorded_uses(ranges, outer)
+        return reply
     holds = f"{counted(count, 'IP address', 'IP addresses')} and {counted(len(prefixes), 'prefix', 'prefixes')}"
     reply = Reply(
         headline=f"{cidr} holds {holds}." if partial else f"{cidr} is not itself a prefix, but holds {holds}."
     )
+    if outer and not exact:
+        reply.notes = [f"It lies in {places}."]
     if lookup.lead == "prefix" or not count:
         blocks = [Block(PREFIX, item) for item in prefixes]
         reply.rows = [Row(object=block.ref, cells=_prefix_facts(netbox, block)) for block in blocks]
@@ -334,6 +352,10 @@ IDENTIFY = ReportSpec(
             "(is <it>|<it> is|(if|whether) <it> is) [already|still] "
             "(free|available|in use|used|taken|assigned|allocated|free or taken)",
             "is <it> [recorded]",
+            # Space that is no prefix of its own can still be taken, by a wider prefix or by what lies in it.
+            "is {address:prefix} [already|still] (free|available|taken|allocated) [{subject:vrf}]",
+            "(is {address:unrecorded_prefix} [already|still] (in use|used|being used) [anywhere]|"
+            "(is (anything|anyone)|what is|who is) using {address:unrecorded_prefix}) [{subject:vrf}]",
             "(what (is <it> (natted|translated) to|does <it> (nat|translate) to)|nat (for|of) <it>)",
             "(is anything|is anyone|is someone) using <it>",
             "<which> ip [address] (is [behind]|does) <it> [resolve to|point to]",

@@ -106,6 +106,18 @@ def _that_address(context: Context) -> Iterator[str]:
         yield context.topic.address
 
 
+@frame("prefix", "[prefix|subnet|network|block] {span}")
+def _prefix(context: Context, span: Span) -> Iterator[str]:
+    if span.shape == "prefix":
+        yield span.value
+
+
+@frame("unrecorded_prefix", "{prefix}")
+def _unrecorded_prefix(context: Context, prefix: str) -> Iterator[str]:
+    if not any(span.value == prefix and span.entries for span in context.sentence.spans):
+        yield prefix
+
+
 @frame("block", "[a|an] {span}")
 def _block(context: Context, span: Span) -> Iterator[str]:
     """What can be calculated with: `/22`, a CIDR or a netmask."""

@@ -128,6 +128,8 @@ FLAGS: dict[str, tuple[str, tuple[str | bool, ...] | None, bool]] = {
     "down": ("status", ("offline", "failed"), False),
     "decom": ("status", ("decommissioning",), False),
     "being decommissioned": ("status", ("decommissioning",), False),
+    "being provisioned": ("status", ("provisioning",), False),
+    "being deprovisioned": ("status", ("deprovisioning",), False),
     **dict.fromkeys(["racked", "mounted", "rack mounted"], ("rack", None, True)),
     "unracked": ("rack", None, False),
     "named": ("name", None, True),
