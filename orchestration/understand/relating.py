@@ -28,6 +28,8 @@ from orchestration.objects.type_names import (
     VLAN,
     VM,
     VM_INTERFACE,
+    VRF,
+    WIRELESS_LAN,
 )
 from orchestration.text.ports import PORT_TYPES
 from orchestration.understand.context import Context
@@ -246,6 +248,11 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     if things.type == VLAN and kind in (DEVICE, STACK):
         ports = Things(INTERFACE, (Test("device" if kind == DEVICE else "virtual_chassis", names),))
         return Test("id", (Linked(ports, "untagged_vlan"), Linked(ports, "tagged_vlans")))
+    if things.type == WIRELESS_LAN and kind in (SITE, DEVICE, *_HIERARCHIES[:3]):
+        return _broadcast_at(context, kind, names)
+    if things.type == VRF and kind == DEVICE and things.plural:
+        on_it = (Test("device", names),)
+        return Test("id", (Linked(Things(INTERFACE, on_it), "vrf"), Linked(Things(ADDRESS, on_it), "vrf")))
     # "The ip of sw01" is a fact of sw01, and no list.
     if things.word and not things.plural and context.fields_named(Things(kind), things.word):
         return None
@@ -273,6 +280,14 @@ def _test_by(context: Context, things: Things, kind: str, members: Sequence[Name
     is_of_its_contents = is_bare and things.type in (SITE, RACK, CLUSTER) and kind in _OF_DEVICES_TOO
     needs_a_device_with_some = kind == DEVICE and (is_a_port or things.type == VM)  # "VMs on" a PDU are not its guests
     return Test(field, names, checked=is_a_loose_word or is_of_its_contents or needs_a_device_with_some)
+
+
+def _broadcast_at(context: Context, kind: str, names: tuple[Name, ...]) -> Test:
+    """Few estates give a wireless LAN a place of its own, so it is also wherever its radios are."""
+    fields = (link_field(context.schema, context.schema.types[each], kind) for each in (INTERFACE, WIRELESS_LAN))
+    of_radios, own = (field and Test(field, names) for field in fields)
+    links = [Linked(Things(INTERFACE, (of_radios, Test("kind", ("wireless",)))), "wireless_lans")] if of_radios else []
+    return Test("id", (*links, *([Linked(Things(WIRELESS_LAN, (own,)))] if own else [])))
 
 
 def _with_shared_addresses(where: Test) -> Test:

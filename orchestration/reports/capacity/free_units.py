@@ -125,7 +125,7 @@ FREE_UNITS = ReportSpec(
         follow_ups=["[for] <thing>"],
         guesses={
             "is there room for {units} in {named}": "",
-            "which units are free in {named}": "contiguous|consecutive|gap|slot|slots",
+            "which units are free in {named}": "contiguous|consecutive|gap|slot|slots|u|ru|units",
         },
         examples=["is there room for a 4U server in rack {rack}?"],
     ),
