@@ -15,6 +15,7 @@ from orchestration.conversation.turn import NeedsChoice
 from orchestration.errors import BotError, OverLimit, StoreError
 from orchestration.principal import Principal
 from orchestration.reply import Action, Reply, Section
+from orchestration.text.wording import sentence
 from orchestration.thread import reply_id
 from orchestration.watches import runs
 from orchestration.watches.registry import Listing, Registry
@@ -34,9 +35,9 @@ async def start(exchange: Exchange, offered: Action) -> None:
         await exchange.tell(failure.model_copy(update={"headline": f"Nothing was started. {failure.headline}"}))
         return
     running = await _registry(exchange).add(watch)
-    reply = Reply(id=watch.id, headline=f"Started. {terms.text}.", actions=[stop_action(running)])
+    reply = Reply(id=watch.id, headline=sentence(f"Started. {terms.text}"), actions=[stop_action(running)])
     if running != watch.id:
-        reply.headline = f"That is running already. {terms.text}."
+        reply.headline = sentence(f"That is running already. {terms.text}")
         await exchange.tell(reply, quietly=True)
         return
     where = "in this channel" if watch.channel[0] != "D" else "in our direct messages"
@@ -101,7 +102,7 @@ async def stop(exchange: Exchange) -> None:
     if watch:
         await _require_a_say(exchange, watch)
         await registry.remove(watch.id)
-        outcome = Reply(headline=f"Stopped. {watch.terms.text}.")
+        outcome = Reply(headline=sentence(f"Stopped. {watch.terms.text}"))
         await exchange.audit(outcome, question=f"[Stop. {watch.terms.text}]")
         with suppress(SlackError), slack_errors():
             await exchange.services.api.web.chat_postMessage(

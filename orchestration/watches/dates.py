@@ -12,9 +12,11 @@ from orchestration.errors import Refused
 from orchestration.steps import COMPARISONS, Compute, Fetch, Plan, Report
 from orchestration.text.moments import moment_in
 from orchestration.understand.tagger import LAST_PERIOD, tag
+from orchestration.understand.words.spans import Span
 from orchestration.understand.words.times import periods_of
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_A_LEAP_CYCLE = timedelta(days=4 * 365 + 1)
 _CLOSE_ENOUGH = timedelta(seconds=90)  # a model is told the time to the minute
 
 Edge = Literal["start", "end"]
@@ -43,11 +45,10 @@ def anchors_of(turn: Turn, plan: Plan, question: str) -> list[Anchor] | None:
     """One for each date of the plan, in order. None if the question does not account for them all."""
     if any(isinstance(step, Compute) and _DAY.search(step.sql) for step in plan.steps):
         return None
-    spans = sorted((span for span in tag(turn, question).spans if span.periods), key=lambda span: -len(span.key))
     rolling = turn.choices.get(LAST_PERIOD) == "rolling"
     named = [
         Anchor(words=span.key, edge=edge, which=which, rolling=rolling)
-        for span in spans
+        for span in periods_in(turn, question)
         for which in (0, -1)
         for edge in ("start", "end")
         if getattr(span.periods[which], edge)
@@ -61,6 +62,15 @@ def anchors_of(turn: Turn, plan: Plan, question: str) -> list[Anchor] | None:
             return None
         anchors.append(anchor)
     return anchors
+
+
+def periods_in(turn: Turn, question: str) -> list[Span]:
+    """The longest first."""
+    return sorted((span for span in tag(turn, question).spans if span.periods), key=lambda span: -len(span.key))
+
+
+def dates_move(anchors: Sequence[Anchor], now: datetime) -> bool:
+    return any(each.at(now) != each.at(now + _A_LEAP_CYCLE) for each in anchors)
 
 
 def has_dates(plan: Plan) -> bool:

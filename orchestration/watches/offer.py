@@ -1,12 +1,14 @@
 """The reply to a wish: how its question was read, what would be posted, and the button that starts it."""
 
+import asyncio
 from datetime import UTC
 
-from orchestration.conversation.turn import Turn
+from orchestration.conversation.turn import Option, Turn
 from orchestration.errors import NotFound, OverLimit, Refused, TooManyRows
 from orchestration.execution.execute import Execution
 from orchestration.execution.widening import inherits
 from orchestration.netbox.schema.types import CHANGES
+from orchestration.objects.reading import INHERITED
 from orchestration.objects.type_names import LOCATION, SITE
 from orchestration.principal import TERMINAL
 from orchestration.reply import Action, Reply, Section
@@ -16,13 +18,14 @@ from orchestration.reports.lists.matching import as_objects, match_items
 from orchestration.settings import variable
 from orchestration.steps import Call, Fetch, Plan, Report
 from orchestration.text.moments import moment_in
-from orchestration.text.wording import counted, listed, shortened
+from orchestration.text.wording import capitalised, counted, listed, shortened
 from orchestration.watches.batch import Batch
 from orchestration.watches.change_posts import change_post
-from orchestration.watches.dates import anchors_of, has_dates
+from orchestration.watches.dates import anchors_of, dates_move, has_dates, periods_in
 from orchestration.watches.feeds import members_of, named_in
 from orchestration.watches.results import is_a_set, whole_answer
 from orchestration.watches.runs import BLIND_REST, can_follow_the_log, plan_at, rest_after, runs_from_the_last_post
+from orchestration.watches.schedule import Schedule
 from orchestration.watches.watch import Terms
 from orchestration.watches.wish import Wish
 
@@ -30,6 +33,7 @@ START = "Start watching"
 EXAMPLES = ("watch prefixes over 80% full", "watch changes", "every Monday at 9 post devices without a serial")
 _LONGEST_TITLE = 200
 _PREVIEW_ROWS = 5
+EXAMPLE_SECONDS = 5  # to find the latest change at a place, which takes a request for each type
 _NEVER = {
     "help": "Help does not change with NetBox",
     "subnet": "That is arithmetic, which does not change with NetBox",
@@ -80,7 +84,7 @@ async def offer(turn: Turn, wish: Wish, plan: Plan, *, is_follow_up: bool) -> Re
     if terms.mode == "changes" and (title := _plain_title(terms.plan)):
         terms.title = title
     elif needs_reading and reply.reading and not terms.anchors:
-        terms.title = shortened(reply.reading, _LONGEST_TITLE)
+        terms.title = shortened(reply.reading.replace(f" ({INHERITED})", ""), _LONGEST_TITLE)
     if turn.principal.channel == TERMINAL:
         reply.headline = f"Nothing was started: watches run only in Slack. There I would {promise}."
         reply.actions = []
@@ -101,7 +105,7 @@ async def _objects_of_a_list(turn: Turn, plan: Plan) -> Plan | None:
 def _terms(turn: Turn, wish: Wish, plan: Plan) -> Terms:
     plan = Plan(steps=plan.steps, by_model=plan.by_model)
     zone, step = turn.principal.timezone or turn.settings.timezone, plan.answer
-    schedule = wish.timing.schedule(zone) if wish.timing else None
+    schedule = _schedule(turn, wish.timing.readings(zone)) if wish.timing else None
     name = step.name if isinstance(step, Report) else ""
     if name in _NEVER:
         raise Refused(f"I can't watch that. {_NEVER[name]}.")
@@ -112,11 +116,28 @@ def _terms(turn: Turn, wish: Wish, plan: Plan) -> Terms:
     if schedule:
         terms.schedule, terms.zone = schedule, schedule.zone
     elif feed := _as_changes(turn, plan):
+        if has_dates(plan) and periods_in(turn, wish.question):
+            raise Refused("A watch of changes runs from now until someone stops it, so leave the period out.")
         terms.mode, terms.plan = "changes", feed
     if (anchors := anchors_of(turn, terms.plan, wish.question)) is None:
         raise Refused(_BAD_DATES)
     terms.anchors = anchors
     return terms
+
+
+def _schedule(turn: Turn, readings: list[Schedule]) -> Schedule:
+    by_text = {each.text.removesuffix(f" ({each.zone})"): each for each in readings}
+    if len(by_text) == 1:
+        return readings[0]
+    options = [Option(label=capitalised(text), value=text, aliases=_aliases(each)) for text, each in by_text.items()]
+    return by_text[turn.choose("schedule", "Which time do you mean?", options, remember=False)]
+
+
+def _aliases(schedule: Schedule) -> list[str]:
+    """For a typed "5pm" or "in the morning"."""
+    last = schedule.times[-1]
+    half, *parts = ("am", "morning") if last.hour < 12 else ("pm", "afternoon", "evening")
+    return [half, f"{last.hour % 12 or 12}{half}", f"{last.hour % 12 or 12} {half}", *parts]
 
 
 def _plain_title(feed: Plan) -> str:
@@ -155,8 +176,9 @@ async def _of_changes(turn: Turn, terms: Terms) -> tuple[str, Reply]:
     await members_of(turn, terms.plan)
     latest = report.model_copy(update={"args": report.args | {"last": 1}})
     try:
-        found = await Execution(turn, Plan(steps=[*subjects, latest])).answer(1)
-    except (TooManyRows, NotFound):  # a place too large to search, or a set that is empty now, can still be watched
+        async with asyncio.timeout(EXAMPLE_SECONDS):
+            found = await Execution(turn, Plan(steps=[*subjects, latest])).answer(1)
+    except (TooManyRows, TimeoutError, NotFound):  # a place too large to search, or an empty set, can still be watched
         found = Reply(headline="", reading=f"change log · {terms.title}")
     reply = Reply(headline="", reading=found.reading.removesuffix(" · newest 1"), subjects=found.subjects)
     ids = [row.object.id for row in found.rows if row.object]
@@ -167,7 +189,10 @@ async def _of_changes(turn: Turn, terms: Terms) -> tuple[str, Reply]:
         reply.sections = [Section(title=f"The latest was on {Period(turn.now).stamp(changes[0]['time'])}", lines=lines)]
     else:
         reply.sections = [Section(lines=["Each post says who changed which field, from what to what."])]
-    return f"post {_plain_title(terms.plan) or 'such changes'} from now on, each within a minute", reply
+    return (
+        f"post {_plain_title(terms.plan) or 'such changes'} from now on, each within a minute",
+        reply,
+    )
 
 
 async def _of_result(turn: Turn, terms: Terms) -> tuple[str, Reply]:
@@ -185,8 +210,9 @@ async def _of_result(turn: Turn, terms: Terms) -> tuple[str, Reply]:
         reply.notes.append(f"This token may not read the change log, so I check only every {minutes}.")
     elif (rest := rest_after(cost).seconds) > 60:
         reply.notes.append(f"This is costly for NetBox, so I check it at most every {counted(rest, 'second')}.")
-    if terms.anchors:
-        reply.notes.append("Relative dates move with each check.")
+    reply.notes += _on_dates(turn, terms, "check")
+    if _rests_on_a_status(terms.plan):
+        reply.notes.append("This follows the status that is recorded in NetBox. I don't monitor the network.")
     if is_a_set(terms.plan) and (answer.rows or answer.total == 0):
         return "post what enters or leaves this result, and otherwise stay quiet", reply
     return "post when this answer changes, and otherwise stay quiet", reply
@@ -201,9 +227,25 @@ async def _of_schedule(turn: Turn, terms: Terms) -> tuple[str, Reply]:
     reply.notes.append(f"The first post would be on {Period(terms.local(now)).stamp(first)}.")
     if runs_from_the_last_post(terms):
         reply.notes.append("Each post covers the time since the one before.")
-    elif terms.anchors:
-        reply.notes.append("Relative dates move with each post.")
+    else:
+        reply.notes += _on_dates(turn, terms, "post")
+    # Early on a Monday, "this week" is a few hours, though the preview may show several days.
+    if isinstance(step := plan_at(terms, first).answer, Report) and (since := moment_in(step.args.get("since"))):
+        reply.notes.append(f"The first would go back to {Period(terms.local(now)).stamp(since)}.")
     return f"post this {terms.schedule.text}", reply
+
+
+def _on_dates(turn: Turn, terms: Terms, run: str) -> list[str]:
+    if not terms.anchors:
+        return []
+    if dates_move(terms.anchors, turn.now):
+        return [f"Relative dates move with each {run}."]
+    return ["These dates are fixed. For dates that move, say “in the next 90 days” or the like."]
+
+
+def _rests_on_a_status(plan: Plan) -> bool:
+    step = plan.answer
+    return isinstance(step, Fetch) and "status" in (*step.fields, *(each.field for each in step.filters))
 
 
 def _as_it_stands(answer: Reply, title: str) -> Reply:

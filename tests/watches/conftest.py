@@ -2,6 +2,7 @@ import pytest
 import pytest_asyncio
 
 from bot.slack import progress, roster
+from orchestration.watches import offer
 from tests.bot.slack.conftest import plain_tracebacks  # noqa: F401
 from tests.watches.watching import watched_sample
 
@@ -12,6 +13,7 @@ def no_real_time():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(progress, "AFTER_SECONDS", 3600)
         patch.setattr(roster, "REMEMBER_SECONDS", 0)
+        patch.setattr(offer, "EXAMPLE_SECONDS", 3600)
         yield
 
 

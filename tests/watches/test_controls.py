@@ -64,7 +64,7 @@ async def test_a_long_list_has_pages_and_the_limits_hold(slack, sample, monkeypa
     monkeypatch.setattr(settings, "user_watches", 13)
     monkeypatch.setattr(settings, "max_watches", 14)
     for hour in range(13):
-        await slack.start(f"every day at {hour} post how many sites")
+        await slack.start(f"every day at {hour:02} post how many sites")
     assert "limit for one person" in (await slack.start("watch ams-fw-01")).text
     await slack.start("watch ams-fw-01", user=SAM)
     assert "NETBOX_BOT_MAX_WATCHES" in (await slack.start("watch ams-fw-02", user=SAM)).text

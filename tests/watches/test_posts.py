@@ -93,6 +93,15 @@ async def test_more_watches_make_no_more_requests_for_an_edit_elsewhere(slack, s
     assert await requests_for_an_edit("thirteen") == for_one
 
 
+async def test_a_place_that_is_slow_to_search_is_offered_without_an_example(slack, sample, monkeypatch):
+    monkeypatch.setattr("orchestration.watches.offer.EXAMPLE_SECONDS", 0)
+    offer = await slack.answer(slack.mention("watch changes at Chicago"))
+    assert "I can post changes at Chicago" in offer.text and "The latest" not in offer.text
+    await slack.outcome(slack.click(offer, "Start watching"))
+    sample.update("chi-fw-01", description="seen all the same")
+    assert "seen all the same" in (await slack.wait())[0].text
+
+
 async def test_a_long_text_is_shown_where_it_differs(slack, sample):
     sample.update("ams-edge-02", comments="Some history. " * 20 + "Call Ana.")
     await slack.start("watch ams-edge-02")
@@ -207,6 +216,8 @@ async def test_a_schedule_keeps_its_wall_clock_across_daylight_saving_and_catche
         ("watch split 10.0.0.0/22 into /24s", "does not change with NetBox"),
         ("watch is NetBox up?", "change log would not tell me"),
         ("watch what changed yesterday", "That period is over"),
+        ("watch changes at Malmö for the next 2 hours", "until someone stops it"),
+        ("every day except Sunday post offline devices", "“except Sunday” in that schedule"),
         ("every 5 minutes post offline devices", "at most every hour"),
         ("watch ams-fw-99", "ams-fw-99"),
         ("watch", "Say what to watch"),
@@ -226,6 +237,11 @@ async def test_a_guess_or_a_choice_comes_before_the_offer(slack):
     choice = await slack.answer(slack.mention("every day at 8 post serial of ups-01"))
     *_, offer = await slack.outcome(slack.say("Malmö", under=choice))
     assert "every day at 08:00" in offer.text
+
+    choice = await slack.answer(slack.mention("every day at 5 post offline devices"))
+    assert slack.labels(choice.blocks) == ["Every day at 05:00", "Every day at 17:00"]
+    *_, offer = await slack.outcome(slack.say("5pm", under=choice))
+    assert "every day at 17:00" in offer.text
 
     answer = await slack.answer(slack.mention("offline devices in Montréal"))
     offer = await slack.answer(slack.say("watch those", under=answer))

@@ -15,7 +15,8 @@ PARIS = "Europe/Paris"
 
 
 def schedule_in(text):
-    return wish_in(text).timing.schedule(PARIS)
+    [only] = wish_in(text).timing.readings(PARIS)
+    return only
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,19 @@ def schedule_in(text):
         ("Could you please watch out for changes at Malmö", "changes at Malmö"),
         ("watch:\r\nsw1", "sw1"),
         ("watch sw1 for changes.", "changes to sw1"),
-        ("notify us when sw1 changes", "sw1 changes"),
+        ("monitor sw1", "sw1"),
+        ("set up a watch for offline devices", "offline devices"),
+        ("watch everything", "changes"),
+        ("notify us when sw1 changes", "changes to sw1"),
+        ("let me know when it changes, please", "it"),
+        ("tell me when the serial of sw1 changes", "the serial of sw1"),
+        ("tell me if anything changes at Malmö", "changes at Malmö"),
+        ("ping me if sw1 goes offline!", "is sw1 offline"),
+        ("notify me when sw1 is back online", "is sw1 online"),
+        ("alert me if a prefix is over 80% full", "which prefixes are over 80% full"),
+        ("tell me when a switch in Malmö goes down", "which switches in Malmö are down"),
+        ("notify me when a new VLAN is added", "which VLANs were added"),
+        ("warn us whenever someone deletes a device", "which devices were deleted"),
         ("watch out of warranty devices", "out of warranty devices"),
         ("watch devices at Everyday Foods", "devices at Everyday Foods"),
     ],
@@ -44,6 +57,9 @@ def test_the_question_in_a_watch(typed, question):
         "each site's contacts",
         "which VMs are backed up every day",
         "tell me when sw1 was created",
+        "tell me if sw1 is offline",
+        "monitor-01",
+        "on weekends who is the contact for Malmö",
         "monthly cost of circuits",
         "on Monday what changed?",
         "send me the devices at Malmö",
@@ -69,6 +85,13 @@ def test_an_ordinary_message_is_no_wish(typed):
         ("every month on the 15th post 10 racks", "every month on day 15 at 09:00"),
         ("on the last day of every month post 10 racks", "every month on its last day at 09:00"),
         ("every 1st of the month post 10 racks", "every month on day 1 at 09:00"),
+        ("Mondays 9 post 10 racks", "every Monday at 09:00"),
+        ("weekdays at 8h my time, remind us of 10 racks", "every weekday at 08:00"),
+        ("everyday at 9, 13 and 17 CET post 10 racks", "every day at 09:00, 13:00 and 17:00"),
+        ("every day at 9, 10 racks", "every day at 09:00"),
+        ("every day at 05:00 post 10 racks", "every day at 05:00"),
+        ("every night at 2 post 10 racks", "every day at 02:00"),
+        ("every Monday and every Friday post 10 racks at 10am.", "every Monday and Friday at 10:00"),
         ("every 8 hours post 10 racks", "every day at 00:00, 08:00 and 16:00"),
     ],
 )
@@ -80,6 +103,22 @@ def test_a_schedule_as_people_say_it(typed, when):
 def test_a_zone_that_is_named_goes_before_the_askers():
     assert schedule_in("every day at 9 UTC post sites").zone == "UTC"
     assert schedule_in("every day at 9 (america/new_york) post sites").zone == "America/New_York"
+    assert schedule_in("every day at 9 São Paulo time post sites").zone == "America/Sao_Paulo"
+
+
+@pytest.mark.parametrize(
+    ("typed", "readings"),
+    [
+        ("every day at 5:30", ["day at 05:30", "day at 17:30"]),
+        ("every day at 9 and 7", ["day at 07:00 and 09:00", "day at 09:00 and 19:00"]),
+        ("every day at 8 and 10 pm", ["day at 08:00 and 22:00", "day at 20:00 and 22:00"]),
+        ("every Friday at midnight", ["Friday at 00:00", "Saturday at 00:00"]),
+        ("every Sunday night at 1", ["Sunday at 01:00", "Monday at 01:00"]),
+    ],
+)
+def test_a_time_that_can_mean_two_things_has_both_readings(typed, readings):
+    found = wish_in(f"{typed} post sites").timing.readings(PARIS)
+    assert [each.text for each in found] == [f"every {each} ({PARIS})" for each in readings]
 
 
 @pytest.mark.parametrize(
@@ -98,18 +137,27 @@ def test_a_zone_that_is_named_goes_before_the_askers():
         "every day at 9 CST",
         "every day at 9 at 10",
         "every month on the 32nd",
+        "every month on the 1st and 15th",
+        "every day except Sunday",
+        "every day at half past 9",
+        "every day at 9 UTC+2",
+        "every day at 9 Atlantis time",
+        "every Monday at 9 and Friday at 17",
+        "every hour from 9 to 17",
+        "every 2 hours in the morning",
+        "every morning at 7pm",
     ],
 )
 def test_a_schedule_that_cannot_be_kept_is_refused_and_never_bent(typed):
     with pytest.raises(Refused):
-        schedule_in(f"{typed} post sites")
+        wish_in(f"{typed} post sites").timing.readings(PARIS)
 
 
 @pytest.mark.parametrize(
     ("typed", "start", "times"),
     [
-        ("every day at 2:30", "2027-03-27T00:00Z", ["03-27 01:30", "03-28 01:30", "03-29 00:30"]),  # 02:30 is skipped
-        ("every day at 2:30", "2027-10-30T00:00Z", ["10-30 00:30", "10-31 00:30", "11-01 01:30"]),  # and repeated
+        ("every day at 02:30", "2027-03-27T00:00Z", ["03-27 01:30", "03-28 01:30", "03-29 00:30"]),  # 02:30 is skipped
+        ("every day at 02:30", "2027-10-30T00:00Z", ["10-30 00:30", "10-31 00:30", "11-01 01:30"]),  # and repeated
         ("every hour", "2027-03-27T23:30Z", ["03-28 00:00", "03-28 01:00", "03-28 02:00"]),
         ("every month on the 30th", "2027-01-30T08:00Z", ["02-28 08:00", "03-30 07:00", "04-30 07:00"]),
     ],
@@ -144,6 +192,14 @@ async def test_a_stored_plan_has_the_dates_that_its_question_would_have_later(sa
             "how that question's dates"
             in (await assistant.ask("watch that", thread="pointing", principal=in_slack)).text
         )
+
+        async def notes_on(wish):
+            return " ".join((await assistant.ask(wish, thread=wish, principal=in_slack)).notes)
+
+        assert "dates move" in await notes_on("watch circuits ending this year")
+        assert "dates are fixed" in await notes_on("watch circuits ending before 2033-05-01")
+        assert "go back to Mon 21 Jul 00:00" in await notes_on("every Monday post changes this week")
+        assert "I don't monitor the network" in await notes_on("tell me when ams-fw-01 goes down")
 
         in_a_terminal = await assistant.ask("watch offline devices")
         assert in_a_terminal.headline.startswith("Nothing was started: watches run only in Slack.")
