@@ -1,4 +1,4 @@
-"""Two real processes on a real Redis, killed at the worst moment."""
+"""Two real processes on SQLite and on a real Redis, killed at the worst moment."""
 
 import asyncio
 from contextlib import AsyncExitStack
@@ -13,12 +13,19 @@ PATIENCE = 90
 
 
 @pytest.mark.redis
-async def test_each_post_is_made_once_when_the_replicas_and_redis_are_killed(tmp_path):
+async def test_each_post_is_made_once_when_the_replicas_are_killed(tmp_path_factory):
+    async with asyncio.TaskGroup() as both:  # side by side, since each mostly waits for the dead replica's lease
+        both.create_task(kill_and_restart(tmp_path_factory.mktemp("sqlite"), with_redis=False))
+        both.create_task(kill_and_restart(tmp_path_factory.mktemp("redis"), with_redis=True))
+
+
+async def kill_and_restart(tmp_path, with_redis):
     async with AsyncExitStack() as stack:
         slack, sample, settings = await stack.enter_async_context(watched_sample(tmp_path))
-        redis = await stack.enter_async_context(RedisServer(tmp_path))
+        servers = [await stack.enter_async_context(RedisServer(tmp_path))] if with_redis else []
         environment = slack.environment | {"NETBOX_URL": settings.netbox_url, "NETBOX_TOKEN": "any"}
-        environment["REDIS_URL"] = redis.url
+        if with_redis:
+            environment["REDIS_URL"] = servers[0].url
         replicas = [await stack.enter_async_context(Replica(tmp_path, environment)) for _ in range(2)]
         await asyncio.gather(*(each.ready() for each in replicas))
 
@@ -34,11 +41,11 @@ async def test_each_post_is_made_once_when_the_replicas_and_redis_are_killed(tmp
         slack.api.reply_seconds["chat.postMessage"] = PATIENCE
         sample.update("ams-fw-01", status="offline")
         await slack.wait_for(lambda: saying("device ams-fw-01") and saying("ams-fw-01 entered"), PATIENCE)
-        await asyncio.gather(*(each.kill() for each in replicas), redis.kill())
+        await asyncio.gather(*(each.kill() for each in (*replicas, *servers)))
         slack.api.reply_seconds.clear()
 
         sample.update("ams-fw-02", status="offline")
-        await redis.start()
+        await asyncio.gather(*(each.start() for each in servers))
         await asyncio.gather(*(each.start() for each in replicas))
         await slack.wait_for(lambda: saying("device ams-fw-02") and saying("ams-fw-02 entered"), PATIENCE)
 
