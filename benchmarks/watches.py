@@ -36,7 +36,7 @@ from orchestration.watches.registry import Registry
 from orchestration.watches.watch import Terms, Watch
 
 SITES_WATCHED = 50
-PHASE_SECONDS = 60
+PHASE_SECONDS = 90
 EDITS = 3
 BULK = 250
 
@@ -76,6 +76,13 @@ def four_watches(device: Object) -> list[Terms]:
     ]
 
 
+def estate_wide(device: Object) -> Terms:
+    """The worst case: every edit to a device may bear on it, and it shares no request with another watch."""
+    others = Filter(field="name", values=[device["name"]], negate=True)
+    plan = list_plan(DEVICE, Filter(field="status", values=["offline"]), others)
+    return Terms(mode="result", title=f"offline devices but {device['name']}", plan=plan, zone="UTC")
+
+
 async def open_side(stack: AsyncExitStack, url: str, token: str) -> Side:
     slack, netbox = await stack.enter_async_context(SlackStandIn()), await stack.enter_async_context(NetBoxProxy(url))
     folder = Path(stack.enter_context(TemporaryDirectory()))
@@ -86,11 +93,11 @@ async def open_side(stack: AsyncExitStack, url: str, token: str) -> Side:
     return Side(slack, netbox, bot)
 
 
-async def measure(sides: dict[str, Side], edits: Awaitable[list[float]]) -> dict[str, Object]:
+async def measure(sides: dict[str, Side], edits: Awaitable[list[float]]) -> dict[str, object]:
     """`edits` gives the times at which NetBox had taken each."""
     began, before = time.monotonic(), {name: side.netbox.requests for name, side in sides.items()}
     edited, _ = await asyncio.gather(edits, asyncio.sleep(PHASE_SECONDS))
-    figures = {}
+    figures: dict[str, object] = {"seconds": round(time.monotonic() - began)}
     for name, side in sides.items():
         posts = [each.changed_at for each in side.posts_since(began)]
         waits = [post - max(each for each in [began, *edited] if each < post) for post in posts]
@@ -121,13 +128,14 @@ async def run(url: str, token: str, write_token: str) -> dict[str, object]:
             times = []
             for device in firsts[:EDITS]:
                 times += await patch([{"id": device["id"], "status": "offline"}])
-                await asyncio.sleep(PHASE_SECONDS / EDITS - 1)
+                await asyncio.sleep(PHASE_SECONDS / (EDITS + 1))
             return times
 
-        sides = {name: await open_side(stack, url, token) for name in ("one watch", "200 watches")}
         many = [terms for device in firsts for terms in four_watches(device)]
-        await sides["one watch"].watch(many[0], 0)
-        await gathered(map(sides["200 watches"].watch, many, range(len(many))), at_once=3)
+        watched = {"one": many[:1], "200": many, "200 estate-wide": [estate_wide(each) for each in bulk[: len(many)]]}
+        sides = {name: await open_side(stack, url, token) for name in watched}
+        for name, own in watched.items():
+            await gathered(map(sides[name].watch, own, range(len(own))), at_once=3)
         try:
             return {
                 "idle": await measure(sides, patch([])),
