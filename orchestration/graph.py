@@ -297,7 +297,7 @@ def _keeps_focus(state: State, error: Exception) -> bool:
 
 def _finish(state: State, context: Context, reply: Reply, *, keep_focus: bool = True) -> Literal["__end__"]:
     if wish := state.wish:
-        reply = as_wishes(wish, reply)
+        reply = as_wishes(context.turn, wish, reply)
     state.reply = reply = disclosed(context.turn, reply)
     state.history = state.history.after(state.text, reply, typed=state.planner != "button" and not state.suggested)
     state.dialogue = state.question = None

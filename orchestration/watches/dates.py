@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -16,6 +16,7 @@ from orchestration.understand.words.spans import Span
 from orchestration.understand.words.times import periods_of
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_SPELT_OUT = re.compile(rf"since {_DAY.pattern} with [\w ]+ before {_DAY.pattern}")  # a period, in a guess's label
 _A_LEAP_CYCLE = timedelta(days=4 * 365 + 1)
 _CLOSE_ENOUGH = timedelta(seconds=90)  # a model is told the time to the minute
 
@@ -67,6 +68,26 @@ def anchors_of(turn: Turn, plan: Plan, question: str) -> list[Anchor] | None:
 def periods_in(turn: Turn, question: str) -> list[Span]:
     """The longest first."""
     return sorted((span for span in tag(turn, question).spans if span.periods), key=lambda span: -len(span.key))
+
+
+def with_its_period(turn: Turn, label: str, question: str) -> str:
+    """A guess's label with the question's period in place of its two dates, which would never move."""
+    if not (spelt := _SPELT_OUT.search(label)):
+        return label
+    first, last = map(date.fromisoformat, _DAY.findall(spelt[0]))
+    sentence = tag(turn, question)
+    for span in sorted(sentence.spans, key=lambda span: -len(span.key)):
+        for period in span.periods:
+            start, end = period.start, period.end
+            if start and end and start.date() == first and (end.date() - last).days in (0, 1):
+                return label.replace(spelt[0], sentence.typed(span.start, span.end))
+    return label
+
+
+def spans_its_period(turn: Turn, plan: Plan, question: str) -> bool:
+    """Whether the plan's dates are just the two edges of a period that the question names."""
+    anchors = anchors_of(turn, plan, question) or []
+    return [each.edge for each in anchors] == ["start", "end"] and anchors[0].words == anchors[1].words
 
 
 def dates_move(anchors: Sequence[Anchor], now: datetime) -> bool:

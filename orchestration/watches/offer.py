@@ -21,7 +21,7 @@ from orchestration.text.moments import moment_in
 from orchestration.text.wording import capitalised, counted, listed, shortened
 from orchestration.watches.batch import Batch
 from orchestration.watches.change_posts import change_post
-from orchestration.watches.dates import anchors_of, dates_move, has_dates, periods_in
+from orchestration.watches.dates import anchors_of, dates_move, has_dates, periods_in, spans_its_period, with_its_period
 from orchestration.watches.feeds import members_of, named_in
 from orchestration.watches.results import is_a_set, whole_answer
 from orchestration.watches.runs import BLIND_REST, can_follow_the_log, plan_at, rest_after, runs_from_the_last_post
@@ -56,15 +56,18 @@ def about_watches(turn: Turn) -> Reply:
     )
 
 
-def as_wishes(wish: Wish, reply: Reply) -> Reply:
+def as_wishes(turn: Turn, wish: Wish, reply: Reply) -> Reply:
     """`reply` with its guesses as guesses at the wish."""
     actions = []
     for action in reply.actions:
         if action.kind in ("suggest", "ask") and reply.kind == "unsure":
-            # Dates are traced to their words as the plan is made, so those are read again when pressed.
-            plan = None if action.plan and has_dates(action.plan) else action.plan
-            text = wish.about(action.text)
-            action = action.model_copy(update={"label": wish.about(action.label), "text": text, "plan": plan})
+            text, plan = with_its_period(turn, action.text, wish.question), action.plan
+            label = action.label if text == action.text else text
+            # Dates are traced to their words, so a guess is read again when pressed, unless it is one of
+            # several readings of the same words.
+            if plan and has_dates(plan) and not (text != action.text and spans_its_period(turn, plan, text)):
+                plan = None
+            action = action.model_copy(update={"label": wish.about(label), "text": wish.about(text), "plan": plan})
         actions.append(action)
     return reply.model_copy(update={"actions": actions})
 

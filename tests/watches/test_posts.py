@@ -192,6 +192,14 @@ async def test_time_alone_brings_a_circuit_into_a_relative_period(slack, sample)
     assert "KF-WAVE-2208 entered the result" in post.text and end in post.text
 
 
+async def test_a_guess_keeps_a_period_that_moves(slack):
+    unsure = await slack.answer(slack.mention("watch circuit ends in the next 30 days"))
+    assert "Try: watch circuits with termination date in the next 30 days" in unsure.text
+    offer = await slack.answer(slack.click(unsure, "Ask"))
+    assert "Relative dates move" in offer.text
+    assert f"termination date on or before {(slack.now + timedelta(days=30)).date()}" in offer.text
+
+
 async def test_a_schedule_keeps_its_wall_clock_across_daylight_saving_and_catches_up_once(slack):
     ana = slack.add_user(User("U0ANA", "ana", timezone="Europe/Amsterdam"))
     slack.now = datetime(2033, 3, 20, 12, tzinfo=UTC)  # a Sunday, a week before the clocks change
