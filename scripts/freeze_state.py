@@ -5,9 +5,11 @@ Run it once for each new format, and leave the older files alone.
 
 import asyncio
 import sqlite3
+from collections.abc import Callable, Coroutine
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from unittest.mock import patch
 
 from pydantic import SecretStr
@@ -41,16 +43,16 @@ async def use_the_bot(settings: Settings) -> None:
         await Inbox(store, settings).accept("waiting", WAITING.thread, WAITING.model_dump())
 
 
-def main() -> None:
+def freeze(use: Callable[[Settings], Coroutine[Any, Any, None]], name: str) -> None:
     with TemporaryDirectory() as folder, patch.object(Gateway, "scope_of", return_value=SCOPE):
-        asyncio.run(use_the_bot(Settings.model_construct(state_dir=Path(folder), encryption_key=KEY, cache_mb=0)))
+        asyncio.run(use(Settings.model_construct(state_dir=Path(folder), encryption_key=KEY, cache_mb=0)))
         with closing(sqlite3.connect(Path(folder) / FILE_NAME)) as database:
             for table in ("items", "entries", "seen"):
                 database.execute(f"UPDATE {table} SET expires = ?", [_FAR_FUTURE])
             lines = [*database.iterdump(), f"PRAGMA user_version = {FORMAT};", ""]
-    with (FOLDER / f"{FORMAT}.sql").open("x", encoding="utf-8") as file:
+    with (FOLDER / name).open("x", encoding="utf-8") as file:
         file.write("\n".join(lines))
 
 
 if __name__ == "__main__":
-    main()
+    freeze(use_the_bot, f"{FORMAT}.sql")
