@@ -98,7 +98,7 @@ async def single_homed(scope: Scope) -> Findings:
     devices, network = await scope.devices(INTERFACE), scope.network
     network.add(devices.in_use)
     # Panels and plain PDUs have no interfaces, and need none.
-    wired = [one for one in devices.in_use if scope.is_named or not _is_passive(one)]
+    wired = [one for one in devices.in_use if scope.singles_out(DEVICE, "role_id") or not _is_passive(one)]
     chassis: dict[int, int] = {one["id"]: number for one in wired if (number := dig(one, "parent_device.id"))}
     await network.read_links({*(device["id"] for device in wired), *chassis.values()})
     # A blade with no cable of its own uses its chassis's.

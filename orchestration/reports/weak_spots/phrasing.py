@@ -106,7 +106,7 @@ PHRASING = Phrasing(
         "weak": "weak (spots|spot|points)|weaknesses|single (points|point) of failure|spofs|spof|"
         "redundancy (gaps|problems|issues|risks|check|audit|report)|resilience (gaps|check|audit|report)",
         "any": "[any|<be> there [any|a]|do we have [any|a]|<which>|how many|all|where <be>]",
-        "at": "[<exist>] [(in|at|for|of|on|among) {subject}|<anywhere> {anywhere=true}]",
+        "at": "[<exist>] [(in|at|for|of|on|among) {subject:checked}|<anywhere> {anywhere=true}]",
         "them": "{subject:checked} {itself=true}",
         "where": "({+of_subject:place})*",
     },

@@ -81,7 +81,7 @@ async def _one_check(scope: Scope, args: WeakSpotArgs, name: CheckName, plan: Pl
             f"“{capitalised(check.title)}” is a check of {about}, and does not apply to {given}. Name a site."
         )
     findings = await check.find(scope)
-    noun = check.noun or ("host" if scope.only_hosts else netbox.schema.types[check.type].singular)
+    noun = check.noun or ("host" if args.hosts and check.type == DEVICE else netbox.schema.types[check.type].singular)
     weak, unknown = findings.that_are(Verdict.WEAK), findings.that_are(Verdict.UNKNOWN)
     shown = unknown if args.unknown else weak
     reply = Reply(headline=_headline(check, noun, findings), rows=_rows(netbox, shown), total=len(shown))
@@ -101,7 +101,7 @@ async def _one_check(scope: Scope, args: WeakSpotArgs, name: CheckName, plan: Pl
     if plan and unknown and not args.unknown and findings.each[1:]:
         reply.actions.append(Action(label="Can't tell", plan=plan(check=name, hosts=args.hosts, unknown=True)))
     if plan:
-        reply.actions.append(Action(label="All weak spots", plan=plan(hosts=args.hosts)))
+        reply.actions.append(Action(label="All weak spots", plan=plan(hosts=args.hosts and scope.type == DEVICE)))
     return reply
 
 

@@ -3,6 +3,7 @@ import pytest
 from orchestration.errors import Forbidden, TooManyRows
 from orchestration.reports.impact.report import IMPACT
 from orchestration.reports.weak_spots.report import WEAK_SPOTS
+from orchestration.steps import named_objects
 from tests.reports.edited_sample import column, everything_in, forbid, hide_device, item, labels
 
 DEVICE, INTERFACE, POWER_PORT = "dcim.device", "dcim.interface", "dcim.powerport"
@@ -163,6 +164,16 @@ async def test_what_is_not_recorded_is_neither_weak_nor_sound(on_sample):
 
     assert (power.total, power.headline) == (0, "I can't tell: the records don't say for any of 7 devices.")
     assert (await on_sample.run(WEAK_SPOTS, lisbon)).headline.startswith("I can't tell")
+
+
+async def test_the_buttons_lead_from_a_site_to_its_hosts_and_back(on_sample):
+    chicago = await on_sample.named("dcim.site", name="Chicago")
+    hosts = next(one for one in (await on_sample.run(WEAK_SPOTS, chicago)).actions if one.label == "Single-homed hosts")
+    reply = await on_sample.run(WEAK_SPOTS, chicago, **hosts.plan.answer.args)
+    back = next(one for one in reply.actions if one.label == "All weak spots")
+
+    assert labels(reply) == {"chi-db-01"}
+    assert (named_objects(back.plan.steps[0]), back.plan.answer.args) == (chicago.refs, {})
 
 
 async def test_a_large_scope_gives_the_same_findings_or_a_refusal(on_sample, monkeypatch):
