@@ -100,7 +100,7 @@ class Scope:
 
 
 async def scope_of(reader: Reader, selections: Sequence[Selection], *, only_hosts: bool) -> Scope:
-    if not selections:
+    if all(selection.type == SITE and not selection.params for selection in selections):
         return Scope(reader, Network(reader), only_hosts=only_hosts)
     kind, is_named = type_of_all(reader.netbox, selections), all(selection.refs for selection in selections)
     if len(selections) == 1 and kind in (DEVICE, CIRCUIT):

@@ -19,6 +19,8 @@ AS_ON_THE_NEWEST = (
     "vlan groups at Dublin",
     "trace ams-leaf-01 Et25",
     "trace NL-IPT-10041",
+    "sites with one circuit",
+    "uncabled circuits",
     "contacts by group",
     "contacts in Suppliers",
 )
