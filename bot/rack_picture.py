@@ -1,35 +1,28 @@
 """A rack's elevation as a PNG, front and rear."""
 
 import io
-import unicodedata
-from pathlib import Path
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
+from bot.drawing import FAINT, FONT, INK, NO_COLOUR, PAPER, fitted, mixed
 from orchestration.reply import Elevation, Slot
-
-# Pillow's own font has no accented letters.
-_FONT = Path(__file__).parent / "fonts" / "DejaVuSansCondensed.ttf"
 
 _UNIT, _BAY, _RAIL, _MARGIN, _HEADER, _FRAME = 36, 470, 46, 44, 150, 14
 _FACE = _BAY + 2 * _RAIL
-_PAPER, _INK, _FAINT = "#f6f7f9", "#1f2933", "#6b7785"
 _STEEL, _NUMBERS, _EMPTY, _RULE = "#2b3440", "#b6c0cc", "#ffffff", "#e4e8ed"
-_NO_COLOUR, _RESERVED, _HATCH, _RESERVED_INK = "8a96a3", "#fff4d6", "#f5dc9b", "#6b4e00"
-
-_Rgb = tuple[int, ...]
+_RESERVED, _HATCH, _RESERVED_INK = "#fff4d6", "#f5dc9b", "#6b4e00"
 
 
 def draw_elevation(elevation: Elevation) -> bytes:
     size = 2 * _FACE + 3 * _MARGIN, _HEADER + elevation.units * _UNIT + _FRAME + _MARGIN
-    image = Image.new("RGB", size, _PAPER)
+    image = Image.new("RGB", size, PAPER)
     draw = ImageDraw.Draw(image)
-    title = ImageFont.truetype(_FONT, 36)
-    draw.text((_MARGIN, 52), _fitted(elevation.rack, title, size[0] - 2 * _MARGIN - 120), _INK, title, "lm")
-    draw.text((size[0] - _MARGIN, 52), f"{elevation.units}U", _FAINT, title, "rm")
+    title = ImageFont.truetype(FONT, 36)
+    draw.text((_MARGIN, 52), fitted(elevation.rack, title, size[0] - 2 * _MARGIN - 120), INK, title, "lm")
+    draw.text((size[0] - _MARGIN, 52), f"{elevation.units}U", FAINT, title, "rm")
     for index, face in enumerate(("front", "rear")):
         left = _MARGIN + index * (_FACE + _MARGIN)
-        draw.text((left + _FACE / 2, _HEADER - 36), face.upper(), _FAINT, ImageFont.truetype(_FONT, 20), "mm")
+        draw.text((left + _FACE / 2, _HEADER - 36), face.upper(), FAINT, ImageFont.truetype(FONT, 20), "mm")
         _draw_rails(draw, elevation, left)
         image.paste(_bay(elevation, face), (left + _RAIL, _HEADER))
     output = io.BytesIO()
@@ -47,7 +40,7 @@ def _draw_rails(draw: ImageDraw.ImageDraw, elevation: Elevation, left: int) -> N
     draw.rounded_rectangle(
         (left, _HEADER - _FRAME, left + _FACE, _HEADER + elevation.units * _UNIT + _FRAME), 10, _STEEL
     )
-    font = ImageFont.truetype(_FONT, 21)
+    font = ImageFont.truetype(FONT, 21)
     for unit in range(elevation.starting_unit, elevation.starting_unit + elevation.units):
         middle = _HEADER + _top(elevation, unit, 1) + _UNIT / 2
         for centre in (left + _RAIL / 2, left + _FACE - _RAIL / 2):
@@ -82,29 +75,15 @@ def _reservation(slot: Slot, height: int) -> Image.Image:
 
 def _device(slot: Slot, height: int, *, facing: bool) -> Image.Image:
     """The back of a full-depth device is a paler shade of its role's colour."""
-    colour = ImageColor.getrgb(f"#{slot.colour or _NO_COLOUR}")
-    fill = colour if facing else _mixed(colour, 255, 0.72)
+    colour = ImageColor.getrgb(f"#{slot.colour or NO_COLOUR}")
+    fill = colour if facing else mixed(colour, 255, 0.72)
     plate = Image.new("RGB", (_BAY, height), _EMPTY)
-    ImageDraw.Draw(plate).rounded_rectangle((2, 1, _BAY - 3, height - 2), 5, fill, _mixed(fill, 0, 0.2))
+    ImageDraw.Draw(plate).rounded_rectangle((2, 1, _BAY - 3, height - 2), 5, fill, mixed(fill, 0, 0.2))
     brightness = 0.299 * fill[0] + 0.587 * fill[1] + 0.114 * fill[2]
-    _caption(plate, slot.label, _INK if brightness > 145 else "white")
+    _caption(plate, slot.label, INK if brightness > 145 else "white")
     return plate
 
 
-def _mixed(colour: _Rgb, grey: int, share: float) -> _Rgb:
-    return tuple(round(part + (grey - part) * share) for part in colour)
-
-
 def _caption(plate: Image.Image, text: str, ink: str) -> None:
-    font = ImageFont.truetype(_FONT, 26 if plate.height >= _UNIT else 14)
-    ImageDraw.Draw(plate).text((_BAY / 2, plate.height / 2), _fitted(text, font, _BAY - 24), ink, font, "mm")
-
-
-def _fitted(text: str, font: ImageFont.FreeTypeFont, width: int) -> str:
-    """One line. A long name loses its middle, because its end is what tells it from its neighbours."""
-    line = text = " ".join(unicodedata.normalize("NFC", text).split())
-    kept = min(len(text) // 2, 60)
-    while kept and font.getlength(line) > width:
-        line = f"{text[:kept]}…{text[-kept:]}"
-        kept -= 1
-    return line
+    font = ImageFont.truetype(FONT, 26 if plate.height >= _UNIT else 14)
+    ImageDraw.Draw(plate).text((_BAY / 2, plate.height / 2), fitted(text, font, _BAY - 24), ink, font, "mm")

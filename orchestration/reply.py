@@ -8,6 +8,8 @@ from orchestration.steps import Plan, Ref
 
 Kind = Literal["answer", "clarify", "not_found", "refusal", "unsure", "error"]
 Planner = Literal["rules", "model", "button"]
+Mark = Literal["subject", "fails", "goes down", "cut off", "partly lost", "loses redundancy", "loses a supply"]
+LineStyle = Literal["link", "management", "idle", "lost"]
 NO_GROUP = "(none)"
 MOST_SUGGESTIONS = 3
 
@@ -58,6 +60,32 @@ class Elevation(BaseModel):
     slots: list[Slot]
 
 
+class Box(BaseModel):
+    """A device, a stack or a circuit; or several that are alike."""
+
+    names: list[str]
+    row: int  # from the top
+    detail: str = ""
+    colour: str = ""  # six hex digits
+    mark: Mark | None = None
+    is_circuit: bool = False
+
+
+class Line(BaseModel):
+    ends: tuple[int, int]  # positions in `Diagram.boxes`
+    style: LineStyle = "link"
+    count: int = 1  # of parallel links
+
+
+class Diagram(BaseModel):
+    """A part of the network, for drawing."""
+
+    title: str
+    caption: str
+    boxes: list[Box]
+    lines: list[Line]
+
+
 class Action(BaseModel):
     """A button, or an entry of the menu named by `menu`.
 
@@ -106,6 +134,7 @@ class Reply(BaseModel):
     bars: list[Bar] = []
     groups: dict[str, int | float] | None = None
     elevation: Elevation | None = None
+    diagram: Diagram | None = None
     rows: list[Row] = []
     offset: int = 0  # of the first row, in the whole result
     total: int | None = None

@@ -300,6 +300,20 @@ CABLING = {
     "trace ams-leaf-03 Ethernet24": Truth(headline=["ams-pp-01 Front 11"], facts={"Path": "incomplete"}),
     "trace chi-leaf-01 Ethernet26": Truth(headline=["chi-pp-01 MPO1"], facts={"Path": "split"}),
     "trace ams-leaf-01 Ethernet10": Truth(headline=["Ethernet10", "no cable"]),
+    # ams-esx-04's second cable is planned, which leaves two leaves times two spines.
+    "path from ams-esx-01 to ams-esx-04": Truth(
+        total=4,
+        headline=["4 hops", "ams-leaf-03", "3 others"],
+        shows=["ams-pp-03", "not routing"],
+        never=["ams-leaf-04"],
+    ),
+    "uplinks of ams-leaf-01": Truth(total=2, headline=["ams-spine-01", "ams-spine-02"], never=["ams-oob-01"]),
+    "what do mtl-ap-01 and mtl-ap-02 have in common?": Truth(
+        headline=["mtl-sw-01"], shows=["mtl-edge-01", "NL-WAN-20115"], never=["mtl-sw-02"]
+    ),
+    "diagram of Malmö": Truth(objects=[name for name in MALMO_NETWORK if name != "mal-ap-04"], headline=["2 circuits"]),
+    "draw ams-leaf-01": Truth(headline=["12 devices"], shows=["ams-backup-01", "ams-edge-02"], never=["ams-leaf-03"]),
+    "draw the impact of chi-fw-01": Truth(headline=["5 devices", "4 VMs", "cut off"]),
     "what is connected to ams-leaf-01?": LEAF_01_NEIGHBOURS,
     "neighbours of ams-leaf-01": LEAF_01_NEIGHBOURS,
     "which switch port is ams-db-01 on?": Truth(total=2, shows=["ams-leaf-01 Ethernet3", "ams-leaf-02 Ethernet3"]),

@@ -156,5 +156,10 @@ async def attach(sender: Sender, reply: Reply, sent: Content | None) -> None:
 
             picture = await asyncio.to_thread(draw_elevation, reply.elevation)
             await sender.upload("rack.png", picture, f"Elevation of {reply.elevation.rack}")
+        if sent and reply.diagram:
+            from bot.diagram.picture import draw_diagram
+
+            picture = await asyncio.to_thread(draw_diagram, reply.diagram)
+            await sender.upload("network.png", picture, reply.diagram.title)
     except SlackError as error:
         await sender.send([notice(f"I could not attach the file. {error}")])

@@ -24,6 +24,7 @@ from orchestration.reports.records.health import HEALTH
 from orchestration.reports.records.help import examples_from, help_with
 from orchestration.reports.records.search import SEARCH
 from orchestration.reports.records.summary import SUMMARY
+from orchestration.reports.topology.questions import DIAGRAM, IMPACT_DIAGRAM, IN_COMMON, PATH, UPLINKS
 from orchestration.reports.weak_spots.report import WEAK_SPOTS
 
 # In the order of their buttons on a card.
@@ -38,6 +39,7 @@ _ALL = (
     FREE_VLANS,
     FREE_UNITS,
     IMPACT,
+    DIAGRAM,
     CONTACTS,
     CHANGES,
     FREE_PORTS,
@@ -47,12 +49,16 @@ _ALL = (
     HEALTH,
     IDENTIFY,
     LOOKUP,
+    IMPACT_DIAGRAM,
+    IN_COMMON,
+    PATH,
     PLACEMENT,
     REASONS,
     RUNBOOK,
     SEARCH,
     SUBNET,
     TRIAGE,
+    UPLINKS,
 )
 REPORTS = {report.name: report for report in (*_ALL, help_with(_ALL))}
 

@@ -35,6 +35,7 @@ class Impact:
     gaps: list[str] = field(default_factory=list)  # why more may be lost than was found
     remarks: list[str] = field(default_factory=list)
     tied: str = ""  # the plugins' objects that point at the subjects or at what is lost, in words
+    outage: Outage | None = None  # none for usage
 
     @property
     def caveats(self) -> list[str]:
@@ -111,6 +112,7 @@ async def assess(reader: Reader, selections: Sequence[Selection], *, whole_stack
         gaps=gaps,
         remarks=list(caveats.remarks(outage)),
         tied=tied_objects,
+        outage=outage,
     )
 
 

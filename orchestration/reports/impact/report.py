@@ -161,6 +161,8 @@ def _actions(impact: Impact, args: ImpactArgs) -> list[Action]:
         views["Only the master"] = {"alone": True}
     kept: dict[str, JsonValue] = {"alone": True} if args.alone else {}
     actions = [Action(label=name, plan=report_plan("impact", *subjects, **kept | view)) for name, view in views.items()]
+    if not impact.is_usage and DEVICE in kinds:
+        actions.insert(0, Action(label="Picture", plan=report_plan("impact_diagram", *subjects, **kept)))
     if subjects[0].type in (DEVICE, STACK):
         actions.append(Action(label="Neighbours", plan=report_plan("neighbours", subjects[0])))
     return [*actions, Action(label="Recent changes", plan=report_plan("changes", *subjects))]

@@ -1,0 +1,1 @@
+"""A `Diagram` as a picture."""

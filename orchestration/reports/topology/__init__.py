@@ -1,0 +1,1 @@
+"""The network as a graph: paths, uplinks, shared causes and pictures (docs/topology.md)."""
