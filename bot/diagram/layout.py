@@ -88,8 +88,9 @@ def _ordered(diagram: Diagram, boxes: list[Spot]) -> tuple[list[list[Spot]], lis
     rows = [by_row[number] for number in sorted(by_row)]
     best, fewest = [list(row) for row in rows], _crossings(rows)
     for sweep in range(_SWEEPS):
-        for row in rows[:: -1 if sweep % 2 else 1]:
-            _sort(row, _positions(rows), is_downward=sweep % 2 == 0)
+        is_downward = sweep % 2 == 1  # upward first, since hosts' names say more of the order than circuits' ids
+        for row in rows[:: 1 if is_downward else -1]:
+            _sort(row, _positions(rows), is_downward=is_downward)
         _swap_neighbours(rows)
         if (crossings := _crossings(rows)) < fewest:
             best, fewest = [list(row) for row in rows], crossings

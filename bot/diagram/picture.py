@@ -118,8 +118,9 @@ def _details(box: Box) -> list[str]:
 
 
 def _width(box: Box) -> float:
-    lengths = [*map(_font(_NAME).getlength, _names(box)), *map(_font(_DETAIL).getlength, _details(box))]
-    return min(max(*lengths, _NARROWEST - 2 * _PADDING) + 2 * _PADDING + 4, _WIDEST)
+    texts = [*((name, _font(_NAME)) for name in _names(box)), *((text, _font(_DETAIL)) for text in _details(box))]
+    longest = max(font.getlength(fitted(text, font, _WIDEST)) for text, font in texts)
+    return min(max(longest + 2 * _PADDING + 4, _NARROWEST), _WIDEST)
 
 
 def _height(box: Box) -> float:

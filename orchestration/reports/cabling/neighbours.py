@@ -117,6 +117,9 @@ async def neighbours(turn: Turn, selections: list[Selection], args: NeighboursAr
     if len(units) == 1:
         reply.subjects = [units[0].named]
         reply.actions = _actions(units[0].named, {_MEDIUM[path.origin.type] for path in links})
+        if args.peer is not None and not links and args.medium in (None, "network") and peers:
+            plan = report_plan("path", units[0].named, peers[0].stack or peers[0].members[0])
+            reply.actions.insert(0, Action(label="Path over several hops", plan=plan))
     return reply
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Refused
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.objects.cells import count_of
+from orchestration.objects.cells import count_of, label
 from orchestration.objects.selection import Selection
 from orchestration.reply import Action, Cell, Reply, Row
-from orchestration.reports.impact.network import Network
+from orchestration.reports.impact.network import Network, in_service
 from orchestration.reports.kit.reader import Reader, reading
 from orchestration.reports.topology.hierarchy import climb
 from orchestration.reports.topology.places import Place, places_of
@@ -28,6 +28,7 @@ async def in_common(turn: Turn, selections: list[Selection]) -> Reply:
     places = await places_of(wiring, selections, most=MOST_SUBJECTS)
     if len(places) < 2:
         raise Refused(f"That is only {places[0].title}. Name two or more, or ask for its uplinks.")
+    idle = _take_as_running(wiring.network, places)
     netbox.progress("Following cables")
     hierarchy, is_complete = await climb(wiring, {vertex for place in places for vertex in place.vertices})
     inquiry = Inquiry(hierarchy, places)
@@ -38,6 +39,8 @@ async def in_common(turn: Turn, selections: list[Selection]) -> Reply:
         gaps.append(f"I found no cabled way from {listed(adrift, most=4)} to a circuit, so more may be shared.")
     if unfed := [place.title for place in places if not inquiry.is_fed(place)]:
         gaps.append(f"No power cable is recorded for {listed(unfed, most=4)}.")
+    if idle:
+        gaps.append(f"Taken as in service, though NetBox says otherwise: {listed(idle, most=4)}.")
     subjects = [place.subject for place in places]
     return Reply(
         headline=_headline(netbox, places, suspects),
@@ -53,6 +56,14 @@ async def in_common(turn: Turn, selections: list[Selection]) -> Reply:
             for suspect in suspects[:2]
         ],
     )
+
+
+def _take_as_running(network: Network, places: Sequence[Place]) -> list[str]:
+    """What fails is often marked so already, and the engine sees no loss in what was out of service. Their names."""
+    idle = [network.devices[number] for place in places for number in sorted(place.devices)]
+    idle = [device for device in idle if not in_service(device)]
+    network.add({**device, "status": None} for device in idle)
+    return list(dict.fromkeys(map(label, idle)))
 
 
 def _alone(suspect: Suspect) -> dict[str, bool]:
@@ -75,7 +86,7 @@ def _headline(netbox: NetBox, places: Sequence[Place], suspects: list[Suspect]) 
         )
     if suspects:
         most = len(suspects[0].above | suspects[0].takes)
-        return f"I found nothing upstream of all of {names}; {most} of them share {title(suspects[0].ref)}."
+        return f"I found nothing that {names} all share upstream; {most} of them share {title(suspects[0].ref)}."
     return f"I found nothing that {names} share upstream, in network or power."
 
 

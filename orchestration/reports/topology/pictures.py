@@ -8,7 +8,6 @@ from orchestration.objects.cells import dig, ref_cell
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import CIRCUIT, DEVICE, ROLE
 from orchestration.reply import Action, Cell, Diagram, Mark, Reply, Row
-from orchestration.reports.cabling import path_text
 from orchestration.reports.impact import wording
 from orchestration.reports.impact.assess import Impact, assess
 from orchestration.reports.impact.effects import Effect, Severity
@@ -23,7 +22,7 @@ from orchestration.reports.topology.places import places_of
 from orchestration.reports.topology.sketch import MOST_BOXES, MOST_LINES, Sketch
 from orchestration.reports.topology.wiring import Wiring, in_order, title
 from orchestration.steps import Ref, report_plan
-from orchestration.text.wording import HEDGE, counted, listed
+from orchestration.text.wording import HEDGE, capitalised, counted, listed
 
 _MARKS: dict[Severity, Mark] = {
     Severity.DOWN: "goes down",
@@ -32,7 +31,7 @@ _MARKS: dict[Severity, Mark] = {
 }
 _MOST_SUBJECTS = 3  # that buttons and follow-ups carry
 _CUT_SHORT = f"The ways to a circuit are not all drawn: I read the links of at most {MOST_EXPLORED} devices."
-_MERGED = "Devices of one role share a box, and a line means that at least one of them has that link."
+_MERGED = "Devices of one role share a box. A line stands for a link of at least one, and none is drawn within a box."
 
 
 async def diagram(turn: Turn, selections: list[Selection]) -> Reply:
@@ -74,7 +73,9 @@ async def diagram(turn: Turn, selections: list[Selection]) -> Reply:
     reply.total = len(reply.rows)
     is_partial = netbox.gaps.refused or netbox.gaps.partial
     caption = "Recorded network cabling" + (f", {HEDGE}" if is_partial else "")
-    return await _with_picture(reply, sketch, path_text.sentence_case(name), caption)
+    return await _with_picture(
+        reply, sketch, name if name == subjects[0].label or subjects[1:] else capitalised(name), caption
+    )
 
 
 def _contents(sketch: Sketch) -> str:
@@ -126,7 +127,8 @@ async def impact_diagram(turn: Turn, selections: list[Selection], *, alone: bool
     # A picture is passed on without the message beside it.
     has_gaps = impact.gaps or netbox.gaps.refused or netbox.gaps.partial
     caption = f"{outcome}." + (" The records that I can read have gaps, so more may be lost." if has_gaps else "")
-    sketch = Sketch(hierarchy, set(hierarchy.upstream(starts)), marks, remarks)
+    guests = Counter(id_of(vm["device"]) for vm in impact.outage.hosted_vms)
+    sketch = Sketch(hierarchy, set(hierarchy.upstream(starts)), marks, remarks, guests)
     return await _with_picture(reply, sketch, heading, caption)
 
 
@@ -138,7 +140,6 @@ def _marks(
     for effect in effects:
         by_vertex[wiring.vertex(effect.ref.id)].append(effect)
     failing = {(one.ref.type, one.ref.id) for one in impact.own}
-    guests = Counter(id_of(vm["device"]) for vm in outage.hosted_vms)
     marks: dict[Ref, Mark] = {one: "fails" if (CIRCUIT, one.id) in failing else "goes down" for one in impact.circuits}
     remarks: dict[Ref, str] = {}
     for vertex, own in by_vertex.items():
@@ -148,9 +149,7 @@ def _marks(
             continue
         is_the_cause = all((DEVICE, one.ref.id) in failing for one in own)
         marks[vertex] = "fails" if is_the_cause else _MARKS[max(one.severity for one in own)]
-        if count := sum(guests[number] for number in members):
-            remarks[vertex] = f"with {counted(count, 'VM')}"
-        elif not lost and outage.power.keys() & members:
+        if not lost and outage.power.keys() & members:
             remarks[vertex] = "and a link" if outage.links.keys() & members else ""
             marks[vertex] = "loses a supply"
     return marks, remarks

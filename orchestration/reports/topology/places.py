@@ -65,9 +65,8 @@ async def _devices_of(wiring: Wiring, subject: Ref) -> frozenset[int]:
     else:
         params = {HOLDERS[subject.type]: [str(subject.id)]}
         if (count := await reader.netbox.count(DEVICE, params)) > MOST_EXPLORED:
-            raise Refused(
-                f"{subject.label} has {count:,} devices, and my limit is {MOST_EXPLORED}. Name a location, rack or device."
-            )
+            size = f"{subject.label} has {count:,} devices, and my limit is {MOST_EXPLORED}."
+            raise Refused(f"{size} Name a location, rack or device in it.")
         devices = await reader.every(DEVICE, params, *DEVICE_FIELDS)
     network.add(devices)
     return frozenset(device["id"] for device in devices)

@@ -66,11 +66,11 @@ PATH = ReportSpec(
         },
         frames=[
             "[trace|is there] <path> <ends>",
-            "(trace|[how many] hops [are there]) (from <end> to <end>|between <end> and <end>)",
+            "(trace|[how many] hops [are there]) <ends>",
             "how does <end> (reach|get to|connect to) <end>",
             "what (is|lies|sits) between <end> and <end>",
         ],
-        guesses={"path between {named}": "path|paths|route|hops|traceroute|reach|between"},
+        guesses={"path from {named} to {named}": "path|paths|route|hops|traceroute|reach|trace"},
         examples=["path from {device} to {site}"],
     ),
 )

@@ -30,6 +30,7 @@ class Sketch:
     vertices: set[Ref]
     marks: Mapping[Ref, Mark] = field(default_factory=dict)
     remarks: Mapping[Ref, str] = field(default_factory=dict)  # in place of the role
+    guests: Mapping[int | None, int] = field(default_factory=dict)  # by host, the VMs that are lost with it
     colours: Mapping[int, str] = field(default_factory=dict)  # by role
     is_merged: bool = False  # a line to a box no longer holds for every device in it
 
@@ -64,12 +65,12 @@ class Sketch:
 
     def _rows(self, graph: nx.Graph) -> dict[Ref, int]:
         """Each is one row under the lowest of those above it."""
-        tier, depth = defaultdict(lambda: EDGE, self.hierarchy.tier), self.hierarchy.depth
+        tier, depth = self.hierarchy.tier, self._hops_from_the_top(graph) | self.hierarchy.depth
 
         def rank(vertex: Ref) -> tuple[int, int]:
             has_one_above = any(tier[other] < tier[vertex] for other in graph[vertex])
             is_a_peer = has_one_above or tier_of_role(self.hierarchy.role(vertex)) == CORE
-            return tier[vertex], 0 if is_a_peer else depth.get(vertex) or len(graph) - graph.degree(vertex)
+            return tier[vertex], 0 if is_a_peer else depth[vertex]
 
         ranks = {vertex: rank(vertex) for vertex in graph}
         rows: dict[Ref, int] = {}
@@ -88,9 +89,18 @@ class Sketch:
         apart = {vertex: -1 if self.marks.get(vertex) == "fails" else last for vertex in graph if not graph[vertex]}
         return rows | apart
 
+    def _hops_from_the_top(self, graph: nx.Graph) -> dict[Ref, int]:
+        """Where no circuit is recorded, the top is the best-linked of the highest role."""
+        tops = []
+        for part in nx.connected_components(graph):
+            standing = {vertex: (self.hierarchy.tier[vertex], -graph.degree(vertex)) for vertex in part}
+            best = min(standing.values())
+            tops += [vertex for vertex in part if standing[vertex] == best]
+        return {vertex: hops for hops, layer in enumerate(nx.bfs_layers(graph, tops), 1) for vertex in layer}
+
     def _twins(self, graph: nx.Graph) -> list[Group]:
         def key(vertex: Ref) -> Hashable:
-            is_a_leaf = self.hierarchy.tier.get(vertex, EDGE) == EDGE or graph.degree(vertex) <= 1
+            is_a_leaf = self.hierarchy.tier[vertex] == EDGE or graph.degree(vertex) <= 1
             if vertex.type == CIRCUIT or not is_a_leaf:
                 return vertex
             links = frozenset((other, self._style(edge["links"])) for other, edge in graph[vertex].items())
@@ -99,7 +109,7 @@ class Sketch:
                 self.marks.get(vertex),
                 self.remarks.get(vertex),
                 self._status(vertex),
-                self.hierarchy.tier.get(vertex),
+                self.hierarchy.tier[vertex],
             )
 
         return _grouped({vertex: key(vertex) for vertex in in_order(graph)})
@@ -157,6 +167,8 @@ class Sketch:
         if first.type == STACK and not group[1:]:
             what = f"stack of {len(wiring.members(first))}"
         remark = _if_alike(self.remarks.get(vertex, "") for vertex in group)
+        if guests := sum(self.guests.get(number, 0) for vertex in group for number in wiring.members(vertex)):
+            remark = remark or f"with {counted(guests, 'VM')}"
         box.detail = remark or _if_alike(map(self._status, group)) or what
         if len(roles) == 1:
             box.colour = self.colours.get(dig(wiring.network.devices[wiring.members(first)[0]], "role.id"), "")

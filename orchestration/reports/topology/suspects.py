@@ -1,5 +1,6 @@
 """What lies upstream of several devices, and which of them the failure of each such thing would take."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -38,6 +39,7 @@ class Inquiry:
         self._places = places
         self._supplies: dict[int, list[Path]] = {}
         self._suspects: dict[Ref, Suspect] = {}
+        self._touches: dict[int, tuple[set[Node], set[int | None]]] = {}  # the ports and devices on its links
         self.is_complete = True
 
     async def run(self) -> list[Suspect]:
@@ -51,6 +53,7 @@ class Inquiry:
         self.is_complete = len(shared) <= MOST_TRIED
         for suspect in (tried := shared[:MOST_TRIED]):
             suspect.takes = await self._taken_by(suspect)
+            await asyncio.sleep(0)  # with everything read, nothing else here lets another question run
         return sorted((one for one in tried if len(one.above) > 1 or len(one.takes) > 1), key=_likeliest)
 
     def is_fed(self, place: Place) -> bool:
@@ -150,7 +153,7 @@ class Inquiry:
             while True:
                 network.down, network.failed = set(suspect.down), set(suspect.failed)
                 self._follow_power()
-                hit = {number for number in network.links.keys() - network.down if network.link_loss(number).lost}
+                hit = {number for number in self._near_the_failure() if network.link_loss(number).lost}
                 cut_off = (await find_reach(network, hit)).cut_off
                 # The search may have gone on to devices that this failure also leaves without power.
                 if not await self._read_supplies():
@@ -159,6 +162,19 @@ class Inquiry:
             return {place.subject for place in self._places if all(self._is_lost(one, lost) for one in place.devices)}
         finally:
             network.down, network.failed = set(), set()
+
+    def _near_the_failure(self) -> set[int]:
+        """The running devices with a link that touches something dead. To judge every link each time is too slow."""
+        network = self._network
+        for number in network.links.keys() - self._touches.keys():
+            nodes = {node for path in network.links[number] for node in path.nodes}
+            self._touches[number] = nodes, {node.device_id for node in nodes}
+        near = (
+            number
+            for number, (nodes, devices) in self._touches.items()
+            if not (nodes.isdisjoint(network.failed) and devices.isdisjoint(network.down))
+        )
+        return {member for number in near for member in network.stack_of(number)} - network.down
 
     def _follow_power(self) -> None:
         """`Outage` follows outlets down to their loads. With the supplies at hand, this comes to the same."""

@@ -40,6 +40,8 @@ class Link:
 class Wiring:
     def __init__(self, network: Network) -> None:
         self.network = network
+        self._stacks: dict[int, list[int]] = {}
+        self._indexed = 0  # devices
 
     def vertex(self, device_id: int) -> Ref:
         device = self.network.devices[device_id]
@@ -47,10 +49,13 @@ class Wiring:
 
     def members(self, vertex: Ref) -> list[int]:
         """Its devices, as far as they have been read."""
-        if vertex.type == STACK:
-            stacks = ((number, device["virtual_chassis"]) for number, device in self.network.devices.items())
-            return sorted(number for number, stack in stacks if stack and stack["id"] == vertex.id)
-        return [vertex.id] if vertex.type == DEVICE else []
+        if vertex.type != STACK:
+            return [vertex.id] if vertex.type == DEVICE else []
+        if self._indexed != len(devices := self.network.devices):
+            self._stacks, self._indexed = {}, len(devices)
+            for number in sorted(number for number, device in devices.items() if device["virtual_chassis"]):
+                self._stacks.setdefault(devices[number]["virtual_chassis"]["id"], []).append(number)
+        return self._stacks.get(vertex.id, [])
 
     def forwards(self, vertex: Ref) -> bool:
         return not any(map(self.network.is_end_system, self.members(vertex)))

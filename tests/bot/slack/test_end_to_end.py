@@ -174,6 +174,12 @@ async def test_an_elevation_comes_with_its_picture(slack, estate):
     assert slack.files[picture.files[0]].content.startswith(b"\x89PNG")
 
 
+async def test_a_diagram_comes_with_its_picture(slack, estate):
+    answer, picture = await slack.outcome(slack.mention(f"diagram of {estate.device['name']}"))
+    assert estate.device["name"] in shown(answer)
+    assert slack.files[picture.files[0]].content.startswith(b"\x89PNG")
+
+
 async def test_a_choice_is_settled_once_and_shows_what_was_chosen(slack, estate):
     device = estate.namesakes[1]
     sam = slack.add_user(User("U0SAM", "sam"))
