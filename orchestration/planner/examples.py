@@ -18,6 +18,7 @@ from orchestration.understand.tagger import tag
 # Invented, so that no example shows a model anything of the estate. An address is no object.
 _STAND_INS = {
     "device": ("sw-x1", DEVICE),
+    "other_device": ("sw-x2", DEVICE),
     "site": ("Exampleton", SITE),
     "rack": ("RX1", RACK),
     "port": ("sw-x1 eth7", INTERFACE),

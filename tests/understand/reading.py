@@ -19,6 +19,7 @@ NOW = datetime(2026, 11, 18, 10, 30, tzinfo=ZoneInfo("America/Chicago"))  # a We
 
 _NAMES = {
     "device": "ams-leaf-01",
+    "other_device": "chi-leaf-01",
     "port": "ams-leaf-01 Ethernet25",
     "site": "Chicago",
     "rack": "R102",

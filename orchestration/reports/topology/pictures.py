@@ -31,7 +31,7 @@ _MARKS: dict[Severity, Mark] = {
 }
 _MOST_SUBJECTS = 3  # that buttons and follow-ups carry
 _CUT_SHORT = f"The ways to a circuit are not all drawn: I read the links of at most {MOST_EXPLORED} devices."
-_MERGED = "Devices of one role share a box. A line stands for a link of at least one, and none is drawn within a box."
+_MERGED = "Like devices share a box. A line stands for a link of at least one, and none is drawn within a box."
 
 
 async def diagram(turn: Turn, selections: list[Selection]) -> Reply:

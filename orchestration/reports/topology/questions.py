@@ -71,7 +71,7 @@ PATH = ReportSpec(
             "what (is|lies|sits) between <end> and <end>",
         ],
         guesses={"path from {named} to {named}": "path|paths|route|hops|traceroute|reach|trace"},
-        examples=["path from {device} to {site}"],
+        examples=["path from {device} to {other_device}"],
     ),
 )
 
@@ -116,7 +116,7 @@ IN_COMMON = ReportSpec(
             "(what do they [all|both] <share>|[is there] [a|any] <shared>|what is (common|in common))",
         ],
         guesses={"common upstream of {named}": "common|share|shared|correlate|related"},
-        examples=["what do the devices at {site} have in common?"],
+        examples=["what do {device} and {other_device} have in common?"],
     ),
 )
 

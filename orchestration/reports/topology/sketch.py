@@ -17,9 +17,7 @@ from orchestration.reports.topology.wiring import Link, in_order
 from orchestration.steps import Ref
 from orchestration.text.wording import counted, listed
 
-MOST_UNGROUPED = 12  # boxes; past this, hosts with the same links share one
-MOST_BOXES = 30  # past this, so do devices of one role under the same boxes; past it again, there is no picture
-MOST_LINES = 90
+MOST_BOXES, MOST_LINES = 30, 50
 
 Group = tuple[Ref, ...]
 
@@ -32,22 +30,25 @@ class Sketch:
     remarks: Mapping[Ref, str] = field(default_factory=dict)  # in place of the role
     guests: Mapping[int | None, int] = field(default_factory=dict)  # by host, the VMs that are lost with it
     colours: Mapping[int, str] = field(default_factory=dict)  # by role
-    is_merged: bool = False  # a line to a box no longer holds for every device in it
+    is_merged: bool = False  # some line does not hold for every device in its boxes, or is within one
 
     def draw(self) -> tuple[list[Box], list[Line]] | None:
         """None if it is too much for one picture."""
         graph = self._graph()
         rows = self._rows(graph)
-        groups: list[Group] = [(vertex,) for vertex in in_order(graph)]
-        if len(groups) > MOST_UNGROUPED:
-            groups = self._twins(graph)
-        if len(groups) > MOST_BOXES or len(self._lines(graph, groups)) > MOST_LINES:
-            groups, self.is_merged = self._by_role(graph, rows), True
-        lines = self._lines(graph, groups)
-        if len(groups) > MOST_BOXES or len(lines) > MOST_LINES:
-            return None
-        names = _short_names(graph)
-        return [self._box(group, rows[group[0]], names) for group in groups], lines
+        # Each way to group is coarser than the last, and is taken if it leaves few enough boxes and lines.
+        for groups, most_boxes, most_lines in (
+            ([(vertex,) for vertex in in_order(graph)], 12, 16),
+            (self._twins(graph, of_switches=False), MOST_BOXES, 36),
+            (self._twins(graph, of_switches=True), MOST_BOXES, MOST_LINES),
+            (self._by_role(graph, rows), MOST_BOXES, MOST_LINES),
+        ):
+            if len(groups) <= most_boxes and len(lines := self._lines(graph, groups)) <= most_lines:
+                pairs = sum(len(groups[line.ends[0]]) * len(groups[line.ends[1]]) for line in lines)
+                self.is_merged = pairs != graph.number_of_edges()
+                names = _short_names(graph)
+                return [self._box(group, rows[group[0]], names) for group in groups], lines
+        return None
 
     def _graph(self) -> nx.Graph:
         """Management links would cross everything, so they are drawn only where they are the point."""
@@ -98,19 +99,17 @@ class Sketch:
             tops += [vertex for vertex in part if standing[vertex] == best]
         return {vertex: hops for hops, layer in enumerate(nx.bfs_layers(graph, tops), 1) for vertex in layer}
 
-    def _twins(self, graph: nx.Graph) -> list[Group]:
+    def _twins(self, graph: nx.Graph, *, of_switches: bool) -> list[Group]:
+        """Those with the same links and state. The link between a pair of switches does not set them apart."""
+        tier, role = self.hierarchy.tier, self.hierarchy.role
+
         def key(vertex: Ref) -> Hashable:
-            is_a_leaf = self.hierarchy.tier[vertex] == EDGE or graph.degree(vertex) <= 1
-            if vertex.type == CIRCUIT or not is_a_leaf:
+            is_a_leaf = tier[vertex] == EDGE or graph.degree(vertex) <= 1
+            others = [other for other in graph[vertex] if is_a_leaf or role(other) != role(vertex)]
+            if vertex.type == CIRCUIT or not (is_a_leaf or (of_switches and others)):
                 return vertex
-            links = frozenset((other, self._style(edge["links"])) for other, edge in graph[vertex].items())
-            return (
-                links,
-                self.marks.get(vertex),
-                self.remarks.get(vertex),
-                self._status(vertex),
-                self.hierarchy.tier[vertex],
-            )
+            links = frozenset((other, self._style(graph[vertex][other]["links"])) for other in others)
+            return links, tier[vertex], self.marks.get(vertex), self.remarks.get(vertex), self._status(vertex)
 
         return _grouped({vertex: key(vertex) for vertex in in_order(graph)})
 

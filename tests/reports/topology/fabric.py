@@ -30,6 +30,9 @@ def cabled(devices, links):
             name: add("dcim.device", models[model], name, site=_nested(site), rack=None, location=None)
             for name, model in devices.items()
         }
+        for filters in recording.matches.values():
+            for name in filters.keys() & {"device_id", "parent_device_id"}:
+                filters[name] |= {str(device["id"]): [] for device in added.values()}
         for ends in links:
             ports = [
                 add("dcim.interface", port_model, f"to-{far}", device=_nested(added[near]), cable=_nested(cable))

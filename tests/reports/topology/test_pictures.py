@@ -71,10 +71,18 @@ async def test_a_picture_shows_nothing_hidden_and_says_that_it_is_partial(on_edi
     assert "this token" in reply.diagram.caption
 
 
-async def test_a_large_fabric_is_grouped_by_role(on_edited):
-    reply = await of_site(await on_edited(fabric(2, 24, 2)), "Lisbon")
+async def test_in_a_fabric_switches_with_the_same_links_share_a_box(on_edited):
+    reply = await of_site(await on_edited(fabric(4, 10, 1)), "Lisbon")
 
-    assert [len(box.names) for box in sorted(reply.diagram.boxes, key=lambda box: box.row)] == [1, 1, 24, 24]
+    assert boxes(reply)["leaf02"].names == ["leaf02", "leaf03"]
+    assert len(lines(reply)) == 4 * 10 + 10  # every link, and no other
+    assert reply.notes == []
+
+
+async def test_a_larger_one_is_grouped_by_role(on_edited):
+    reply = await of_site(await on_edited(fabric(2, 32, 1)), "Lisbon")
+
+    assert [len(box.names) for box in sorted(reply.diagram.boxes, key=lambda box: box.row)] == [1, 1, 32, 16]
     assert "share a box" in reply.text
 
 
