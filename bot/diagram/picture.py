@@ -16,7 +16,7 @@ _MARGIN, _LEAST_WIDTH, _ROW_GAP = 40, 760, 62
 _NARROWEST, _WIDEST, _PADDING = 130, 250, 14
 _NAME, _DETAIL, _TITLE, _CAPTION = 26, 20, 38, 25  # type sizes
 _NAME_HEIGHT, _DETAIL_HEIGHT, _CAPTION_HEIGHT = 31, 25, 33
-_MOST_NAMES, _MOST_CAPTION_LINES = 4, 4
+_MOST_NAMES, _MOST_LOST_NAMES, _MOST_CAPTION_LINES = 5, 10, 4
 _RED, _STEEL = "#c62828", "#66727f"
 
 Point = tuple[float, float]
@@ -108,9 +108,10 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
 
 
 def _names(box: Box) -> list[str]:
-    if len(box.names) <= _MOST_NAMES:
+    most = _MOST_LOST_NAMES if box.mark in ("fails", "goes down", "cut off") else _MOST_NAMES
+    if len(box.names) <= most:
         return box.names
-    return [*box.names[: _MOST_NAMES - 1], f"and {len(box.names) - _MOST_NAMES + 1:,} more"]
+    return [*box.names[: most - 1], f"and {len(box.names) - most + 1:,} more"]
 
 
 def _details(box: Box) -> list[str]:

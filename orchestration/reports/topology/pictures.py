@@ -126,7 +126,7 @@ async def impact_diagram(turn: Turn, selections: list[Selection], *, alone: bool
     heading = reply.headline.removesuffix(f", {outcome}.")
     # A picture is passed on without the message beside it.
     has_gaps = impact.gaps or netbox.gaps.refused or netbox.gaps.partial
-    caption = f"{outcome}." + (" The records that I can read have gaps, so more may be lost." if has_gaps else "")
+    caption = f"{outcome}." + (" The records have gaps: more may be lost." if has_gaps else "")
     guests = Counter(id_of(vm["device"]) for vm in impact.outage.hosted_vms)
     sketch = Sketch(hierarchy, set(hierarchy.upstream(starts)), marks, remarks, guests)
     return await _with_picture(reply, sketch, heading, caption)

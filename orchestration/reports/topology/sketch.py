@@ -18,6 +18,7 @@ from orchestration.steps import Ref
 from orchestration.text.wording import counted, listed
 
 MOST_BOXES, MOST_LINES = 30, 50
+_LONGEST_ROLES = 22  # characters that fit a box
 
 Group = tuple[Ref, ...]
 
@@ -38,7 +39,7 @@ class Sketch:
         rows = self._rows(graph)
         # Each way to group is coarser than the last, and is taken if it leaves few enough boxes and lines.
         for groups, most_boxes, most_lines in (
-            ([(vertex,) for vertex in in_order(graph)], 12, 16),
+            (_grouped({vertex: vertex for vertex in in_order(graph)}), 12, 16),
             (self._twins(graph, of_switches=False), MOST_BOXES, 36),
             (self._twins(graph, of_switches=True), MOST_BOXES, MOST_LINES),
             (self._by_role(graph, rows), MOST_BOXES, MOST_LINES),
@@ -162,7 +163,7 @@ class Sketch:
             box.detail = counted(len(group), "circuit") if group[1:] else self._where_to(first)
             return box
         roles = sorted(set(map(self.hierarchy.role, group)))
-        what = listed(roles) if len(roles) <= 2 else ""
+        what = listed(roles) if len(roles) == 1 or len(listed(roles)) <= _LONGEST_ROLES else ""
         if first.type == STACK and not group[1:]:
             what = f"stack of {len(wiring.members(first))}"
         remark = _if_alike(self.remarks.get(vertex, "") for vertex in group)
