@@ -12,6 +12,7 @@ from orchestration.reports.cabling import path_text
 from orchestration.reports.impact.network import Network
 from orchestration.reports.impact.reach import MOST_EXPLORED, MOST_STEPS
 from orchestration.reports.kit.reader import Reader
+from orchestration.reports.kit.subjects import check_size
 from orchestration.reports.kit.tables import without_empty_columns
 from orchestration.reports.topology.places import Place, places_of
 from orchestration.reports.topology.routes import Outcome, Over, Route, Search
@@ -27,6 +28,7 @@ _MOST_NAMED = 4
 
 async def path_between(turn: Turn, selections: list[Selection]) -> Reply:
     wiring = Wiring(Network(Reader(turn.netbox)))
+    await check_size(turn.netbox, selections)
     if len(await wiring.network.reader.refs(selections)) != 2:
         raise Refused("A path needs two different ends. Ask: path from A to B.")
     start, goal = await places_of(wiring, selections, most=2)

@@ -30,17 +30,18 @@ _MARKS: dict[Severity, Mark] = {
     Severity.REDUNDANCY: "loses redundancy",
 }
 _MOST_SUBJECTS = 3  # that buttons and follow-ups carry
+_MOST_AREAS = 20
 _CUT_SHORT = f"The ways to a circuit are not all drawn: I read the links of at most {MOST_EXPLORED} devices."
 _MERGED = "Like devices share a box. A line stands for a link of at least one, and none is drawn within a box."
 
 
 async def diagram(turn: Turn, selections: list[Selection]) -> Reply:
     netbox, wiring = turn.netbox, Wiring(Network(Reader(turn.netbox)))
-    places = await places_of(wiring, selections, most=MOST_EXPLORED)
+    is_an_area = selections[0].type in HOLDERS
+    places = await places_of(wiring, selections, most=_MOST_AREAS if is_an_area else MOST_EXPLORED)
     subjects = [place.subject for place in places]
     name = title(subjects[0]) if len(subjects) == 1 else named(netbox, subjects)
     own = {vertex for place in places for vertex in place.vertices}
-    is_an_area = subjects[0].type in HOLDERS
     hierarchy, is_complete = await climb(wiring, own)
     cabled = {vertex for vertex in own if hierarchy.graph[vertex]}
     reply = Reply(
@@ -56,7 +57,7 @@ async def diagram(turn: Turn, selections: list[Selection]) -> Reply:
     if not cabled:
         return reply
     if bare := [vertex.label for vertex in in_order(own - cabled)]:
-        reply.notes.append(f"Not drawn, with no network link of their own: {listed(bare, most=5)}.")
+        reply.notes.append(f"Not drawn, with no network link that I can follow: {listed(bare, most=5)}.")
 
     sketch = Sketch(hierarchy, cabled | {other for vertex in cabled for other in hierarchy.graph[vertex]})
     if is_an_area:

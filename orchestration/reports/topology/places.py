@@ -12,7 +12,7 @@ from orchestration.objects.type_names import DEVICE, STACK, VM
 from orchestration.reports.impact.network import DEVICE_FIELDS
 from orchestration.reports.impact.reach import MOST_EXPLORED
 from orchestration.reports.kit.reader import id_of, none_match
-from orchestration.reports.kit.subjects import HOLDERS, check_size
+from orchestration.reports.kit.subjects import HOLDERS
 from orchestration.reports.topology.wiring import Wiring, title
 from orchestration.steps import Ref
 
@@ -33,7 +33,9 @@ async def places_of(wiring: Wiring, selections: Sequence[Selection], *, most: in
     """One for each subject, in order, with its links read."""
     network = wiring.network
     netbox = network.reader.netbox
-    await check_size(netbox, selections)
+    for selection in (one for one in selections if not one.refs):
+        if (count := await netbox.count(selection.type, selection.params)) > most:
+            raise TooManyRows(netbox.schema.types[selection.type].plural, count, most)
     subjects = await network.reader.refs(selections)
     if len(subjects) > most:
         raise TooManyRows(netbox.schema.types[subjects[0].type].plural, len(subjects), most)
