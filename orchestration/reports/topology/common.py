@@ -38,7 +38,7 @@ async def in_common(turn: Turn, selections: list[Selection]) -> Reply:
     if adrift := [place.title for place in places if not place.vertices & hierarchy.depth.keys()]:
         gaps.append(f"I found no cabled way from {listed(adrift, most=4)} to a circuit, so more may be shared.")
     if unfed := [place.title for place in places if not inquiry.is_fed(place)]:
-        gaps.append(f"No power cable is recorded for {listed(unfed, most=4)}.")
+        gaps.append(f"I found no power cable on {listed(unfed, most=4)}.")
     if idle:
         gaps.append(f"Taken as in service, though NetBox says otherwise: {listed(idle, most=4)}.")
     subjects = [place.subject for place in places]

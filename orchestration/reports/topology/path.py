@@ -24,6 +24,7 @@ _NOT_ROUTING = "This is the recorded cabling, not routing: traffic may take anot
 _LIMIT = f"my limit of {MOST_EXPLORED} devices or {MOST_STEPS} hops from each end"
 _LONGEST_HEADLINE = 190
 _MOST_NAMED = 4
+_MOST_STOPS = 6
 
 
 async def path_between(turn: Turn, selections: list[Selection]) -> Reply:
@@ -117,10 +118,12 @@ def _not_found(wiring: Wiring, start: Place, goal: Place, outcome: Outcome) -> R
     if outcome.is_cut_short:
         return Reply(kind="refusal", headline=f"I can't tell whether there is a path {ends}: I stopped at {_LIMIT}.")
     if outcome.blind:
-        stops = dict.fromkeys(f"{path.origin.name} to {path_text.far_end(path)}" for path in outcome.blind)
+        stops = list(dict.fromkeys(f"{path.origin.name} → {path_text.far_end(path)}" for path in outcome.blind))
+        if len(stops) > _MOST_STOPS:
+            stops[_MOST_STOPS - 1 :] = [f"and {len(stops) - _MOST_STOPS + 1:,} more"]
         return Reply(
             headline=f"I can't tell whether there is a path {ends}: the recorded cabling ends before they meet.",
-            sections=[Section(title="Where it ends", lines=[listed(stops, most=6)])],
+            sections=[Section(title="Where it ends", lines=stops)],
         )
     cabled = {link.near for link in wiring.links()}
     if bare := [place.title for place in (start, goal) if not place.vertices & cabled]:

@@ -4,15 +4,15 @@ from orchestration.conversation.turn import Turn
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.objects.cells import label
 from orchestration.objects.selection import Selection
-from orchestration.objects.type_names import CIRCUIT
+from orchestration.objects.type_names import PROVIDER_NETWORK
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.cabling import path_text
 from orchestration.reports.impact.network import Network
 from orchestration.reports.kit.reader import Reader, link_to, reading
 from orchestration.reports.kit.tables import without_empty_columns
-from orchestration.reports.topology.hierarchy import EDGE, Hierarchy, beyond, climb
+from orchestration.reports.topology.hierarchy import EDGE, Hierarchy, beyond, climb, tier_of_role
 from orchestration.reports.topology.places import Place, places_of
-from orchestration.reports.topology.wiring import Link, Wiring, title
+from orchestration.reports.topology.wiring import Link, Wiring, in_order, title
 from orchestration.steps import Ref, report_plan
 from orchestration.text.wording import counted, listed
 
@@ -29,8 +29,7 @@ async def uplinks(turn: Turn, selections: list[Selection]) -> Reply:
     vertices = list(dict.fromkeys(vertex for place in places for vertex in place.vertices))
     hierarchy, _ = await climb(wiring, set(vertices))
     own = [link for link in wiring.links() if link.near in vertices]
-    upward = {vertex: hierarchy.higher(vertex) or hierarchy.nearer(vertex) for vertex in vertices}
-    found = [link for link in own if link.is_usable and beyond(link) in upward[link.near] and _counts(link, own)]
+    found = [link for vertex in vertices for link in _upward(hierarchy, vertex, own)]
     idle = [link for link in own if not link.is_usable and _points_up(hierarchy, link)]
     notes = [place.note for place in places if place.note]
     if cautions := wiring.cautions(link.path for link in idle):
@@ -38,7 +37,7 @@ async def uplinks(turn: Turn, selections: list[Selection]) -> Reply:
         notes.append(f"Not counted: {ports}, since {listed(cautions)}.")
     if blind := [link.path.origin for link in own if link.is_usable and not beyond(link)]:
         notes.append(f"I can't name the far end of {path_text.names(blind)}.")
-    if found and (without := [vertex for vertex in vertices if not upward[vertex]]):
+    if found and (without := in_order(set(vertices) - {link.near for link in found})):
         notes.append(f"I found none for {listed(map(title, without))}.")
     reply = Reply(
         headline=_headline(hierarchy, places, found, has_links=bool(own)),
@@ -55,10 +54,22 @@ async def uplinks(turn: Turn, selections: list[Selection]) -> Reply:
     return reply
 
 
-def _counts(link: Link, own: list[Link]) -> bool:
-    """Not a management link beside a data link to the same switch."""
-    beside = (other for other in own if (other.near, other.far) == (link.near, link.far))
-    return not link.is_management or all(other.is_management for other in beside)
+def _upward(hierarchy: Hierarchy, vertex: Ref, links: list[Link]) -> list[Link]:
+    above = hierarchy.higher(vertex) or hierarchy.nearer(vertex)
+    found = [link for link in links if link.near == vertex and link.is_usable and beyond(link) in above]
+    found = [link for link in found if not _is_a_circuit_down(hierarchy, link)]
+    return [link for link in found if not link.is_management] or found
+
+
+def _is_a_circuit_down(hierarchy: Hierarchy, link: Link) -> bool:
+    """A campus records its fibre from the core to each building as a circuit."""
+    far_tier = tier_of_role(hierarchy.role(link.far)) if link.far and link.path.circuits else None
+    return far_tier is not None and far_tier > hierarchy.tier[link.near]
+
+
+def _target(link: Link) -> Ref | None:
+    """The device at the far end if there is one, else the circuit."""
+    return link.far if link.far and link.far.type != PROVIDER_NETWORK else beyond(link)
 
 
 def _points_up(hierarchy: Hierarchy, link: Link) -> bool:
@@ -71,8 +82,8 @@ def _headline(hierarchy: Hierarchy, places: list[Place], found: list[Link], *, h
     if not has_links:
         return f"NetBox records no network cable on {name}, and so no uplink."
     if not found:
-        return f"I can't tell the uplinks of {name}: no usable link leads to a higher role or on to a circuit."
-    targets: list[Ref] = list(dict.fromkeys(filter(None, map(beyond, found))))
+        return f"I can't tell the uplinks of {name}: I found no usable link to a higher role, or towards a way out."
+    targets: list[Ref] = list(dict.fromkeys(filter(None, map(_target, found))))
     has = "has" if len(places) == 1 else "have"
     to = listed(map(title, targets), most=_MOST_NAMED)
     if all(hierarchy.tier[far] > hierarchy.tier[link.near] for link in found if (far := beyond(link))):
@@ -81,11 +92,11 @@ def _headline(hierarchy: Hierarchy, places: list[Place], found: list[Link], *, h
 
 
 def _row(netbox: NetBox, hierarchy: Hierarchy, link: Link) -> Row:
-    path, far = link.path, beyond(link)
+    path, far = link.path, link.far
     cells = {
         "Port": path_text.nodes_cell(netbox, [path.origin]),
         "Far end": path_text.far_cell(netbox, path),
-        "Role": Cell(text=hierarchy.role(far) if far and far.type != CIRCUIT else ""),
+        "Role": Cell(text=hierarchy.role(far) if far else ""),
         "LAG": Cell(text=label(lag) if (lag := path.origin.item.get("lag")) else ""),
         "Via": Cell(text=path_text.via(path) if path.ends else ""),
     }

@@ -78,6 +78,15 @@ async def test_uplinks(on_sample, about):
     assert (await about(on_sample, UPLINKS, "ams-oob-01")).headline.startswith("I can't tell")
 
 
+async def test_a_circuit_to_a_lower_role_is_no_uplink(on_edited, about):
+    def demote(recording):
+        item(recording, "dcim.device", "chi-edge-01")["role"] = item(recording, "dcim.device", LEAF)["role"]
+
+    reply = await about(await on_edited(demote), UPLINKS, "ams-edge-01")
+
+    assert reply.headline == "ams-edge-01 has 1 uplink, to circuit NL-IPT-10041."
+
+
 def test_the_graph_library_is_not_loaded_at_start():
     check = "import sys, orchestration.reports.catalog; sys.exit('networkx' in sys.modules)"
 
