@@ -7,18 +7,10 @@ from typing import Any
 
 from orchestration.objects.relations import PLACES, link_field
 from orchestration.objects.type_names import DEVICE, LOCATION, RACK, SITE
+from orchestration.understand.combining import Condition, Tests, narrowed, negated
 from orchestration.understand.context import PLACE_TYPES, SCOPE_TYPES, Context
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things, parts
-from orchestration.understand.relating import (
-    INSIDE,
-    Condition,
-    Tests,
-    belonging_to,
-    by_name,
-    holding,
-    narrowed,
-    negated,
-)
+from orchestration.understand.relating import INSIDE, belonging_to, by_name, holding
 
 _LONGEST_FOLLOW_UP = 9  # tokens
 _LONGEST_CLIPPED = 4  # "which sites?", "any offline firewalls?"

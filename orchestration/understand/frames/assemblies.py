@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from orchestration.objects.type_names import DEVICE, INTERFACE, MODULE_BAY, STACK
+from orchestration.understand.combining import Condition, Tests
 from orchestration.understand.context import Context
 from orchestration.understand.frames.facts import Fact
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.meanings import Name, Query, Test, Things
-from orchestration.understand.relating import Condition, Tests
 
 # By the parts' word and the type of the whole: the parts' type, and their field for the whole.
 _PARTS = {

@@ -33,6 +33,7 @@ from orchestration.objects.type_names import (
     name_field,
 )
 from orchestration.text.ports import PORT_TYPES
+from orchestration.understand.combining import Condition, Tests, all_of, doubted, is_place, narrowed, negated
 from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
@@ -40,19 +41,7 @@ from orchestration.understand.frames.things import is_a_set
 from orchestration.understand.frames.values import SPACE
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Test, Things
 from orchestration.understand.plugin_relating import types_tied_to
-from orchestration.understand.relating import (
-    INSIDE,
-    Condition,
-    Tests,
-    all_of,
-    belonging_to,
-    by_name,
-    doubted,
-    holding,
-    is_place,
-    narrowed,
-    negated,
-)
+from orchestration.understand.relating import INSIDE, belonging_to, by_name, holding
 from orchestration.understand.words.spans import Span
 
 _MAKER, _PLATFORM, _TAG = "dcim.manufacturer", "dcim.platform", "extras.tag"

@@ -6,12 +6,12 @@ from datetime import datetime, time
 
 from orchestration.netbox.schema.types import FieldSpec
 from orchestration.objects.attributes import spec_of
+from orchestration.understand.combining import Condition, Tests
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.values import Value
 from orchestration.understand.meanings import Test, Things
 from orchestration.understand.plugin_relating import by_a_records_date
-from orchestration.understand.relating import Condition, Tests
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.times import Period
 

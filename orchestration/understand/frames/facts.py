@@ -8,12 +8,13 @@ from orchestration.objects.descriptions import description_of
 from orchestration.objects.plugin_links import links
 from orchestration.objects.relations import link_field
 from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, INTERFACE, LOCATION, SITE, STACK, VLAN, VM
+from orchestration.understand.combining import Condition, all_of, narrowed
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind, reached_by
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Test, Things, parts
 from orchestration.understand.plugin_relating import records_in_use, says_what_ends, tied_to
-from orchestration.understand.relating import Condition, all_of, by_name, narrowed
+from orchestration.understand.relating import by_name
 from orchestration.understand.words.spans import Span
 
 Fact = Callable[[Things], list[str]]  # the fields that its words ask of these things; none if they have no such

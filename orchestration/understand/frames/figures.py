@@ -10,11 +10,12 @@ from orchestration.objects.type_names import (
     DEVICE,
     VM,
 )
+from orchestration.understand.combining import Condition, is_place, narrowed
 from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.things import is_a_set
 from orchestration.understand.meanings import Name, Query, Test, Things
-from orchestration.understand.relating import Condition, by_name, column_pointing_at, is_place, narrowed
+from orchestration.understand.relating import by_name, column_pointing_at
 from orchestration.understand.words.amounts import UNIT_VARIES
 from orchestration.understand.words.spans import Span
 

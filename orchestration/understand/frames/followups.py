@@ -10,6 +10,7 @@ from orchestration.objects.attributes import paths_of
 from orchestration.objects.relations import PLACES
 from orchestration.objects.type_names import DEVICE
 from orchestration.reports.catalog import REPORTS
+from orchestration.understand.combining import Condition, Tests, excludes, narrowed, negated
 from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.facts import is_a_figure
 from orchestration.understand.frames.grammar import frame
@@ -18,7 +19,7 @@ from orchestration.understand.frames.reports import subjects_for
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
 from orchestration.understand.inheriting import has_own_scope, is_scope, within_scope
 from orchestration.understand.meanings import ANYWHERE, Linked, Name, Query, Run, Test, Things
-from orchestration.understand.relating import Condition, Tests, excludes, holding, narrowed, negated
+from orchestration.understand.relating import holding
 from orchestration.understand.words.spans import Span
 
 _KINDS = ("role", "type", "device_type", "manufacturer", "platform")

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from orchestration.objects.type_names import DEVICE, INTERFACE
 from orchestration.text.ports import PORT_TYPES
+from orchestration.understand.combining import Condition, Tests, all_of, doubted, negated
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
 from orchestration.understand.frames.values import Bound
 from orchestration.understand.meanings import Things
-from orchestration.understand.relating import Condition, Tests, all_of, belonging_to, doubted, holding, negated
+from orchestration.understand.relating import belonging_to, holding
 
 
 @frame("phrase", "[<present>|running] (in|at|on|inside|of|for|from|assigned to|belonging to|owned by) {inner:things}")

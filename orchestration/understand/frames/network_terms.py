@@ -15,11 +15,12 @@ from orchestration.objects.type_names import (
     VM,
     VRF,
 )
+from orchestration.understand.combining import Condition, Tests, narrowed
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.meanings import Linked, Name, Query, Run, Test, Things
-from orchestration.understand.relating import Condition, Tests, by_name, narrowed
+from orchestration.understand.relating import by_name
 from orchestration.understand.words.spans import Span
 
 _SHARED_ADDRESSES = ("vip", "vrrp", "hsrp", "glbp", "carp")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from orchestration.objects.plugin_links import address_fields
+from orchestration.understand.combining import Condition, Tests
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import frame
 from orchestration.understand.frames.values import Value
 from orchestration.understand.meanings import Linked, Query, Test, Things
 from orchestration.understand.plugin_relating import tied_to
-from orchestration.understand.relating import Condition, Tests
 from orchestration.understand.words.spans import Span
 
 _ASN = "ipam.asn"

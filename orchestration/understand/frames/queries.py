@@ -20,13 +20,14 @@ from orchestration.objects.type_names import (
     VM,
     VRF,
 )
+from orchestration.understand.combining import Condition, all_of, narrowed
 from orchestration.understand.context import PLACE_TYPES, Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.frames.things import is_a_set, is_only_a_kind
 from orchestration.understand.inheriting import in_place_of_a_test, is_scope
 from orchestration.understand.meanings import Name, Query, Test, Things, name_of
-from orchestration.understand.relating import INSIDE, Condition, all_of, by_name, narrowed
+from orchestration.understand.relating import INSIDE, by_name
 from orchestration.understand.words.amounts import Amount
 from orchestration.understand.words.spans import Span
 

@@ -10,13 +10,14 @@ from orchestration.objects.type_names import CIRCUIT, DEVICE, DEVICE_TYPE, ROLE,
 from orchestration.reports.catalog import REPORTS
 from orchestration.reports.kit.phrasing import Situation
 from orchestration.reports.kit.spec import ReportSpec
+from orchestration.understand.combining import Condition, narrowed
 from orchestration.understand.context import SCOPE_TYPES, Context
 from orchestration.understand.frames.facts import as_things
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, frame
 from orchestration.understand.frames.things import is_only_a_kind
 from orchestration.understand.frames.values import Bound
 from orchestration.understand.meanings import ANYWHERE, Evidence, Name, Run, Test, Things
-from orchestration.understand.relating import Condition, by_name, narrowed
+from orchestration.understand.relating import by_name
 from orchestration.understand.words.amounts import RACK_UNITS, WATTS, Amount
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.times import Period

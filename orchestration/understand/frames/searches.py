@@ -7,10 +7,11 @@ from orchestration.netbox.schema.versions.features import mac_types, macs_are_ob
 from orchestration.objects.type_names import DEVICE, INTERFACE, SERVICE, VM, VM_INTERFACE
 from orchestration.steps import Operator
 from orchestration.text.addresses import mac_parts
+from orchestration.understand.combining import Condition, Tests, all_of, narrowed
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, GRAMMAR, frame
 from orchestration.understand.meanings import Linked, Name, Query, Test, Things
-from orchestration.understand.relating import Condition, Tests, all_of, by_name, narrowed
+from orchestration.understand.relating import by_name
 from orchestration.understand.words.spans import Span
 
 _PLATFORM = "dcim.platform"

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from orchestration.objects.attributes import spec_of
 from orchestration.objects.type_names import ADDRESS, CIRCUIT, DEVICE, DEVICE_TYPE, ROLE, VM
+from orchestration.understand.combining import Condition, narrowed
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.meanings import Linked, Name, Test, Things
-from orchestration.understand.relating import Condition, by_name, narrowed
+from orchestration.understand.relating import by_name
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.tokens import phrase_key
 

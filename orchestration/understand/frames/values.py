@@ -8,12 +8,13 @@ from orchestration.objects.attributes import spec_of
 from orchestration.objects.plugin_links import links, routes
 from orchestration.objects.type_names import ADDRESS, CABLE, CIRCUIT, DEVICE, PREFIX, RACK, VLAN, name_field
 from orchestration.steps import Operator
+from orchestration.understand.combining import Condition, Tests, negated
 from orchestration.understand.context import Context
 from orchestration.understand.frames.grammar import FUNCTION_WORDS, GRAMMAR, frame
 from orchestration.understand.frames.names import Names
 from orchestration.understand.meanings import Test, Things
 from orchestration.understand.plugin_relating import by_a_records_date
-from orchestration.understand.relating import Condition, Tests, by_name, negated
+from orchestration.understand.relating import by_name
 from orchestration.understand.words.amounts import Amount
 from orchestration.understand.words.spans import Span
 from orchestration.understand.words.tokens import phrase_key

@@ -9,12 +9,12 @@ from itertools import combinations, pairwise, permutations, product
 from orchestration.objects.type_names import DEVICE
 from orchestration.reports.catalog import REPORTS
 from orchestration.text.wording import listed
+from orchestration.understand.combining import Condition, narrowed, negated
 from orchestration.understand.context import Context
 from orchestration.understand.frames import GRAMMAR
 from orchestration.understand.frames.facts import as_things
 from orchestration.understand.meanings import Name, Things, parts
 from orchestration.understand.patterns import Parser
-from orchestration.understand.relating import Condition, narrowed, negated
 from orchestration.understand.suggestions.labels import say
 from orchestration.understand.words.spans import Sentence
 from orchestration.understand.words.tokens import PAUSE
