@@ -12,6 +12,7 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.objects.attributes import spoken
 from orchestration.objects.cells import ref_cell
 from orchestration.objects.selection import Selection
+from orchestration.objects.type_names import VM
 from orchestration.reply import Action, Cell, Reply, Row
 from orchestration.reports.kit.spec import Args, ReportSpec
 from orchestration.reports.lists.columns import Column, columns_for
@@ -53,7 +54,8 @@ def _is_among(item: Item, only: Only) -> bool:
 def _detail(netbox: NetBox, match: Match) -> str:
     is_a_code = match.field not in ("", "name")
     found_by = f"by {spoken(netbox.schema.types[match.entry.type], match.field)}" if is_a_code else ""
-    return ", ".join(filter(None, [found_by, match.detail]))
+    holder = match.entry.context.get("device") if match.entry.type != VM else None  # a VM's is its host
+    return ", ".join(filter(None, [holder and f"in {holder.label}", found_by, match.detail]))
 
 
 def _joined(cells: Sequence[Cell]) -> Cell:

@@ -29,6 +29,13 @@ async def test_a_hidden_object_is_not_said_to_be_absent(on_edited):
     assert column(reply, "Result") == ["found", "not visible"]
 
 
+async def test_a_part_is_given_with_its_device(on_sample):
+    modules = [each for each in await on_sample.objects("dcim.module", "serial", "device") if each["serial"]]
+    reply = await on_sample.run(LOOKUP, items=[each["serial"] for each in modules])
+
+    assert column(reply, "Detail") == [f"in {each['device']['name']}, by serial" for each in modules]
+
+
 async def test_names_beyond_the_index_match_alike(on_sample, monkeypatch):
     monkeypatch.setattr("orchestration.names.index._MOST_THINGS", 1)
     names = [device["name"] for device in await on_sample.objects("dcim.device", "name") if device["name"]]
