@@ -55,7 +55,7 @@ def _detail(netbox: NetBox, match: Match) -> str:
     is_a_code = match.field not in ("", "name")
     found_by = f"by {spoken(netbox.schema.types[match.entry.type], match.field)}" if is_a_code else ""
     holder = match.entry.context.get("device") if match.entry.type != VM else None  # a VM's is its host
-    return ", ".join(filter(None, [holder and f"in {holder.label}", found_by, match.detail]))
+    return ", ".join(filter(None, [f"in {holder.label}" if holder else "", found_by, match.detail]))
 
 
 def _joined(cells: Sequence[Cell]) -> Cell:

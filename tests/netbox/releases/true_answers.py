@@ -48,7 +48,7 @@ ON_ONE_RELEASE = {
         "set payroll-01 disk to 300 GB": Truth(kind="refusal", form=f"{PAYROLL_FORM}?disk=300"),
         "virtual circuits": Truth(kind="unsure", headline=["NetBox 4.0.11 has no virtual circuits"]),
         "serial of payroll-01": Truth(kind="unsure", headline=["NetBox 4.0.11 gives no serial for virtual machines"]),
-        "wireless lans at Montréal": Truth(kind="unsure", headline=["cannot find wireless LANs by site"]),
+        "racks made by Dell": Truth(kind="unsure", headline=["cannot find racks by manufacturer"]),
     },
     "4.2.9": {
         **RANGES_FILL_THEIR_PREFIX,

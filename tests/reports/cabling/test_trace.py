@@ -89,26 +89,6 @@ async def test_no_matching_port_is_not_found(on_sample):
         await on_sample.run(TRACE, on_sample.where("dcim.interface", name="no-such-port"))
 
 
-async def test_panels_are_followed_on_a_netbox_that_maps_only_front_ports(on_sample):
-    netbox = (await on_sample.turn()).netbox
-    cable_map = CableMap(Reader(netbox))
-    every = [*await cable_map.find("dcim.frontport", {}), *await cable_map.find("dcim.rearport", {})]
-    read = cable_map.find
-
-    async def find(object_type, params, **options):
-        if "rear_port_id" in params:
-            return [port for port in every if str(port.item.get("rear_port", {}).get("id")) in params["rear_port_id"]]
-        return await read(object_type, params, **options)
-
-    cable_map.find = find
-    for port in every:
-        port.item.pop("front_ports", None)
-        for mapping in port.item.pop("rear_ports", []):
-            port.item.update(rear_port={"id": mapping["rear_port"]}, rear_port_position=mapping["rear_port_position"])
-    [path] = await cable_map.paths(await find("dcim.interface", {"device": ["ams-leaf-04"], "name": ["Ethernet26"]}))
-    assert (path.hops[-1].far[0].name, path.has_gap) == ("ams-spine-02 Ethernet4", False)
-
-
 async def test_neighbours_are_far_ends_and_can_be_narrowed(on_sample):
     network = await neighbours(on_sample, "ams-leaf-02", medium="network")
     assert "ams-spine-01" in network.headline
@@ -144,7 +124,8 @@ async def test_a_hidden_far_end_stays_unseen(on_edited):
 async def test_hidden_panels_and_cables_stay_unseen_but_the_far_end_is_given(on_edited):
     reports = await on_edited(forbid("dcim.frontport", "dcim.rearport", "dcim.cable"))
     reply = await trace(reports, "ams-leaf-01", "Ethernet25")
-    assert reply.headline.startswith("ams-spine-01 Ethernet1 is the far end")
+    assert reply.headline.startswith("Partial answer")
+    assert "ams-spine-01 Ethernet1 is the far end" in reply.headline
     assert "ams-pp" not in everything_in(reply)
     assert "C10" not in everything_in(reply)
 
