@@ -94,13 +94,30 @@ async def departed_from(turn: Turn, reach: Reach | None, params: Params, object_
     """Changes to what was in reach at the time, and has since been deleted or moved away."""
     if reach is None or not (reach.holders or reach.has_prefixes):
         return []
-    kinds = {"delete": CONTENTS, "update": _MOVABLE} if reach.holders else {"delete": (ADDRESS,)}
-    asked = [
-        {**params, "action": [action], "changed_object_type": types}
-        for action, own in kinds.items()
-        if action in params.get("action", [action]) and (types := [one for one in own if object_type in (None, one)])
-    ]
-    return await gathered(_once_in_reach(turn, reach, each) for each in asked)
+    deletable, movable = (
+        [kind for kind in kinds if object_type in (None, kind)]
+        for kinds in ((CONTENTS, _MOVABLE) if reach.holders else ((ADDRESS,), ()))
+    )
+    searches = [_of_the_deleted(turn, reach, params, deletable)] if deletable else []
+    if movable and "update" in params.get("action", ["update"]):
+        searches.append(_once_in_reach(turn, reach, {**params, "action": ["update"], "changed_object_type": movable}))
+    return await gathered(searches)
+
+
+async def _of_the_deleted(turn: Turn, reach: Reach, params: Params, types: list[str]) -> FoundChanges:
+    """A deletion says where the object was, and so places its creation and its edits too."""
+    deletions = {"action": ["delete"], "changed_object_type": types}
+    if params.get("action") == ["delete"]:
+        return await _once_in_reach(turn, reach, params | deletions)
+    # It may have been deleted by someone else, or after the period.
+    since = {name: values for name, values in params.items() if name == "time_after"}
+    found = await _once_in_reach(turn, reach, since | deletions)
+    gone = defaultdict(list)
+    for change in found.changes:
+        gone[change["changed_object_type"]].append(change["changed_object_id"])
+    asked = [{**params, "changed_object_type": [kind], "changed_object_id": numbers(own)} for kind, own in gone.items()]
+    found.changes = (await read_changes(turn, asked, WHOLE, None)).changes
+    return found
 
 
 async def _once_in_reach(turn: Turn, reach: Reach, params: Params) -> FoundChanges:

@@ -69,7 +69,7 @@ async def diagram(turn: Turn, selections: list[Selection]) -> Reply:
         reply.notes += [] if is_complete else [_CUT_SHORT]
         if len(subjects) == 1:
             reply.actions = [Action(label="If it fails", plan=report_plan("impact_diagram", *subjects))]
-    devices = sorted((one for one in in_order(sketch.vertices) if one.type != CIRCUIT), key=hierarchy.tier.__getitem__)
+    devices = sorted(filter(wiring.members, in_order(sketch.vertices)), key=hierarchy.tier.__getitem__)
     reply.rows = [_links_row(hierarchy, vertex, sketch.vertices) for vertex in devices]
     reply.total = len(reply.rows)
     is_partial = netbox.gaps.refused or netbox.gaps.partial

@@ -170,8 +170,8 @@ class Sketch:
         if guests := sum(self.guests.get(number, 0) for vertex in group for number in wiring.members(vertex)):
             remark = remark or f"with {counted(guests, 'VM')}"
         box.detail = remark or _if_alike(map(self._status, group)) or what
-        if len(roles) == 1:
-            box.colour = self.colours.get(dig(wiring.network.devices[wiring.members(first)[0]], "role.id"), "")
+        if len(roles) == 1 and (members := wiring.members(first)):  # a provider's network has none
+            box.colour = self.colours.get(dig(wiring.network.devices[members[0]], "role.id"), "")
         return box
 
     def _where_to(self, vertex: Ref) -> str:

@@ -148,7 +148,9 @@ async def test_a_list_can_be_narrowed_summarised_opened_and_exported(slack, esta
     assert f"{name}: {len(at_site)}" in summary.text
 
     row = menu(page, "Details")[0]
-    assert row in shown((await slack.answer(slack.click(page, row))).blocks[0])
+    headline = shown((await slack.answer(slack.click(page, row))).blocks[0])
+    name, _, namesakes_site = row.removesuffix(")").partition(" (")
+    assert headline.startswith(name) and namesakes_site in headline
 
     upload = await slack.answer(slack.click(page, "CSV"))
     assert len(csv_rows(slack, upload)) == len(estate.devices)

@@ -120,7 +120,8 @@ async def test_a_lag_is_traced_by_its_members(on_large, tag):
 
 async def test_a_panel_behind_a_swapping_trunk_takes_every_link_with_it(on_large, tag):
     panel = await on_large.named(DEVICE, name=f"{tag}-right")
-    assert labels(await on_large.run(IMPACT, panel, loses="network")) == {f"{tag}-switch", f"{tag}-host"}
+    cut_off = {f"{tag}-switch", f"{tag}-host", f"{tag}-blade"}  # the blade has only its chassis's cables
+    assert labels(await on_large.run(IMPACT, panel, loses="network")) == cut_off
 
 
 async def test_one_inlet_of_a_pdu_takes_its_own_outlets_and_a_chassis_its_blades(on_large, tag):

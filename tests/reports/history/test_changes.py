@@ -78,6 +78,21 @@ async def test_a_deleted_address_was_at_the_site_whose_prefix_holds_it_in_its_vr
     assert ("10.20.10.99/24" in column(reply, "Object")) == is_there
 
 
+async def test_a_deletion_places_what_others_did_to_the_object_before(on_edited):
+    gone = {"changed_object_type": "ipam.ipaddress", "changed_object_id": 9999, "changed_object": None}
+    snapshot = {"address": "10.20.10.99/24", "vrf": None}
+
+    def created_then_deleted(recording):
+        deletion, creation = recording.objects["core.objectchange"][:2]
+        deletion.update(gone, action={"value": "delete", "label": "Deleted"}, prechange_data=snapshot)
+        creation.update(gone, action={"value": "create", "label": "Created"}, prechange_data=None)
+        creation.update(object_repr=snapshot["address"], user_name="olga")
+
+    reports = await on_edited(created_then_deleted)
+    reply = await reports.run(CHANGES, await reports.named("dcim.site", name="Amsterdam"), user="olga")
+    assert column(reply, "Object") == ["10.20.10.99/24"]
+
+
 async def test_a_deleted_device_is_found_by_its_short_host_name(on_edited):
     gone = {"changed_object_type": "dcim.device", "changed_object_id": 9999, "changed_object": None}
     deletion = newest_change(**gone, action={"value": "delete", "label": "Deleted"}, object_repr="sw9.lis.example.net")
