@@ -101,6 +101,6 @@ PHRASING = Phrasing(
         "which {noun}s are affected if {named} fails": _CUES,
     },
     in_help=True,
-    examples=["what depends on {device}?", "which vms are affected if {device} fails?"],
+    examples=["what depends on {device}?", "which vms lose power if {device} fails?"],
     finish=_as_arguments,
 )

@@ -24,7 +24,11 @@ _MOST_NAMED = 5
 
 class ImpactArgs(Args):
     only: str | None = Field(None, description="list just the affected objects of a type: dcim.device, tenancy.tenant")
-    loses: Loses | None = Field(None, description="service: goes down; network: is cut off; power: goes dark")
+    loses: Loses | None = Field(
+        None,
+        description="service: goes down; network: is cut off; power: is fed by it and goes dark. "
+        "Without it, the list has all of these, also what is only cut off",
+    )
     alone: bool = Field(False, description="a stack's master fails without the other members")
 
 
