@@ -8,7 +8,7 @@ import pytest
 
 from orchestration.fetch import ordering
 from orchestration.netbox.client import traffic
-from orchestration.netbox.client.traffic import CROWD_REQUESTS, SCAN_REQUESTS, SCAN_ROWS, Traffic
+from orchestration.netbox.client.traffic import CROWD_REQUESTS, SCAN_ROWS, Traffic
 from orchestration.principal import Principal
 from tests.netbox.standin import device
 
@@ -101,16 +101,16 @@ async def test_a_scan_slows_down_only_while_something_else_wants_netbox(reads):
 
 async def test_people_take_turns_and_each_ones_oldest_scan_goes_first(reads):
     older, newer, other = (reads.lane(person, scan=True) for person in ("ann", "ann", "bob"))
-    await reads.start(newer, "new1", "new2")
+    await reads.start(newer, "new1")
     await reads.start(older, "old1", "old2")
-    await reads.start(newer, "new3")
+    await reads.start(newer, "new2")
     await reads.start(other, "bob1", "bob2")
     order = []
     while reads.going:
-        assert len(reads.going) <= SCAN_REQUESTS
+        assert len(reads.going) == 1
         order.append(reads.going[0])
         await reads.end(order[-1])
-    assert order == ["new1", "new2", "bob1", "old1", "bob2", "old2", "new3"]
+    assert order == ["new1", "bob1", "old1", "bob2", "old2", "new2"]
 
 
 async def test_a_persons_own_lookup_passes_their_scans(reads):

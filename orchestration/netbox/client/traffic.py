@@ -16,7 +16,6 @@ from weakref import WeakValueDictionary
 T = TypeVar("T")
 
 SCAN_ROWS, SCAN_READS = 2_000, 60  # a turn that has had this many of either is a scan from then on
-SCAN_REQUESTS = 2  # at once, of all scans together, while several turns want NetBox
 CROWD_REQUESTS = 3  # at once, of a person with several such turns
 WORK_SECONDS, REST_SECONDS = 0.02, 0.01  # of the CPU: for long loops, and then for everything else
 _ROWS_WORTH_A_REST = 500
@@ -84,9 +83,8 @@ class Traffic:
             return False
         if own >= CROWD_REQUESTS and sum(lane.person == person for lane in wanting) > 1:
             return False
-        if read.is_of_scan and len(wanting) > 1:
-            is_in_the_way = any(not other.is_of_scan and other.lane.person != person for other in going)
-            return sum(other.is_of_scan for other in going) < (1 if is_in_the_way else SCAN_REQUESTS)
+        if read.is_of_scan and len(wanting) > 1:  # two pages at once could occupy all of a small NetBox's workers
+            return not any(other.is_of_scan for other in going)
         return True
 
     def _rank(self, read: _Read) -> tuple[int, ...]:
