@@ -14,7 +14,7 @@ class NetBoxProxy:
     def __init__(self, netbox_url: str) -> None:
         self._netbox = URL(netbox_url)
         self._port = free_port()
-        self.url = f"http://127.0.0.1:{self._port}{self._netbox.path}"
+        self.url = f"http://127.0.0.1:{self._port}{self._netbox.path}".rstrip("/")
         self.asked = asyncio.Event()  # set by each request
         self.requests = 0
 
