@@ -19,6 +19,7 @@ _RANKINGS = frozenset(
 )
 _POINTERS = frozenset("it its those them they their these".split())
 _ASKING = frozenset("which what many list count".split())
+_KINDS_OF_LOSS = frozenset("power powered fed dark isolated unreachable disconnected redundancy".split())
 _TICKET = re.compile(r"(inc|chg|crq|req|ritm|tkt|case|ticket)[-#]?\d+")
 _SURELY_A_PERIOD = re.compile(r"\d|\b(last|past|previous|since|before|after|ago|yesterday|overnight)\b")
 
@@ -56,6 +57,8 @@ def _is_needed(coverage: Coverage, span: Span) -> bool:
         return before != "at" and not plan.ranks
     if span.key in _POINTERS:
         return _drops_the_subject(coverage, span)
+    if span.key in _KINDS_OF_LOSS and _blurs_the_losses(coverage):
+        return True
     if span.amount:
         return span.key != "one"
     if span.roles:  # one switch, or any beside a report, may only tell what is passed on the way
@@ -95,6 +98,12 @@ def _drops_the_subject(coverage: Coverage, pointer: Span) -> bool:
     return not (
         any(map(is_from_the_thread, plan.steps)) or situation.discussed & plan.refs or from_earlier or is_a_follow_up
     )
+
+
+def _blurs_the_losses(coverage: Coverage) -> bool:
+    """An impact says of each row whether it goes down or is only cut off. A step that builds on the rows does not."""
+    earlier = (step for step in coverage.plan.reports if step is not coverage.plan.steps[-1])
+    return any(step.name == "impact" and not step.args.get("loses") for step in earlier)
 
 
 def _shows_other_facts(coverage: Coverage) -> bool:

@@ -10,6 +10,12 @@ OFFLINE, CHICAGO = where("status", "offline"), where("site", "Chicago")
 DB = where("id", "ams-db-01")
 EVERY_DEVICE = fetch("a", DEVICE)
 
+
+def vms_on_hosts_hit(**args):
+    hosts = report("impact", "ams-pdu-03", only=DEVICE, **args) | {"id": "hosts"}
+    return [hosts, fetch("a", VM, where("device", column("hosts")))]
+
+
 MISFITS = [
     ("offline juniper or arista devices in Chicago", [EVERY_DEVICE], "“offline”, “juniper”, “arista” and “Chicago”"),
     ("offline devices in Chicago", [fetch("a", DEVICE, CHICAGO, where("status", "planned"))], "out “offline”"),
@@ -26,6 +32,7 @@ MISFITS = [
     ("changes since yesterday", [report("changes")], "out “since yesterday”"),
     ("changes since yesterday", [report("changes", since="2020-01-01")], "out “since yesterday”"),
     ("devices in Chicago", [fetch("a", DEVICE, CHICAGO, DB)], "adds “ams-db-01”"),
+    ("vms on what is powered from ams-pdu-03", vms_on_hosts_hit(), "out “powered”"),
 ]
 FITS = [
     ("devices that are not active", [fetch("a", DEVICE, where("status", "offline", "planned", "failed"))]),
@@ -35,6 +42,8 @@ FITS = [
     ("I am not sure, for INC0012345 is ams-db-01 active", [fetch("a", DEVICE, DB, fields=["status"], show="one")]),
     ("the server ams-db-01 in Amsterdam", [fetch("a", DEVICE, DB, show="one")]),
     ("what depends on ams-leaf-01 on Saturday", [report("impact", "ams-leaf-01")]),
+    ("vms on what is powered from ams-pdu-03", vms_on_hosts_hit(loses="power")),
+    ("vms on what is affected by ams-pdu-03", vms_on_hosts_hit()),
     (
         "devices in Chicago that are not active",
         [fetch("d", DEVICE, CHICAGO), sql("SELECT id FROM d WHERE status != 'active'")],
