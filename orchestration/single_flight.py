@@ -17,11 +17,13 @@ class SingleFlight(Generic[T]):
         """Start `work` in the background, unless a task with this key is running already."""
 
         def forget(task: asyncio.Task[T]) -> None:
-            del self._tasks[key]
+            if self._tasks.get(key) is task:
+                del self._tasks[key]
             if not task.cancelled():
                 task.exception()  # every caller may have given up, and asyncio warns of an unread failure
 
-        if key not in self._tasks:
+        # An ended task stays until its callback runs. Awaiting it never yields, so a caller's loop would spin.
+        if key not in self._tasks or self._tasks[key].done():
             self._tasks[key] = asyncio.create_task(work())
             self._tasks[key].add_done_callback(forget)
         return self._tasks[key]

@@ -44,3 +44,12 @@ async def test_a_failure_is_not_remembered():
         await flights.run(failing)
     work.may_end.set()
     assert await flights.run(work) == 1
+
+
+async def test_a_caller_who_comes_just_as_a_run_has_ended_gets_a_new_run():
+    flights, work = SingleFlight(), Work()
+    work.may_end.set()
+    first = flights.start(work)
+    await asyncio.sleep(0)
+    assert first.done()
+    assert await flights.run(work) == 2
