@@ -27,7 +27,7 @@ from orchestration.conversation.disclosure import disclosed, refusal_notes
 from orchestration.conversation.explain import explain as explain_error
 from orchestration.conversation.focus import Focus
 from orchestration.conversation.history import History
-from orchestration.conversation.turn import NeedsChoice, Question, Turn, Unsure
+from orchestration.conversation.turn import Ambiguous, NeedsChoice, Question, Turn, Unsure
 from orchestration.errors import NoSuchWord, NotFound, Refused, TooManyRows
 from orchestration.execution.compose import compose as compose_reply
 from orchestration.execution.execute import Execution
@@ -318,7 +318,8 @@ def _after_failure(
         state.question = error.question.model_copy(update={"notes": refusal_notes(context.turn.netbox)})
         state.asked_by = node
         return "clarify"
-    if context.turn.model and state.planner == "rules" and isinstance(error, Unsure | Refused | NoSuchWord):
+    is_for_a_model = isinstance(error, Unsure | Refused | NoSuchWord) and not isinstance(error, Ambiguous)
+    if context.turn.model and state.planner == "rules" and is_for_a_model:
         return _to_model(state, Dialogue(fallback=_explained(error), keeps_focus=_keeps_focus(state, error)))
     if state.dialogue and node != "plan" and isinstance(error, Refused | NotFound | TooManyRows):
         state.dialogue.failed(context.turn, error, was_running=node == "execute")

@@ -99,6 +99,10 @@ class Unsure(Exception):
         self.keeps_focus = keeps_focus  # the message leans on the thread's subject, which therefore stays
 
 
+class Ambiguous(Unsure):
+    """A message has several whole readings. A model could only guess, so the person chooses."""
+
+
 class NeedsChoice(Exception):
     """The person must settle `question`. The step that raised this runs again afterwards."""
 

@@ -199,3 +199,9 @@ async def test_overheard_talk_reaches_no_model_and_leaves_no_trace(bot, model):
 async def test_a_pasted_token_never_reaches_the_model(bot, model):
     await bot.ask(f"{HARD} with nbt_abc123.{'x' * 40}")
     assert "nbt_" not in json.dumps(model.requests)
+
+
+async def test_a_question_with_two_whole_readings_is_left_to_the_person(bot, model):
+    await bot.ask("R102")
+    reply = await bot.ask("any switches in stock?")
+    assert (reply.kind, len(reply.actions), model.requests) == ("unsure", 2, [])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from orchestration.conversation.focus import Focus
-from orchestration.conversation.turn import NeedsChoice, Turn, Unsure
+from orchestration.conversation.turn import Ambiguous, NeedsChoice, Turn, Unsure
 from orchestration.errors import OverLimit, Refused
 from orchestration.names.index import CATEGORIES
 from orchestration.reply import MOST_SUGGESTIONS, Action, Reply, suggestion
@@ -35,9 +35,10 @@ _POINTING_BACK = ("it", "its", "that", "those", "them", "they", "their", "ones",
 
 def several_readings(turn: Turn, planned: Sequence[Planned]) -> Unsure:
     buttons = [suggestion(_label(turn, each, planned), each.plan) for each in planned[:MOST_SUGGESTIONS]]
-    headline = "I can't tell for certain what that asks. Did you mean this?"
     if buttons[1:]:
         headline = "I can't tell: that can be read in more than one way, with different answers. Which do you mean?"
+        return Ambiguous(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus=True)
+    headline = "I can't tell for certain what that asks. Did you mean this?"
     return Unsure(Reply(kind="unsure", headline=headline, actions=buttons), keeps_focus=True)
 
 
