@@ -36,6 +36,8 @@ LIST_PRICES = {
     "text-embedding-3-small": (0.02, 0.0),
 }
 _MOST_OUTPUT_TOKENS = 4_000
+# Twice a long plan. A weak model can repeat a step until it is stopped, which on a CPU takes minutes.
+_MOST_TOKENS_WITHOUT_REASONING = 1_000
 _BUDGET_KEPT_SECONDS = 2 * 86_400
 _MAY_REJECT_A_SCHEMA = (400, 422, 500, 501)
 _TRY_THE_SCHEMA_AGAIN_SECONDS = 3_600
@@ -162,7 +164,8 @@ class Model:
     def _limits(self, large: bool) -> Message:
         """Reasoning models reject `max_tokens` and `temperature`."""
         effort = (large and self._settings.large_reasoning_effort) or self._settings.reasoning_effort
-        length = {"max_completion_tokens": reply_tokens(self._settings)}
+        tokens = reply_tokens(self._settings)
+        length = {"max_completion_tokens": min(tokens, _MOST_TOKENS_WITHOUT_REASONING) if effort == "none" else tokens}
         return length if effort == "omit" else length | {"reasoning_effort": effort}
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:

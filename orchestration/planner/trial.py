@@ -16,5 +16,8 @@ async def plans_rightly(model: Model, *, large: bool) -> bool:
         {"role": "system", "content": f"{FIXED}\n\nTypes:\n{type_sheet(schema.types[RACK], brief=True)}"},
         {"role": "user", "content": "Question: how many racks are there?"},
     ]
-    move = move_of((await model.choose(messages, choices(has_looked=False), large=large)).choice)
+    completion = await model.choose(messages, choices(has_looked=False), large=large)
+    if completion.truncated and completion.text.lstrip().startswith("{"):
+        return False  # a plan without an end, which the bot would ask for again
+    move = move_of(completion.choice)
     return isinstance(move, Run) and type_named(schema, str(move.steps[-1].get("type"))) == RACK

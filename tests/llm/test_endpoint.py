@@ -94,6 +94,12 @@ async def test_reasoning_effort_can_be_left_out(open_bot, model):
     assert [request.get("reasoning_effort") for request in model.requests] == ["none", None]
 
 
+async def test_a_model_that_does_not_reason_is_stopped_sooner(open_bot, model):
+    for effort in ("none", "low", "omit"):
+        await (await open_bot(reasoning_effort=effort)).ask(HARD)
+    assert [request["max_completion_tokens"] for request in model.requests] == [1000, 4000, 4000]
+
+
 async def test_each_model_has_its_own_reasoning_effort_and_gets_no_functions(open_bot, model):
     model.will(call("delete"), call("delete"))
     await (await open_bot(reasoning_effort="low", large_reasoning_effort="high")).ask(HARD)

@@ -192,6 +192,13 @@ async def test_a_model_that_cannot_plan_gets_its_fix_and_lets_run_start(sound, a
     assert said.replace("hunter2", "[masked]") in failure
 
 
+async def test_a_plan_that_runs_on_to_the_limit_is_a_warning(sound, answering):
+    endless = {"message": {"content": '{"reply": {"do": "run", "steps": [{"id": "a"}, {"id'}, "finish_reason": "length"}
+    url, _ = await answering({"choices": [endless]}, 200)
+    lines = await printed(sound(openai_base_url=url, large_model="gpt-6-luna"))
+    assert [line.split()[0] for line in lines if line.split()[1:2] == ["Model"]] == ["warn"]
+
+
 async def test_a_model_that_is_down_is_a_failure_for_doctor(sound, free_port):
     away = sound(openai_base_url=f"http://127.0.0.1:{free_port}", large_model="gpt-6-luna")
     assert "OPENAI_BASE_URL" in await only_failure(away)
