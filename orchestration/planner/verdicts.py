@@ -48,7 +48,7 @@ async def form_for(turn: Turn, situation: Situation, request: str, fallback: Rep
             is_whole = not any(_is_a_value(span) and not _is_in(span, reworded) for span in situation.sentence.spans)
             refusal = await refusal_of_request(turn, reworded, situation.focus) if is_whole else None
             if refusal := refusal or await refusal_of_order(replace(turn, model=None), reworded, situation.focus):
-                return refusal
+                return _on_the_models_word(refusal)
         except (NeedsChoice, Unsure):
             pass  # a form is not worth a question and a second call
     return _read_only(situation, fallback)
@@ -68,7 +68,13 @@ def as_a_suggestion(turn: Turn, plan: Plan, doubt: str, fallback: Reply) -> Repl
 def _read_only(situation: Situation, fallback: Reply) -> Reply:
     if fallback.headline.startswith(READ_ONLY) or _asks(situation.sentence):
         return fallback
-    return Reply(kind="refusal", headline=f"{READ_ONLY} Make it in NetBox, under your own login.")
+    return _on_the_models_word(Reply(kind="refusal", headline=f"{READ_ONLY} Make it in NetBox, under your own login."))
+
+
+def _on_the_models_word(refusal: Reply) -> Reply:
+    """A weak model takes plain questions for changes, and no list of opening words tells the two apart."""
+    note = "The model took that for a change. If it was a question, try other words."
+    return refusal.model_copy(update={"notes": [*refusal.notes, note]})
 
 
 def _can_be_a_question(situation: Situation, fallback: Reply) -> bool:

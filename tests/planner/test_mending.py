@@ -118,6 +118,12 @@ async def test_a_form_holds_only_what_the_person_said_and_all_of_it(planning, re
     assert not [action.text for action in reply.actions if "?" in action.text or "ams-db-02" in action.label]
 
 
+async def test_a_refusal_that_rests_on_the_model_alone_says_so(planning):
+    for verdict in (call("decline", why="write"), call("form", request="delete ams-leaf-01")):
+        reply = await planning.ask("zorble the blarg", verdict)
+        assert (reply.kind, reply.notes[-1].startswith("The model took that for a change.")) == ("refusal", True)
+
+
 async def test_a_question_is_not_refused_as_a_write(planning):
     question = "which arista switches would you retire first?"
     for verdict in (call("decline", why="write"), call("form", request="delete ams-leaf-01")):
