@@ -16,7 +16,7 @@ from orchestration.planner.briefing import brief
 from orchestration.planner.contents import Contents
 from orchestration.planner.coverage import Coverage
 from orchestration.planner.moves import Ask, Conclude, Decline, Describe, Form, Run, choices, move_of
-from orchestration.planner.omissions import left_out, partly_named
+from orchestration.planner.omissions import left_out, left_to_a_report, partly_named
 from orchestration.planner.prompt import within_context
 from orchestration.planner.sheets import report_sheet, type_sheet
 from orchestration.planner.situation import Situation
@@ -57,6 +57,7 @@ class Dialogue(BaseModel):
     looking: bool = False  # the plan in hand is for the model's eyes, not yet the answer
     sentences: str = ""  # the model's wording of the answer, not yet checked
     question: Question | None = None  # the model's own, while it waits for the person
+    kinds_asked: dict[str, str] = {}  # the types that its report must give, by the words that ask for them
     missing: str = ""  # why the last plan found nothing, until that is held against the question
 
     @field_validator("messages")
@@ -119,8 +120,12 @@ class Dialogue(BaseModel):
         return self.fallback.model_copy(update={"notes": list(dict.fromkeys([*self.fallback.notes, reason]))})
 
     def doubt_about(self, turn: Turn, plan: Plan, reply: Reply) -> Reply | None:
-        """People act on "none", so one that may come from a misread name costs a click, as the grammar's does."""
-        if reply.kind != "answer" or reply.total != 0:
+        """What only the result can show: rows of the wrong kind, or a "none" that may come from a misread name."""
+        if reply.kind != "answer":
+            return None
+        if unmet := [words for words, kind in self.kinds_asked.items() if _lists_only_others(turn, reply, kind)]:
+            return as_a_suggestion(turn, plan, f"lists no {quoted(unmet)}", self.fallback)
+        if reply.total != 0:
             return None
         if self.partly_named:
             doubt = f"takes {quoted(self.partly_named)} for part of a name, and finds nothing"
@@ -210,7 +215,7 @@ class Dialogue(BaseModel):
         )
         faults = {"leaves out": left_out(coverage), "adds": added(coverage)}
         if not any(faults.values()):
-            self.partly_named = partly_named(coverage)
+            self.partly_named, self.kinds_asked = partly_named(coverage), left_to_a_report(coverage)
             return plan
         if not self.was_sent_back:
             self.was_sent_back = True
@@ -245,6 +250,14 @@ class Dialogue(BaseModel):
 
     def _tell(self, content: str) -> None:
         self.messages.append({"role": "user", "content": content})
+
+
+def _lists_only_others(turn: Turn, reply: Reply, kind: str) -> bool:
+    """A row also gives the objects that its cells link to, such as the device at a link's far end."""
+    types = {row.object.type for row in reply.rows if row.object}
+    links = " ".join(cell.link or "" for row in reply.rows for cell in row.cells.values())
+    wanted = turn.netbox.schema.types.get(kind)
+    return bool(types and wanted and kind not in types and f"/{wanted.endpoint}/" not in links)
 
 
 async def _sheet(turn: Turn, name: str) -> str:

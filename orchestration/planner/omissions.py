@@ -45,6 +45,13 @@ def partly_named(coverage: Coverage) -> list[str]:
     ]
 
 
+def left_to_a_report(coverage: Coverage) -> dict[str, str]:
+    """The type of each "which VMs" that no step names, by its words. Only the report's rows can show that it is met."""
+    asked = (span for span in coverage.unused if span.start and coverage.keys[span.start - 1] in ("which", "what"))
+    kinds = {span.text: span.noun for span in asked if span.noun and (span.plural or not span.fields)}
+    return kinds if coverage.plan.reports else {}
+
+
 def _is_needed(coverage: Coverage, span: Span) -> bool:
     sentence, plan = coverage.sentence, coverage.plan
     before = coverage.keys[span.start - 1] if span.start else ""

@@ -43,6 +43,10 @@ FITS = [
     ("the server ams-db-01 in Amsterdam", [fetch("a", DEVICE, DB, show="one")]),
     ("what depends on ams-leaf-01 on Saturday", [report("impact", "ams-leaf-01")]),
     ("vms on what is powered from ams-pdu-03", vms_on_hosts_hit(loses="power")),
+    ("what changes were made to ams-leaf-01", [report("changes", "ams-leaf-01")]),
+    ("which ports are spare on ams-leaf-01", [report("free_ports", "ams-leaf-01")]),
+    ("which contacts has ams-leaf-01", [report("contacts", "ams-leaf-01")]),
+    ("which vms suffer without ams-pdu-03", [report("impact", "ams-pdu-03", only=VM)]),
     ("vms on what is affected by ams-pdu-03", vms_on_hosts_hit()),
     (
         "devices in Chicago that are not active",
@@ -66,6 +70,15 @@ async def test_a_plan_that_does_not_fit_goes_back_once_and_is_then_no_answer(pla
 async def test_a_plan_that_fits_in_other_words_is_answered_at_once(planning, question, steps):
     reply = await planning.ask(f"zorble: {question}", run(*steps))
     assert (reply.kind, reply.usage.model_calls) == ("answer", 1), planning.model.last_told
+
+
+@pytest.mark.parametrize(
+    ("noun", "kind"),
+    [("vms", "unsure"), ("devices", "answer"), ("interfaces", "answer")],
+)
+async def test_a_report_is_an_answer_only_if_its_rows_give_the_kind_that_was_asked_for(planning, noun, kind):
+    reply = await planning.ask(f"zorble: which {noun} hang off ams-leaf-01", run(report("neighbours", "ams-leaf-01")))
+    assert (reply.kind, "lists no “vms”" in reply.headline) == (kind, kind == "unsure")
 
 
 async def test_a_corrected_plan_is_an_answer(planning):
