@@ -21,7 +21,7 @@ from orchestration.planner.prompt import within_context
 from orchestration.planner.sheets import report_sheet, type_sheet
 from orchestration.planner.situation import Situation
 from orchestration.planner.spelling import type_named
-from orchestration.planner.verdicts import as_a_suggestion, declined, form_for, quoted
+from orchestration.planner.verdicts import as_a_suggestion, declined, form_for, quoted, refusal_with_a_question
 from orchestration.planner.written_steps import read_steps, those_steps
 from orchestration.reply import Reply, Section
 from orchestration.reports.catalog import REPORTS
@@ -120,9 +120,11 @@ class Dialogue(BaseModel):
         return self.fallback.model_copy(update={"notes": list(dict.fromkeys([*self.fallback.notes, reason]))})
 
     def doubt_about(self, turn: Turn, plan: Plan, reply: Reply) -> Reply | None:
-        """What only the result can show: rows of the wrong kind, or a "none" that may come from a misread name."""
+        """An answer costs a click if it meets an order, has the wrong rows, or is a "none" from a doubtful name."""
         if reply.kind != "answer":
             return None
+        if refusal := refusal_with_a_question(turn, plan, self.fallback):
+            return refusal
         if unmet := [words for words, kind in self.kinds_asked.items() if _lists_only_others(turn, reply, kind)]:
             return as_a_suggestion(turn, plan, f"lists no {quoted(unmet)}", self.fallback)
         if reply.total != 0:

@@ -7,7 +7,7 @@ from orchestration.execution.trail import in_words
 from orchestration.names.index import CATEGORIES
 from orchestration.planner.moves import Decline
 from orchestration.planner.situation import Situation
-from orchestration.reply import MOST_SUGGESTIONS, Reply, suggestion
+from orchestration.reply import MOST_SUGGESTIONS, Action, Reply, suggestion
 from orchestration.steps import Plan
 from orchestration.text.wording import fold, listed, shortened
 from orchestration.understand.readings import sentence_of
@@ -59,10 +59,21 @@ def quoted(words: list[str]) -> str:
 
 
 def as_a_suggestion(turn: Turn, plan: Plan, doubt: str, fallback: Reply) -> Reply:
-    guess = suggestion(shortened(in_words(turn.netbox.schema, plan), _LONGEST_LABEL), plan)
+    guess = _button_for(turn, plan)
     others = [each for each in fallback.actions if each.kind == "suggest"][: MOST_SUGGESTIONS - 1]
     question = "Did you mean one of these?" if others else "Did you mean this?"
     return Reply(kind="unsure", headline=f"I can't tell: my best reading {doubt}. {question}", actions=[guess, *others])
+
+
+def refusal_with_a_question(turn: Turn, plan: Plan, fallback: Reply) -> Reply | None:
+    """Where the grammar read an order and the model a question, an answer alone would hide that nothing was changed."""
+    if not fallback.headline.startswith(READ_ONLY):
+        return None
+    return fallback.model_copy(update={"actions": [_button_for(turn, plan), *fallback.actions]})
+
+
+def _button_for(turn: Turn, plan: Plan) -> Action:
+    return suggestion(shortened(in_words(turn.netbox.schema, plan), _LONGEST_LABEL), plan)
 
 
 def _read_only(situation: Situation, fallback: Reply) -> Reply:

@@ -141,6 +141,12 @@ async def test_a_doubtful_verdict_of_the_grammar_goes_to_the_model_and_stands_if
     assert (reply.kind, reply.usage.model_calls) == (verdict, 1)
 
 
+async def test_an_order_that_the_model_answers_is_still_refused_and_the_answer_is_a_button(planning):
+    order = "remove ams-db-01 from netbox, we sent it back"
+    reply = await planning.ask(order, run(report("impact", "ams-db-01")))
+    assert (reply.kind, reply.usage.model_calls, reply.actions[0].kind) == ("refusal", 1, "suggest")
+
+
 async def test_a_certain_verdict_costs_no_call(planning):
     for certain in ("where is ams-foo-99", "set ams-db-01 to offline"):
         assert (await planning.ask(certain)).usage.model_calls == 0
