@@ -77,6 +77,7 @@ class Settings(BaseSettings):
     netbox_token: SecretStr | None = _unprefixed("NETBOX_TOKEN")
     public_url: NetBoxUrl | None = None
     ca_bundle: Path | None = None
+    graphql: bool = True
 
     netbox_mcp_url: Url | None = _unprefixed("NETBOX_MCP_URL")
     netbox_mcp_command: str | None = _unprefixed("NETBOX_MCP_COMMAND")

@@ -1,1 +1,1 @@
-"""The built-in MCP server, which answers its tools from NetBox's REST API."""
+"""The built-in MCP server, which answers its tools from NetBox's REST and GraphQL APIs."""

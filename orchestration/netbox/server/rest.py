@@ -3,8 +3,8 @@
 import asyncio
 import json
 import ssl
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Awaitable, Mapping
+from functools import cache, partial
 from http.cookiejar import DefaultCookiePolicy
 from typing import Any, Self
 
@@ -68,7 +68,7 @@ def failure(status: int, body: str = "") -> BotError:
 
 class RestApi:
     def __init__(self, settings: Settings) -> None:
-        self._root = f"{settings.netbox_url}/api/"
+        self._root = f"{settings.netbox_url}/"
         self._token = settings.netbox_token.get_secret_value() if settings.netbox_token else ""
         self._seconds = settings.request_seconds
         try:
@@ -92,15 +92,27 @@ class RestApi:
         self, path: str, query: Mapping[str, Any] | None = None, *, token: str | None = None, timeout: float = 0
     ) -> bytes:
         """The JSON at /api/`path`/. No `token` means the bot's own."""
+        request = self._request("GET", f"api/{path}/", token, params=query)
+        return await self._json(self._send_with_retries(request), timeout or self._seconds)
+
+    async def query(
+        self, document: str, variables: Mapping[str, Any], *, token: str | None = None, timeout: float = 0
+    ) -> bytes:
+        """The JSON that /graphql/ gives. It is asked once, and for half the time, since REST is the second attempt."""
+        request = self._request("POST", "graphql/", token, json={"query": document, "variables": variables})
+        return await self._json(self._send(request), timeout or self._seconds / 2)
+
+    def _request(self, method: str, path: str, token: str | None, **content: Any) -> httpx2.Request:
         headers = {
             "Authorization": authorization(self._token if token is None else token),
             "Accept": "application/json, */*;q=0.1",
         }
-        request = self._http.build_request("GET", f"{self._root}{path}/", params=query, headers=headers)
-        seconds = timeout or self._seconds
+        return self._http.build_request(method, f"{self._root}{path}", headers=headers, **content)
+
+    async def _json(self, sending: Awaitable[httpx2.Response], seconds: float) -> bytes:
         try:
             async with asyncio.timeout(seconds):
-                response = await self._send(request)
+                response = await sending
         except TimeoutError as error:
             raise Unreachable(
                 f"NetBox did not answer within {seconds:g} seconds. Try again shortly, or ask for less."
@@ -121,20 +133,20 @@ class RestApi:
     async def has_page(self, path: str) -> bool:
         """Whether the web interface has a page there. No token is sent: a redirect to the login page says enough."""
         try:
-            response = await self._http.head(f"{self._root.removesuffix('api/')}{path}/", timeout=self._seconds)
+            response = await self._http.head(f"{self._root}{path}/", timeout=self._seconds)
         except httpx2.RequestError:
             return False
         return response.status_code != 404
 
     async def _send(self, request: httpx2.Request) -> httpx2.Response:
-        async def attempt() -> httpx2.Response:
-            if self._http.is_closed:
-                raise Unreachable("The bot is shutting down. Ask again in a moment.")
-            return await self._http.send(request)
+        if self._http.is_closed:
+            raise Unreachable("The bot is shutting down. Ask again in a moment.")
+        return await self._http.send(request)
 
+    async def _send_with_retries(self, request: httpx2.Request) -> httpx2.Response:
         no_connection = retry_if_exception_type(httpx2.TransportError)
         busy = retry_if_result(lambda response: response.status_code in TRANSIENT)
-        return await retried(attempt, when=no_connection | busy, on_retry=_log_retry)
+        return await retried(partial(self._send, request), when=no_connection | busy, on_retry=_log_retry)
 
 
 def _log_retry(state: RetryCallState) -> None:

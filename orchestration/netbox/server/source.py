@@ -1,4 +1,4 @@
-"""Answers the built-in server's tools from NetBox's REST API, unguarded: the guards are in the client."""
+"""Answers the built-in server's tools from NetBox, unguarded: the guards are in the client."""
 
 import asyncio
 import hashlib
@@ -16,6 +16,9 @@ from orchestration.errors import BadToken, NetBoxError, NotFound, Refused, Unrea
 from orchestration.netbox.schema import openapi
 from orchestration.netbox.schema.condensed import bundled_schema
 from orchestration.netbox.schema.versions.schemas import with_modern_type_names
+from orchestration.netbox.server.graphql.availability import obstacle
+from orchestration.netbox.server.graphql.reader import GraphQLReader
+from orchestration.netbox.server.graphql.rows import Vocabulary
 from orchestration.netbox.server.plugin_types import runtime_types, settle_plugin_types
 from orchestration.netbox.server.rest import RestApi
 from orchestration.netbox.server.tools import Json
@@ -39,12 +42,14 @@ class RestSource:
         self._api = api
         self._settings = settings
         self._endpoints: dict[str, str] = {}
+        self._graphql = GraphQLReader(api)
         self._schema_lock = asyncio.Lock()
         self._schema_path: Path | None = None
         self._retry_at = 0.0
 
     async def objects(self, token: str | None, object_type: str, query: dict[str, Any]) -> Json:
-        return await self._api.get(self._endpoint(object_type), query, token=token)
+        page = await self._graphql.page(token, object_type, query)
+        return page or await self._api.get(self._endpoint(object_type), query, token=token)
 
     async def object(self, token: str | None, object_type: str, object_id: int, query: dict[str, Any]) -> Json:
         return await self._api.get(f"{self._endpoint(object_type)}/{object_id}", query, token=token)
@@ -83,6 +88,8 @@ class RestSource:
         condensed = with_modern_type_names(condensed)
         condensed["types"] |= await runtime_types(self._api, token, condensed)
         self._endpoints = {name: entry["endpoint"] for name, entry in condensed["types"].items()}
+        is_barred = await obstacle(self._api, self._settings, version, token)
+        self._graphql.vocabulary = None if is_barred else Vocabulary.of(self._settings.netbox_url or "", condensed)
         return json.dumps(condensed).encode()
 
     async def _renew(self, path: Path, token: str | None, plugins: list[str]) -> dict[str, Any] | None:

@@ -37,7 +37,7 @@ PASS_THROUGH = (*PANEL_PORTS, TERMINATION)
 ENDPOINTS = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, POWER_PORT, OUTLET, FEED)
 
 _LINK = ("name", "device", "cable", "mark_connected", "link_peers")
-_ENDPOINT = (*_LINK, "connected_endpoints", "connected_endpoints_reachable")
+_ENDPOINT = (*_LINK, "connected_endpoints")
 _SETTINGS = ("mode", "poe_mode", "mtu")
 _FIELDS = {
     INTERFACE: (*_ENDPOINT, "wireless_link", "enabled", "mgmt_only", "type", "parent", "lag", *_SETTINGS),

@@ -1,0 +1,1 @@
+"""Reads through NetBox's GraphQL API where that gives exactly what REST would (docs/graphql.md)."""

@@ -1,0 +1,164 @@
+"""A page of objects through GraphQL, just as REST would give it, or nothing."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import structlog
+from cachetools import TTLCache
+from pydantic_core import to_json
+
+from orchestration.netbox.schema.types import Object, Params
+from orchestration.netbox.server.graphql.batch import Batcher, Failed, ListQuery
+from orchestration.netbox.server.graphql.doubts import SURELY_WHOLE, Doubts
+from orchestration.netbox.server.graphql.filters import Condition, condition_for, ids_to_exist
+from orchestration.netbox.server.graphql.rows import Rows, Vocabulary, selection
+from orchestration.netbox.server.graphql.table import Listing, NeedsRest, table
+from orchestration.netbox.server.rest import RestApi
+
+log = structlog.get_logger()
+
+MOST_COUNTED = 300  # by listing their ids. REST counts more than these sooner
+REST_SECONDS = 300  # for a kind of request, after GraphQL was tried for it in vain
+_MOST_REMEMBERED = 1000
+_NOT_FILTERS = ("fields", "limit", "offset", "ordering")
+
+
+class _InVain(NeedsRest):
+    """The next request of this kind would most likely end the same way."""
+
+
+@dataclass(frozen=True)
+class _Request:
+    token: str | None
+    type: str
+    params: Params
+    fields: list[str]
+    limit: int
+    offset: int
+    is_by_id: bool
+
+    @classmethod
+    def of(cls, token: str | None, object_type: str, query: dict[str, Any]) -> Self:
+        params = {
+            key: list(map(str, values)) if isinstance(values, list) else [str(values)]
+            for key, values in query.items()
+            if key not in _NOT_FILTERS
+        }
+        ordering, offset = query.get("ordering"), query.get("offset", 0)
+        if "fields" not in query or "limit" not in query:
+            raise NeedsRest("all fields")
+        if ordering and (ordering != "id" or offset):
+            raise NeedsRest("an ordering")
+        return cls(token, object_type, params, query["fields"].split(","), query["limit"], offset, bool(ordering))
+
+    @property
+    def kind(self) -> tuple[Any, ...]:
+        return self.token, self.type, *sorted(self.params), "fields", *self.fields
+
+    @property
+    def listing(self) -> Listing:
+        return table().listing(self.type)
+
+    @cached_property
+    def condition(self) -> Condition:
+        return condition_for(self.type, self.params)
+
+    def rows(self, selected: str, limit: int) -> ListQuery:
+        place = {"start": 0} if self.is_by_id else {"offset": self.offset}
+        return ListQuery.of(self.listing, self.condition, selected, **place, limit=limit)
+
+    def ids(self, offset: int, limit: int) -> ListQuery:
+        return ListQuery.of(self.listing, self.condition, offset=offset, limit=limit)
+
+
+class GraphQLReader:
+    def __init__(self, api: RestApi) -> None:
+        self.vocabulary: Vocabulary | None = None  # None while GraphQL is not to be used
+        self._api = api
+        self._batcher = Batcher(api)
+        self._for_rest = TTLCache[tuple[Any, ...], bool](_MOST_REMEMBERED, REST_SECONDS)
+        self._counts = TTLCache[bytes, int](_MOST_REMEMBERED, REST_SECONDS)  # only ever guesses, to be confirmed
+
+    async def page(self, token: str | None, object_type: str, query: dict[str, Any]) -> bytes | None:
+        """None if REST must be asked."""
+        if self.vocabulary is None:
+            return None
+        try:
+            request = _Request.of(token, object_type, query)
+            if request.kind not in self._for_rest:
+                return to_json(await self._page(request, self.vocabulary))
+        except NeedsRest as reason:
+            if isinstance(reason, _InVain | Failed):
+                self._for_rest[request.kind] = True
+            log.debug("graphql_not_used", type=object_type, reason=str(reason))
+        return None
+
+    async def _page(self, request: _Request, vocabulary: Vocabulary) -> Object:
+        try:
+            selected = selection(request.listing.shape, request.fields)
+        except NeedsRest:
+            # Fields do not matter where nothing matches, as with most kinds of port on a device.
+            if not request.params or "id" in request.params or await self._rows(request, request.ids(0, 1)):
+                raise
+            return {"count": 0, "results": []}
+        limit = max(request.limit, MOST_COUNTED) if selected == "id" else request.limit
+        rows = await self._rows(request, request.rows(selected, limit))
+        doubts = Doubts()
+        try:
+            converter = Rows(vocabulary, doubts)
+            results = [converter.converted(request.listing.shape, request.fields, row) for row in rows[: request.limit]]
+            checks = list(doubts.checks())
+        except NeedsRest as reason:
+            if len(rows) < SURELY_WHOLE:
+                raise
+            raise _InVain(reason) from reason  # or each page of a long list would be read twice
+        counting = self._count(request, vocabulary.endpoints[request.type], len(rows), limit)
+        count, _ = await asyncio.gather(counting, self._confirm(request, checks))
+        return {"count": count, "results": results}
+
+    async def _rows(self, request: _Request, wanted: ListQuery) -> list[Object]:
+        """Where REST would refuse the request, GraphQL gives no rows. So the same query asks what would show that."""
+        any_at_all = ListQuery.of(request.listing, {}, start=0, limit=1)
+        named = ids_to_exist(request.type, request.params)
+        lists = [ListQuery.of(table().listing(name), {"id": {"in_list": ids}}) for name, ids in named]
+        rows, visible, *found = await self._batcher.read(
+            request.token, [wanted, any_at_all, *lists], alone=request.offset > 0
+        )
+        if not visible:
+            raise _InVain("the type is empty or forbidden")
+        if [len(each) for each in found] != [len(ids) for _, ids in named]:
+            raise _InVain("a filter names an object that is gone or hidden")
+        return rows
+
+    async def _confirm(self, request: _Request, checks: list[tuple[ListQuery, int]]) -> None:
+        if checks:
+            found = await self._batcher.read(request.token, [each for each, _ in checks])
+            if [len(rows) for rows in found] != [expected for _, expected in checks]:
+                raise _InVain("the token may not view a linked object, or REST rewrites a custom field")
+
+    async def _count(self, request: _Request, endpoint: str, rows: int, limit: int) -> int:
+        """Of all matches. A GraphQL list carries no count, but one that has exactly one row left there ends there."""
+        if request.offset and not rows:
+            raise NeedsRest("an offset past the end")
+        seen, key = request.offset + rows, to_json([request.token, request.type, request.params])
+        if rows < min(limit, SURELY_WHOLE):
+            return seen
+        guess = seen if rows < limit else self._counts.get(key)
+        if guess is None and seen < MOST_COUNTED:
+            onward = await self._length(request, seen - 1, MOST_COUNTED)
+            if 0 < onward < SURELY_WHOLE:
+                return seen - 1 + onward
+            guess = seen - 1 + onward if onward < MOST_COUNTED else None
+        if guess and await self._length(request, guess - 1, 2) == 1:
+            return guess
+        query = {**request.params, "fields": "id", "limit": 1}
+        counted = await self._api.get(endpoint, query, token=request.token)
+        self._counts[key] = count = int(json.loads(counted)["count"])
+        return count
+
+    async def _length(self, request: _Request, offset: int, limit: int) -> int:
+        (rows,) = await self._batcher.read(request.token, [request.ids(offset, limit)])
+        return len(rows)
