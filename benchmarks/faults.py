@@ -25,7 +25,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.netbox_proxy import NetBoxProxy
 from benchmarks.redis_server import RedisServer
 from benchmarks.replica import START_SECONDS, Replica
-from benchmarks.speed.estate import DEVICES, open_direct
+from benchmarks.speed.direct import DEVICES, open_direct
 from bot.slack_standin import Message, SlackStandIn, User
 from orchestration.state.redis_store import open_redis
 

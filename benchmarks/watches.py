@@ -19,7 +19,7 @@ import aiohttp
 from pydantic import SecretStr
 
 from benchmarks.netbox_proxy import NetBoxProxy
-from benchmarks.speed.estate import DEVICES, SITES, open_direct
+from benchmarks.speed.direct import DEVICES, SITES, open_direct
 from bot.slack.service import Bot, running_bot
 from bot.slack_standin import CHANNEL, Message, SlackStandIn, User
 from bot.start import configure_logging

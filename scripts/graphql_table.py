@@ -7,7 +7,9 @@ them by the database column that each one reads. orchestration/netbox/server/gra
 """
 
 import json
+import re
 from contextlib import suppress
+from inspect import getsource
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,7 @@ _COLUMNS = {
     **dict.fromkeys(("IPAddressField", "IPNetworkField"), "plain"),
     "DecimalField": "decimal",
 }
-_LOOKUPS = ("n", "ie", "nie", "ic", "nic", "isw", "iew", "gt", "gte", "lt", "lte")
+_LOOKUPS = ("n", "ie", "nie", "ic", "nic", "isw", "iew", "iregex", "gt", "gte", "lt", "lte")
 
 
 def definition(part: Any) -> Any:
@@ -94,32 +96,21 @@ class Shapes:
     def __init__(self) -> None:
         self.entries: dict[str, Any] = {}
 
-    def whole(self, serializer: Any) -> str:
-        return self._named(serializer.Meta.model, self._fields(serializer))
-
-    def nested(self, serializer: Any) -> str | None:
-        if not is_wanted(serializer.Meta.model):
-            return None
-        fields = self._fields(serializer)
-        return self._named(serializer.Meta.model, fields) if fields.keys() == serializer.fields.keys() else None
-
-    def _named(self, model: Any, fields: dict[str, Entry]) -> str:
+    def of(self, serializer: Any) -> str:
+        """The name of the serializer's shape, in which a field that GraphQL cannot give is null."""
+        model = serializer.Meta.model
+        offered = get_named_type(LISTS[model][1].type).fields
+        fields = {name: self._field(model, offered, name, field) for name, field in serializer.fields.items()}
         entry = {"type": model._meta.label_lower, "fields": fields}
         alike = [name for name, other in self.entries.items() if other["type"] == entry["type"]]
         name = next((name for name in alike if self.entries[name] == entry), f"{entry['type']} {len(alike) + 1}")
         self.entries[name] = entry
         return name
 
-    def _fields(self, serializer: Any) -> dict[str, Entry]:
-        model = serializer.Meta.model
-        offered = get_named_type(LISTS[model][1].type).fields
-        entries = {name: self._field(model, offered, name, field) for name, field in serializer.fields.items()}
-        return {name: entry for name, entry in entries.items() if entry}
-
     def _field(self, model: Any, offered: dict[str, Any], name: str, field: Any) -> Entry | None:
         kind, stored = type(field).__name__, column(model, name)
         if name not in offered or stored is None:
-            return _derived(model, offered, name, field)
+            return _derived(model, offered, name)
         if name == "id":
             return ["number"]
         if kind in _COLUMNS and field.source == name and not definition(offered[name]).base_resolver:
@@ -138,12 +129,12 @@ class Shapes:
     def _members(self, union: Any) -> dict[str, str]:
         """The shapes of a union's types. GraphQL refuses a query in which fields of one name differ in type."""
         shapes, taken = {}, dict[str, str]()
-        for member in union.types:
-            if shape := self.nested(get_serializer_for_model(model_of(member))(nested=True)):
-                names = self.entries[shape]["fields"].keys() & member.fields.keys()
-                own = {name: str(member.fields[name].type) for name in names}
-                if all(taken.get(name, own[name]) == own[name] for name in own):
-                    shapes[member.name], taken = shape, taken | own
+        for member in (each for each in union.types if is_wanted(model_of(each))):
+            shape = self.of(get_serializer_for_model(model_of(member))(nested=True))
+            names = {*self.entries[shape]["fields"], *_columns_of_display(model_of(member))} & member.fields.keys()
+            own = {name: str(member.fields[name].type) for name in names}
+            if all(taken.get(name, own[name]) == own[name] for name in own):
+                shapes[member.name], taken = shape, taken | own
         return shapes
 
     def _relation(self, field: Any, stored: Any, key: str | None) -> Entry | None:
@@ -156,36 +147,30 @@ class Shapes:
             inner = field.child_relation.serializer(nested=field.child_relation.nested)
         else:
             inner = getattr(field, "child", field)
-        return ["many" if is_many else "one", self.nested(inner), key] if hasattr(inner, "Meta") else None
+        is_brief = hasattr(inner, "Meta") and (getattr(inner, "nested", False) or "Nested" in type(inner).__name__)
+        return ["many" if is_many else "one", self.of(inner), key] if is_brief else None
 
 
-def _derived(model: Any, offered: dict[str, Any], name: str, field: Any) -> Entry | None:
+def _derived(model: Any, offered: dict[str, Any], name: str) -> Entry | None:
     """A field that is no column."""
-    if name in ("url", "display_url") or (name == "custom_fields" and name in offered):
-        return [name]
-    if name == "family" and name in offered:
-        return ["family" if type(field).__name__ == "ChoiceField" else "family_number"]
     if name == "display":
-        return ["display", _columns_of_display(model, offered)]
-    if name == "_occupied" and "cable_end" in offered:
-        links = [link for link in ("cable", "wireless_link") if link in offered]
-        return ["occupied", links] if all(relation_filter(model, link) == link for link in links) else None
-    if name == "_depth" and field.source == "level" and "level" in offered:
-        return ["level"]
-    if name == "primary_ip" and "primary_ip4" in offered:
-        return ["primary_ip"]
-    if name == "parent_device" and "parent_bay" in offered:
-        return ["parent_device"]
-    # Inside another object, REST does not count: it gives the field's default.
-    is_uncounted = name.endswith("_count") and not hasattr(model, name) and field.parent.nested
-    return ["constant", field.default] if is_uncounted and isinstance(field.default, int) else None
+        return _display(model, offered)
+    source = {"url": "id", "custom_fields": name, "primary_ip": "primary_ip4", "parent_device": "parent_bay"}.get(name)
+    return [name] if source in offered else None
 
 
-def _columns_of_display(model: Any, offered: dict[str, Any]) -> list[str]:
+def _display(model: Any, offered: dict[str, Any]) -> Entry:
+    returned = re.fullmatch(r"def __str__\(self\):\s+return (?:str\()?self\.(\w+)\)?", getsource(model.__str__).strip())
+    if returned and returned[1] in offered and str(offered[returned[1]].type) == "String!":
+        return ["copy", returned[1]]
+    return ["display", [name for name in _columns_of_display(model) if name in offered]]
+
+
+def _columns_of_display(model: Any) -> list[str]:
     """NetBox loads only the columns that a query selects, and makes one more query a row for any other."""
     used = {name for base in model.__mro__ for name in _names_in(vars(base).get("__str__"))}
     used |= {name for each in used for name in _names_in(getattr(getattr(model, each, None), "fget", None))}
-    return sorted(name for name in used & offered.keys() if (each := column(model, name)) and not each.is_relation)
+    return sorted(name for name in used if (each := column(model, name)) and not each.is_relation)
 
 
 def _names_in(function: Any) -> tuple[str, ...]:
@@ -242,7 +227,7 @@ def type_entry(model: Any, shapes: Shapes, enums: dict[str, dict[str, str]]) -> 
         for name, rest_filter in known.items()
         if "__" not in name and (entry := filter_entry(model, rest_filter, enums))
     }
-    shape = shapes.whole(view.serializer_class())
+    shape = shapes.of(view.serializer_class())
     return {"list": LISTS[model][0], "filter_type": filter_type(model).name, "shape": shape, "filters": filters}
 
 

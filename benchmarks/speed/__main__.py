@@ -16,16 +16,20 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.evaluate import read_cases
 from benchmarks.speed import costs, edits, fairness, ratios, service
-from benchmarks.speed.estate import Estate, draw_estate, open_direct
+from benchmarks.speed.direct import open_direct
+from benchmarks.speed.estate import Estate, draw_estate
 from benchmarks.speed.figures import Bench, Figure, Scale, WrongAnswer
 from bot.start import configure_logging
 from orchestration.errors import BotError
 
 ROWS: dict[str, Callable[[Bench], AsyncIterator[Figure]]] = {
     "lookups": ratios.lookups,
+    "on-call": ratios.on_call,
+    "pasted": ratios.pasted,
     "per-site": ratios.per_site,
     "large": costs.large,
     "small": costs.small,
+    "rest": costs.rest,
     "official": costs.official,
     "stalls": costs.stalls,
     "fullest": ratios.fullest,

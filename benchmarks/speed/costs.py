@@ -17,6 +17,10 @@ def large(bench: Bench) -> AsyncIterator[Figure]:
     return _by_kind("Large", bench.large, bench.settings(bench.large, cache_mb=0))
 
 
+def rest(bench: Bench) -> AsyncIterator[Figure]:
+    return _by_kind("REST only", bench.large, bench.settings(bench.large, cache_mb=0, graphql=False))
+
+
 async def small(bench: Bench) -> AsyncIterator[Figure]:
     if bench.small is None:
         yield Figure("Small estate", "not run: it needs --small-url")
@@ -51,4 +55,4 @@ async def _by_kind(title: str, estate: Estate, settings: Settings) -> AsyncItera
             turns = [await timed(answer(assistant, question)) for question in questions]
             own = (time.process_time() - cpu) / len(turns)
             seconds, requests = median(each for each, _ in turns), mean(reply.usage.tool_calls for _, reply in turns)
-            yield Figure(f"{title}: {kind}", f"{duration(seconds)}, {requests:.1f} requests, own CPU {duration(own)}")
+            yield Figure(f"{title}: {kind}", f"{duration(seconds)}, {requests:.1f} reads, own CPU {duration(own)}")

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 
-from benchmarks.speed.estate import DEVICES, Direct, open_direct
+from benchmarks.speed.direct import DEVICES, Direct, open_direct
 from benchmarks.speed.figures import Bench, Figure, answer, duration, warm_assistant
 from orchestration.assistant import Assistant
 from orchestration.netbox.schema.types import Object

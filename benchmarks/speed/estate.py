@@ -1,63 +1,31 @@
-"""A NetBox as an expert's script reads it, and questions drawn from what it holds."""
+"""Questions drawn from what a NetBox holds, each with the direct requests that an expert would make."""
 
-import asyncio
+import json
 import random
 import re
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import aiohttp
-
+from benchmarks.speed.direct import ADDRESSES, DEVICES, PREFIXES, SITES, Direct, NoGraphQL
 from bot.slack.render import PAGE_ROWS
-from orchestration.netbox.client.paging import PAGES_AT_ONCE
 from orchestration.netbox.schema.types import Object
-from orchestration.netbox.server.rest import authorization
 from orchestration.netbox.server.tools import PAGE_SIZE
 
-DEVICES, SITES, ADDRESSES, PREFIXES = "dcim/devices", "dcim/sites", "ipam/ip-addresses", "ipam/prefixes"
 LIST_FIELDS = "id,name,status,role,site,rack,device_type,primary_ip4,primary_ip6"  # primary_ip is slower
 _CARD_FIELDS = f"{LIST_FIELDS},location,position,platform,serial,asset_tag,tenant,description,tags,custom_fields"
+LIST_SELECTION = (
+    "id name status role{name} site{name} rack{name} device_type{model} primary_ip4{address} primary_ip6{address}"
+)
+_CARD_SELECTION = (
+    f"{LIST_SELECTION} location{{name}} position platform{{name}} serial asset_tag tenant{{name}} description "
+    "tags{name} custom_fields"
+)
+_ADDRESS_SELECTION = (
+    "id address vrf{name} status dns_name assigned_object{...on InterfaceType{name device{name site{name} rack{name}}}}"
+)
+_PORTS_SELECTION = "name interfaces(filters:{cabled:true}){name link_peers{...on InterfaceType{name device{name}}}}"
 _ONE_WORD_WITH_A_DIGIT = re.compile(r"[a-z][\w-]*\d[\w-]*", re.IGNORECASE)
-
-
-class Direct:
-    """Plain REST on a kept connection, with nothing done to a reply but parsing it."""
-
-    def __init__(self, session: aiohttp.ClientSession, url: str) -> None:
-        self.url = url.rstrip("/")
-        self._session = session
-
-    async def get(self, endpoint: str, **query: Any) -> Any:
-        async with self._session.get(f"{self.url}/api/{endpoint}/", params=query) as reply:
-            return await reply.json()
-
-    async def count(self, endpoint: str, **query: Any) -> int:
-        return int((await self.get(endpoint, fields="id", limit=1, **query))["count"])
-
-    async def walk(self, endpoint: str, fields: str) -> int:
-        """Read every page, as many at a time as the bot does. Gives the number of objects."""
-        first = await self.get(endpoint, fields=fields, limit=PAGE_SIZE)
-        size, slots = len(first["results"]), asyncio.Semaphore(PAGES_AT_ONCE)
-
-        async def page(offset: int) -> int:
-            async with slots:
-                return len((await self.get(endpoint, fields=fields, limit=size, offset=offset))["results"])
-
-        return size + sum(await asyncio.gather(*map(page, range(size, first["count"], size or 1))))
-
-    async def edit(self, endpoint: str, object_id: int, values: Object) -> None:
-        async with self._session.patch(f"{self.url}/api/{endpoint}/{object_id}/", json=values):
-            pass
-
-
-@asynccontextmanager
-async def open_direct(url: str, token: str) -> AsyncIterator[Direct]:
-    headers = {"Authorization": authorization(token)}
-    async with aiohttp.ClientSession(headers=headers, raise_for_status=True) as session:
-        yield Direct(session, url)
 
 
 @dataclass(frozen=True)
@@ -66,6 +34,7 @@ class Question:
     shows: str  # a true answer holds this
     endpoint: str = ""  # with `query`, the ideal request; it may use ids that the bot has to find
     query: dict[str, Any] = field(default_factory=dict)
+    graphql: str = ""  # the same, as lists in a GraphQL query
 
 
 PER_SITE = Question("how many devices per site?", "by site")
@@ -74,6 +43,7 @@ PER_SITE = Question("how many devices per site?", "by site")
 @dataclass(frozen=True)
 class Estate:
     direct: Direct
+    has_graphql: bool
     device_count: int
     devices: list[Object]
     sites: list[Object]
@@ -104,6 +74,28 @@ class Estate:
             for kind, (form, items) in forms.items()
         }
 
+    def on_call(self) -> dict[str, list[Question]]:
+        """Reports on a device. They are compared with its lookup, and with one GraphQL query for its neighbours."""
+        forms = {"impact": "what depends on {}?", "neighbours": "what is connected to {}?", "alert": "{} is down"}
+        return {
+            kind: [_about_its_cables(device, form) for device in self.devices[start :: len(forms)]]
+            for start, (kind, form) in enumerate(forms.items())
+        }
+
+    async def pasted_lists(self, size: int) -> dict[str, Question]:
+        """Lists of up to `size` things that NetBox holds, from all over the estate."""
+        devices = await _spread(self.direct, DEVICES, "name,serial", size)
+        addresses = await _spread(self.direct, ADDRESSES, "address", size)
+        lists = {
+            "names": [device["name"] for device in devices if device["name"]],
+            "serials": [device["serial"] for device in devices if device["serial"]],
+            "addresses": [each["address"].partition("/")[0] for each in addresses],
+        }
+        return {
+            f"{len(items)} {kind}": Question("\n".join(["look up these:", *items]), items[0])
+            for kind, items in lists.items()
+        }
+
     def everyday(self) -> list[Question]:
         """The lookups and the reports, shuffled."""
         questions = [question for kind in (self.lookups() | self.reports()).values() for question in kind]
@@ -117,6 +109,7 @@ async def draw_estate(direct: Direct, size: int) -> Estate:
     sites = [site for site in sites if site["device_count"]]
     estate = Estate(
         direct,
+        await _has_graphql(direct),
         await direct.count(DEVICES),
         [device for device in devices if _ONE_WORD_WITH_A_DIGIT.fullmatch(device["name"])][: 2 * size],
         random.Random(0).sample(sites, min(size, len(sites))),
@@ -126,6 +119,22 @@ async def draw_estate(direct: Direct, size: int) -> Estate:
     if not all(estate.lookups().values()):
         raise SystemExit(f"{direct.url} needs sites, devices with a digit in their name, and assigned IP addresses.")
     return estate
+
+
+async def _has_graphql(direct: Direct) -> bool:
+    try:
+        await direct.query("site_list(filters:{id:{exact:0}}){id}")
+    except NoGraphQL:
+        return False
+    return True
+
+
+async def _spread(direct: Direct, endpoint: str, fields: str, size: int) -> list[Object]:
+    """A tenth from each of ten places in the type."""
+    count, each = await direct.count(endpoint), max(1, size // 10)
+    offsets = range(count - each, -1, -max(each, count // 10))[:10]
+    pages = [await direct.get(endpoint, fields=fields, limit=each, offset=offset) for offset in offsets]
+    return [item for page in pages for item in page["results"]]
 
 
 async def _drawn(direct: Direct, endpoint: str, key: str, more: str, **query: str) -> list[Object]:
@@ -144,27 +153,45 @@ async def _drawn(direct: Direct, endpoint: str, key: str, more: str, **query: st
     return [item for item in chance.sample(items, len(items)) if uses[item[key].lower()] == 1]
 
 
+def _named(device: Object, selection: str) -> str:
+    return f"device_list(filters:{{name:{{i_exact:{json.dumps(device['name'])}}}}}){{{selection}}}"
+
+
+def _about_its_cables(device: Object, form: str) -> Question:
+    text = form.format(device["name"])
+    return replace(_fact(device), text=text, shows=device["name"], graphql=_named(device, _PORTS_SELECTION))
+
+
 def _fact(device: Object) -> Question:
     query = {"name": device["name"], "fields": "id,name,site"}
-    return Question(f"which site is {device['name']} in?", device["site"]["name"], DEVICES, query)
+    graphql = _named(device, "id name site{name}")
+    return Question(f"which site is {device['name']} in?", device["site"]["name"], DEVICES, query, graphql)
 
 
 def _card(device: Object) -> Question:
     query = {"name": device["name"], "fields": _CARD_FIELDS}
-    return Question(f"show {device['name']}", device["site"]["name"], DEVICES, query)
+    return Question(f"show {device['name']}", device["site"]["name"], DEVICES, query, _named(device, _CARD_SELECTION))
 
 
 def _address(address: Object) -> Question:
     host = address["address"].partition("/")[0]
     query = {"address": host, "fields": "id,address,vrf,status,dns_name,assigned_object"}
-    return Question(f"who has {host}?", f"{host} is ", ADDRESSES, query)
+    graphql = (
+        f'ip_address_list(filters:{{parent:["{host}"]}}){{{_ADDRESS_SELECTION}}} '
+        f'prefix_list(filters:{{contains:["{host}"]}}){{prefix vlan{{name}}}}'
+    )
+    return Question(f"who has {host}?", f"{host} is ", ADDRESSES, query, graphql)
 
 
 def _count(site: Object) -> Question:
     query = {"site_id": site["id"], "fields": "id", "limit": 1}
-    return Question(f"how many devices are at {site['name']}?", f"{site['device_count']:,} device", DEVICES, query)
+    graphql = f"device_list(filters:{{site_id:{site['id']}}}){{id}}"
+    shows = f"{site['device_count']:,} device"
+    return Question(f"how many devices are at {site['name']}?", shows, DEVICES, query, graphql)
 
 
 def _first_page(site: Object) -> Question:
     query = {"site_id": site["id"], "fields": LIST_FIELDS, "limit": PAGE_ROWS}
-    return Question(f"list the devices at {site['name']}", f"{site['device_count']:,} device", DEVICES, query)
+    graphql = f"device_list(filters:{{site_id:{site['id']}}},pagination:{{limit:{PAGE_ROWS}}}){{{LIST_SELECTION}}}"
+    shows = f"{site['device_count']:,} device"
+    return Question(f"list the devices at {site['name']}", shows, DEVICES, query, graphql)

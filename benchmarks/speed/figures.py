@@ -28,6 +28,7 @@ class Scale:
     turns: int = 10_000  # for memory
     scans: int = 32  # of one person, beside another's lookups
     mix: int = 600  # questions asked while edits go on
+    pasted: int = 500  # items in a list
     runs: int = 3  # of the ranking, the burst and the start
 
 
@@ -72,7 +73,7 @@ class WrongAnswer(Exception):
 
 
 def ratio(work: str, ours: float, direct: float, most: float, remark: str = "") -> Figure:
-    measured = f"{duration(ours)} / {duration(direct)} direct = {ours / direct:.2f}x{remark and ', '}{remark}"
+    measured = f"{duration(ours)} / {duration(direct)} REST = {ours / direct:.2f}x{remark and ', '}{remark}"
     return Figure(work, measured, f"at most {most}x", ours <= most * direct)
 
 

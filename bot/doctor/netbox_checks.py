@@ -10,7 +10,7 @@ from orchestration.netbox.client.gateway import open_gateway
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import CHANGES
 from orchestration.netbox.server.rest import RestApi
-from orchestration.netbox.server.source import RestSource
+from orchestration.netbox.server.source import NetBoxSource
 from orchestration.objects.cells import count_of
 from orchestration.principal import Principal
 from orchestration.settings import Settings, variable
@@ -42,7 +42,7 @@ async def check_netbox(settings: Settings) -> Check:
     if settings.external_server:
         return
     async with RestApi(settings) as api:
-        source = RestSource(api, settings)
+        source = NetBoxSource(api, settings)
         try:
             version = str(json.loads(await source.status(None)).get("netbox-version", ""))
         except BadToken as error:

@@ -13,7 +13,6 @@ from orchestration.objects.attributes import (
     expand_visible,
     fact_cell,
     facts_in,
-    paths_of,
     title_of,
     value_of,
 )
@@ -38,7 +37,7 @@ async def answer_card(turn: Turn, target: Ref) -> Reply:
     names = _card_facts(object_type)
     if "custom_fields" in object_type.fields:
         netbox.needs_definitions(CUSTOM_FIELD)
-    item = await netbox.get(target.type, target.id, fields=likely_fields(object_type, []))
+    item = await netbox.get(target.type, target.id, fields=card_fields(object_type))
     [item] = await expand_visible(netbox, object_type, [item], names)
     of_plugins, plugin_types = await plugin_facts(turn, target)
     cells = {name: cell_with_unit(netbox, object_type, item, name) for name in names if _is_telling(item, name)}
@@ -91,11 +90,9 @@ def _facts_plan(target: Ref, name: str) -> Plan:
     return Plan(steps=[fetch_ref(target).model_copy(update={"fields": [name]})])
 
 
-def likely_fields(object_type: ObjectType, mentioned: Sequence[str]) -> list[str]:
-    """What a card needs, and the facts that a question mentions."""
-    facts = [name for name in mentioned if paths_of(object_type, name)]
+def card_fields(object_type: ObjectType) -> list[str]:
     extras = [name for name in ("comments", *tab_fields(object_type)) if name in object_type.fields]
-    return fields_to_show(object_type, [*_card_facts(object_type), *extras, *facts])
+    return fields_to_show(object_type, [*_card_facts(object_type), *extras])
 
 
 def _card_facts(object_type: ObjectType) -> list[str]:

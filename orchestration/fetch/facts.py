@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from orchestration.conversation.turn import Turn
 from orchestration.errors import Forbidden
-from orchestration.fetch.cards import LONGEST_FACT, cell_with_unit, fields_to_show, owners_of
+from orchestration.fetch.cards import LONGEST_FACT, card_fields, cell_with_unit, fields_to_show, owners_of
 from orchestration.fetch.units import unit_field
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object, ObjectType, Params
@@ -12,6 +12,7 @@ from orchestration.objects.attachments import in_words, unread, with_address
 from orchestration.objects.attributes import (
     expand,
     lookup_of,
+    paths_of,
     spoken,
     title_of,
     value_of,
@@ -75,10 +76,7 @@ async def _add_dns_records(netbox: NetBox, address: Ref, reply: Reply) -> None:
 async def _read(netbox: NetBox, target: Ref, names: Sequence[str]) -> tuple[Object, dict[str, Cell]]:
     """The object, and a cell for each fact or for the one that stands in for it."""
     object_type = netbox.schema.types[target.type]
-    otherwise = {name: other for name, other in description_of(target.type).otherwise.items() if name in names}
-    # NetBox's `primary_ip` is only one of the two, by default the IPv6 one.
-    both = {name: [f"{name}4", f"{name}6"] for name in names if name.endswith("primary_ip")}
-    needed = [*names, *otherwise.values(), *(each for pair in both.values() for each in pair)]
+    otherwise, both, needed = _otherwise(object_type, names), _families(names), _needed(object_type, names)
     item = await netbox.get(target.type, target.id, fields=fields_to_show(object_type, needed))
     [item] = await expand(netbox, object_type, [item], needed)
     read = {name: cell_with_unit(netbox, object_type, item, name) for name in needed}
@@ -86,6 +84,27 @@ async def _read(netbox: NetBox, target: Ref, names: Sequence[str]) -> tuple[Obje
         read[name] = Cell(text=", ".join(read[each].text for each in pair if read[each].text))
     standing_in = {name: other for name, other in otherwise.items() if read[other].text and not read[name].text}
     return item, {shown: read[shown] for shown in (standing_in.get(name, name) for name in names)}
+
+
+def likely_fields(object_type: ObjectType, mentioned: Sequence[str]) -> list[str]:
+    """What an answer needs if it gives the facts that a question mentions, or else the card."""
+    if facts := [name for name in mentioned if paths_of(object_type, name)]:
+        return fields_to_show(object_type, _needed(object_type, fuller_facts(object_type, facts)))
+    return card_fields(object_type)
+
+
+def _needed(object_type: ObjectType, names: Sequence[str]) -> list[str]:
+    addresses = (each for pair in _families(names).values() for each in pair)
+    return [*names, *_otherwise(object_type, names).values(), *addresses]
+
+
+def _otherwise(object_type: ObjectType, names: Sequence[str]) -> dict[str, str]:
+    return {name: other for name, other in description_of(object_type.name).otherwise.items() if name in names}
+
+
+def _families(names: Sequence[str]) -> dict[str, list[str]]:
+    """NetBox's `primary_ip` is only one of the two, by default the IPv6 one."""
+    return {name: [f"{name}4", f"{name}6"] for name in names if name.endswith("primary_ip")}
 
 
 def _stated(object_type: ObjectType, subject: str, known: dict[str, Cell], values: dict[str, object]) -> Reply:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from orchestration.conversation.turn import Turn
-from orchestration.fetch.cards import likely_fields
+from orchestration.fetch.facts import likely_fields
 from orchestration.names.entries import Entry, entry_fields, entry_of
 from orchestration.names.identifiers import code_places
 from orchestration.names.index import THINGS
@@ -49,7 +49,7 @@ async def look_up(turn: Turn, sentence: Sentence, recent: Sequence[Ref]) -> Sent
 
 async def _names(turn: Turn, sentence: Sentence) -> Sentence:
     """Names of types too large for the index. The likeliest type goes first, to spare NetBox the others."""
-    # NetBox takes far longer to find an object than to add fields, so the answer's fields come along.
+    # A second request would cost more than the answer's fields do, so they come along.
     mentioned = [name for span in sentence.spans for name in span.fields]
     for types in ([DEVICE, VM], [name for name in THINGS if name not in (DEVICE, VM)]):
         unnamed = [*sentence.unknown, *filter(_is_long_number, sentence.spans)]

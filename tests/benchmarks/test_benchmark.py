@@ -3,11 +3,12 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.speed.__main__ import measure
-from benchmarks.speed.estate import draw_estate, open_direct
+from benchmarks.speed.direct import open_direct
+from benchmarks.speed.estate import draw_estate
 from benchmarks.speed.fairness import SCANS
 from benchmarks.speed.figures import Bench, Scale
 
-TINY = Scale(questions=2, threads=3, burst=6, turns=10, runs=1)
+TINY = Scale(questions=2, threads=3, burst=6, turns=10, pasted=20, runs=1)
 
 
 @pytest.fixture
@@ -18,16 +19,17 @@ async def bench(sample_settings, tmp_path):
 
 
 async def test_the_benchmark_draws_its_questions_from_any_netbox_and_gets_true_answers(bench):
-    figures = [figure async for figure in measure(bench, ["lookups", "per-site", "fullest", "csv", "rate"])]
+    rows = ["lookups", "on-call", "pasted", "per-site", "fullest", "csv", "rate"]
+    figures = [figure async for figure in measure(bench, rows)]
     assert [figure for figure in figures if figure.target == "a true answer"] == []
-    assert len(figures) == 11
-    assert all(" direct = " in figure.measured for figure in figures[:-1])
+    assert len(figures) == 17
+    assert all(" REST = " in figure.measured for figure in figures[:-1])
     assert f"CSV of {bench.large.device_count} devices" in [figure.work for figure in figures]
 
 
 async def test_the_cost_of_every_kind_of_question_is_given(bench):
     *kinds, stalls = [figure async for figure in measure(bench, ["large", "stalls"])]
-    assert [" requests, own CPU " in figure.measured for figure in kinds] == [True] * 11
+    assert [" reads, own CPU " in figure.measured for figure in kinds] == [True] * 11
     assert "of 40 took over a second" in stalls.measured
 
 

@@ -15,7 +15,7 @@ from orchestration.netbox.client.token_session import TokenSession
 from orchestration.netbox.client.tool_calls import Tools
 from orchestration.netbox.client.traffic import Traffic
 from orchestration.netbox.server.rest import RestApi
-from orchestration.netbox.server.source import RestSource
+from orchestration.netbox.server.source import NetBoxSource
 from orchestration.netbox.server.tools import build_server
 from orchestration.principal import Principal
 from orchestration.settings import Settings
@@ -33,7 +33,8 @@ _QUIET_SERVER = {
 
 
 class Gateway:
-    def __init__(self, settings: Settings, tools: Tools, cache: Cache) -> None:
+    def __init__(self, settings: Settings, tools: Tools, cache: Cache, *, trimmed: bool = True) -> None:
+        self._trimmed = trimmed
         self._settings = settings
         self._tools = tools
         self._cache = cache
@@ -66,6 +67,8 @@ class Gateway:
         token = settings.netbox_token if principal.token is None else principal.token
         secrets = [token, settings.mcp_token, *environment]
         identity = [server, *(secret and secret.get_secret_value() for secret in secrets)]
+        if not self._trimmed:  # or it would find the bot's results in the cache
+            identity.append("whole")
         return hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
 
     async def close(self) -> None:
@@ -74,8 +77,8 @@ class Gateway:
 
 
 @asynccontextmanager
-async def open_gateway(settings: Settings, store: Store) -> AsyncIterator[Gateway]:
-    """Does not touch NetBox, or start a server, until the first turn."""
+async def open_gateway(settings: Settings, store: Store, *, trimmed: bool = True) -> AsyncIterator[Gateway]:
+    """Does not touch NetBox, or start a server, until the first turn. server/nesting.py says what `trimmed` is."""
     settings.require_netbox()
     async with AsyncExitStack() as stack:
         target: Target
@@ -84,13 +87,13 @@ async def open_gateway(settings: Settings, store: Store) -> AsyncIterator[Gatewa
         elif settings.netbox_mcp_command:
             target = command_target(settings.netbox_mcp_command, _QUIET_SERVER | settings.mcp_env)
         else:
-            target = build_server(RestSource(await stack.enter_async_context(RestApi(settings)), settings))
+            api = await stack.enter_async_context(RestApi(settings))
+            target = build_server(NetBoxSource(api, settings, trimmed=trimmed))
         connection = Connection(
             target, name="The NetBox MCP server", timeout=settings.request_seconds + 1, token=settings.mcp_token
         )
         await stack.enter_async_context(connection)
-        gateway = Gateway(
-            settings, Tools(connection, external=settings.external_server), Cache(store, settings.cache_mb)
-        )
+        tools = Tools(connection, external=settings.external_server)
+        gateway = Gateway(settings, tools, Cache(store, settings.cache_mb), trimmed=trimmed)
         stack.push_async_callback(gateway.close)
         yield gateway

@@ -135,7 +135,9 @@ class NetBox:
 
     def remember(self, type: str, objects: Iterable[Object]) -> None:
         """For the rest of the turn, reading one of these by its id costs no request if it has the fields."""
-        self._remembered |= {(type, str(item["id"])): item for item in objects}
+        for item in objects:
+            key = type, str(item["id"])
+            self._remembered[key] = self._remembered.get(key, {}) | item
 
     def aside(self) -> "NetBox":
         """The same token's NetBox, for reads whose age, progress and gaps are not the answer's."""

@@ -17,7 +17,7 @@ _BRIEF_FIELDS = {"display", "name", "slug", "description"}
 
 
 async def serve_stdio(settings: Settings) -> None:
-    async with open_store(settings) as store, open_gateway(settings, store) as gateway:
+    async with open_store(settings) as store, open_gateway(settings, store, trimmed=False) as gateway:
         await build_server(GuardedSource(gateway)).run_stdio_async()
 
 

@@ -11,14 +11,17 @@ from pathlib import Path
 from typing import Any
 
 import structlog
+from pydantic_core import from_json, to_json
 
 from orchestration.errors import BadToken, NetBoxError, NotFound, Refused, Unreachable
 from orchestration.netbox.schema import openapi
 from orchestration.netbox.schema.condensed import bundled_schema
+from orchestration.netbox.schema.redaction import is_of_a_plugin
 from orchestration.netbox.schema.versions.schemas import with_modern_type_names
 from orchestration.netbox.server.graphql.availability import obstacle
 from orchestration.netbox.server.graphql.reader import GraphQLReader
 from orchestration.netbox.server.graphql.rows import Vocabulary
+from orchestration.netbox.server.nesting import trim_nested
 from orchestration.netbox.server.plugin_types import runtime_types, settle_plugin_types
 from orchestration.netbox.server.rest import RestApi
 from orchestration.netbox.server.tools import Json
@@ -37,8 +40,10 @@ _PASS_THROUGH = {
 }
 
 
-class RestSource:
-    def __init__(self, api: RestApi, settings: Settings) -> None:
+class NetBoxSource:
+    def __init__(self, api: RestApi, settings: Settings, *, trimmed: bool = False) -> None:
+        """`trimmed`: nested objects lack the fields that the bot never reads. GraphQL serves only such lists."""
+        self._trimmed = trimmed
         self._api = api
         self._settings = settings
         self._endpoints: dict[str, str] = {}
@@ -48,8 +53,10 @@ class RestSource:
         self._retry_at = 0.0
 
     async def objects(self, token: str | None, object_type: str, query: dict[str, Any]) -> Json:
-        page = await self._graphql.page(token, object_type, query)
-        return page or await self._api.get(self._endpoint(object_type), query, token=token)
+        if page := await self._graphql.page(token, object_type, query):
+            return page
+        page = await self._api.get(self._endpoint(object_type), query, token=token)
+        return _with_nested_trimmed(page) if self._trimmed and not is_of_a_plugin(object_type) else page
 
     async def object(self, token: str | None, object_type: str, object_id: int, query: dict[str, Any]) -> Json:
         return await self._api.get(f"{self._endpoint(object_type)}/{object_id}", query, token=token)
@@ -88,7 +95,7 @@ class RestSource:
         condensed = with_modern_type_names(condensed)
         condensed["types"] |= await runtime_types(self._api, token, condensed)
         self._endpoints = {name: entry["endpoint"] for name, entry in condensed["types"].items()}
-        is_barred = await obstacle(self._api, self._settings, version, token)
+        is_barred = not self._trimmed or await obstacle(self._api, self._settings, version, token)
         self._graphql.vocabulary = None if is_barred else Vocabulary.of(self._settings.netbox_url or "", condensed)
         return json.dumps(condensed).encode()
 
@@ -127,6 +134,15 @@ class RestSource:
         if bundled := bundled_schema().types.get(object_type):
             return bundled.endpoint
         raise Refused(f"NetBox has no object type {object_type}.")
+
+
+def _with_nested_trimmed(body: bytes) -> bytes:
+    with suppress(ValueError, LookupError, TypeError, AttributeError):  # the client says what is wrong with it
+        page = from_json(body)
+        for item in page["results"]:
+            trim_nested(item)
+        return to_json(page)
+    return body
 
 
 def _read(path: Path, *, any_age: bool) -> dict[str, Any] | None:

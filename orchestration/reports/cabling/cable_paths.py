@@ -151,6 +151,8 @@ class CableMap:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self._nodes: dict[Key, Node | None] = {}
+        self._in_use: dict[str, dict[Node, None]] = defaultdict(dict)  # ports, by type and in NetBox's order
+        self._devices_read: dict[str, set[int]] = defaultdict(set)  # by type of port
 
     async def find(self, object_type: str, params: Params, *, required: bool = False) -> list[Node]:
         if not all(params.values()):
@@ -163,8 +165,16 @@ class CableMap:
 
     async def ports_of(self, device_ids: Iterable[int], *types: str) -> list[Node]:
         """The devices' ports that are in use."""
-        params = {"device_id": numbers(device_ids), "occupied": ["true"]}
-        return [port for ports in await gathered(self.find(one, params) for one in types) for port in ports]
+        wanted = set(device_ids)
+
+        async def read(kind: str) -> None:
+            params = {"device_id": numbers(wanted - self._devices_read[kind]), "occupied": ["true"]}
+            found = await self.find(kind, params)
+            self._in_use[kind] |= dict.fromkeys(found)
+            self._devices_read[kind] |= wanted
+
+        await gathered(map(read, types))
+        return [port for kind in types for port in self._in_use[kind] if port.device_id in wanted]
 
     async def load(self, keys: Iterable[Key]) -> list[Node]:
         """Those of the objects that the token may see."""

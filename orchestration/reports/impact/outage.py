@@ -49,6 +49,7 @@ _HELD = {
 }
 CAN_FAIL = frozenset({DEVICE, STACK, VM, CABLE, CIRCUIT, *ENDPOINTS, *PASS_THROUGH, *PLUG_INS, *_HELD})
 _PLUGGED = (INTERFACE, POWER_PORT, *PANEL_PORTS)
+_SIGNAL_PORTS = (INTERFACE, CONSOLE_SERVER_PORT, *PANEL_PORTS)
 _PLUG_IN_FIELDS = ("name", "device", "module_bay", "installed_module", "component_type", "component_id")
 _VM_FIELDS = ("name", "status", "site", "tenant", "cluster", "device")
 
@@ -89,7 +90,10 @@ class Outage:
         self.subjects = list(dict.fromkeys(one for own in await gathered(map(self._fail, selections)) for one in own))
         named = {one for selection in selections for one in selection.refs} if whole_stacks else set()
         await self._fail_stacks([one for one in self.subjects if one.type == STACK or one in named])
-        ends = await network.cable_map.ends_of(sorted(network.failed, key=_by_name))
+        ends, _ = await asyncio.gather(
+            network.cable_map.ends_of(sorted(network.failed, key=_by_name)),
+            network.cable_map.ports_of(network.down, OUTLET, *_SIGNAL_PORTS),  # at once, for both steps below
+        )
         network.failed |= {port for both in ends.values() for end in both for port in end or ()}
         await self._follow_power()
         self.reader.netbox.progress("Following cables")
@@ -202,7 +206,7 @@ class Outage:
     async def _follow_links(self) -> None:
         network = self.network
         ports, _ = await asyncio.gather(
-            network.cable_map.ports_of(network.down, INTERFACE, CONSOLE_SERVER_PORT, *PANEL_PORTS),
+            network.cable_map.ports_of(network.down, *_SIGNAL_PORTS),
             network.read_stacks(network.down),
         )
         signal = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, *PASS_THROUGH)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from orchestration.conversation.turn import Option, Turn
 from orchestration.errors import OverLimit
+from orchestration.fetch.cards import card_fields
 from orchestration.names.entries import Entry, distinct_labels
 from orchestration.names.identifiers import identified
 from orchestration.netbox.client.paging import gathered
-from orchestration.netbox.schema.types import Object
+from orchestration.netbox.schema.types import Object, ObjectType
 from orchestration.objects.assemblies import members_of, port_holders
 from orchestration.objects.cells import dig, full_label, label, nested_ref, ref
 from orchestration.objects.type_names import (
@@ -132,6 +133,11 @@ def _with_wordy_names(turn: Turn, text: str, found: list[Mention]) -> list[Menti
     return found
 
 
+def _shown(object_type: ObjectType) -> list[str]:
+    """All that the card and its impact read of a host, so that finding it is the only request for it."""
+    return [*card_fields(object_type), *object_type.fields.keys() & {"primary_ip"}]
+
+
 def _exactly(name: str, entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if fold(entry.ref.label) == fold(name)]
 
@@ -156,7 +162,7 @@ async def _candidates(turn: Turn, reader: Reader, hosts: list[Mention]) -> dict[
     domain_names = sorted(name for name, host in names.items() if name != host)
     fields = ("address", "dns_name", "vrf", "assigned_object")
     by_name, by_address, by_domain = await asyncio.gather(
-        turn.directory.find_all(sorted({*names, *names.values()}), _NAMED),
+        turn.directory.find_all(sorted({*names, *names.values()}), _NAMED, _shown),
         reader.optional(ADDRESS, {"address": addresses}, *fields),
         reader.optional(ADDRESS, {"dns_name__ie": domain_names}, *fields),
     )

@@ -37,6 +37,9 @@ _STAND_INS = (
 )
 # Where none of those has a contact, the areas and groups that they are in may.
 _WIDER = ("region", "group", "parent")
+_AREAS = (
+    "dcim.location dcim.rackgroup dcim.region dcim.sitegroup tenancy.tenantgroup virtualization.clustergroup".split()
+)
 _NOT_FOR_FAULTS = {"billing", "sales", "commercial", "finance", "legal"}
 
 
@@ -174,7 +177,11 @@ async def candidates(
 ) -> dict[Ref, list[Contact]]:
     """For each object, its contacts and its stand-ins'. If none of them `serves`, its regions' and groups' too."""
     chains = await _stand_ins(reader, objects, with_carriers)
-    found = await _along(reader, chains)
+    of_areas = {"object_type": [kind for kind in _AREAS if kind in reader.netbox.schema.types]}
+    # The way up takes a request a level, and most estates have nobody there. The cache keeps this count.
+    found, above = await asyncio.gather(_along(reader, chains), reader.netbox.count(ASSIGNMENT, of_areas))
+    if not above:
+        return found
     unserved = {one: chains[one] for one, own in found.items() if not any(c.is_active and serves(c) for c in own)}
     return found | await _along(reader, await _widened(reader, unserved))
 

@@ -14,19 +14,25 @@ Condition = dict[str, Any]
 MOST_ALTERNATIVES = 25  # GraphQL nests each inside the last
 EXISTS = {"id": {"gt": 0}}
 _ID = re.compile(r"[0-9]{1,18}")
-_TEXT_LOOKUPS = {"ie": "i_exact", "ic": "i_contains", "isw": "i_starts_with", "iew": "i_ends_with"}
+_MOMENT_IN_UTC = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?\+00:00")
+_TEXT_LOOKUPS = {"ie": "i_exact", "ic": "i_contains", "isw": "i_starts_with", "iew": "i_ends_with", "iregex": "i_regex"}
 _COMPARISONS = ("gt", "gte", "lt", "lte")
+# An object that matches by both of its ends would be listed twice.
+_BY_AN_END = {
+    ("circuits.circuit", "site_id"): Filter("relation", ["terminations", "site"], "dcim.site", ""),
+    ("dcim.cable", "device_id"): Filter("relation", ["terminations", "device"], "dcim.device", ""),
+}
 _WITH_OCCUPIED = "consoleport consoleserverport frontport interface powerfeed poweroutlet powerport rearport".split()
 
 
 def condition_for(object_type: str, params: Params) -> Condition:
-    return all_of([_condition(object_type, key, values) for key, values in params.items()])
+    found = all_of([_condition(object_type, key, values) for key, values in params.items()])
+    return found | {"DISTINCT": True} if any((object_type, key) in _BY_AN_END for key in params) else found
 
 
 def ids_to_exist(object_type: str, params: Params) -> list[tuple[str, list[str]]]:
     """The objects that the filters name, by type. REST refuses a filter on one that is gone; GraphQL finds nothing."""
-    filters = table().listing(object_type).filters
-    specs = ((filters.get(key.partition("__")[0]), values) for key, values in params.items())
+    specs = ((_filter(object_type, key.partition("__")[0]), values) for key, values in params.items())
     return [(spec.detail, sorted(set(values))) for spec, values in specs if spec and spec.kind == "relation"]
 
 
@@ -37,11 +43,13 @@ def any_of(conditions: Sequence[Condition]) -> Condition:
 
 
 def all_of(conditions: Sequence[Condition]) -> Condition:
-    """An OR takes in all that stands beside it, so a condition with one goes innermost, and there can be only one."""
-    ordered = sorted(conditions, key=lambda each: "OR" not in each)
-    if any("OR" in each for each in ordered[1:]):
-        raise NeedsRest("two filters with alternatives")
-    return reduce(lambda rest, each: {**each, "AND": rest}, ordered) if ordered else {}
+    """An OR takes in all that stands beside it, so two negations serve as its brackets."""
+    bracketed = [{"NOT": {"NOT": each}} if "OR" in each else each for each in conditions[:-1]]
+    return reduce(lambda rest, each: {**each, "AND": rest}, bracketed, conditions[-1]) if conditions else {}
+
+
+def _filter(object_type: str, name: str) -> Filter | None:
+    return _BY_AN_END.get((object_type, name)) or table().listing(object_type).filters.get(name)
 
 
 def _condition(object_type: str, key: str, values: list[str]) -> Condition:
@@ -51,7 +59,7 @@ def _condition(object_type: str, key: str, values: list[str]) -> Condition:
     if written := _BY_HAND.get((object_type, key)):
         return written(values)
     name, _, lookup = key.partition("__")
-    spec = table().listing(object_type).filters.get(name)
+    spec = _filter(object_type, name)
     if spec is None or (lookup and lookup not in spec.lookups.split()):
         raise NeedsRest(f"the filter {key}")
     is_negated = lookup.startswith("n")
@@ -67,9 +75,6 @@ def _tests(spec: Filter, lookup: str, values: list[str]) -> list[Any]:
     match spec.kind, lookup:
         case "text", "":
             return [{"in_list": values}]
-        case "text", "ie" if len(values) > 1 and all(value.isascii() for value in values):
-            # One pass over the table. A comparison for each of a hundred names takes seconds.
-            return [{"i_regex": f"^({'|'.join(map(re.escape, values))})$"}]
         case "text", _ if lookup in _TEXT_LOOKUPS:
             return [{_TEXT_LOOKUPS[lookup]: value} for value in values]
         case "relation", "":
@@ -140,6 +145,12 @@ def _of_kind(values: list[str]) -> Condition:
     return {"kind": f"KIND_{values[0].upper()}"}
 
 
+def _created_since(values: list[str]) -> Condition:
+    if len(values) > 1 or not _MOMENT_IN_UTC.fullmatch(values[0]):
+        raise NeedsRest("a time that NetBox's own zone decides")
+    return {"created": {"gte": values[0]}}
+
+
 def _in_use(*links: str) -> Callable[[list[str]], Condition]:
     used = any_of([{"mark_connected": {"exact": True}}, *({link: EXISTS} for link in links)])
     return lambda values: used if _boolean(values) else {"NOT": used}
@@ -149,6 +160,7 @@ _BY_HAND: dict[tuple[str, str], Callable[[list[str]], Condition]] = {
     **{(f"dcim.{port}", "occupied"): _in_use("cable") for port in _WITH_OCCUPIED},
     ("dcim.interface", "occupied"): _in_use("cable", "wireless_link"),
     ("dcim.interface", "kind"): _of_kind,
+    ("extras.journalentry", "created_after"): _created_since,
     ("ipam.ipaddress", "address"): _with_host,
     ("ipam.ipaddress", "parent"): _inside,
     ("ipam.iprange", "parent"): _inside,

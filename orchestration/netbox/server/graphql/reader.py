@@ -3,13 +3,14 @@
 import asyncio
 import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import structlog
 from cachetools import TTLCache
 from pydantic_core import to_json
 
+from orchestration.errors import BotError
 from orchestration.netbox.schema.types import Object, Params
 from orchestration.netbox.server.graphql.batch import Batcher, Failed, ListQuery
 from orchestration.netbox.server.graphql.doubts import SURELY_WHOLE, Doubts
@@ -17,6 +18,7 @@ from orchestration.netbox.server.graphql.filters import Condition, condition_for
 from orchestration.netbox.server.graphql.rows import Rows, Vocabulary, selection
 from orchestration.netbox.server.graphql.table import Listing, NeedsRest, table
 from orchestration.netbox.server.rest import RestApi
+from orchestration.single_flight import SingleFlight
 
 log = structlog.get_logger()
 
@@ -79,6 +81,7 @@ class GraphQLReader:
         self.vocabulary: Vocabulary | None = None  # None while GraphQL is not to be used
         self._api = api
         self._batcher = Batcher(api)
+        self._asking_permissions = SingleFlight[bytes]()
         self._for_rest = TTLCache[tuple[Any, ...], bool](_MOST_REMEMBERED, REST_SECONDS)
         self._counts = TTLCache[bytes, int](_MOST_REMEMBERED, REST_SECONDS)  # only ever guesses, to be confirmed
 
@@ -127,11 +130,21 @@ class GraphQLReader:
         rows, visible, *found = await self._batcher.read(
             request.token, [wanted, any_at_all, *lists], alone=request.offset > 0
         )
-        if not visible:
+        if not visible and not await self._is_granted(request):
             raise _InVain("the type is empty or forbidden")
         if [len(each) for each in found] != [len(ids) for _, ids in named]:
             raise _InVain("a filter names an object that is gone or hidden")
         return rows
+
+    async def _is_granted(self, request: _Request) -> bool:
+        """For a type with no objects. NetBox tells only of the user's own permissions, not of a group's."""
+        asking = partial(self._api.get, "authentication-check", token=request.token)
+        try:
+            user = json.loads(await self._asking_permissions.run(asking, repr(request.token)))
+        except BotError:
+            return False
+        granting = (each for each in user["permissions"] if each["enabled"] and "view" in each["actions"])
+        return any(request.type in each["object_types"] for each in granting)
 
     async def _confirm(self, request: _Request, checks: list[tuple[ListQuery, int]]) -> None:
         if checks:

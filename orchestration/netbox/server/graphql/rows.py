@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 from orchestration.netbox.schema.redaction import is_secret
 from orchestration.netbox.schema.types import Object
 from orchestration.netbox.server.graphql.doubts import Doubts
 from orchestration.netbox.server.graphql.table import Field, NeedsRest, Shape, table
+from orchestration.netbox.server.nesting import is_unread
 
 _FAMILIES = ("primary_ip4", "primary_ip6")
 
@@ -15,61 +17,74 @@ _FAMILIES = ("primary_ip4", "primary_ip6")
 def selection(shape: Shape, names: Iterable[str]) -> str:
     parts = ["id"]
     for name in names:
-        if name not in shape.fields or is_secret(shape.type, name):
+        field = shape.fields.get(name)
+        if field is None or is_secret(shape.type, name):
             raise NeedsRest(f"the field {name}")
-        parts += _selected(shape, name, shape.fields[name])
+        parts += _selected(shape, name, field)
     return " ".join(dict.fromkeys(parts))
 
 
 def _selected(shape: Shape, name: str, field: Field) -> list[str]:
     match field.kind:
-        case "url" | "display_url" | "constant":
+        case "url":
             return []
+        case "copy":
+            return [field.detail]
         case "display":
             return ["display", *field.detail]
-        case "level":
-            return ["level"]
-        case "family" | "family_number":
-            return ["family{value}"]
         case "type_name":
             return [f"{name}{{app_label model}}"]
-        case "occupied":
-            return ["mark_connected", *(f"{link}{{id}}" for link in field.detail)]
         case "primary_ip":
-            return [part for each in _FAMILIES for part in _selected(shape, each, shape.fields[each])]
+            return [part for each in _FAMILIES for part in _selected(shape, each, _field(shape, each))]
         case "parent_device":
             return ["parent_bay{id}"]
-        case "one" | "one_id" | "many":
-            return [f"{name}{{{_whole(field.detail) if field.detail else 'id'}}}"]
+        case "one_id":
+            return [f"{name}{{id}}"]
+        case "one" | "many":
+            return [f"{name}{{{_nested_selection(field.detail)}}}"]
         case "any":
-            members = " ".join(f"...on {member}{{{_whole(nested)}}}" for member, nested in field.detail.items())
+            members = " ".join(f"...on {member}{{{_nested_selection(each)}}}" for member, each in field.detail.items())
             return [f"{name}{{__typename {members}}}"]
     return [name]
 
 
-def _whole(shape_name: str) -> str:
-    shape = table().shapes[shape_name]
-    return selection(shape, shape.fields)
+def _field(shape: Shape, name: str) -> Field:
+    field = shape.fields[name]
+    assert field, "`selection` has refused the others"
+    return field
+
+
+@cache
+def _nested_fields(shape_name: str) -> tuple[str, ...] | None:
+    """None if GraphQL lacks one of them. Only a row that has such an object then needs REST."""
+    fields = table().shapes[shape_name].fields
+    names = tuple(name for name in fields if not is_unread(name))
+    return names if all(fields[name] for name in names) else None
+
+
+def _nested_selection(shape_name: str) -> str:
+    return selection(table().shapes[shape_name], _nested_fields(shape_name) or ())
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     """What REST writes into a row, and GraphQL does not."""
 
-    netbox_url: str
+    api_root: str
     endpoints: dict[str, str]  # by type
     labels: dict[tuple[str, str], dict[str, str]]  # of each stored value, by type and field
 
     @classmethod
     def of(cls, netbox_url: str, condensed: dict[str, Any]) -> Self:
         """From this NetBox's own schema, since an admin can add choices."""
+        types = condensed["types"]
         labels = {
             (name, field): condensed["choices"][choices]
-            for name, entry in condensed["types"].items()
+            for name, entry in types.items()
             for field, (_, _, choices) in entry["fields"].items()
             if choices
         }
-        return cls(netbox_url, {name: entry["endpoint"] for name, entry in condensed["types"].items()}, labels)
+        return cls(f"{netbox_url}/api", {name: entry["endpoint"] for name, entry in types.items()}, labels)
 
 
 @dataclass(frozen=True)
@@ -80,7 +95,7 @@ class Rows:
     doubts: Doubts
 
     def converted(self, shape: Shape, names: Iterable[str], row: Object) -> Object:
-        return {name: self._value(shape, name, shape.fields[name], row) for name in names}
+        return {name: self._value(shape, name, _field(shape, name), row) for name in names}
 
     def _value(self, shape: Shape, name: str, field: Field, row: Object) -> Any:
         value = row.get(name)
@@ -90,7 +105,9 @@ class Rows:
             case "number":
                 return None if value is None else int(value)
             case "url":
-                return f"{self.vocabulary.netbox_url}/api/{self._path(shape, row)}"
+                return f"{self.vocabulary.api_root}/{self.vocabulary.endpoints[shape.type]}/{row['id']}/"
+            case "copy":
+                return row[field.detail]
             case "one" | "one_id" | "any":
                 return self._one(shape, row, field, value)
             case "many":
@@ -105,30 +122,10 @@ class Rows:
             case "custom_fields":
                 self.doubts.about_custom_fields(row[name])
                 return value
-        return self._derived(shape, name, field, row)
-
-    def _derived(self, shape: Shape, name: str, field: Field, row: Object) -> Any:
-        match field.kind:
-            case "display_url":
-                return f"{self.vocabulary.netbox_url}/{self._path(shape, row)}"
-            case "family":
-                return {"value": row[name]["value"], "label": f"IPv{row[name]['value']}"}
-            case "family_number":
-                return row[name]["value"]
-            case "level":
-                return row["level"]
-            case "constant":
-                return field.detail
-            case "occupied" if row["mark_connected"] or any(row[link] for link in field.detail):
-                return True
-            case "occupied":
-                for link in field.detail:
-                    self.doubts.about_links(shape.type, row["id"], link, [])
-                return False
             case "primary_ip" if not all(row[each] for each in _FAMILIES):  # else NetBox's PREFER_IPV4 decides
                 ip4, ip6 = self.converted(shape, _FAMILIES, row).values()
                 return ip4 or ip6
-            case "parent_device" if row["parent_bay"] is None:  # NetBox shows this one whatever the permissions
+            case "parent_device" if row["parent_bay"] is None:  # NetBox shows the bay whatever the permissions
                 return None
         raise NeedsRest(f"a value of {name}")
 
@@ -141,13 +138,9 @@ class Rows:
         return self._nested(field.detail.get(linked["__typename"]) if field.kind == "any" else field.detail, linked)
 
     def _nested(self, shape_name: str | None, row: Object) -> Object:
-        if shape_name is None:
+        if not (shape_name and (names := _nested_fields(shape_name))):
             raise NeedsRest("an object that GraphQL shows in part")
-        shape = table().shapes[shape_name]
-        return self.converted(shape, shape.fields, row)
-
-    def _path(self, shape: Shape, row: Object) -> str:
-        return f"{self.vocabulary.endpoints[shape.type]}/{row['id']}/"
+        return self.converted(table().shapes[shape_name], names, row)
 
     def _label(self, shape: Shape, name: str, value: Any) -> str:
         labels = self.vocabulary.labels.get((shape.type, name), {})

@@ -15,7 +15,7 @@ class NeedsRest(Exception):
 
 class Field(NamedTuple):
     kind: str  # rows.py reads each kind
-    detail: Any = None  # of a relation, its shape; None if GraphQL cannot give that
+    detail: Any = None  # a relation's shape, or the columns that the value is made from
     key: str | None = None  # of a relation, GraphQL's filter on it
 
 
@@ -31,7 +31,7 @@ class Shape:
     """One way in which REST shows a type: whole, or with a few fields inside another object."""
 
     type: str
-    fields: dict[str, Field]
+    fields: dict[str, Field | None]  # None where GraphQL cannot give it
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Table:
 def table() -> Table:
     stored = json.loads(TABLE.read_bytes())
     shapes = {
-        name: Shape(shape["type"], {field: Field(*entry) for field, entry in shape["fields"].items()})
+        name: Shape(shape["type"], {field: entry and Field(*entry) for field, entry in shape["fields"].items()})
         for name, shape in stored["shapes"].items()
     }
     listings = {
