@@ -9,6 +9,8 @@ from yarl import URL
 
 from benchmarks.redis_server import free_port
 
+_FORWARDED = ("Authorization", "Accept", "Content-Type")
+
 
 class NetBoxProxy:
     def __init__(self, netbox_url: str) -> None:
@@ -41,8 +43,10 @@ class NetBoxProxy:
     async def _forward(self, request: web.BaseRequest) -> web.Response:
         self.asked.set()
         self.requests += 1
-        headers = {name: request.headers[name] for name in ("Authorization", "Accept") if name in request.headers}
+        headers = {name: request.headers[name] for name in _FORWARDED if name in request.headers}
         url = URL(f"{self._netbox.origin()}{request.raw_path}", encoded=True)
-        async with self._session.request(request.method, url, headers=headers, allow_redirects=False) as reply:
+        body = await request.read() or None
+        sending = self._session.request(request.method, url, headers=headers, data=body, allow_redirects=False)
+        async with sending as reply:
             kept = {name: reply.headers[name] for name in ("Content-Type", "API-Version") if name in reply.headers}
             return web.Response(status=reply.status, body=await reply.read(), headers=kept)

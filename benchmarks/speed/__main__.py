@@ -8,6 +8,7 @@ docs/performance.md has the method and the figures.
 
 import argparse
 import asyncio
+import gc
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack
@@ -87,6 +88,7 @@ def main() -> None:
         parser.error("set NETBOX_TOKEN, and give --url or set NETBOX_URL")
     if unknown := [row for row in arguments.rows if row not in ROWS]:
         parser.error(f"there is no row {unknown[0]}; choose from {', '.join(ROWS)}")
+    gc.set_threshold(50_000, 10, 2)  # as the command does
     asyncio.run(_run(arguments, token, _everyday(arguments.questions) if arguments.questions else []))
 
 

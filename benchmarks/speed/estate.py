@@ -92,7 +92,7 @@ class Estate:
             "addresses": [each["address"].partition("/")[0] for each in addresses],
         }
         return {
-            f"{len(items)} {kind}": Question("\n".join(["look up these:", *items]), items[0])
+            f"{len(items)} {kind}": Question("\n".join(["look up these:", *items]), "Found all")
             for kind, items in lists.items()
         }
 

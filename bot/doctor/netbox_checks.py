@@ -8,7 +8,8 @@ from bot.doctor.finding import Check, Finding
 from orchestration.errors import BadToken, Forbidden, NetBoxError, NotFound, Refused
 from orchestration.netbox.client.gateway import open_gateway
 from orchestration.netbox.client.netbox import NetBox
-from orchestration.netbox.schema.types import CHANGES
+from orchestration.netbox.schema.types import CHANGES, Schema
+from orchestration.netbox.server.graphql.availability import obstacle
 from orchestration.netbox.server.rest import RestApi
 from orchestration.netbox.server.source import NetBoxSource
 from orchestration.objects.cells import count_of
@@ -81,6 +82,8 @@ async def check_reading(settings: Settings) -> Check:
         yield Finding("down", f"{server} can read no sites, devices or prefixes. {fix}")
         return
     yield Finding("ok", f"{server} reads {listed(readable[: len(_MAIN_TYPES)])}.")
+    if not settings.external_server:
+        yield Finding("ok", await _way_of_reading(settings, netbox.schema))
     if denied:
         yield Finding("warning", f"It cannot read {listed(denied, 'or', most=len(denied))}. {fix}")
     if counts.get(CHANGES) is not None and not sees_all_changes:
@@ -104,6 +107,16 @@ async def check_further_servers(settings: Settings) -> Check:
             yield Finding("ok", f"{title} offers {listed(usable)}.")
         else:
             yield Finding("warning", f'{title} marks no tool read-only. List the safe ones under its "tools".')
+
+
+async def _way_of_reading(settings: Settings, schema: Schema) -> str:
+    reason: str | None = "NetBox does not serve its API schema"
+    if schema.live:
+        async with RestApi(settings) as api:
+            reason = await obstacle(api, settings, schema.version)
+    if reason:
+        return f"It uses REST alone, which is slower: {reason}."
+    return "It uses GraphQL where that gives what REST would, and else REST."
 
 
 async def _count(netbox: NetBox, name: str) -> int | None:

@@ -17,8 +17,9 @@ def label(item: Object) -> str:
     """An object's own name. NetBox's `display` adds asset tags and labels, so it is the last resort."""
     if item.get("fqdn"):  # then the name is only its first part
         return str(item.get("display") or item["fqdn"])
-    if own := next((str(item[name]) for name in _NAME_FIELDS if item.get(name)), None):
-        return own
+    for name in _NAME_FIELDS:
+        if item.get(name):
+            return str(item[name])
     if item.get("asn"):
         return f"AS{item['asn']}"
     display = str(item.get("display") or f"#{item.get('id')}")
@@ -27,6 +28,8 @@ def label(item: Object) -> str:
 
 def full_label(item: Object) -> str:
     """The label, after its device's or VM's where the object is part of one: `sw01 Ethernet1`."""
+    if item.keys().isdisjoint(_OWNER_FIELDS):
+        return label(item)
     owners = [label(item[name]) for name in _OWNER_FIELDS if isinstance(item.get(name), dict)]
     url = item.get("url", "")
     is_part = "/virtual-machines/" not in url and "/api/plugins/" not in url and "vcpus" not in item

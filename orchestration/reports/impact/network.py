@@ -81,9 +81,8 @@ class Network:
 
     async def paths_by_device(self, ports: list[Node]) -> dict[int, list[Path]]:
         # Each port names its far end already, so the devices need not wait for the walk.
-        far_ends = (dig(end, "device.id") for port in ports for end in port.item.get("connected_endpoints") or ())
         paths, _ = await asyncio.gather(
-            self.cable_map.paths(ports), self.read_devices([*(port.device_id for port in ports), *far_ends])
+            self.cable_map.paths(ports), self.read_devices([*(port.device_id for port in ports), *far_devices(ports)])
         )
         strands = await self.cable_map.outward(path.origin for path in paths if path.state == "split")
         self._live_splits |= {strand.origin for strand in strands if strand.state != "incomplete" or strand.circuits}
@@ -151,6 +150,11 @@ class Network:
 
     def _is_live(self, end: Node) -> bool:
         return in_service(end.item) and in_service(self.devices.get(end.device_id or 0, {}))
+
+
+def far_devices(ports: Iterable[Node]) -> set[int]:
+    ends = (end for port in ports for end in port.item.get("connected_endpoints") or ())
+    return {end["device"]["id"] for end in ends if end.get("device")}
 
 
 def in_service(item: Object) -> bool:

@@ -31,7 +31,7 @@ from orchestration.objects.type_names import (
     VM,
 )
 from orchestration.reports.cabling.cable_paths import ENDPOINTS, PANEL_PORTS, PASS_THROUGH, Node, Path
-from orchestration.reports.impact.network import DEVICE_FIELDS, Loss, Network, in_service, is_management
+from orchestration.reports.impact.network import DEVICE_FIELDS, Loss, Network, far_devices, in_service, is_management
 from orchestration.reports.impact.reach import Reach, find_reach
 from orchestration.reports.kit.reader import Reader, id_of, ids, numbers
 from orchestration.reports.kit.subjects import check_size
@@ -211,6 +211,10 @@ class Outage:
         )
         signal = (INTERFACE, CONSOLE_PORT, CONSOLE_SERVER_PORT, *PASS_THROUGH)
         ports += sorted((node for node in network.failed if node.type in signal), key=_by_name)
+        # The neighbours' ports are all needed below. Read first, they spare the walk a request for the far ends.
+        neighbours = far_devices(port for port in ports if port.type == INTERFACE)
+        await network.read_devices(neighbours)
+        await network.cable_map.ports_of(neighbours & network.devices.keys(), INTERFACE)
         paths = await network.cable_map.crossing(ports)
         # Where the walk could not reach the far end that NetBox names, that end fails with the near one.
         network.failed |= {end for path in paths if path.has_gap for end in path.ends}

@@ -85,11 +85,19 @@ async def only_warns_run(settings):
 
 async def test_a_sound_set_up_passes_without_taking_events_from_a_running_bot(sound, slack):
     lines = await printed(sound())
-    subjects = ["Settings", "Store", "Slack", "Slack", "NetBox", "Model", "MCP", "Names"]
+    subjects = ["Settings", "Store", "Slack", "Slack", "NetBox", "Model", "MCP", "MCP", "Names"]
     assert [line.split()[1] for line in lines[:-2]] == subjects
     assert all(line.startswith("ok") for line in lines[:-2])
+    assert "ok MCP It uses REST alone, which is slower: NetBox does not serve its API schema." in lines
     assert slack.sockets.opened == 0
     await require_ready(sound())
+
+
+@pytest.mark.lab
+@pytest.mark.parametrize(("graphql", "way"), [(True, "It uses GraphQL where"), (False, "NETBOX_BOT_GRAPHQL is off.")])
+async def test_it_says_which_way_a_real_netbox_is_read(slack, lab_settings, graphql, way):
+    lines = await printed(slack.settings(lab_settings).model_copy(update={"graphql": graphql}))
+    assert any(way in line for line in lines)
 
 
 @pytest.mark.parametrize(

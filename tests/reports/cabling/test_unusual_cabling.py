@@ -1,8 +1,5 @@
 """Cases that the sample lacks, built in the lab's large estate and removed again."""
 
-import secrets
-
-import httpx2
 import pytest
 
 from orchestration.errors import TooManyRows
@@ -11,35 +8,11 @@ from orchestration.reports.history.changes import CHANGES
 from orchestration.reports.impact.report import IMPACT
 from orchestration.reports.records.summary import SUMMARY
 from orchestration.settings import Settings
+from tests.lab_builder import building
 from tests.reports.edited_sample import column, labels
 
 pytestmark = pytest.mark.lab
 DEVICE = "dcim.device"
-
-
-class Builder:
-    def __init__(self, client):
-        self.client, self.made, self.tag = client, [], f"t{secrets.token_hex(4)}"
-
-    def add(self, endpoint, *objects, **shared):
-        response = self.client.post(f"{endpoint}/", json=[shared | one for one in objects])
-        assert response.status_code == 201, response.text
-        self.made.append((endpoint, ids := [one["id"] for one in response.json()]))
-        return ids
-
-    def named(self, endpoint, *names, **shared):
-        return self.add(endpoint, *({"name": name} for name in names), **shared)
-
-    def cable(self, a_type, a_ids, b_type, b_ids, **fields):
-        ends = {
-            f"{side}_terminations": [{"object_type": f"dcim.{kind}", "object_id": one} for one in ids]
-            for side, kind, ids in (("a", a_type, a_ids), ("b", b_type, b_ids))
-        }
-        return self.add("dcim/cables", ends | fields)
-
-    def remove(self):
-        for endpoint, ids in reversed(self.made):
-            self.client.request("DELETE", f"{endpoint}/", json=[{"id": one} for one in ids]).raise_for_status()
 
 
 def build(lab):
@@ -87,16 +60,9 @@ def build(lab):
 
 @pytest.fixture(scope="module")
 def tag(lab):
-    headers = {"Authorization": f"Token {lab['LAB_TOKEN_WRITE']}"}
-    with httpx2.Client(
-        base_url=f"{lab['LAB_LARGE_URL']}/api/", headers=headers, timeout=120, trust_env=False
-    ) as client:
-        builder = Builder(client)
-        try:
-            build(builder)
-            yield builder.tag
-        finally:
-            builder.remove()
+    with building(lab) as builder:
+        build(builder)
+        yield builder.tag
 
 
 @pytest.fixture

@@ -133,11 +133,13 @@ def modernise(version: str, object_type: ObjectType, fields: list[str], objects:
     derived = {name: how for name, how in _DERIVED.get(object_type.name, {}).items() if name in fields}
     ends = [name for name in fields if object_type.fields[name].related == _TERMINATION]
     selects = [custom for custom in object_type.custom_fields.values() if custom.spec.kind == "choice"]
+    has_gigabytes = is_before(version, DISK_IN_MEGABYTES)
     for item in objects:
-        _derive(item, derived)
+        if derived:
+            _derive(item, derived)
         for end in filter(None, map(item.get, ends)):
             _derive(end, _DERIVED[_TERMINATION])
-        if is_before(version, DISK_IN_MEGABYTES):
+        if has_gigabytes:
             _disk_to_megabytes(object_type.name, item)
         for custom in selects if "custom_fields" in item else ():
             if value := item["custom_fields"].get(custom.name):

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic_core import from_json, to_json
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from orchestration.errors import BotError
 from orchestration.netbox.schema.types import Object
@@ -21,6 +22,16 @@ GATHERING_SECONDS = 0.001
 
 class Failed(NeedsRest):
     """NetBox did not run the query, or not all of it."""
+
+
+class _Error(BaseModel):
+    message: str
+    path: list[str | int] = []
+
+
+class Reply(BaseModel):
+    data: dict[str, Any] | None = None
+    errors: list[_Error] = []
 
 
 @dataclass(frozen=True)
@@ -80,12 +91,12 @@ class Batcher:
         lists = _distinct(wishes)
         names = dict(zip(lists, _reply_names(list(lists.values())), strict=True))
         try:
-            reply = dict(from_json(await self._api.query(*_document(lists, names), token=token)))
-        except (BotError, ValueError, TypeError) as error:
-            reply = {"errors": [{"message": str(error)}]}
-        errors, data = reply.get("errors") or [], reply.get("data") or {}
+            reply = Reply.model_validate_json(await self._api.query(*_document(lists, names), token=token))
+        except (BotError, ValidationError) as error:
+            reply = Reply(errors=[_Error(message=str(error) if isinstance(error, BotError) else "It is not GraphQL.")])
+        errors, data = reply.errors, reply.data or {}
         # One list that fails takes the others with it, so those are sent again.
-        blamed = {error["path"][0] for error in errors if error.get("path")} & set(names.values())
+        blamed = {error.path[0] for error in errors if error.path} & set(names.values())
         innocent = []
         for wish in (wish for wish in wishes if not wish.rows.done()):  # else its caller has given up
             own = [names[each.key] for each in wish.lists]
@@ -94,7 +105,7 @@ class Batcher:
             elif blamed and blamed.isdisjoint(own):
                 innocent.append(wish)
             else:
-                wish.rows.set_exception(Failed(str(errors[0].get("message")) if errors else "The reply had no data."))
+                wish.rows.set_exception(Failed(errors[0].message if errors else "The reply had no data."))
         if innocent:
             await self._send(token, innocent)
 

@@ -63,6 +63,8 @@ def _condition(object_type: str, key: str, values: list[str]) -> Condition:
     if spec is None or (lookup and lookup not in spec.lookups.split()):
         raise NeedsRest(f"the filter {key}")
     is_negated = lookup.startswith("n")
+    if is_negated and spec.kind == "type_name":
+        raise NeedsRest("a lookup that REST offers and does not negate")
     if not lookup and spec.kind == "text":
         lookup = spec.detail
     tests = _tests(spec, lookup.removeprefix("n"), values)

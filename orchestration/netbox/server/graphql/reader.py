@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from orchestration.errors import BotError
 from orchestration.netbox.schema.types import Object, Params
 from orchestration.netbox.server.graphql.batch import Batcher, Failed, ListQuery
-from orchestration.netbox.server.graphql.doubts import SURELY_WHOLE, Doubts
+from orchestration.netbox.server.graphql.doubts import SURELY_WHOLE
 from orchestration.netbox.server.graphql.filters import Condition, condition_for, ids_to_exist
 from orchestration.netbox.server.graphql.rows import Rows, Vocabulary, selection
 from orchestration.netbox.server.graphql.table import Listing, NeedsRest, table
@@ -61,6 +61,11 @@ class _Request:
         return self.token, self.type, *sorted(self.params), "fields", *self.fields
 
     @property
+    def is_heavy(self) -> bool:
+        """A later page of a long list, or a search by patterns, which no index serves."""
+        return self.offset > 0 or any(key.endswith("__iregex") for key in self.params)
+
+    @property
     def listing(self) -> Listing:
         return table().listing(self.type)
 
@@ -83,6 +88,7 @@ class GraphQLReader:
         self._batcher = Batcher(api)
         self._asking_permissions = SingleFlight[bytes]()
         self._for_rest = TTLCache[tuple[Any, ...], bool](_MOST_REMEMBERED, REST_SECONDS)
+        self._settings_seen = TTLCache[str, bool](1, REST_SECONDS)
         self._counts = TTLCache[bytes, int](_MOST_REMEMBERED, REST_SECONDS)  # only ever guesses, to be confirmed
 
     async def page(self, token: str | None, object_type: str, query: dict[str, Any]) -> bytes | None:
@@ -109,16 +115,16 @@ class GraphQLReader:
             return {"count": 0, "results": []}
         limit = max(request.limit, MOST_COUNTED) if selected == "id" else request.limit
         rows = await self._rows(request, request.rows(selected, limit))
-        doubts = Doubts()
+        endpoint = vocabulary.endpoints[request.type]
+        converter = Rows(vocabulary, prefers_ipv4=await self._prefers_ipv4(request, endpoint, rows))
         try:
-            converter = Rows(vocabulary, doubts)
             results = [converter.converted(request.listing.shape, request.fields, row) for row in rows[: request.limit]]
-            checks = list(doubts.checks())
+            checks = list(converter.doubts.checks())
         except NeedsRest as reason:
             if len(rows) < SURELY_WHOLE:
                 raise
             raise _InVain(reason) from reason  # or each page of a long list would be read twice
-        counting = self._count(request, vocabulary.endpoints[request.type], len(rows), limit)
+        counting = self._count(request, endpoint, len(rows), limit)
         count, _ = await asyncio.gather(counting, self._confirm(request, checks))
         return {"count": count, "results": results}
 
@@ -128,7 +134,7 @@ class GraphQLReader:
         named = ids_to_exist(request.type, request.params)
         lists = [ListQuery.of(table().listing(name), {"id": {"in_list": ids}}) for name, ids in named]
         rows, visible, *found = await self._batcher.read(
-            request.token, [wanted, any_at_all, *lists], alone=request.offset > 0
+            request.token, [wanted, any_at_all, *lists], alone=request.is_heavy
         )
         if not visible and not await self._is_granted(request):
             raise _InVain("the type is empty or forbidden")
@@ -145,6 +151,20 @@ class GraphQLReader:
             return False
         granting = (each for each in user["permissions"] if each["enabled"] and "view" in each["actions"])
         return any(request.type in each["object_types"] for each in granting)
+
+    async def _prefers_ipv4(self, request: _Request, endpoint: str, rows: list[Object]) -> bool:
+        """NetBox's PREFER_IPV4 shows only in the `primary_ip` that REST gives an object with both kinds."""
+        both = next((row for row in rows if row.get("primary_ip4") and row.get("primary_ip6")), None)
+        if both is None or "primary_ip" not in request.fields:
+            return False
+        if (known := self._settings_seen.get("PREFER_IPV4")) is None:
+            query = {"id": both["id"], "fields": "primary_ip"}
+            match json.loads(await self._api.get(endpoint, query, token=request.token))["results"]:
+                case [{"primary_ip": {"address": address}}]:
+                    known = self._settings_seen["PREFER_IPV4"] = ":" not in address
+                case _:
+                    raise NeedsRest("an edit between two requests")
+        return known
 
     async def _confirm(self, request: _Request, checks: list[tuple[ListQuery, int]]) -> None:
         if checks:

@@ -87,12 +87,14 @@ class Vocabulary:
         return cls(f"{netbox_url}/api", {name: entry["endpoint"] for name, entry in types.items()}, labels)
 
 
-@dataclass(frozen=True)
 class Rows:
     """Converts the rows of one reply, and notes what in them a permission may have left out."""
 
-    vocabulary: Vocabulary
-    doubts: Doubts
+    def __init__(self, vocabulary: Vocabulary, *, prefers_ipv4: bool) -> None:
+        self.doubts = Doubts()
+        self._vocabulary = vocabulary
+        self._prefers_ipv4 = prefers_ipv4  # where an object has a primary address of each family
+        self._nested_so_far: dict[tuple[str, str], Object] = {}  # a thousand devices have few sites and roles
 
     def converted(self, shape: Shape, names: Iterable[str], row: Object) -> Object:
         return {name: self._value(shape, name, _field(shape, name), row) for name in names}
@@ -105,7 +107,7 @@ class Rows:
             case "number":
                 return None if value is None else int(value)
             case "url":
-                return f"{self.vocabulary.api_root}/{self.vocabulary.endpoints[shape.type]}/{row['id']}/"
+                return f"{self._vocabulary.api_root}/{self._vocabulary.endpoints[shape.type]}/{row['id']}/"
             case "copy":
                 return row[field.detail]
             case "one" | "one_id" | "any":
@@ -122,9 +124,9 @@ class Rows:
             case "custom_fields":
                 self.doubts.about_custom_fields(row[name])
                 return value
-            case "primary_ip" if not all(row[each] for each in _FAMILIES):  # else NetBox's PREFER_IPV4 decides
+            case "primary_ip":
                 ip4, ip6 = self.converted(shape, _FAMILIES, row).values()
-                return ip4 or ip6
+                return (ip4 or ip6) if self._prefers_ipv4 else (ip6 or ip4)
             case "parent_device" if row["parent_bay"] is None:  # NetBox shows the bay whatever the permissions
                 return None
         raise NeedsRest(f"a value of {name}")
@@ -140,10 +142,12 @@ class Rows:
     def _nested(self, shape_name: str | None, row: Object) -> Object:
         if not (shape_name and (names := _nested_fields(shape_name))):
             raise NeedsRest("an object that GraphQL shows in part")
-        return self.converted(table().shapes[shape_name], names, row)
+        if (key := (shape_name, row["id"])) not in self._nested_so_far:
+            self._nested_so_far[key] = self.converted(table().shapes[shape_name], names, row)
+        return self._nested_so_far[key]
 
     def _label(self, shape: Shape, name: str, value: Any) -> str:
-        labels = self.vocabulary.labels.get((shape.type, name), {})
+        labels = self._vocabulary.labels.get((shape.type, name), {})
         if str(value) not in labels:
             raise NeedsRest(f"a choice of {name} that the schema lacks")
         return labels[str(value)]
