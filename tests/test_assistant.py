@@ -141,3 +141,13 @@ async def test_peoples_talk_in_the_thread_gets_no_reply(assistant, message, answ
     reply = await assistant.overhear(message, thread="default", principal=Principal(), event_id="e")
 
     assert (reply is not None) is answered
+
+
+@pytest.mark.parametrize("question", ["which region is ams-db-01 in?", "who has 10.20.10.11?"])
+async def test_a_public_url_changes_the_links_and_no_fact(sample_settings, assistant, tmp_path, question):
+    public = {"public_url": "https://netbox.example.com", "state_dir": tmp_path / "public"}
+    async with open_assistant(sample_settings.model_copy(update=public)) as behind_a_proxy:
+        reply = await behind_a_proxy.ask(question)
+    usual = await assistant.ask(question)
+    assert reply.text == usual.text.replace(sample_settings.netbox_url, public["public_url"])
+    assert "records no" not in reply.text

@@ -1,6 +1,5 @@
 """NetBox as one turn sees it. Every call is checked, then goes through MCP."""
 
-import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from typing import Any
 from urllib.parse import urlencode
@@ -15,11 +14,10 @@ from orchestration.netbox.client.guards import check_fields, check_order, check_
 from orchestration.netbox.client.paging import URL_BUDGET, Pager, Query, expressible
 from orchestration.netbox.client.token_session import TokenSession
 from orchestration.netbox.client.traffic import Lane
+from orchestration.netbox.client.urls import OBJECT_URL
 from orchestration.netbox.schema.types import CHOICE_SET, Object, Page, Params
 
 __all__ = ["NetBox", "Page"]
-
-_OBJECT_URL = re.compile(r"/api/(plugins/.+|[^/]+/[^/]+)/\d+/?$")
 
 
 class NetBox:
@@ -152,7 +150,7 @@ class NetBox:
         return self._session.freshness
 
     def type_of(self, nested: Object) -> str | None:
-        match = _OBJECT_URL.search(str(nested.get("url", "")))
+        match = OBJECT_URL.search(str(nested.get("url", "")))
         return self._session.types_by_endpoint.get(match[1]) if match else None
 
     def link(self, type: str, id: int) -> str | None:

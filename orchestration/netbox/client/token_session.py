@@ -21,6 +21,7 @@ from orchestration.netbox.client.guards import check_params
 from orchestration.netbox.client.paging import Pager, Query
 from orchestration.netbox.client.probes import FilterProbes
 from orchestration.netbox.client.tool_calls import Capabilities, Tools
+from orchestration.netbox.client.urls import rebase_nested
 from orchestration.netbox.schema import custom_objects
 from orchestration.netbox.schema.custom_fields import with_custom_fields
 from orchestration.netbox.schema.plugins import with_plugin_types
@@ -135,9 +136,10 @@ class TokenSession:
         except NotFound as error:
             raise Refused(f"This NetBox does not serve {query.type.plural}. It may be too old for them.") from error
         modernise(self.schema.version, query.type, query.fields, page["results"])
-        listing = f"{self.web_root or ''}/api/{query.type.endpoint}"
+        root = self.web_root or ""
         for item in page["results"]:
-            item["url"] = f"{listing}/{item['id']}/"
+            item["url"] = f"{root}/api/{query.type.endpoint}/{item['id']}/"
+            rebase_nested(item, root)
             if query.type.name == CHANGES:
                 keep_to_the_api(self.schema, item)
         return page

@@ -23,7 +23,7 @@ class BothWays:
         self._gets.clear()
         page = await self._page(self._by_graphql, object_type, fields, query)
         by_graphql = not any(sent.get("fields") == fields and "offset" in sent for sent in self._gets)
-        assert page == await self.rest(object_type, fields, /, **query), (object_type, fields, query)
+        assert page == await self.rest(object_type, fields, **query), (object_type, fields, query)
         return page, by_graphql
 
     async def _page(self, source, object_type, fields, query):
