@@ -258,8 +258,9 @@ def _lists_only_others(turn: Turn, reply: Reply, kind: str) -> bool:
     """A row also gives the objects that its cells link to, such as the device at a link's far end."""
     types = {row.object.type for row in reply.rows if row.object}
     links = " ".join(cell.link or "" for row in reply.rows for cell in row.cells.values())
-    wanted = turn.netbox.schema.types.get(kind)
-    return bool(types and wanted and kind not in types and f"/{wanted.endpoint}/" not in links)
+    if not types or kind in types or not (wanted := turn.netbox.schema.types.get(kind)):
+        return False
+    return f"/{wanted.plugin.page if wanted.plugin else wanted.endpoint}/" not in links
 
 
 async def _sheet(turn: Turn, name: str) -> str:

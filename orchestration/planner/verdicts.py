@@ -67,9 +67,13 @@ def as_a_suggestion(turn: Turn, plan: Plan, doubt: str, fallback: Reply) -> Repl
 
 def refusal_with_a_question(turn: Turn, plan: Plan, fallback: Reply) -> Reply | None:
     """Where the grammar read an order and the model a question, an answer alone would hide that nothing was changed."""
-    if not fallback.headline.startswith(READ_ONLY):
+    if not _refuses_an_order(fallback):
         return None
     return fallback.model_copy(update={"actions": [_button_for(turn, plan), *fallback.actions]})
+
+
+def _refuses_an_order(reply: Reply) -> bool:
+    return reply.headline.startswith(READ_ONLY)
 
 
 def _button_for(turn: Turn, plan: Plan) -> Action:
@@ -77,7 +81,7 @@ def _button_for(turn: Turn, plan: Plan) -> Action:
 
 
 def _read_only(situation: Situation, fallback: Reply) -> Reply:
-    if fallback.headline.startswith(READ_ONLY) or _asks(situation.sentence):
+    if _refuses_an_order(fallback) or _asks(situation.sentence):
         return fallback
     return _on_the_models_word(Reply(kind="refusal", headline=f"{READ_ONLY} Make it in NetBox, under your own login."))
 
