@@ -17,6 +17,7 @@ _NARROWEST, _WIDEST, _PADDING = 130, 250, 14
 _NAME, _DETAIL, _TITLE, _CAPTION = 26, 20, 38, 25  # type sizes
 _NAME_HEIGHT, _DETAIL_HEIGHT, _CAPTION_HEIGHT = 31, 25, 33
 _MOST_NAMES, _MOST_LOST_NAMES, _MOST_CAPTION_LINES = 5, 10, 4
+_STEP = 4  # between the points that dashes are cut from
 _RED, _STEEL = "#c62828", "#66727f"
 
 Point = tuple[float, float]
@@ -177,7 +178,7 @@ def _curve(start: Point, end: Point) -> list[Point]:
     return [(x + across * t * t * (3 - 2 * t), y + down * (t + 0.5 * t * (1 - t) * (1 - 2 * t))) for t in shares]
 
 
-def _evenly(points: list[Point], step: float = 4) -> list[Point]:
+def _evenly(points: list[Point]) -> list[Point]:
     """The same line as points one step apart, to cut dashes from."""
     spaced, ahead = [], 0.0
     for start, end in pairwise(points):
@@ -185,7 +186,7 @@ def _evenly(points: list[Point], step: float = 4) -> list[Point]:
         while ahead < length:
             share = ahead / length
             spaced.append((start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share))
-            ahead += step
+            ahead += _STEP
         ahead -= length
     return [*spaced, points[-1]]
 

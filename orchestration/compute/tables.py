@@ -14,7 +14,7 @@ from typing import Any
 from orchestration.errors import NotFound, Refused
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object, ObjectType
-from orchestration.objects.attributes import CUSTOM, expand, fields_for, paths_of, value_of
+from orchestration.objects.attributes import CUSTOM, expand, fields_for, flattened, paths_of, value_of
 from orchestration.objects.cells import full_label, label, nested_ref, text_of
 from orchestration.objects.selection import Selection
 from orchestration.objects.type_names import name_field
@@ -120,14 +120,10 @@ def columns_of(paths: Sequence[str]) -> list[str]:
 
 def _spread(netbox: NetBox, table: Table, kind: ObjectType, item: Object, paths: list[str]) -> Iterator[list[Scalar]]:
     """One part of a row for each value. Paths through the same list stay side by side."""
-    for values in zip_longest(*(_members(value_of(netbox, kind, item, path)) or [None] for path in paths)):
+    for values in zip_longest(*(flattened(value_of(netbox, kind, item, path)) or [None] for path in paths)):
         yield [
             scalar for path, value in zip(paths, values, strict=True) for scalar in _pair(netbox, table, path, value)
         ]
-
-
-def _members(value: Any) -> list[Any]:
-    return [member for each in value for member in _members(each)] if isinstance(value, list) else [value]
 
 
 def _pair(netbox: NetBox, table: Table, path: str, value: Any) -> tuple[Scalar, Scalar]:

@@ -5,7 +5,7 @@ from typing import Any
 from orchestration.conversation.turn import Turn
 from orchestration.fetch.group_names import group_labels
 from orchestration.fetch.tally import Group, filter_for, groups_in
-from orchestration.netbox.client.netbox import Page
+from orchestration.netbox.schema.types import Page
 from orchestration.objects.attributes import spoken
 from orchestration.objects.listing import distinct_names
 from orchestration.objects.relations import filter_name

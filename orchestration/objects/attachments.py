@@ -8,8 +8,8 @@ from orchestration.netbox.client.checking import Unchecked
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.client.paging import gathered
 from orchestration.netbox.schema.plugins import generic_links
-from orchestration.netbox.schema.types import Object, ObjectType, Params, Schema
-from orchestration.objects.cells import count_of, label, objects_in
+from orchestration.netbox.schema.types import ObjectType, Params, Schema
+from orchestration.objects.cells import count_of, objects_in, ref
 from orchestration.objects.plugin_links import address_fields, is_only_a_link, links
 from orchestration.objects.relations import filter_name
 from orchestration.steps import Ref
@@ -102,10 +102,10 @@ async def _of_type(netbox: NetBox, object_type: ObjectType, queries: list[Params
     except (NetBoxError, Refused):  # a broken plugin must not take NetBox's own answers with it
         return Attached(object_type, problem="the plugin failed to answer")
     items = list({item["id"]: item for items in found for item in items}.values())
-    beyond = [_ref(kind, each) for item in items for name, kind in onward.items() for each in objects_in(item[name])]
+    beyond = [ref(kind, each) for item in items for name, kind in onward.items() for each in objects_in(item[name])]
     return Attached(
         object_type,
-        [_ref(object_type.name, item) for item in items],
+        [ref(object_type.name, item) for item in items],
         [each for each in dict.fromkeys(beyond) if all((each.type, each.id) != (one.type, one.id) for one in targets)],
         {name: items[0][name] for name in dates if items[0][name]} if len(items) == 1 and not beyond else {},
     )
@@ -121,7 +121,3 @@ def _onward(schema: Schema, object_type: ObjectType, targets: Sequence[Ref]) -> 
         if each and (each.plugin or from_a_plugin) and not is_only_a_link(each) and links(object_type, each.name)
     }
     return named if is_only_a_link(object_type) else {}
-
-
-def _ref(kind: str, item: Object) -> Ref:
-    return Ref(type=kind, id=item["id"], label=label(item))

@@ -16,7 +16,7 @@ from orchestration.objects.plugin_links import PASS_ON
 from orchestration.objects.type_names import DEVICE, VLAN
 from orchestration.objects.vlan_places import with_sites
 from orchestration.reply import Cell
-from orchestration.text.wording import capitalised, figure, listed
+from orchestration.text.wording import capitalised, figure, in_a_sentence, listed
 
 CUSTOM = "custom_fields."
 HIDDEN = "not visible to this token"
@@ -157,7 +157,7 @@ def title_of(object_type: ObjectType, name: str) -> str:
 
 def spoken(object_type: ObjectType, name: str) -> str:
     """A fact's title for the middle of a sentence: `asset tag`, `primary IP`."""
-    return " ".join(word.lower() if word[1:].islower() else word for word in title_of(object_type, name).split())
+    return in_a_sentence(title_of(object_type, name))
 
 
 def with_unit(name: str, number: float) -> str:
@@ -250,15 +250,15 @@ def value_of(netbox: NetBox, object_type: ObjectType, item: Object, name: str) -
     paths = paths_of(object_type, name)
     if paths == (name,):
         return dig(item, name)
-    values = [value for value in _flattened([dig(item, path) for path in paths]) if value not in (None, "")]
+    values = [value for value in flattened([dig(item, path) for path in paths]) if value not in (None, "")]
     if name == "site":  # a scope or a circuit's end can be a region or a provider's network instead
         values = [value for value in values if netbox.type_of(value) in ("dcim.site", "dcim.location")]
     values = [value for index, value in enumerate(values) if value not in values[:index]]
     return values if len(values) > 1 else next(iter(values), None)
 
 
-def _flattened(value: Any) -> list[Any]:
-    return [each for member in value for each in _flattened(member)] if isinstance(value, list) else [value]
+def flattened(value: Any) -> list[Any]:
+    return [each for member in value for each in flattened(member)] if isinstance(value, list) else [value]
 
 
 async def expand(netbox: NetBox, object_type: ObjectType, items: list[Object], names: Sequence[str]) -> list[Object]:

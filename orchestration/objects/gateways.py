@@ -8,9 +8,8 @@ from ipaddress import IPv4Network, IPv6Network, ip_interface, ip_network
 from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object, Params
 from orchestration.objects.cells import dig, with_remark
-from orchestration.objects.type_names import ADDRESS
+from orchestration.objects.type_names import ADDRESS, FHRP_GROUP
 
-_FHRP_GROUP = "ipam.fhrpgroup"
 _FHRP_ROLES = ["vrrp", "hsrp", "glbp", "carp"]
 # A payment gateway or a VPN gateway is a host like any other.
 _SAYS_GATEWAY = re.compile(r"(^|\b(default|anycast|subnet|v?lan ?\d*) )(gateway|gw)\b", re.IGNORECASE)
@@ -25,7 +24,7 @@ class Gateways:
     async def find(self, netbox: NetBox, owner_type: str, owners: Sequence[Object]) -> dict[int, list[Object]]:
         marks: list[Params] = [{"role": _FHRP_ROLES}, {"description__ic": ["gateway", "gw"]}]
         if "assigned_object_type" in netbox.schema.types[ADDRESS].filters:
-            marks.append({"assigned_object_type": [_FHRP_GROUP]})
+            marks.append({"assigned_object_type": [FHRP_GROUP]})
         inside = {"parent": [str(_subnet(owner)) for owner in owners]}
         found = await asyncio.gather(*(netbox.all(ADDRESS, inside | mark, fields=_FIELDS) for mark in marks))
         marked = [with_remark(item, mark) for items in found for item in items if (mark := _mark(item))]
@@ -40,7 +39,7 @@ def _mark(address: Object) -> str:
     """Why an address is taken for a gateway, if it is."""
     if dig(address, "role.value") in _FHRP_ROLES:
         return str(address["role"]["label"])
-    if address["assigned_object_type"] == _FHRP_GROUP:
+    if address["assigned_object_type"] == FHRP_GROUP:
         return "of an FHRP group"
     return f"described as “{address['description']}”" if _SAYS_GATEWAY.search(address["description"]) else ""
 

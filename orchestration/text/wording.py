@@ -39,6 +39,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def in_a_sentence(title: str) -> str:
+    """Without initial capitals, but with its acronyms: `Primary IP` as `primary IP`."""
+    return " ".join(word.lower() if word[1:].islower() else word for word in title.split())
+
+
 def sentence(text: str) -> str:
     return text if text.endswith(".") else f"{text}."
 

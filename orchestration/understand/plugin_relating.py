@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from orchestration.netbox.schema.types import FieldSpec, ObjectType, Schema
 from orchestration.objects.plugin_links import ITSELF, Route, address_fields, is_only_a_link, links, routes
 from orchestration.objects.type_names import ADDRESS, DEVICE, DEVICE_TYPE, MODULE
+from orchestration.understand.combining import Tests
 from orchestration.understand.context import Context
 from orchestration.understand.meanings import Linked, Name, Test, Things
-
-_Tests = tuple[Test, ...]
 
 
 def tied_to(schema: Schema, kind: str, others: Things, at_least: int = 1) -> Test | None:
@@ -51,8 +50,8 @@ def says_what_ends(field: str) -> bool:
 
 
 def by_a_records_date(
-    context: Context, things: Things, field: str, tests_of: Callable[[Things, str, FieldSpec], Iterable[_Tests]]
-) -> Iterator[_Tests]:
+    context: Context, things: Things, field: str, tests_of: Callable[[Things, str, FieldSpec], Iterable[Tests]]
+) -> Iterator[Tests]:
     """Hardware is out of warranty when its asset is, and past its end of sale when its model's record is."""
     terms = [term for term, name in context.sentence.vocabulary.terms.items() if name == field]
     # "With a support contract" is about that type, and not about an end of support.

@@ -17,8 +17,6 @@ from orchestration.netbox.client.traffic import Lane
 from orchestration.netbox.client.urls import OBJECT_URL
 from orchestration.netbox.schema.types import CHOICE_SET, Object, Page, Params
 
-__all__ = ["NetBox", "Page"]
-
 
 class NetBox:
     def __init__(

@@ -8,6 +8,7 @@ from typing import Any
 
 from orchestration.netbox.schema.redaction import is_hidden, is_secret, is_secret_noun
 from orchestration.netbox.schema.types import FieldSpec, FilterSpec, Kind, ObjectType, Plugin, Schema
+from orchestration.text.wording import in_a_sentence
 
 SNAPSHOT = Path(__file__).with_name("snapshot.json")
 
@@ -29,8 +30,8 @@ def load_schema(condensed: dict[str, Any], *, live: bool) -> Schema:
         name: ObjectType(
             name,
             entry["endpoint"],
-            _in_a_sentence(entry["singular"]),
-            _in_a_sentence(entry["plural"]),
+            in_a_sentence(entry["singular"]),
+            in_a_sentence(entry["plural"]),
             fields={key: field(*spec) for key, spec in entry["fields"].items() if not is_secret(name, key)},
             filters={key: filter_(*spec) for key, spec in entry["filters"].items() if not is_secret(name, key)},
             plugin=_plugin(entry) if "routes" in entry else None,
@@ -39,10 +40,6 @@ def load_schema(condensed: dict[str, Any], *, live: bool) -> Schema:
         if not is_hidden(name) and not ("routes" in entry and is_secret_noun(entry["singular"]))
     }
     return Schema(condensed["version"], types, live)
-
-
-def _in_a_sentence(noun: str) -> str:
-    return " ".join(word.lower() if word[1:].islower() else word for word in noun.split())
 
 
 def _plugin(entry: dict[str, Any]) -> Plugin:

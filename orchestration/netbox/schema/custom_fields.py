@@ -5,7 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from orchestration.netbox.schema.redaction import is_secret
-from orchestration.netbox.schema.types import CustomField, FieldSpec, FilterSpec, Kind, Object, Schema
+from orchestration.netbox.schema.types import (
+    ORDERED_LOOKUPS,
+    TEXT_LOOKUPS,
+    CustomField,
+    FieldSpec,
+    FilterSpec,
+    Kind,
+    Object,
+    Schema,
+)
 from orchestration.text.wording import capitalised
 
 KINDS: dict[str, Kind] = {
@@ -22,8 +31,6 @@ KINDS: dict[str, Kind] = {
     "object": "object",
     "multiobject": "objects",
 }
-_TEXT_LOOKUPS = frozenset({"n", "ic", "nic", "ie", "nie", "isw", "nisw", "iew", "niew", "empty"})
-_NUMBER_LOOKUPS = frozenset({"n", "lt", "lte", "gt", "gte", "empty"})
 _TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
     "": operator.eq,
     "ie": operator.eq,
@@ -71,13 +78,13 @@ def _filter(definition: Object, spec: FieldSpec) -> FilterSpec | None:
     if spec.kind == "boolean":
         return FilterSpec("boolean", many=False)
     if spec.kind == "text":
-        return FilterSpec("text", _TEXT_LOOKUPS, loose=logic == "loose")
+        return FilterSpec("text", TEXT_LOOKUPS, loose=logic == "loose")
     if spec.kind == "choice":
-        lookups = _TEXT_LOOKUPS if definition["type"]["value"] == "select" else frozenset({"n", "empty"})
+        lookups = TEXT_LOOKUPS if definition["type"]["value"] == "select" else frozenset({"n", "empty"})
         return FilterSpec("choice", lookups, spec.choices)
     if spec.kind in ("object", "objects"):
         return FilterSpec("number", frozenset({"n", "empty"} if spec.kind == "object" else ()))
-    return FilterSpec(spec.kind, _NUMBER_LOOKUPS)
+    return FilterSpec(spec.kind, ORDERED_LOOKUPS)
 
 
 def text_matches(text: str | None, lookup: str, values: list[str]) -> bool:

@@ -4,19 +4,27 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from orchestration.netbox.schema.types import FieldSpec, FilterSpec, Kind, ObjectType, Plugin, Schema
+from orchestration.netbox.schema.types import (
+    ORDERED_LOOKUPS,
+    TEXT_LOOKUPS,
+    FieldSpec,
+    FilterSpec,
+    Kind,
+    ObjectType,
+    Plugin,
+    Schema,
+)
 
 _IDENTIFIER = re.compile(r"name|fqdn|slug|model|sku|cid|serial|asset_tag|(\w+_)?(number|code)|\w+_id")
 _NOT_IDENTIFIERS = re.compile(r".*(postal|zip|country|phone|fax|colou?r).*")
 _NOT_FILTERED = ("url", "display_url", "custom_fields")
-_ORDERED = frozenset({"n", "lt", "lte", "gt", "gte", "empty"})
 _LOOKUPS: dict[Kind, frozenset[str]] = {
-    "text": frozenset({"n", "ic", "nic", "ie", "nie", "isw", "nisw", "iew", "niew", "empty"}),
+    "text": TEXT_LOOKUPS,
     "choice": frozenset({"n", "empty"}),
     "boolean": frozenset({"empty"}),
-    "number": _ORDERED,
-    "date": _ORDERED,
-    "datetime": _ORDERED,
+    "number": ORDERED_LOOKUPS,
+    "date": ORDERED_LOOKUPS,
+    "datetime": ORDERED_LOOKUPS,
 }
 
 

@@ -12,6 +12,9 @@ CUSTOM_FIELD = "extras.customfield"
 CHOICE_SET = "extras.customfieldchoiceset"
 CHANGES = "core.objectchange"
 
+TEXT_LOOKUPS = frozenset({"n", "ic", "nic", "ie", "nie", "isw", "nisw", "iew", "niew", "empty"})
+ORDERED_LOOKUPS = frozenset({"n", "lt", "lte", "gt", "gte", "empty"})
+
 
 @dataclass(frozen=True)
 class FieldSpec:

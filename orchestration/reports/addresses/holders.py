@@ -11,13 +11,12 @@ from orchestration.netbox.client.netbox import NetBox
 from orchestration.netbox.schema.types import Object
 from orchestration.netbox.schema.versions.features import macs_are_objects
 from orchestration.objects.cells import cell, full_label, label, nested_ref, ref, ref_cell
-from orchestration.objects.type_names import ADDRESS, DEVICE, INTERFACE, MAC, VM, VM_INTERFACE
+from orchestration.objects.type_names import ADDRESS, DEVICE, FHRP_GROUP, INTERFACE, MAC, VM, VM_INTERFACE
 from orchestration.reply import Action, Cell, Reply, Section
 from orchestration.reports.kit.reader import Reader, ids
 from orchestration.steps import Ref, card_plan
 from orchestration.text.wording import listed
 
-_FHRP_GROUP = "ipam.fhrpgroup"
 _MAC_FIELDS = ("mac_address", "mac_addresses")
 
 
@@ -81,11 +80,11 @@ async def find_holders(reader: Reader, parts: Sequence[Object | None]) -> list[H
         owners = ids(part[field] for part in parts if part and part.get(field))
         return {item["url"]: item for item in await reader.extra(object_type, {"id": owners}, "site", *fields)}
 
-    groups = [part for part in parts if part and reader.netbox.type_of(part) == _FHRP_GROUP]
+    groups = [part for part in parts if part and reader.netbox.type_of(part) == FHRP_GROUP]
     devices, vms, assignments = await asyncio.gather(
         records(DEVICE, "device", "rack"),
         records(VM, "virtual_machine", "device", "cluster"),
-        reader.extra(f"{_FHRP_GROUP}assignment", {"group_id": ids(groups)}, "group", "interface", "priority"),
+        reader.extra(f"{FHRP_GROUP}assignment", {"group_id": ids(groups)}, "group", "interface", "priority"),
     )
     assignments = sorted(assignments, key=lambda one: -one["priority"])
 

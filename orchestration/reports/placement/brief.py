@@ -97,7 +97,7 @@ async def _site(
     return next(site for site in sites if str(site["id"]) == chosen)
 
 
-def _role(turn: Turn, noun: str, fitting: list[Object], devices: list[Object]) -> Ref | None:
+def _role(turn: Turn, fitting: list[Object], devices: list[Object]) -> Ref | None:
     """A role that the site already uses for such a thing needs no question, if there is only one."""
     wanted = {role["id"] for role in fitting}
     roles = _by_frequency(device["role"] for device in devices if device["role"]["id"] in wanted) or fitting
@@ -152,7 +152,7 @@ async def settle_brief(turn: Turn, reader: Reader, selections: Sequence[Selectio
     if not racks:
         raise NotFound(f"NetBox records no {'such ' if named_racks else ''}rack at {label(site)}.")
     twins = [device for device in devices if model and device["device_type"]["id"] == model.id]
-    role = role or _role(turn, args.noun, _by_frequency(twin["role"] for twin in twins) or fitting, devices)
+    role = role or _role(turn, _by_frequency(twin["role"] for twin in twins) or fitting, devices)
     peers = [device for device in devices if role and id_of(device["role"]) == role.id]
     usual = _by_frequency(peer["device_type"] for peer in peers)
     found = await reader.every(DEVICE_TYPE, {"id": ref_ids([model]) if model else ids(usual)}, "u_height")

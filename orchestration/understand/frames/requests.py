@@ -132,7 +132,7 @@ def _state(context: Context, span: Span) -> Iterator[Setting]:
         yield Setting(("status", "enabled"), span)
 
 
-def _stored(context: Context, object_type: ObjectType, field: str, said: Name | Text | Span | str) -> list[Value]:
+def _stored(object_type: ObjectType, field: str, said: Name | Text | Span | str) -> list[Value]:
     """What the form's field would hold. Nothing if the words are no value of it."""
     spec = object_type.fields[field]
     if isinstance(said, str):
@@ -159,9 +159,7 @@ def _requests(context: Context, request: Request, settings: Settings) -> Iterato
     ways = []
     for setting in settings:
         fields = [field for field in setting.fields if field in fillable and field in object_type.fields]
-        ways.append(
-            [(field, value) for field in fields for value in _stored(context, object_type, field, setting.said)]
-        )
+        ways.append([(field, value) for field in fields for value in _stored(object_type, field, setting.said)])
     for values in product(*ways):
         if len(dict(values)) == len(values) and _at_one_site(dict(values)):
             yield replace(request, values=values)
