@@ -12,7 +12,7 @@ SCOPES = {
     "channels:read": "telling whether a public channel is shared with another organisation",
     "chat:write": "replies",
     "commands": "/netbox and the message shortcut",
-    "files:write": "CSV files and rack pictures",
+    "files:write": "CSV files, pictures and long answers",
     "groups:history": "follow-ups and alerts in private channels",
     "groups:read": "telling whether a private channel is shared with another organisation",
     "im:history": "direct messages",

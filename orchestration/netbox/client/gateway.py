@@ -15,7 +15,7 @@ from orchestration.netbox.client.token_session import TokenSession
 from orchestration.netbox.client.tool_calls import Tools
 from orchestration.netbox.client.traffic import Traffic
 from orchestration.netbox.server.rest import RestApi
-from orchestration.netbox.server.source import NetBoxSource
+from orchestration.netbox.server.source import GRAPHQL_SHARE, NetBoxSource
 from orchestration.netbox.server.tools import build_server
 from orchestration.principal import Principal
 from orchestration.settings import Settings
@@ -82,6 +82,7 @@ async def open_gateway(settings: Settings, store: Store, *, trimmed: bool = True
     settings.require_netbox()
     async with AsyncExitStack() as stack:
         target: Target
+        seconds = settings.request_seconds + 1  # so that the server's own message comes first
         if settings.netbox_mcp_url:
             target = settings.netbox_mcp_url
         elif settings.netbox_mcp_command:
@@ -89,9 +90,8 @@ async def open_gateway(settings: Settings, store: Store, *, trimmed: bool = True
         else:
             api = await stack.enter_async_context(RestApi(settings))
             target = build_server(NetBoxSource(api, settings, trimmed=trimmed))
-        connection = Connection(
-            target, name="The NetBox MCP server", timeout=settings.request_seconds + 1, token=settings.mcp_token
-        )
+            seconds += settings.request_seconds * GRAPHQL_SHARE
+        connection = Connection(target, name="The NetBox MCP server", timeout=seconds, token=settings.mcp_token)
         await stack.enter_async_context(connection)
         tools = Tools(connection, external=settings.external_server)
         gateway = Gateway(settings, tools, Cache(store, settings.cache_mb), trimmed=trimmed)

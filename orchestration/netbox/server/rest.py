@@ -98,9 +98,9 @@ class RestApi:
     async def query(
         self, document: str, variables: Mapping[str, Any], *, token: str | None = None, timeout: float = 0
     ) -> bytes:
-        """The JSON that /graphql/ gives. It is asked once, and for half the time, since REST is the second attempt."""
+        """The JSON that /graphql/ gives. It is asked once, since REST is the second attempt."""
         request = self._request("POST", "graphql/", token, json={"query": document, "variables": variables})
-        return await self._json(self._send(request), timeout or self._seconds / 2)
+        return await self._json(self._send(request), timeout or self._seconds)
 
     def _request(self, method: str, path: str, token: str | None, **content: Any) -> httpx2.Request:
         headers = {

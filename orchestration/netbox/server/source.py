@@ -29,6 +29,7 @@ from orchestration.settings import Settings
 
 log = structlog.get_logger()
 
+GRAPHQL_SHARE = 0.25  # of a request's time limit
 SCHEMA_SECONDS = 120  # NetBox takes 10 seconds or more to generate its schema
 SCHEMA_LIFETIME = 24 * 3600  # an admin can add choices without changing the version
 SCHEMA_RETRY_SECONDS = 3600
@@ -47,7 +48,7 @@ class NetBoxSource:
         self._api = api
         self._settings = settings
         self._endpoints: dict[str, str] = {}
-        self._graphql = GraphQLReader(api)
+        self._graphql = GraphQLReader(api, settings.request_seconds * GRAPHQL_SHARE)
         self._schema_lock = asyncio.Lock()
         self._schema_path: Path | None = None
         self._retry_at = 0.0

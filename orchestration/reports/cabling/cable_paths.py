@@ -151,7 +151,7 @@ class CableMap:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self._nodes: dict[Key, Node | None] = {}
-        self._in_use: dict[str, dict[Node, None]] = defaultdict(dict)  # ports, by type and in NetBox's order
+        self._in_use: dict[str, dict[Node, None]] = defaultdict(dict)  # ports, by type and as they were read
         self._devices_read: dict[str, set[int]] = defaultdict(set)  # by type of port
 
     async def find(self, object_type: str, params: Params, *, required: bool = False) -> list[Node]:

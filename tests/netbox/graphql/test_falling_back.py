@@ -11,6 +11,7 @@ from aiohttp.test_utils import TestServer as Server
 from orchestration.netbox.schema.condensed import SNAPSHOT
 from orchestration.netbox.server.graphql.availability import obstacle
 from orchestration.netbox.server.graphql.batch import MOST_ALIASES
+from orchestration.netbox.server.graphql.doubts import Doubts
 from orchestration.netbox.server.graphql.reader import GraphQLReader
 from orchestration.netbox.server.graphql.rows import Vocabulary
 from orchestration.netbox.server.rest import RestApi
@@ -51,14 +52,14 @@ async def rig():
     async with Server(app) as server:
         settings = Settings(netbox_url=str(server.make_url("")), netbox_token="a" * 40)
         async with RestApi(settings) as api:
-            reader = GraphQLReader(api)
+            reader = GraphQLReader(api, seconds=20)
             reader.vocabulary = Vocabulary.of(settings.netbox_url, json.loads(SNAPSHOT.read_bytes()))
 
             async def page(object_type="dcim.site", fields="id,name", token=None, **query):
                 body = await reader.page(token, object_type, {"fields": fields, "limit": 1000, "offset": 0} | query)
                 return body and json.loads(body)
 
-            yield SimpleNamespace(netbox=netbox, page=page, api=api, settings=settings)
+            yield SimpleNamespace(netbox=netbox, page=page, api=api, settings=settings, vocabulary=reader.vocabulary)
 
 
 async def test_only_a_query_is_sent_and_typed_text_stays_in_its_variables(rig):
@@ -97,6 +98,34 @@ async def test_a_secret_is_never_asked_for(rig, object_type, secret):
 async def test_what_graphql_cannot_express_is_not_tried(rig, query):
     assert await rig.page(**query) is None
     assert not rig.netbox.posted
+
+
+@pytest.mark.parametrize(
+    ("object_type", "query"),
+    [
+        ("ipam.ipaddress", {"address": ["fe80::1%eth0"]}),
+        ("ipam.prefix", {"contains": ["fe80::%eth0/64"]}),
+        ("ipam.prefix", {"prefix": ["10.0.0.5/24"]}),
+    ],
+)
+async def test_an_address_that_graphql_would_read_another_way_is_left_to_rest(rig, object_type, query):
+    assert await rig.page(object_type, "id", **query) is None
+    assert not rig.netbox.posted
+
+
+@pytest.mark.parametrize(
+    ("value", "is_doubted"), [("gold", False), (True, False), (7, True), ([7], True), ("2027-01-31", True)]
+)
+def test_a_custom_field_that_rest_may_rewrite_has_its_type_checked(value, is_doubted):
+    doubts = Doubts()
+    doubts.about_custom_fields({"owner": value})
+    assert [each.name for each, _ in doubts.checks()] == ["custom_field_list"] * is_doubted
+
+
+async def test_a_query_that_is_never_answered_leaves_the_page_to_rest(rig):
+    reader = GraphQLReader(SimpleNamespace(query=lambda *_, **__: asyncio.Event().wait()), seconds=0)
+    reader.vocabulary = rig.vocabulary
+    assert await reader.page(None, "dcim.site", {"fields": "id", "limit": 1, "offset": 1}) is None
 
 
 async def test_an_empty_list_is_not_taken_for_none(rig):

@@ -4,9 +4,9 @@ GraphQL leaves out a linked object that the token may not view, where REST shows
 link. So a device with no rack has none only if NetBox also finds it among the devices without one.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +17,6 @@ from orchestration.netbox.server.graphql.table import NeedsRest, table
 
 # NetBox cuts any list at its MAX_PAGE_SIZE, without a sign. That is known to be at least this.
 SURELY_WHOLE = 100
-_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d")
 _REWRITTEN_BY_REST = ["TYPE_DATETIME", "TYPE_MULTIOBJECT", "TYPE_OBJECT"]
 
 
@@ -50,9 +49,9 @@ class Doubts:
                 {"id": {"in_list": ids}, "NOT": self._any_unseen(object_type, keys)} for keys, ids in alike.items()
             ]
             yield ListQuery.of(table().listing(object_type), any_of(groups)), len(keys_by_id)
-        for name in sorted(self._custom_fields):
-            as_stored = {"name": {"exact": name}, "NOT": {"type": {"in_list": _REWRITTEN_BY_REST}}}
-            yield ListQuery("custom_field_list", "CustomFieldFilter", as_stored), 1
+        if names := sorted(self._custom_fields):
+            as_stored = {"name": {"in_list": names}, "NOT": {"type": {"in_list": _REWRITTEN_BY_REST}}}
+            yield ListQuery("custom_field_list", "CustomFieldFilter", as_stored), len(names)
 
     def _any_unseen(self, object_type: str, keys: frozenset[str]) -> Condition:
         return any_of([{key: other} for key in sorted(keys) for other in _other_than(self._seen[object_type, key])])
@@ -69,4 +68,12 @@ def _other_than(ids: set[int]) -> list[Condition]:
 def _may_be_rewritten(value: Any) -> bool:
     if isinstance(value, list):
         return not value or any(map(_may_be_rewritten, value))
-    return type(value) is int or (isinstance(value, str) and bool(_MOMENT.match(value)))
+    if not isinstance(value, str):
+        return type(value) is int
+    try:
+        day = datetime.fromisoformat(value).date()
+    except ValueError:
+        return False
+    if not value.startswith(day.isoformat()):
+        raise NeedsRest("a date that REST would spell another way")
+    return True

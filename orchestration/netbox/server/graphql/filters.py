@@ -118,9 +118,12 @@ def _boolean(values: list[str]) -> bool:
 # Filters that NetBox writes as code, which the table cannot pair.
 
 
-def _networks(values: list[str]) -> list[str]:
+def _networks(values: list[str], *, strict: bool = False) -> list[str]:
+    """GraphQL drops a filter whose value it cannot read, and so gives every row."""
+    if any("%" in value for value in values):
+        raise NeedsRest("an address with a zone")
     try:
-        return [str(ipaddress.ip_network(value, strict=False)) for value in values]
+        return [str(ipaddress.ip_network(value, strict=strict)) for value in values]
     except ValueError as error:
         raise NeedsRest("not an address") from error
 
@@ -167,5 +170,5 @@ _BY_HAND: dict[tuple[str, str], Callable[[list[str]], Condition]] = {
     ("ipam.ipaddress", "parent"): _inside,
     ("ipam.iprange", "parent"): _inside,
     ("ipam.prefix", "contains"): _around,
-    ("ipam.prefix", "prefix"): lambda values: {"prefix": {"in_list": _networks(values)}},
+    ("ipam.prefix", "prefix"): lambda values: {"prefix": {"in_list": _networks(values, strict=True)}},
 }

@@ -82,7 +82,9 @@ class _Request:
 
 
 class GraphQLReader:
-    def __init__(self, api: RestApi) -> None:
+    def __init__(self, api: RestApi, seconds: float) -> None:
+        """`seconds` are for a page, with all its queries. REST has its own time after them."""
+        self._seconds = seconds
         self.vocabulary: Vocabulary | None = None  # None while GraphQL is not to be used
         self._api = api
         self._batcher = Batcher(api)
@@ -98,12 +100,19 @@ class GraphQLReader:
         try:
             request = _Request.of(token, object_type, query)
             if request.kind not in self._for_rest:
-                return to_json(await self._page(request, self.vocabulary))
+                return to_json(await self._in_time(request, self.vocabulary))
         except NeedsRest as reason:
             if isinstance(reason, _InVain | Failed):
                 self._for_rest[request.kind] = True
             log.debug("graphql_not_used", type=object_type, reason=str(reason))
         return None
+
+    async def _in_time(self, request: _Request, vocabulary: Vocabulary) -> Object:
+        try:
+            async with asyncio.timeout(self._seconds):
+                return await self._page(request, vocabulary)
+        except TimeoutError as error:
+            raise _InVain("no answer in time") from error
 
     async def _page(self, request: _Request, vocabulary: Vocabulary) -> Object:
         try:
@@ -124,8 +133,11 @@ class GraphQLReader:
             if len(rows) < SURELY_WHOLE:
                 raise
             raise _InVain(reason) from reason  # or each page of a long list would be read twice
-        counting = self._count(request, endpoint, len(rows), limit)
-        count, _ = await asyncio.gather(counting, self._confirm(request, checks))
+        counting = asyncio.create_task(self._count(request, endpoint, len(rows), limit))
+        try:
+            count, _ = await asyncio.gather(counting, self._confirm(request, checks))
+        finally:
+            counting.cancel()
         return {"count": count, "results": results}
 
     async def _rows(self, request: _Request, wanted: ListQuery) -> list[Object]:
