@@ -60,7 +60,8 @@ async def test_an_object_type_can_be_excluded(on_lab):
 
 
 async def test_tag_means_all_and_tag_any_means_either(on_lab):
-    tags = [{tag["slug"] for tag in item["tags"]} for item in await on_lab.all("dcim.device", {}, fields=["tags"])]
+    slugs = {tag["id"]: tag["slug"] for tag in await on_lab.all("extras.tag", {}, fields=["slug"])}
+    tags = [{slugs[tag["id"]] for tag in item["tags"]} for item in await on_lab.all("dcim.device", {}, fields=["tags"])]
     pair = sorted(max(tags, key=len))[:2]
     assert await on_lab.count("dcim.device", {"tag": pair}) == sum(found >= set(pair) for found in tags)
     assert await on_lab.count("dcim.device", {"tag__any": pair}) == sum(bool(found & set(pair)) for found in tags)

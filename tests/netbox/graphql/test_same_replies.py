@@ -34,8 +34,7 @@ def ways(monkeypatch):
     [
         ("NETBOX_URL", "dev.jsonl", "NETBOX_TOKEN", 0.4),
         ("NETBOX_URL", "dev.jsonl", "LAB_TOKEN_ONE_TENANT", 0.03),
-        ("LAB_UNTIDY_URL", "untidy.jsonl", "NETBOX_TOKEN", 0.4),
-        ("LAB_UNTIDY_URL", "untidy.jsonl", "LAB_TOKEN_ONE_TENANT", 0),  # which sees nothing there
+        ("LAB_UNTIDY_URL", "untidy.jsonl", "NETBOX_TOKEN", 0.4),  # that one tenant has no objects there
     ],
 )
 async def test_replies_are_equal(lab, lab_state, connect_lab, tmp_path, ways, url, questions, token, least_share):
@@ -52,4 +51,4 @@ async def test_replies_are_equal(lab, lab_state, connect_lab, tmp_path, ways, ur
     async with open_assistant(settings(True)) as by_graphql, open_assistant(settings(False)) as by_rest:
         found = await differences(by_graphql, by_rest, threads)
     assert not found, "\n".join(found)
-    assert ways["GraphQL"] >= least_share * ways.total() and ways.total()
+    assert ways["GraphQL"] > least_share * ways.total()
