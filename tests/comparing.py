@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from difflib import unified_diff
 from itertools import islice
 
@@ -26,7 +27,10 @@ async def differences(one, other, threads):
     """The start of a diff for each list of messages that the two answer differently."""
 
     async def difference(number, messages):
-        both = await asyncio.gather(*(converse(each, f"t{number}", messages) for each in (one, other)))
+        minute = time.time() // 60
+        both = await asyncio.gather(*(converse(each, f"{number} {minute}", messages) for each in (one, other)))
+        if both[0] != both[1] and time.time() // 60 != minute:  # "in the last day" is read to the minute
+            return await difference(number, messages)
         return "\n".join(islice(unified_diff(*both, messages[0], "the other", n=0, lineterm=""), 12))
 
     return list(filter(None, await gathered((difference(*each) for each in enumerate(threads)), 3)))

@@ -28,6 +28,7 @@ from orchestration.steps import Ref
 from orchestration.text.wording import counted, listed
 
 CAN_BE_USED = frozenset({VLAN, VRF, PREFIX, *OVERLAYS})
+_KINDS = (DEVICE, VM, INTERFACE, VM_INTERFACE, WIRELESS_LAN, VLAN, PREFIX, RANGE, ADDRESS, L2VPN)
 _PORT_FIELDS = ("name", "device", "virtual_machine", "untagged_vlan", "connected_endpoints", "type")
 _ADDRESS_FIELDS = ("address", "vrf", "tenant", "status", "assigned_object")
 _PREFIX_FIELDS = ("prefix", "vrf", "tenant")
@@ -45,7 +46,8 @@ class Uses:
 
     @property
     def effects(self) -> list[Effect]:
-        return list(self._found.values())
+        """In one order, whichever request was answered first."""
+        return sorted(self._found.values(), key=lambda effect: (_KINDS.index(effect.ref.type), effect.ref.id))
 
     async def work_out(self, selections: Sequence[Selection]) -> None:
         for selection in selections:
@@ -149,7 +151,7 @@ class Uses:
         hosts = {host.id: host for host in self._hosts if host.type == kind}
         for item in await self.reader.optional(kind, {"id": numbers(hosts)}, "site", "tenant", "status"):
             host = hosts[item["id"]]
-            self._add(host, item, listed(dict.fromkeys(self._hosts[host]), most=3))
+            self._add(host, item, listed(sorted(set(self._hosts[host])), most=3))
 
 
 def _subject(kind: str, item: Object) -> Ref:
