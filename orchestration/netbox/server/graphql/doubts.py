@@ -1,11 +1,11 @@
 """What a row from GraphQL does not prove, and the lists that settle it.
 
 GraphQL leaves out a linked object that the token may not view, where REST shows its name. Its filters do see that
-link. So a device with no rack has none only if NetBox also finds it among the devices without one.
+link. So a device with no rack has none only if NetBox does not find it among the devices that have one.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -39,16 +39,22 @@ class Doubts:
         """GraphQL gives a bare id for an object, and a time as it was stored."""
         self._custom_fields.update(name for name, value in values.items() if _may_be_rewritten(value))
 
-    def checks(self) -> Iterator[tuple[ListQuery, int]]:
-        """Each list, with how many rows it has if the doubts are groundless."""
+    def checks(self, listed: Container[tuple[str, str]] = ()) -> Iterator[tuple[ListQuery, int]]:
+        """Each list, with how many rows it has if the doubts are groundless.
+
+        `listed` are the types and ids of the rows themselves. The token is known to view those, so it is enough that
+        none of them has another link. An object nested in one may be hidden, and must itself be found.
+        """
         for object_type, keys_by_id in self._keys.items():
             alike = defaultdict(list)
             for object_id, keys in keys_by_id.items():
                 alike[frozenset(keys)].append(object_id)
+            are_listed = all((object_type, object_id) in listed for object_id in keys_by_id)
+            joint, expected = ("AND", 0) if are_listed else ("NOT", len(keys_by_id))
             groups = [
-                {"id": {"in_list": ids}, "NOT": self._any_unseen(object_type, keys)} for keys, ids in alike.items()
+                {"id": {"in_list": ids}, joint: self._any_unseen(object_type, keys)} for keys, ids in alike.items()
             ]
-            yield ListQuery.of(table().listing(object_type), any_of(groups)), len(keys_by_id)
+            yield ListQuery.of(table().listing(object_type), any_of(groups)), expected
         if names := sorted(self._custom_fields):
             as_stored = {"name": {"in_list": names}, "NOT": {"type": {"in_list": _REWRITTEN_BY_REST}}}
             yield ListQuery("custom_field_list", "CustomFieldFilter", as_stored), len(names)

@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -41,6 +42,7 @@ class _Request:
     limit: int
     offset: int
     is_by_id: bool
+    began: float = field(default_factory=time.monotonic)
 
     @classmethod
     def of(cls, token: str | None, object_type: str, query: dict[str, Any]) -> Self:
@@ -91,7 +93,7 @@ class GraphQLReader:
         self._asking_permissions = SingleFlight[bytes]()
         self._for_rest = TTLCache[tuple[Any, ...], bool](_MOST_REMEMBERED, REST_SECONDS)
         self._settings_seen = TTLCache[str, bool](1, REST_SECONDS)
-        self._counts = TTLCache[bytes, int](_MOST_REMEMBERED, REST_SECONDS)  # only ever guesses, to be confirmed
+        self._counts = TTLCache[bytes, tuple[int, float]](_MOST_REMEMBERED, REST_SECONDS)  # each with when it was asked
 
     async def page(self, token: str | None, object_type: str, query: dict[str, Any]) -> bytes | None:
         """None if REST must be asked."""
@@ -128,7 +130,7 @@ class GraphQLReader:
         converter = Rows(vocabulary, prefers_ipv4=await self._prefers_ipv4(request, endpoint, rows))
         try:
             results = [converter.converted(request.listing.shape, request.fields, row) for row in rows[: request.limit]]
-            checks = list(converter.doubts.checks())
+            checks = list(converter.doubts.checks({(request.type, row["id"]) for row in rows}))
         except NeedsRest as reason:
             if len(rows) < SURELY_WHOLE:
                 raise
@@ -191,18 +193,20 @@ class GraphQLReader:
         seen, key = request.offset + rows, to_json([request.token, request.type, request.params])
         if rows < min(limit, SURELY_WHOLE):
             return seen
-        guess = seen if rows < limit else self._counts.get(key)
+        last, asked = self._counts.get(key, (None, 0.0))
+        if last and asked >= request.began and rows == limit:  # for another page, while this one was being read
+            return last
+        guess, asked = seen if rows < limit else last, time.monotonic()
         if guess is None and seen < MOST_COUNTED:
             onward = await self._length(request, seen - 1, MOST_COUNTED)
             if 0 < onward < SURELY_WHOLE:
                 return seen - 1 + onward
             guess = seen - 1 + onward if onward < MOST_COUNTED else None
-        if guess and await self._length(request, guess - 1, 2) == 1:
-            return guess
-        query = {**request.params, "fields": "id", "limit": 1}
-        counted = await self._api.get(endpoint, query, token=request.token)
-        self._counts[key] = count = int(json.loads(counted)["count"])
-        return count
+        if not guess or await self._length(request, guess - 1, 2) != 1:
+            query = {**request.params, "fields": "id", "limit": 1}
+            guess = int(json.loads(await self._api.get(endpoint, query, token=request.token))["count"])
+        self._counts[key] = guess, asked
+        return guess
 
     async def _length(self, request: _Request, offset: int, limit: int) -> int:
         (rows,) = await self._batcher.read(request.token, [request.ids(offset, limit)])
