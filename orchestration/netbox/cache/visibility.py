@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from orchestration.netbox.schema.permissions import grants_view
 from orchestration.netbox.schema.types import Object, Schema
 
 _ON_EVERY_TYPE = {"id", "url", "display", "display_url", "q"}
@@ -38,7 +39,7 @@ class Rights:
                     _ids(each, "users"),
                     _ids(each, "groups"),
                 )
-                for each in filter(_grants_view, permissions)
+                for each in filter(grants_view, permissions)
             )
 
         everyone = None if self.everyone is None else summary(self.everyone)
@@ -57,24 +58,20 @@ def deduce_visibility(schema: Schema, rights: Rights) -> Visibility:
 
     whole = frozenset(
         name
-        for permission in filter(_grants_view, [*rights.own, *of_groups])
+        for permission in filter(grants_view, [*rights.own, *of_groups])
         if not may_be_constrained(permission)
         for name in permission["object_types"]
     )
     if everyone is None:
         return Visibility(whole, whole)
     limited = {
-        name for entry in filter(_grants_view, everyone) if entry["constraints"] for name in entry["object_types"]
+        name for entry in filter(grants_view, everyone) if entry["constraints"] for name in entry["object_types"]
     }
     return Visibility(whole, whole | (schema.types.keys() - limited))
 
 
 def _ids(permission: Object, holders: str) -> list[int]:
     return sorted(holder["id"] for holder in permission.get(holders, []))
-
-
-def _grants_view(permission: Object) -> bool:
-    return bool(permission["enabled"]) and "view" in permission["actions"]
 
 
 def _constrainable(schema: Schema, names: list[str]) -> bool:

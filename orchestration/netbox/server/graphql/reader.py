@@ -12,6 +12,7 @@ from cachetools import TTLCache
 from pydantic_core import to_json
 
 from orchestration.errors import BotError
+from orchestration.netbox.schema.permissions import grants_view
 from orchestration.netbox.schema.types import Object, Params
 from orchestration.netbox.server.graphql.batch import Batcher, Failed, ListQuery
 from orchestration.netbox.server.graphql.doubts import SURELY_WHOLE
@@ -163,8 +164,7 @@ class GraphQLReader:
             user = json.loads(await self._asking_permissions.run(asking, repr(request.token)))
         except BotError:
             return False
-        granting = (each for each in user["permissions"] if each["enabled"] and "view" in each["actions"])
-        return any(request.type in each["object_types"] for each in granting)
+        return any(request.type in each["object_types"] for each in filter(grants_view, user["permissions"]))
 
     async def _prefers_ipv4(self, request: _Request, endpoint: str, rows: list[Object]) -> bool:
         """NetBox's PREFER_IPV4 shows only in the `primary_ip` that REST gives an object with both kinds."""
